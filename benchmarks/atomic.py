@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from opgen.cli.output import progress, say_table
 from opgen.dsl.plans import parse_patterns
 from opgen.ir.plan import Plan
-from opgen.plans import load_plan
+from opgen.library.plans import load_plan
 from opgen.search.atomic.limits import Limits
 from opgen.search.atomic.search import pack
 

@@ -19,9 +19,9 @@ from pathlib import Path
 
 from opgen.errors import InputError, OpgenError
 from opgen.files import write_text
-from opgen.inputs import load_formula, load_formulas
 from opgen.ir.cost import Cost, CostModel, cost_as_written, cost_of
 from opgen.ir.formula import Formula
+from opgen.library.inputs import load_formula, load_formulas
 from opgen.search.fusion import compose
 from opgen.search.optimize import optimize
 from opgen.search.options import Options

@@ -7,27 +7,27 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from opgen import catalogue
-from opgen.backends.generate import generate as _generate
-from opgen.backends.order import Order
-from opgen.backends.prices import cost_model
 from opgen.bench import calibration, measure
 from opgen.bench.measure import Benchmark
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import Result as CheckResult
 from opgen.check.runner import check as _check
-from opgen.curves import load_curve
+from opgen.codegen.generate import generate as _generate
+from opgen.codegen.order import Order
+from opgen.codegen.prices import cost_model
 from opgen.errors import CheckError, InputError, OpgenError, UndecidedError
-from opgen.formats import convert
-from opgen.inputs import load_formula, load_formulas
 from opgen.ir.cost import Cost, cost_as_written, cost_of
 from opgen.ir.formula import Formula
 from opgen.library import parse
-from opgen.plans import load_plan
-from opgen.report import Report, report
+from opgen.library.curves import load_curve
+from opgen.library.formats import convert
+from opgen.library.inputs import load_formula, load_formulas
+from opgen.library.plans import load_plan
+from opgen.report import catalogue
+from opgen.report.atomic_formats import format_blocks
+from opgen.report.page import Report, report
 from opgen.search import carrying, fusion
 from opgen.search.atomic.flags import Flags as _AtomicFlags
-from opgen.search.atomic.flags import format_blocks
 from opgen.search.atomic.search import Packed
 from opgen.search.carrying import Carried
 from opgen.search.flags import Flags as _SearchFlags

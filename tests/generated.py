@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 from opgen.algebra.encoding import decode_point, encode_point, encode_scalar
-from opgen.backends.generate import generate
 from opgen.check.build import Toolchain, build, missing_features
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import run_suites
 from opgen.check.trial import Reference
-from opgen.ir.low import Failure
+from opgen.codegen.generate import generate
+from opgen.low import Failure
 
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
 SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")

@@ -11,9 +11,9 @@ from opgen.algebra.fields import finite_field
 from opgen.algebra.group import Group
 from opgen.algebra.polynomials import roots
 from opgen.algebra.primes import is_prime
-from opgen.curves.reader import read_curve
-from opgen.curves.writer import curve_entries
 from opgen.library import library
+from opgen.library.curves.reader import read_curve
+from opgen.library.curves.writer import curve_entries
 
 
 def _points(field, coefficients):

@@ -1,7 +1,7 @@
 """Kobayashi, Hoshino and Aoki, "A Cyclic Window Algorithm for Elliptic Curves over OEF"."""
 
 from benchmarks.papers.tables import Table, timed
-from opgen.algorithms.recoding.patterns import all_patterns, first_patterns, mean_matches
+from opgen.codegen.algorithms.recoding.patterns import all_patterns, first_patterns, mean_matches
 
 _TABLE_1 = {3: 0, 5: 2, 7: 8, 11: 92, 13: 314, 17: 3854, 19: 13796}
 # In hundredths, for L = 0 to 23.

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from benchmarks.papers.tables import Table, mean_counts, products, timed
-from opgen.algorithms.recoding.windows import Window
 from opgen.bench.measure import Measurement
+from opgen.codegen.algorithms.recoding.windows import Window
 from opgen.ir.cost import cost_of
 from opgen.library import library
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from opgen.algorithms.algorithm import Options
-from opgen.backends.request import Request
 from opgen.bench.counting import counter
 from opgen.bench.measure import Measurement, compare, scratch_output
-from opgen.curves import load_curve
+from opgen.codegen.algorithms.algorithm import Options
+from opgen.codegen.request import Request
+from opgen.library.curves import load_curve
 
 SCALARS = 100
 

@@ -7,12 +7,12 @@ from functools import cache
 from benchmarks.speed.build import adapter, c_library, rust_library
 from benchmarks.speed.contest import Contestant
 from benchmarks.speed.work import Multiplication, Pairing, Product, Work
-from opgen.algorithms.registry import algorithms
-from opgen.backends.fields.runtime import runtime_for
-from opgen.backends.generate import generate
-from opgen.backends.printers import print_c, print_rust
-from opgen.backends.request import Request
-from opgen.ir.low import CpuPath, link
+from opgen.backends import print_c, print_rust
+from opgen.codegen.algorithms.registry import algorithms
+from opgen.codegen.generate import generate
+from opgen.codegen.request import Request
+from opgen.kernels.runtime import runtime_for
+from opgen.low import CpuPath, link
 
 RUST = "rustc"
 

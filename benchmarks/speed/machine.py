@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.speed.build import C_FLAGS, RUST_FLAGS, BuildFailed, output_of, version_of
-from opgen.ir.low import CpuPath
+from opgen.low import CpuPath
 
 _PACKAGES = ("libssl-dev", "libflint-dev", "libpari-dev", "libsecp256k1-dev")
 

@@ -8,8 +8,8 @@ from benchmarks.speed.contest import race
 from benchmarks.speed.generated import RUST, Subject, subjects_for
 from benchmarks.speed.machine import missing_features
 from benchmarks.speed.rows import Row
-from opgen.backends.fields.runtime import runtime_for
-from opgen.ir.low import CpuPath
+from opgen.kernels.runtime import runtime_for
+from opgen.low import CpuPath
 
 
 @dataclass(frozen=True)

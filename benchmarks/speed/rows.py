@@ -8,7 +8,7 @@ from benchmarks.speed.contest import Contestant
 from benchmarks.speed.peers import c_xs233, crrl, flint, libsecp256k1, openssl, pari
 from benchmarks.speed.work import Multiplication, Pairing, Product, Work
 from opgen.algebra.field import Modulus
-from opgen.curves import load_curve
+from opgen.library.curves import load_curve
 
 RUST_ALLOWANCE = 1.15  # times the C
 

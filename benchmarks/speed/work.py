@@ -9,8 +9,8 @@ from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_element, encode_point, encode_scalar
 from opgen.algebra.field import Element, Field, Modulus
 from opgen.algebra.fields import finite_field
-from opgen.algorithms.pairing import reference
-from opgen.curves import load_curve
+from opgen.codegen.algorithms.pairing import reference
+from opgen.library.curves import load_curve
 
 _SAMPLES = 3
 

@@ -5,15 +5,15 @@ from pathlib import Path
 from random import Random
 
 from opgen.algebra.curve import Curve
-from opgen.backends.fields.runtime import Kernels, runtime_for
-from opgen.backends.files import constants_of
-from opgen.backends.manifest import Manifest, curve_record, describe_exports
-from opgen.backends.printers import print_c, print_rust
+from opgen.backends import print_c, print_rust
 from opgen.bench.measure import SECONDS
 from opgen.bench.meter import Meter
 from opgen.check.build import default_toolchain, fastest_path
 from opgen.check.outputs import Generated
-from opgen.ir.low import Unit, link, load
+from opgen.codegen.files import constants_of
+from opgen.codegen.manifest import Manifest, curve_record, describe_exports
+from opgen.kernels.runtime import Kernels, runtime_for
+from opgen.low import Unit, link, load
 
 _PASSES = 5
 _ROUNDS = {"I": 2, "R": 8, "H": 8}

@@ -10,15 +10,15 @@ from typing import Any
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_point, encode_scalar
-from opgen.algorithms.registry import algorithms
-from opgen.backends.generate import generate
-from opgen.backends.manifest import Manifest, TypeName
-from opgen.backends.request import Request
 from opgen.bench.counting import counter
 from opgen.bench.meter import Meter, Samples
 from opgen.bench.threads import with_workers, worker_function
 from opgen.check.build import default_toolchain, fastest_path
 from opgen.check.outputs import Generated
+from opgen.codegen.algorithms.registry import algorithms
+from opgen.codegen.generate import generate
+from opgen.codegen.manifest import Manifest, TypeName
+from opgen.codegen.request import Request
 from opgen.errors import CheckError
 
 SAMPLES = 16

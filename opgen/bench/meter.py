@@ -15,7 +15,7 @@ from opgen.check.layouts import Layouts
 from opgen.check.outputs import Generated
 from opgen.errors import CheckError
 from opgen.ir.cost import KINDS
-from opgen.ir.low import CpuPath
+from opgen.low import CpuPath
 
 Samples = Sequence[Sequence[Any]]  # the arguments of each call, as `Layouts` takes them
 

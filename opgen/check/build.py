@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opgen.backends.files import constants_of, templates
+from opgen.backends.templating import templates
 from opgen.check.outputs import Generated
+from opgen.codegen.files import constants_of
 from opgen.errors import CheckError, InputError, Location
-from opgen.ir.low import CpuPath
+from opgen.low import CpuPath
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _LONGEST_REPORT = 4000

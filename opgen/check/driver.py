@@ -15,10 +15,10 @@ from typing import Any
 
 from opgen.algebra.encoding import encode_element
 from opgen.algebra.field import Element
-from opgen.backends.manifest import Manifest
 from opgen.check.layouts import Layouts
+from opgen.codegen.manifest import Manifest
 from opgen.errors import CheckError
-from opgen.ir.low import Failure
+from opgen.low import Failure
 
 _PATIENCE_SECONDS = 300
 _BATCH_NANOSECONDS = 200_000

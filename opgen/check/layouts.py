@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from opgen.algebra.field import Element
-from opgen.backends.manifest import Manifest, TypeName
+from opgen.codegen.manifest import Manifest, TypeName
 
 
 class Layouts:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen.backends.manifest import MARKER, Manifest, read_manifest
+from opgen.codegen.manifest import MARKER, Manifest, read_manifest
 from opgen.errors import CheckError, InputError, Location
 from opgen.files import MAX_FILE_BYTES, read_text
 

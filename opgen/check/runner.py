@@ -17,7 +17,7 @@ from opgen.check.driver import Driver
 from opgen.check.outputs import Generated
 from opgen.check.trial import Reference, Trial
 from opgen.errors import CheckError
-from opgen.ir.low import CpuPath
+from opgen.low import CpuPath
 
 _VALGRIND = ("valgrind", "--quiet", "--error-limit=no", "--leak-check=no")
 _C_TOOLCHAINS = [Toolchain(c, (level,)) for c in ("gcc", "clang") for level in ("-O2", "-O3")]

@@ -9,7 +9,7 @@ from opgen.algebra.curve import Curve
 from opgen.algebra.group import Point
 from opgen.check.driver import Driver
 from opgen.errors import CheckError
-from opgen.ir.low import Failure
+from opgen.low import Failure
 
 T = TypeVar("T")
 

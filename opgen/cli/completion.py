@@ -4,25 +4,25 @@ from glob import escape, glob
 
 
 def languages() -> list[str]:
-    from opgen.backends.request import LANGUAGES
+    from opgen.codegen.request import LANGUAGES
 
     return list(LANGUAGES)
 
 
 def formats() -> list[str]:
-    from opgen.formats import FORMATS
+    from opgen.library.formats import FORMATS
 
     return list(FORMATS)
 
 
 def curves(incomplete: str) -> list[str]:
-    from opgen.curves import curve_names
+    from opgen.library.curves import curve_names
 
     return curve_names() + _files(incomplete, ".toml", ".json")
 
 
 def plans(incomplete: str) -> list[str]:
-    from opgen.plans import plan_names
+    from opgen.library.plans import plan_names
 
     return plan_names() + _files(incomplete, ".op")
 
@@ -34,7 +34,7 @@ def formulas() -> list[str]:
 
 
 def algorithms() -> list[str]:
-    from opgen.algorithms import registry
+    from opgen.codegen.algorithms import registry
 
     return list(registry.algorithms())
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.cli.output import deliver, printable, say, say_json
-from opgen.formats import convert
 from opgen.ir.formula import Formula
 from opgen.ir.notation import format_equation
-from opgen.search import account
+from opgen.library.formats import convert
+from opgen.report import search as account
 from opgen.search.carrying import Carried
 from opgen.search.optimize import Result
 

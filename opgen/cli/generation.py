@@ -12,7 +12,7 @@ from opgen.cli.options import Weights
 from opgen.cli.output import printable
 
 if TYPE_CHECKING:
-    from opgen.backends.order import Order
+    from opgen.codegen.order import Order
 
 Formulas = Annotated[
     list[str] | None,
@@ -104,7 +104,7 @@ def _order(
     header: Header = None,
     only: Only = None,
 ) -> "Order":
-    from opgen.backends.order import Order
+    from opgen.codegen.order import Order
 
     return Order(
         curve,

@@ -1,5 +1,1 @@
-"""One self-contained HTML page about formulas and plans."""
-
-from opgen.report.page import Report, report
-
-__all__ = ["Report", "report"]
+"""Explains results to a person: as text, LaTeX or HTML."""

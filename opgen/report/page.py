@@ -12,11 +12,11 @@ from opgen.ir.cost import KINDS, CostModel
 from opgen.ir.expression import Equation, Expression
 from opgen.ir.nesting import statements
 from opgen.ir.plan import SLOT_TYPES
+from opgen.report.atomic import DOES_NOT_HIDE, HIDES
 from opgen.report.dataflow import MAX_NODES, draw
 from opgen.report.plot import plot
 from opgen.report.subjects import MOST_SEARCHED, Progress, is_plan, study_formulas, study_plan
 from opgen.report.typeset import Html
-from opgen.search.atomic.account import DOES_NOT_HIDE, HIDES
 from opgen.verify.explanation import explain_counterexample
 from opgen.version import VERSION
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from opgen.dsl.blocks import split_blocks
 from opgen.errors import InputError
 from opgen.files import read_text
-from opgen.inputs import Input, read_inputs
 from opgen.ir.cost import Cost, CostModel, cost_of
 from opgen.ir.formula import Formula
 from opgen.ir.plan import Plan
-from opgen.plans import load_plan, plan_names
-from opgen.search.atomic.account import standing
+from opgen.library.inputs import Input, read_inputs
+from opgen.library.plans import load_plan, plan_names
+from opgen.report.atomic import standing
 from opgen.search.atomic.limits import Limits
 from opgen.search.atomic.search import pack
 from opgen.search.front import registers_of

@@ -10,7 +10,7 @@ from opgen.ir.model import Constants, Coordinates
 from opgen.ir.nesting import as_printed
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, ProgramBuilder
-from opgen.search.cleanup.dead_code import remove_dead_code
+from opgen.passes.dead_code import remove_dead_code
 
 _LONGEST_RELATION = 7  # names, numbers and operators
 _LINEAR = (Op.ADD, Op.SUB, Op.NEG, Op.COPY)

@@ -4,7 +4,7 @@ from opgen.ir.elementary import elementary
 from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates
 from opgen.ir.notation import format_expression
-from opgen.search.cleanup.fingerprints import Fingerprinter
+from opgen.passes.fingerprints import Fingerprinter
 from opgen.verify import Outcome, Verdict
 
 _OUTCOMES = {

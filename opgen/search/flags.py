@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen.curves import load_curve
 from opgen.dsl.identities import load_identities
 from opgen.errors import InputError
+from opgen.library.curves import load_curve
 from opgen.search.options import Options, parse_techniques
 from opgen.search.walk import Budget
 

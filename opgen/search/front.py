@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from opgen.ir.cost import cost_of
 from opgen.ir.elementary import elementary
 from opgen.ir.formula import Formula
-from opgen.search.cleanup.ordering import count_registers
+from opgen.passes.ordering import count_registers
 
 
 def registers_of(formula: Formula) -> int:

@@ -14,10 +14,10 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import LARGE
 from opgen.ir.operations import Op
 from opgen.ir.program import Program, ProgramBuilder
-from opgen.search.cleanup import with_program
-from opgen.search.cleanup.dead_code import remove_dead_code
-from opgen.search.cleanup.fingerprints import Fingerprinter
-from opgen.search.cleanup.reuse import reuse_values
+from opgen.passes import with_program
+from opgen.passes.dead_code import remove_dead_code
+from opgen.passes.fingerprints import Fingerprinter
+from opgen.passes.reuse import reuse_values
 from opgen.verify import prove_identity
 
 _FACTORS = [Fraction(n) ** power for n in (1, -1, 2, -2, 4, -4) for power in (1, -1)]

@@ -12,8 +12,8 @@ from opgen.ir.expression import Apply, Expression, names_in, parts_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, ProgramBuilder, Step, is_anonymous
-from opgen.search.cleanup.fingerprints import Fingerprinter
-from opgen.search.cleanup.ordering import order_for_registers
+from opgen.passes.fingerprints import Fingerprinter
+from opgen.passes.ordering import order_for_registers
 
 _LONGEST_INLINE = 9  # names, numbers and operators
 _LONGEST_INLINE_CONSTANT = 3

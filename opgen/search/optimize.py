@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
-from opgen.search.cleanup import clean_up
-from opgen.search.cleanup.specialise import assume_small
+from opgen.passes import clean_up
+from opgen.passes.specialise import assume_small
 from opgen.search.front import pareto_front, products_of
 from opgen.search.identities import proved_equations, rewritten
 from opgen.search.naming import likeness, named

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from opgen.algebra.curve import Curve
 from opgen.dsl.identities import Identity
 from opgen.errors import InputError, suggest
-from opgen.search.cleanup import PASSES
+from opgen.passes import PASSES
 from opgen.search.walk import Budget, Technique
 
 TECHNIQUES = tuple(dict.fromkeys([*PASSES, *map(str, Technique), "walk", "polish"]))

@@ -4,7 +4,7 @@ import pytest
 
 from opgen.algebra.instances import Sampler
 from opgen.algebra.judge import judge
-from opgen.inputs import load_formulas
+from opgen.library.inputs import load_formulas
 
 
 @pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.full)])

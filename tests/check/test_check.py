@@ -7,12 +7,12 @@ from functools import partial
 
 import pytest
 
-from opgen.backends.request import Request
 from opgen.check import runner
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import Status, check
-from opgen.curves import load_curve
+from opgen.codegen.request import Request
 from opgen.errors import CheckError, InputError
+from opgen.library.curves import load_curve
 from tests.generated import write
 from tests.tiny_curves import tiny_curve
 

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from opgen.formats import convert
-from opgen.inputs import load_formula, read_inputs
 from opgen.ir.cost import cost_as_written, cost_of
 from opgen.library import parse
+from opgen.library.formats import convert
+from opgen.library.inputs import load_formula, read_inputs
 from opgen.verify import verify
 
 COLUMNS = {kind: kind for kind in "IMSC"} | {

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from opgen.errors import InputError
-from opgen.formats import FORMATS, convert
-from opgen.inputs import read_inputs
 from opgen.ir.cost import cost_as_written, cost_of
 from opgen.library import format_file, library
+from opgen.library.formats import FORMATS, convert
+from opgen.library.inputs import read_inputs
 from opgen.verify import verify
 
 NOISE = [*'()[]{},;:=+-*/^"#\n\t\0²₁α0 ', "0", "1/0", "99999", "P1", "P9", "sqrt(", " in ", "!="]

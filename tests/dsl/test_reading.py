@@ -1,8 +1,8 @@
 import pytest
 
 from opgen.errors import InputError
-from opgen.inputs import load_formula, load_formulas
 from opgen.library import parse
+from opgen.library.inputs import load_formula, load_formulas
 from opgen.verify import verify
 
 HEAD = "use shortw\nformula double on jacobian:\n    claim P3 = 2*P1\n"

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from opgen.backends.printers import c_bodies, print_c, print_rust, rust_bodies
-from opgen.ir.low import Array, Failure, Struct, Word, size
-from opgen.ir.low.tree import Function, returns_directly
-from opgen.ir.low.types import is_aggregate, part_types
+from opgen.backends import c_bodies, print_c, print_rust, rust_bodies
+from opgen.low import Array, Failure, Struct, Word, size
+from opgen.low.tree import Function, returns_directly
+from opgen.low.types import is_aggregate, part_types
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]

@@ -3,7 +3,7 @@
 import pytest
 
 from opgen.errors import InputError
-from opgen.ir.low import link, load
+from opgen.low import link, load
 
 HELPERS = """
 def peek_vartime(x: u32) -> u32:

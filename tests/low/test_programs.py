@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from opgen.backends.printers import print_c, print_rust
-from opgen.ir.low import (
+from opgen.backends import print_c, print_rust
+from opgen.low import (
     PORTABLE,
     CpuPath,
     Failure,

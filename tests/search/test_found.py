@@ -4,10 +4,10 @@ from itertools import takewhile
 import pytest
 
 from opgen.files import LIBRARY_ROOT
-from opgen.inputs import load_formula, load_formulas
 from opgen.ir.claim import signature
 from opgen.ir.cost import CostModel, cost_of
 from opgen.library import library
+from opgen.library.inputs import load_formula, load_formulas
 from opgen.search.fusion import compose
 
 FINDS = pytest.mark.parametrize(

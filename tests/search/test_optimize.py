@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from opgen.backends.prices import cost_model
-from opgen.curves import load_curve
+from opgen.codegen.prices import cost_model
 from opgen.dsl.identities import load_identities
 from opgen.errors import CheckError, InputError
-from opgen.inputs import load_formula
 from opgen.ir.cost import CostModel, cost_as_written, cost_of
 from opgen.library import format_op, library, parse
+from opgen.library.curves import load_curve
+from opgen.library.inputs import load_formula
+from opgen.report.search import account, new_assumptions
 from opgen.search import optimize as driver
-from opgen.search.account import account, new_assumptions
 from opgen.search.exceptions import same_up_to_constants
 from opgen.search.front import measures_of
 from opgen.search.optimize import optimize

@@ -7,9 +7,9 @@ import pytest
 
 from opgen.algebra.instances import Sampler
 from opgen.algebra.judge import judge
-from opgen.inputs import load_formulas
 from opgen.ir.operations import Op
 from opgen.ir.program import Step
+from opgen.library.inputs import load_formulas
 from opgen.verify import DEFAULT_LIMIT, Status, verify
 from opgen.verify.proof import NotShown, prove
 

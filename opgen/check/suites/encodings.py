@@ -9,7 +9,7 @@ from opgen.algebra.encoding import compress_point, decode_point, encode_point, h
 from opgen.algebra.group import Point
 from opgen.check.trial import Trial
 from opgen.errors import CheckError
-from opgen.ir.low import Failure
+from opgen.low import Failure
 
 _DRAWS = 24
 

@@ -8,7 +8,7 @@ from typing import Any
 from opgen.algebra.encoding import encode_element
 from opgen.algebra.field import Element, Field
 from opgen.check.trial import Trial
-from opgen.ir.low import Failure
+from opgen.low import Failure
 
 _RANDOM_ELEMENTS = 8
 

@@ -9,12 +9,12 @@ from typing import Any
 from opgen.algebra.instances import Instance, NoInstance, Sampler
 from opgen.algebra.judge import judge
 from opgen.algebra.solver import Values
-from opgen.backends.manifest import TypeName
 from opgen.check.trial import Trial
+from opgen.codegen.manifest import TypeName
+from opgen.codegen.selection.chosen import sample_input
 from opgen.ir.formula import Port
 from opgen.ir.operations import Op
 from opgen.library import parse
-from opgen.selection.chosen import sample_input
 
 _INSTANCES = 3
 _ATTEMPTS = 30

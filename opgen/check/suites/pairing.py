@@ -6,9 +6,9 @@ from functools import partial
 from opgen.algebra.encoding import encode_element, encode_point
 from opgen.algebra.field import Element
 from opgen.algebra.group import Point
-from opgen.algorithms import pairing
 from opgen.check.suites.encodings import bad_points
 from opgen.check.trial import Trial
+from opgen.codegen.algorithms import pairing
 
 # Each generated function, and the pairing that it computes.
 _FUNCTIONS = {

@@ -68,8 +68,9 @@ def command(
 
     Example: opgen atomic a-minus-3 --pattern SANAMA
     """
-    from opgen.plans import load_plan
-    from opgen.search.atomic.flags import Flags, format_blocks
+    from opgen.library.plans import load_plan
+    from opgen.report.atomic_formats import format_blocks
+    from opgen.search.atomic.flags import Flags
 
     flags = Flags(
         cost=weights,

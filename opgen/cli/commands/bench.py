@@ -14,9 +14,9 @@ from opgen.cli.output import printable, progress, say, say_json, say_table
 from opgen.errors import InputError
 
 if TYPE_CHECKING:
-    from opgen.backends.manifest import Manifest
-    from opgen.backends.request import Request
     from opgen.bench.measure import Benchmark
+    from opgen.codegen.manifest import Manifest
+    from opgen.codegen.request import Request
 
 _CALIBRATION_CURVE = "p256"
 _LONGEST_SECONDS = 600
@@ -58,9 +58,9 @@ def command(
 
     Example: opgen bench --curve k233
     """
-    from opgen.backends.request import read_request
     from opgen.bench.measure import bench, compare
     from opgen.check.outputs import find_outputs
+    from opgen.codegen.request import read_request
 
     if not 0.001 <= seconds <= _LONGEST_SECONDS:
         raise InputError(f"cannot time for {seconds} seconds", f"give 0.001 to {_LONGEST_SECONDS}")

@@ -13,7 +13,7 @@ def command(
 
     Example: opgen convert shortw/jacobian/double --format latex
     """
-    from opgen.formats import convert
-    from opgen.inputs import load_formulas
+    from opgen.library.formats import convert
+    from opgen.library.inputs import load_formulas
 
     deliver(convert(load_formulas([source]), format_name), output)

@@ -21,8 +21,8 @@ def command(
     Example: opgen cost shortw/jacobian --cost S=0.8,D=0,A=0
     """
     from opgen.errors import InputError
-    from opgen.inputs import read_inputs
     from opgen.ir.cost import CostModel, cost_as_written, cost_of
+    from opgen.library.inputs import read_inputs
 
     CostModel.parse(weights)
     results: list[dict[str, object]] = []

@@ -24,9 +24,9 @@ def command(
 
     Example: opgen fuse shortw/jacobian/double shortw/jacobian/triple
     """
-    from opgen.backends.prices import cost_model
     from opgen.cli.findings import Findings
-    from opgen.inputs import load_formulas
+    from opgen.codegen.prices import cost_model
+    from opgen.library.inputs import load_formulas
     from opgen.search.carrying import carry
     from opgen.search.fusion import compose, fuse
 

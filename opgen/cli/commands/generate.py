@@ -11,7 +11,7 @@ from opgen.cli.output import progress, say, say_json, say_table
 from opgen.errors import InputError
 
 if TYPE_CHECKING:
-    from opgen.backends.order import Order
+    from opgen.codegen.order import Order
 
 
 @flags.takes_order
@@ -26,7 +26,7 @@ def command(
 
     Example: opgen generate --curve b233 --lang c -o out
     """
-    from opgen.backends.generate import generate
+    from opgen.codegen.generate import generate
     from opgen.files import write_files
 
     if not order.curve:

@@ -27,8 +27,8 @@ def command(
 
     Example: opgen list algorithms --curve b233
     """
-    from opgen.catalogue import list_items
-    from opgen.curves import load_curve
+    from opgen.library.curves import load_curve
+    from opgen.report.catalogue import list_items
 
     items = list_items(kind, load_curve(curve) if curve else None)
     if as_json:

@@ -27,9 +27,9 @@ def command(
 
     Example: opgen optimize edwards/projective/add-textbook --cost small-constants
     """
-    from opgen.backends.prices import cost_model
     from opgen.cli.findings import Findings
-    from opgen.inputs import load_formulas
+    from opgen.codegen.prices import cost_model
+    from opgen.library.inputs import load_formulas
     from opgen.search.optimize import optimize
 
     formulas = load_formulas([source])

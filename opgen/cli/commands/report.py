@@ -24,7 +24,7 @@ def command(
 
     Example: opgen report shortw/jacobian/double a-minus-3 -o report.html
     """
-    from opgen.report import report
+    from opgen.report.page import report
 
     with progress("reading") as show:
         page = report(inputs, weights, moves, show)

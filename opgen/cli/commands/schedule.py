@@ -26,7 +26,7 @@ def command(
 
     Example: opgen schedule shortw/jacobian/add --multipliers 4
     """
-    from opgen.inputs import load_formula
+    from opgen.library.inputs import load_formula
     from opgen.search.schedule import Units, schedule
 
     units = Units(multipliers or 1, adders) if multipliers or adders else None

@@ -22,7 +22,7 @@ def command(
 
     Example: opgen show shortw/jacobian/double > my.op
     """
-    from opgen.catalogue import show
+    from opgen.report.catalogue import show
 
     items, text = show(name)
     if as_json:

@@ -11,7 +11,7 @@ from opgen.cli.output import printable, progress, say, say_json, say_table
 from opgen.errors import InputError
 
 if TYPE_CHECKING:
-    from opgen.backends.order import Order
+    from opgen.codegen.order import Order
 
 _DONE = {"missing": "wrote", "outdated": "removed", "abandoned": "removed"}
 

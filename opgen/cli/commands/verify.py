@@ -23,7 +23,7 @@ def command(
     Example: opgen verify my.op shortw/jacobian/double
     """
     from opgen.errors import InputError
-    from opgen.inputs import read_inputs
+    from opgen.library.inputs import read_inputs
     from opgen.verify import verify
     from opgen.verify.explanation import as_json as verdict_as_json
     from opgen.verify.explanation import explain

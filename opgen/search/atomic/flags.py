@@ -1,6 +1,5 @@
-"""The options of a search for atomic blocks as a user spells them, and its output formats."""
+"""The options of a search for atomic blocks as a user spells them."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,9 +7,6 @@ from opgen.dsl.plans import parse_patterns
 from opgen.errors import InputError
 from opgen.ir.cost import CostModel
 from opgen.ir.plan import Plan, Subtraction
-from opgen.plans import format_op_plan
-from opgen.search.atomic.account import as_json, as_text
-from opgen.search.atomic.latex import as_latex
 from opgen.search.atomic.limits import Limits, parse_blocks
 from opgen.search.atomic.search import Packed, pack
 from opgen.search.atomic.variants import with_variants
@@ -60,17 +56,3 @@ class Flags:
         plan, blocks = self.applied_to(plan), parse_blocks(self.blocks, plan)
         limits = Limits(self.patterns, self.ahead, self.registers, blocks, self.effort)
         return pack(with_variants(plan, self.variants, progress), limits, progress)
-
-
-def format_blocks(plan: Plan, packed: Packed | None, format_name: str) -> str:
-    """A plan's tables, with what the search says of them if they came from one."""
-    match format_name:
-        case "text":
-            return as_text(plan, packed)
-        case "json":
-            return json.dumps(as_json(plan, packed), indent=2) + "\n"
-        case "latex":
-            return as_latex(plan, packed)
-        case "op":
-            return format_op_plan(plan)
-    raise InputError(f"`{format_name}` is not a format", "choose from text, json, latex, op")

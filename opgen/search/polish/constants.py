@@ -9,7 +9,7 @@ from opgen.ir.elementary import elementary
 from opgen.ir.expression import Apply, Equation, Expression, renamed, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import FUNCTIONS, Op, apply
-from opgen.search.cleanup.dead_code import remove_dead_code
+from opgen.passes.dead_code import remove_dead_code
 from opgen.search.polish.scalars import Polynomial, Scalar, Scalars
 
 _LARGEST_FACTORED = 1 << 32

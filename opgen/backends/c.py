@@ -1,0 +1,184 @@
+"""Prints the units of all paths as the contents of one C header and one C source file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from opgen.backends import layout
+from opgen.backends.bodies import members_of
+from opgen.backends.c_bodies import (
+    CBody,
+    comment,
+    declarator,
+    failure_name,
+    literal,
+    signature,
+)
+from opgen.backends.layout import WIDTH, Printed, filled, indented
+from opgen.backends.names import global_names
+from opgen.low import CpuPath, Data, Failure, Struct, Type, Unit, Word
+from opgen.low.linker import Definition
+from opgen.low.tree import Function, Inlining, Intrinsic, Table
+from opgen.low.types import part_types
+
+_STORAGE = {Inlining.FREE: "static ", Inlining.ALWAYS: "$_INLINE ", Inlining.NEVER: "$_NOINLINE "}
+
+_INCLUDES = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>"
+
+_INLINING = """\
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define $_INLINE static inline __attribute__((always_inline))
+#define $_NOINLINE static __attribute__((noinline))
+#else
+#define $_INLINE static inline
+#define $_NOINLINE static
+#endif"""
+
+_CLEAR = """\
+/* A function that fails leaves zeros in its results. */
+static void $_clear(void *result, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        ((unsigned char *)result)[i] = 0;
+    }
+}"""
+
+
+def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] = ()) -> Printed:
+    """`reserved` is the names, less the prefix, that the surrounding files define.
+
+    The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
+    """
+    taken = [*reserved, "clear", "INLINE", "NOINLINE", *map(failure_name, Failure)]
+    taken += [_path_macro(path) for path in units]
+    printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}
+    header = layout.same_on_all_paths([printer.header() for printer in printers.values()])
+    items = layout.merge(units, lambda path, definition: printers[path].source(definition))
+    parts = []
+    for paths, section in layout.sections(items):
+        text = "\n\n".join(item.text for item in section)
+        if len(paths) < len(units):
+            condition = " || ".join(f"defined({prefix}_{_path_macro(path)})" for path in paths)
+            text = f"#if {condition}\n\n{text}\n\n#endif"
+        parts.append(text)
+    support = [_path_choice(list(units)), _INLINING]
+    if any(f"{prefix}_clear(" in part for part in parts):
+        support.append(_CLEAR)
+    support = [text.replace("$", prefix) for text in support if text]
+    first = next(iter(printers.values()))
+    names = {export: first.names[export] for export in first.unit.exports}
+    return Printed(header + "\n", "\n\n".join([*support, *parts]) + "\n", names)
+
+
+def _path_macro(path: CpuPath) -> str:
+    return f"PATH_{path.name.upper().replace('-', '_')}"
+
+
+def _path_choice(paths: Sequence[CpuPath]) -> str:
+    if not paths[0].features:
+        return ""
+    lines = ["/* The compiler's target flags choose the path. */"]
+    for path in paths:
+        macros = ["__x86_64__", *(f"__{f.upper().replace('.', '_')}__" for f in path.features)]
+        test = " && ".join(f"defined({macro})" for macro in macros)
+        lines.append(
+            f"#{'if' if path is paths[0] else 'elif'} {test}" if path.features else "#else"
+        )
+        lines.append(f"#define $_{_path_macro(path)}")
+        lines += ["#include <immintrin.h>"] if path.features else []
+    return "\n".join([*lines, "#endif"])
+
+
+def _initialiser(of: Type, data: Data, room: int) -> list[str]:
+    if isinstance(data, int):
+        assert isinstance(of, Word)
+        return [literal(of, data)]
+    parts = [_initialiser(t, part, room - 4) for t, part in zip(part_types(of), data, strict=True)]
+    if all(len(part) == 1 for part in parts):
+        flat = [part[0] for part in parts]
+        line = "{" + ", ".join(flat) + "}"
+        return [line] if len(line) < room else ["{", *indented(filled(flat, room - 4)), "}"]
+    if len(parts) == 1:
+        return ["{" + parts[0][0], *parts[0][1:-1], parts[0][-1] + "}"]
+    return ["{", *indented(line for *most, end in parts for line in (*most, f"{end},")), "}"]
+
+
+class _UnitPrinter:
+    def __init__(self, unit: Unit, prefix: str, reserved: Sequence[str]) -> None:
+        self.unit = unit
+        self.prefix = prefix
+        bare = global_names(unit, reserved, snake_types=True)
+        self.names = {definition: f"{prefix}_{name}" for definition, name in bare.items()}
+
+    def header(self) -> str:
+        exports = self.unit.exports
+        structs = [d for d in self.unit.uses if isinstance(d, Struct) and d in exports]
+        parts = [_INCLUDES]
+        if any(isinstance(d, Function) and d.fallible for d in self.unit.uses):
+            parts.append(self._failures())
+        parts += map(self._struct, self._in_export_order(structs))
+        for definition in exports:
+            if isinstance(definition, Table):
+                name = declarator(definition.type, self.names[definition], self.names)
+                parts.append("\n".join([*comment(definition.doc), f"extern const {name};"]))
+            elif isinstance(definition, Function):
+                prototype = f"{signature(definition, '', self.names)};"
+                parts.append("\n".join([*comment(definition.doc), prototype]))
+        return "\n\n".join(parts)
+
+    def _in_export_order(self, structs: list[Struct]) -> Iterable[Struct]:
+        """Unlike the order of first use, this one is the same on all paths."""
+        found: dict[Struct, None] = {}
+
+        def visit(definition: Definition) -> None:
+            if isinstance(definition, Struct) and definition in structs:
+                for used in self.unit.uses[definition]:
+                    visit(used)
+                found[definition] = None
+
+        for definition in self.unit.exports:
+            visit(definition)
+        return found
+
+    def _failures(self) -> str:
+        lines = [
+            f"{self.prefix}_{failure_name(failure)} = {code}, /* {failure.value} */"
+            for code, failure in enumerate(Failure, start=1)
+        ]
+        heading = "/* A function that returns int gives 0, or one of these and zeroed results. */"
+        return "\n".join([heading, "enum {", *indented(lines), "};"])
+
+    def _struct(self, struct: Struct) -> str:
+        members = [
+            f"{declarator(struct.members[member], name, self.names)};"
+            for member, name in members_of(struct).items()
+        ]
+        lines = ["typedef struct {", *indented(members), f"}} {self.names[struct]};"]
+        return "\n".join([*comment(struct.doc), *lines])
+
+    def source(self, definition: Definition) -> str:
+        public = definition in self.unit.exports
+        if isinstance(definition, Struct):
+            return "" if public else self._struct(definition)
+        if isinstance(definition, Table):
+            lines = self._table(definition, "" if public else "static ")
+        elif isinstance(definition, Intrinsic):
+            lines = self._intrinsic(definition)
+        else:
+            storage = "" if public else _STORAGE[definition.inlining].replace("$", self.prefix)
+            body = CBody(definition, self.names, self.prefix).print()
+            lines = [signature(definition, storage, self.names), "{", *body, "}"]
+        return "\n".join([*comment("" if public else definition.doc), *lines]) if lines else ""
+
+    def _table(self, table: Table, storage: str) -> list[str]:
+        opening = f"{storage}const {declarator(table.type, self.names[table], self.names)} ="
+        lines = _initialiser(table.type, table.data, WIDTH - 4)
+        lines[-1] += ";"
+        if len(opening) + len(lines[0]) >= WIDTH:
+            return [opening, *indented(lines)]
+        return [f"{opening} {lines[0]}", *lines[1:]]
+
+    def _intrinsic(self, intrinsic: Intrinsic) -> list[str]:
+        if intrinsic.c_expression or intrinsic.c_support:
+            return intrinsic.c_support.replace("$", self.prefix).splitlines()
+        body = intrinsic.c.replace("$", self.prefix).splitlines()
+        body = [line if line.startswith("#") else indented([line])[0] for line in body]
+        return [signature(intrinsic, f"{self.prefix}_INLINE ", self.names), "{", *body, "}"]

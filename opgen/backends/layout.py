@@ -1,0 +1,106 @@
+"""Merges the definitions of several paths into the sections of one file."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from opgen.errors import InputError
+from opgen.low import CpuPath, Unit
+from opgen.low.linker import Definition
+
+WIDTH = 100
+INDENT = "    "
+
+
+@dataclass(frozen=True)
+class Printed:
+    """For C, the header's contents and the source's. For Rust, inner attributes and then items."""
+
+    declarations: str
+    definitions: str
+    names: Mapping[Definition, str]  # of the first path's exports, as printed
+
+
+@dataclass(eq=False)
+class Item:
+    """A definition that reads the same on a run of neighbouring paths."""
+
+    definition: Definition
+    text: str
+    paths: tuple[CpuPath, ...]
+    uses: list["Item"] = field(default_factory=list)
+
+
+def merge(
+    units: Mapping[CpuPath, Unit], text_of: Callable[[CpuPath, Definition], str]
+) -> list[Item]:
+    """Every item, each after those that it uses."""
+    for faster, slower in pairwise(units):
+        if not set(faster.features) > set(slower.features):
+            raise InputError(f"the path {faster.name} must add to the features of {slower.name}")
+    items: list[Item] = []
+    previous: dict[str, Item] = {}
+    for path, unit in units.items():
+        here: dict[Definition, Item] = {}
+        for definition, uses in unit.uses.items():
+            text = text_of(path, definition)
+            if text not in previous:
+                items.append(Item(definition, text, ()))
+            item = here[definition] = previous.pop(text) if text in previous else items[-1]
+            item.paths += (path,)
+            item.uses += [here[used] for used in uses]
+        previous = {item.text: item for item in here.values()}
+    return _ordered([item for item in items if item.text])
+
+
+def _ordered(items: list[Item]) -> list[Item]:
+    """Keeps items of the same paths together as far as their uses allow."""
+    waiting = dict.fromkeys(items)
+    ordered: list[Item] = []
+    while waiting:
+        before = len(ordered)
+        for paths in sorted(dict.fromkeys(item.paths for item in waiting), key=len, reverse=True):
+            for item in [item for item in waiting if item.paths == paths]:
+                if not any(used in waiting for used in item.uses):
+                    ordered.append(item)
+                    del waiting[item]
+        if len(ordered) == before:
+            raise InputError("the paths define the same functions in opposite orders")
+    return ordered
+
+
+def sections(items: Iterable[Item]) -> list[tuple[tuple[CpuPath, ...], list[Item]]]:
+    return [(paths, list(run)) for paths, run in groupby(items, key=lambda item: item.paths)]
+
+
+def same_on_all_paths(interfaces: Sequence[str]) -> str:
+    if len(set(interfaces)) > 1:
+        raise InputError("the exported types and signatures differ between paths")
+    return interfaces[0]
+
+
+def prose(text: str, width: int) -> list[str]:
+    """Lines of printable characters, no wider than `width`; the author's line breaks stay."""
+    lines = ["".join(c if c.isprintable() else " " for c in line) for line in text.split("\n")]
+    wrapped = (textwrap.wrap(line, width, break_on_hyphens=False) or [""] for line in lines)
+    return [piece for pieces in wrapped for piece in pieces] if text.strip() else []
+
+
+def filled(items: Sequence[str], width: int) -> list[str]:
+    """The items, each with a comma, as many on a line as fit."""
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) + 2 <= width:
+            lines[-1] += f" {item},"
+        else:
+            lines.append(f"{item},")
+    return lines
+
+
+def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
+    return [INDENT * levels + line if line else "" for line in lines]
+
+
+def number(value: int) -> str:
+    return str(value) if abs(value) < 1024 else hex(value)

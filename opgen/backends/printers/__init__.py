@@ -1,7 +1,0 @@
-"""Prints the low-level form as C and as Rust. The printers know syntax and nothing else."""
-
-from opgen.backends.printers.c import print_c
-from opgen.backends.printers.layout import Printed
-from opgen.backends.printers.rust import print_rust
-
-__all__ = ["Printed", "print_c", "print_rust"]

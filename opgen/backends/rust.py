@@ -1,0 +1,203 @@
+"""Prints the units of all paths as the contents of one Rust module."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from opgen.backends import layout
+from opgen.backends.bodies import members_of
+from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented, prose
+from opgen.backends.names import global_names
+from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
+from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
+from opgen.low.linker import Definition
+from opgen.low.tree import Function, Inlining, Intrinsic, Table
+from opgen.low.types import is_aggregate, part_types
+
+_ATTRIBUTES = """\
+// A host may use only part of this module, and the names are those of the formulas' authors.
+#![allow(dead_code, non_snake_case, unexpected_cfgs, unused_assignments)]
+// The loops, shifts and tests are spelt as in the algorithms, which are also printed as C.
+#![allow(clippy::collapsible_else_if, clippy::collapsible_if)]
+#![allow(clippy::explicit_counter_loop, clippy::manual_div_ceil)]
+#![allow(clippy::manual_is_multiple_of, clippy::manual_memcpy)]
+#![allow(clippy::manual_range_contains, clippy::manual_rotate)]
+#![allow(clippy::manual_swap, clippy::needless_range_loop)]
+#![allow(clippy::too_many_arguments)]
+"""
+_INLINING = {Inlining.ALWAYS: "#[inline(always)]", Inlining.NEVER: "#[inline(never)]"}
+_TRAITS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "neg": "Neg"}
+_ATTRIBUTE_WIDTH = 70  # rustfmt's default
+
+
+def print_rust(units: Mapping[CpuPath, Unit], reserved: Iterable[str] = ()) -> Printed:
+    """`reserved` is the names that the surrounding file defines."""
+    taken = list(reserved)
+    printers = {path: _UnitPrinter(unit, taken) for path, unit in units.items()}
+    items = layout.merge(units, lambda path, definition: printers[path].source(definition, 0))
+    fallible = any(isinstance(i.definition, Function) and i.definition.fallible for i in items)
+    parts = [_error_type()] if fallible else []
+    parts += [item.text for item in items if len(item.paths) == len(units)]
+    parts.append(layout.same_on_all_paths([printer.operators() for printer in printers.values()]))
+    for paths in dict.fromkeys(item.paths for item in items if len(item.paths) < len(units)):
+        section = [item for item in items if item.paths == paths]
+        parts.append(_path_module(section, list(units), printers[paths[0]]))
+    first = next(iter(printers.values()))
+    names = {export: first.names[export] for export in first.unit.exports}
+    return Printed(_ATTRIBUTES, "\n\n".join(filter(None, parts)) + "\n", names)
+
+
+def _error_type() -> str:
+    variants = [line for f in Failure for line in (f"/// {f.value.capitalize()}.", f"{f.name},")]
+    derive = "#[derive(Clone, Copy, Debug, PartialEq, Eq)]"
+    return "\n".join(
+        ["/// Why a function failed.", derive, "pub enum Error {", *indented(variants), "}"]
+    )
+
+
+def _cfg(path: CpuPath, negated: bool) -> list[str]:
+    tests = ['target_arch = "x86_64"', *(f'target_feature = "{f}"' for f in path.rust_features)]
+    opening, closing = ("#[cfg(not(all(", ")))]") if negated else ("#[cfg(all(", "))]")
+    if len(", ".join(tests)) <= _ATTRIBUTE_WIDTH:
+        return [opening + ", ".join(tests) + closing]
+    return [opening, *indented([*(f"{test}," for test in tests[:-1]), tests[-1]]), closing]
+
+
+def _path_module(section: Sequence[Item], order: list[CpuPath], printer: "_UnitPrinter") -> str:
+    """The items of some neighbouring paths, in a module that exists only on them."""
+    paths = section[0].paths
+    faster = order[: order.index(paths[0])]
+    condition = _cfg(paths[-1], negated=False) if paths[-1].features else []
+    condition += _cfg(faster[-1], negated=True) if faster else []
+    name = "_or_".join(path.name.replace("-", "_") for path in paths)
+    texts = [printer.source(item.definition, 1) for item in section]
+    code = re.sub(r"//.*", "", "\n".join(texts))
+    imports = ["#[allow(unused_imports)]", "use super::*;"]
+    imports += ["use core::arch::x86_64::*;"] if re.search(r"\b(__m\d+i|_[a-z]\w*\()", code) else []
+    public = any(item.definition in printer.unit.exports for item in section)
+    return "\n".join(
+        [
+            *condition,
+            "#[allow(unused_imports)]",
+            f"{'pub ' * public}use self::{name}::*;\n",
+            *condition,
+            f"mod {name} {{",
+            "\n\n".join(["\n".join(indented(imports)), *texts]),
+            "}",
+        ]
+    )
+
+
+def _documentation(text: str, room: int) -> list[str]:
+    """Markdown with nothing in it that rustdoc would run or clippy would question."""
+    lines = [
+        line.strip().replace("```", "'''").replace("~~~", "---") for line in prose(text, room - 6)
+    ]
+    escaped = (re.sub(r"^(?:(\d+)(?=[.)])|(?=[-+*>#]))", r"\1\\", line) for line in lines)
+    return [f"/// {line}".rstrip() for line in escaped]
+
+
+class _UnitPrinter:
+    def __init__(self, unit: Unit, reserved: Sequence[str]) -> None:
+        self.unit = unit
+        self.names = global_names(unit, reserved, snake_types=False)
+
+    def source(self, definition: Definition, depth: int) -> str:
+        """At depth 1 the definition is inside the module of its paths."""
+        room = WIDTH - len(INDENT) * depth
+        visibility = "pub " if definition in self.unit.exports else "pub(super) " * depth
+        lines = _documentation(definition.doc, room)
+        if isinstance(definition, Function):
+            lines += [_INLINING[definition.inlining]] if definition.inlining in _INLINING else []
+            body = RustBody(definition, self.names, depth).print(visibility)
+            return "\n".join([*indented(lines, depth), *body])
+        if isinstance(definition, Struct):
+            lines += self._struct(definition, visibility)
+        elif isinstance(definition, Table):
+            lines += self._table(definition, visibility, room)
+        else:
+            lines += self._intrinsic(definition, visibility, room)
+        return "\n".join(indented(lines, depth))
+
+    def _struct(self, struct: Struct, visibility: str) -> list[str]:
+        members = [
+            f"{visibility}{name}: {type_name(struct.members[member], self.names)},"
+            for member, name in members_of(struct).items()
+        ]
+        opening = f"{visibility}struct {self.names[struct]} {{"
+        return ["#[derive(Clone, Copy, Debug)]", "#[repr(C)]", opening, *indented(members), "}"]
+
+    def _table(self, table: Table, visibility: str, room: int) -> list[str]:
+        kind = "static" if isinstance(table.type, Array) else "const"
+        opening = f"{visibility}{kind} {self.names[table]}: {type_name(table.type, self.names)} ="
+        lines = self._initialiser(table.type, table.data, room - 4)
+        lines[-1] += ";"
+        if len(opening) + len(lines[0]) >= room:
+            return ["#[rustfmt::skip]", opening, *indented(lines)]
+        return ["#[rustfmt::skip]", f"{opening} {lines[0]}", *lines[1:]]
+
+    def _initialiser(self, of: Type, data: Data, room: int) -> list[str]:
+        if isinstance(data, int):
+            assert isinstance(of, Word)
+            return [literal(of, data)]
+        pairs = zip(part_types(of), data, strict=True)
+        parts = [self._initialiser(t, part, room - 4) for t, part in pairs]
+        opening, closing = "[", "]"
+        if isinstance(of, Struct):
+            opening, closing = f"{self.names[of]} {{ ", " }"
+            labels = members_of(of).values()
+            parts = [[f"{n}: {p[0]}", *p[1:]] for n, p in zip(labels, parts, strict=True)]
+        if all(len(part) == 1 for part in parts):
+            flat = [part[0] for part in parts]
+            line = opening + ", ".join(flat) + closing
+            if len(line) < room:
+                return [line]
+            return [opening.strip(), *indented(filled(flat, room - 4)), closing.strip()]
+        lines = indented(line for *most, end in parts for line in (*most, f"{end},"))
+        return [opening.strip(), *lines, closing.strip()]
+
+    def _intrinsic(self, intrinsic: Intrinsic, visibility: str, room: int) -> list[str]:
+        if intrinsic.rust_support:
+            return intrinsic.rust_support.replace("$", visibility).splitlines()
+        generics: list[str] = []
+        parameters: list[str] = []
+        for parameter in intrinsic.parameters:
+            borrow = "&mut " if intrinsic.stores and not parameters else "&"
+            if parameter.type is tree.IMMEDIATE:
+                generics.append(f"const {parameter.name}: i32")
+            elif parameter.type is tree.WORD_ARRAY:
+                generics.append("T")
+                parameters.append(f"{parameter.name}: {borrow}[T]")
+            else:
+                of = borrow * is_aggregate(parameter.type) + type_name(parameter.type, self.names)
+                parameters.append(f"{parameter.name}: {of}")
+        generic = f"<{', '.join(generics)}>" if generics else ""
+        opening = f"{visibility}fn {self.names[intrinsic]}{generic}"
+        results = [type_name(of, self.names) for of in intrinsic.results]
+        head = signature(opening, parameters, results, False, room)
+        return ["#[inline(always)]", *head, *indented(intrinsic.rust.splitlines()), "}"]
+
+    def operators(self) -> str:
+        traits = {
+            (symbol, *(p.type for p in function.parameters)): self._operator(symbol, function)
+            for symbol, function in self.unit.operators
+            if symbol in _TRAITS and isinstance(function.parameters[0].type, Struct)
+        }
+        return "\n\n".join(traits.values())
+
+    def _operator(self, symbol: str, function: Function) -> str:
+        trait = _TRAITS[symbol]
+        owner, *others = (type_name(p.type, self.names) for p in function.parameters)
+        result = type_name(function.results[0], self.names)
+        generic = f"<{others[0]}>" if others and others[0] != owner else ""
+        parameters = ", ".join(["self", *(f"other: {other}" for other in others)])
+        rest = ("&" * is_aggregate(p.type) + "other" for p in function.parameters[1:])
+        lines = [
+            f"type Output = {result};",
+            "",
+            f"fn {trait.lower()}({parameters}) -> {result} {{",
+            f"{INDENT}{self.names[function]}({', '.join(['&self', *rest])})",
+            "}",
+        ]
+        return "\n".join(
+            [f"impl core::ops::{trait}{generic} for {owner} {{", *indented(lines), "}"]
+        )

@@ -1,0 +1,1 @@
+"""From proved formulas and concrete curves to C and Rust."""

@@ -1,0 +1,61 @@
+"""What a scalar multiplication is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from opgen.algebra.curve import Curve
+from opgen.codegen.lowering.context import Context
+from opgen.errors import InputError
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each is the flag of that name. What is unset is the algorithm's to choose."""
+
+    window: int | None = None
+    split: int | None = None
+    max_points: int | None = None
+    plan: str | None = None
+    threads: bool = False
+    basis_conversion: bool = False
+    table_size: int | None = None
+    partner: str | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        values = {option.name: getattr(self, option.name) for option in fields(self)}
+        return {name: x for name, x in values.items() if x is not None and x is not False}
+
+
+@dataclass(frozen=True)
+class Built:
+    """`multiply(k: Scalar, P: Affine) -> Affine` takes any k below n and any P of the subgroup.
+
+    `summary` goes into the header: the method, and the parameters that were chosen. `exports` are
+    further public functions, by name. `appendix` is text for the end of the `h`, `c` or `rs` file,
+    in which `$` is the prefix.
+    """
+
+    multiply: Any
+    summary: str
+    exports: Mapping[str, object] = field(default_factory=dict)
+    appendix: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """`unmet` says which condition a curve fails, as the end of "it needs ...", or gives None."""
+
+    name: str
+    summary: str
+    source: str
+    constant_time: bool
+    build: Callable[[Context, Options], Built]
+    unmet: Callable[[Curve], str | None] = lambda curve: None
+    options: tuple[str, ...] = ()
+
+    def require(self, curve: Curve) -> None:
+        if need := self.unmet(curve):
+            cause = f"`{self.name}` does not apply to {curve.name}: it needs {need}"
+            raise InputError(cause, "see `opgen list algorithms --curve` for those that do")

@@ -1,0 +1,60 @@
+"""Third-and-add, on ordinary curves in characteristic 3."""
+
+from pathlib import Path
+
+from opgen.algebra.curve import Curve
+from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
+from opgen.codegen.algorithms.methods import Method, cheapest, count_of_points, normalising_price
+from opgen.codegen.algorithms.recoding.windows import Window, digit_count
+from opgen.codegen.algorithms.windows.sliding import load_windowed, multiples_price, windows
+from opgen.codegen.lowering.context import Context
+
+
+def thirding_unmet(curve: Curve) -> str | None:
+    if curve.model.name != "ternary":
+        return "a curve y^2 = x^3 + a*x^2 + b in characteristic 3"
+    a, m = curve.parameters["a"], curve.field.m
+    if a == -1:
+        return None if m % 2 else f"a field of odd degree when a = -1, and m = {m}"
+    if a != 1:
+        return "a = 1 or a = -1"
+    if m % 3 == 0:
+        return f"a field whose degree is prime to 3 when a = 1, and m = {m}"
+    if curve.order == 3 or curve.cofactor % 9 == 0:
+        return f"a cofactor that is 3 times a number prime to 3, and it is {curve.cofactor}"
+    return None
+
+
+def third_and_add(context: Context, window: Window, thirdings: int) -> Method:
+    """For integers below 3^thirdings."""
+    G, A, count = context.points(), context.points("affine"), len(window.multiples)
+
+    def load() -> object:
+        source = Path(__file__).with_suffix(".low")
+        return load_windowed(context, window, 3**thirdings, source, G=G, T=A).third_and_add_vartime
+
+    price = multiples_price(context, G, window) + normalising_price(context, G, count)
+    price += thirdings * (context.price("third", A) + window.density * context.price("add", A))
+    summary = (
+        f"third-and-add with signed windows of width {window.width} ({count_of_points(count)})"
+    )
+    return Method(summary, price, count, A, load, divisor=3**thirdings)
+
+
+def _build(context: Context, options: Options) -> Built:
+    thirdings = digit_count(context.curve.order, 3)
+    methods = (third_and_add(context, window, thirdings) for window in windows(3, options))
+    return cheapest(methods, options).built(context)
+
+
+ALGORITHMS = [
+    Algorithm(
+        name="third-and-add",
+        summary="Third-and-add over signed windows in base 3, in affine coordinates",
+        source="Negre and Robert, Algorithm 7",
+        constant_time=False,
+        build=_build,
+        unmet=thirding_unmet,
+        options=("window", "max_points"),
+    )
+]

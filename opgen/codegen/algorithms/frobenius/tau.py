@@ -1,0 +1,119 @@
+"""Horner's rule in base tau on Koblitz curves: Smart's, Koblitz's, and Blake, Murty and Xu's."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, replace
+from functools import partial
+from pathlib import Path
+
+from opgen.algebra.curve import Curve
+from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
+from opgen.codegen.algorithms.methods import (
+    Method,
+    cheapest,
+    count_of_points,
+    load_method,
+    scalar_integers,
+    settings,
+    table_forms,
+)
+from opgen.codegen.algorithms.recoding.frobenius import FrobeniusRing, frobenius_ring
+from opgen.codegen.algorithms.recoding.tau_digits import (
+    DigitSet,
+    minimal_digits,
+    smart_digits,
+    units,
+)
+from opgen.codegen.lowering.context import Context
+from opgen.low import Module
+
+TAU = "U = tau(P)"
+_WIDTHS = {2: (range(2, 10), 7), 3: (range(2, 8), 6)}  # those possible, and the widest unasked
+
+
+def supersingular_unmet(curve: Curve) -> str | None:
+    if curve.model.name != "supersingular":
+        return "a supersingular curve y^2 = x^3 - x ± 1 in characteristic 3"
+    return None if frobenius_ring(curve) else "an order that does not divide that of E(GF(3))"
+
+
+def _koblitz_unmet(curve: Curve) -> str | None:
+    if curve.model.name in ("binary", "supersingular") and frobenius_ring(curve):
+        return None
+    return "a Koblitz curve: y^2 + x*y = x^3 + a*x^2 + 1 with a = 0 or 1, or y^2 = x^3 - x ± 1"
+
+
+def ring_of(context: Context) -> FrobeniusRing:
+    ring = frobenius_ring(context.curve)
+    assert ring
+    return ring
+
+
+def load_tau(context: Context, name: str, digits: DigitSet, *more: Path, **plan: object) -> Module:
+    return load_method(
+        context,
+        f"tau_{name}_",
+        Path(__file__).with_suffix(".low"),
+        *more,
+        X=digits.recoder(scalar_integers(context)),
+        UNITS=len(units(digits.ring)),
+        **plan,
+    )
+
+
+def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
+    digits, recipes = minimal_digits(ring_of(context), width)
+    count, rows = len(recipes) + 1, list(map(astuple, recipes))
+
+    def load(T: Module) -> object:
+        return load_tau(context, f"width{width}", digits, G=G, T=T, recipes=rows).windows_vartime
+
+    summary = f"a tau-adic non-adjacent form of width {width} ({count_of_points(count)})"
+    fixed = sum(recipe.shift for recipe in recipes) * context.price(TAU, G)
+    fixed += len(recipes) * context.price("mixed-add", G)
+    for T, conversion, addition in table_forms(context, G, count):
+        yield Method(
+            summary, fixed + conversion + digits.weight * addition, count, G, partial(load, T)
+        )
+
+
+def _build_window(context: Context, options: Options) -> Built:
+    widths = settings("--window", options.window, *_WIDTHS[context.curve.field.p])
+    G = context.points({TAU: 1, "mixed-add": 0.4 if options.window == 2 else 0.25})
+    methods = (method for width in widths for method in _windows(context, G, width))
+    return cheapest(methods, options).built(context)
+
+
+def _build_smart(context: Context, options: Options) -> Built:
+    G = context.points({TAU: 1, "mixed-add": 2 / 3})
+    module = load_tau(context, "smart", smart_digits(ring_of(context)), G=G)
+    summary = "a tau-adic expansion with the digits 0, 1 and -1"
+    return Method(summary, 0, 1, G, lambda: module.smart_vartime).built(context)
+
+
+ALGORITHMS = [
+    Algorithm(
+        name="tau-smart",
+        summary="Frobenius-and-add with the digits 0, 1 and -1",
+        source="Smart, as in Avanzi and Heuberger, section 2",
+        constant_time=False,
+        build=_build_smart,
+        unmet=supersingular_unmet,
+    ),
+    Algorithm(
+        name="tau-naf",
+        summary="Frobenius-and-add over the non-adjacent form whose digits are units",
+        source="Koblitz, as in Avanzi and Heuberger, section 2",
+        constant_time=False,
+        build=lambda context, options: _build_window(context, replace(options, window=2)),
+        unmet=_koblitz_unmet,
+    ),
+    Algorithm(
+        name="tau-window",
+        summary="Frobenius-and-add with windows, over digits of least norm",
+        source="Blake, Murty and Xu, and Solinas, as in Avanzi and Heuberger, section 2",
+        constant_time=False,
+        build=_build_window,
+        unmet=_koblitz_unmet,
+        options=("window", "max_points"),
+    ),
+]

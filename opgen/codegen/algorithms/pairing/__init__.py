@@ -1,0 +1,92 @@
+"""The eta_T and modified Tate pairings on y^2 = x^3 - x + b over GF(3^m), for `--pairing`."""
+
+from collections.abc import Iterable, Iterator
+from math import gcd
+from pathlib import Path
+
+from opgen.algebra.curve import Curve
+from opgen.algebra.pairing import Pairing
+from opgen.codegen.lowering.context import Context
+from opgen.errors import InputError
+from opgen.ir.formula import Formula
+from opgen.ir.model import Tower
+from opgen.ir.notation import format_equation
+from opgen.library import library
+
+_TOWER = "gf3-6"
+# What pairing.low needs, as the givens and the claim of a formula. The cheapest such one is used.
+_JOBS = {
+    "multiply": "C = A*B",
+    "multiply_sparse": "B = -r0^2 + yp*yq*sigma - r0*rho - rho^2; C = A*B",
+    "cube": "C = A^3",
+    "conjugate": "C = conj(A)",
+    "root_q": "power_q(C) = A",
+    "to_unitary": "C*A = conj(A)",
+    "power_q_plus_one": "A*conj(A) = 1; C = A*power_q(A)",
+}
+_TYPED = ("eta_t", "eta_t_with_roots", "tate", "final_exponentiation")
+
+
+def unmet(curve: Curve) -> str | None:
+    """The condition that a curve fails, as the end of "it needs ..."."""
+    field = curve.field
+    if field.p != 3:
+        return f"a field of characteristic 3, not {field}"
+    if not curve.is_supersingular:
+        return "a supersingular curve, and this one is ordinary"
+    if gcd(field.m, 6) != 1:
+        return f"a field GF(3^m) with m prime to 6, not {field}"
+    if curve.weierstrass not in [tuple(map(field.integer, (0, 0, 0, -1, b))) for b in (1, -1)]:
+        return "the equation y^2 = x^3 - x + b with b = 1 or b = -1"
+    return None
+
+
+def require(curve: Curve) -> None:
+    if need := unmet(curve):
+        cause = f"`--pairing` does not apply to {curve.name}: it needs {need}"
+        raise InputError(cause, "leave it out, or choose a curve such as ss97")
+
+
+def reference(curve: Curve) -> Pairing:
+    """The pairings from their definitions, to test generated code against."""
+    return Pairing(curve, _tower())
+
+
+def exports(context: Context) -> dict[str, object]:
+    """The public functions, for a curve that meets the conditions."""
+    curve = context.curve
+    assert curve.weierstrass
+    b = 1 if curve.weierstrass[-1] == 1 else -1
+    epsilon = 1 if curve.field.m % 6 == 1 else -1
+    signs = {"b": curve.field.integer(b), "e": curve.field.integer(epsilon * b)}
+
+    def formula(job: str) -> object:
+        book = context.book
+        chosen = book.cheapest(f"pairing {job}", lambda: _candidates(job, book.inputs), signs)
+        return context.function(chosen)
+
+    module = context.load(
+        Path(__file__).with_name("pairing.low"),
+        prefix="pairing_",
+        Value=context.type_of(_tower(), "PairingValue"),
+        encoding=context.encoding,
+        m=curve.field.m,
+        b=b,
+        epsilon=epsilon,
+        **{job: formula(job) for job in _JOBS},
+    )
+    functions = {name: getattr(module, name) for name in (*_TYPED, "eta_t_bytes", "tate_bytes")}
+    return functions | {"pairing_encode": module.encode}
+
+
+def _tower() -> Tower:
+    towers = (space for space in library().all_definitions() if isinstance(space, Tower))
+    return next(tower for tower in towers if tower.name == _TOWER)
+
+
+def _candidates(job: str, inputs: Iterable[Formula]) -> Iterator[Formula]:
+    tower = _tower()
+    for formula in (*inputs, *library().formulas(f"{_TOWER}/")):
+        statement = "; ".join(map(format_equation, formula.givens + formula.claims))
+        if formula.space == tower and statement == _JOBS[job] and not formula.conditions:
+            yield formula

@@ -1,0 +1,35 @@
+"""The algorithms of `--algorithm`."""
+
+from functools import cache
+
+from opgen.algebra.curve import Curve
+from opgen.codegen.algorithms import atomic, double_base, ladder
+from opgen.codegen.algorithms.algorithm import Algorithm
+from opgen.codegen.algorithms.division import halving, parallel, thirding
+from opgen.codegen.algorithms.frobenius import cyclic_window, tau, tau_factored
+from opgen.codegen.algorithms.windows import fixed, glv, sliding
+from opgen.errors import InputError, suggest
+
+_MODULES = (
+    *(fixed, glv, sliding, ladder, double_base, atomic),
+    *(halving, thirding, parallel),
+    *(tau, tau_factored, cyclic_window),
+)
+
+
+@cache
+def algorithms() -> dict[str, Algorithm]:
+    listed = [algorithm for module in _MODULES for algorithm in module.ALGORITHMS]
+    return {algorithm.name: algorithm for algorithm in sorted(listed, key=lambda a: a.name)}
+
+
+def algorithm_named(name: str) -> Algorithm:
+    if name not in algorithms():
+        remedy = suggest(name, algorithms(), f"choose from {', '.join(algorithms())}")
+        raise InputError(f"there is no algorithm `{name}`", remedy)
+    return algorithms()[name]
+
+
+def default_algorithm(curve: Curve) -> Algorithm:
+    special = algorithm_named("ladder" if curve.field.p == 2 else "glv")
+    return algorithm_named("fixed-window") if special.unmet(curve) else special

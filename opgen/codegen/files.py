@@ -1,0 +1,89 @@
+"""Lays the printed code out in files, under a comment that says what they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from opgen.algebra.curve import Curve
+from opgen.algebra.encoding import has_compression
+from opgen.backends import Printed
+from opgen.backends.templating import SOURCE_TEMPLATES, templates
+from opgen.codegen.interface import Multiplication
+from opgen.codegen.manifest import Manifest
+from opgen.codegen.request import Request
+from opgen.ir.notation import format_equation
+from opgen.low import Failure
+from opgen.version import VERSION
+
+_SUFFIXES = {"c": ("h", "c"), "rust": ("rs",)}
+_COMMENT_MARKS = re.compile(
+    r"^[ \t]*(?:/\*+|//+|\*+(?!/)|#+)[ \t]?|[ \t]*\*+/[ \t]*$", re.MULTILINE
+)
+
+
+def constants_of(curve: Curve) -> dict[str, tuple[int, str]]:
+    """The public lengths, each with what it measures."""
+    length = curve.field.byte_length
+    lengths = {
+        "FIELD_BYTES": (length, "a field element"),
+        "SCALAR_BYTES": ((curve.order.bit_length() + 7) // 8, "a scalar"),
+        "POINT_BYTES": (1 + len(curve.generator) * length, "a point"),
+    }
+    if has_compression(curve):
+        lengths["COMPRESSED_BYTES"] = (1 + length, "a compressed point")
+    return lengths
+
+
+def lay_out(
+    request: Request,
+    printed: Printed,
+    manifest: Manifest,
+    multiplications: Sequence[Multiplication],
+) -> dict[str, str]:
+    curve, prefix = request.curve, request.name
+    present = [m for m in multiplications if m.function in manifest.functions]
+    facts = {
+        "version": VERSION,
+        "prefix": prefix,
+        "language": request.language,
+        "licence": licence_text(request.header),
+        "command": _one_line(request.command or request.command_line()),
+        "curve": curve,
+        "name": _one_line(curve.name),
+        "parameters": list(_parameters(curve)),
+        "multiplications": present,
+        "lengths": constants_of(curve),
+        "printed": printed,
+        "failures": list(Failure),
+        "manifest": manifest,
+    }
+    environment = templates(SOURCE_TEMPLATES)
+    files = {}
+    for suffix in _SUFFIXES[request.language]:
+        appendix = [m.built.appendix[suffix] for m in present if suffix in m.built.appendix]
+        parts = [text.strip().replace("$", prefix) for text in dict.fromkeys(appendix)]
+        template = environment.get_template(f"curve.{suffix}.j2")
+        files[f"{prefix}.{suffix}"] = template.render(facts, appendix=parts)
+    return files
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def licence_text(header: str) -> str:
+    """The host's header, whether or not it was already a comment."""
+    text = header.strip()
+    return _COMMENT_MARKS.sub("", text).strip("\n") if text.startswith(("/*", "//", "#")) else text
+
+
+def _parameters(curve: Curve) -> Iterator[str]:
+    field = curve.field
+    yield ", ".join(map(format_equation, curve.model.equations))
+    if field.modulus:
+        powers = ((c, {0: "", 1: "t"}.get(e, f"t^{e}")) for e, c in field.modulus)
+        terms = (power if c == 1 and power else f"{c}{power}" for c, power in powers)
+        yield f"over GF({field.p}^{field.m}) = GF({field.p})[t]/({' + '.join(terms)})"
+    else:
+        yield f"over GF(p), p = {field.p:#x}"
+    yield from (f"{name} = {int(value):#x}" for name, value in curve.parameters.items())
+    yield f"n = {curve.order:#x}, cofactor {curve.cofactor}"

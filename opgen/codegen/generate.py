@@ -1,0 +1,93 @@
+"""From a request to the text of its files. Nothing here reads a clock or writes a file."""
+
+from collections.abc import Mapping
+
+from opgen.backends import Printed, print_c, print_rust
+from opgen.codegen.files import constants_of, lay_out
+from opgen.codegen.interface import Interface, formula_names, selected
+from opgen.codegen.lowering.context import Context
+from opgen.codegen.manifest import Manifest, curve_record, describe_exports
+from opgen.codegen.request import Output, Request, UsedFormula
+from opgen.codegen.selection.book import FormulaBook
+from opgen.codegen.selection.chosen import Chosen
+from opgen.ir.cost import CostModel
+from opgen.kernels.runtime import FieldOptions, runtime_for
+from opgen.low import CpuPath, Unit, link
+
+
+def generate(request: Request) -> Output:
+    curve = request.curve
+    runtime = runtime_for(curve.field, FieldOptions(request.limb_bits))
+    weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
+    cost_model = CostModel.parse(request.cost, curve.field.p, weights)
+    book = FormulaBook(curve, cost_model, request.inputs, request.pinned)
+    inputs = [
+        book.take(f"input {number}: {formula.full_name}", formula)
+        for number, formula in enumerate(dict.fromkeys(request.inputs), start=1)
+    ]
+    interfaces = {
+        path: Interface(Context(book, runtime.kernels(path)), request) for path in runtime.paths
+    }
+    first = interfaces[runtime.paths[0]]
+    formulas = _export_formulas(request, interfaces, inputs)
+    kept = selected(first.exports, request.only, request.name)
+    for each in first.multiplications:
+        if each.function in kept and each.built.appendix:  # that text calls the further exports
+            kept |= each.built.exports.keys()
+    units = {
+        path: link({name: export for name, export in interface.exports.items() if name in kept})
+        for path, interface in interfaces.items()
+    }
+    reserved = list(constants_of(curve))
+    is_c = request.language == "c"
+    printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
+    manifest = _manifest(request, first, units, printed, formulas)
+    jobs = {chosen: job for job, chosen in book.chosen.items()}
+    used = tuple(
+        UsedFormula(name, jobs[chosen], chosen.formula, chosen.cost_before, chosen.cost)
+        for name, chosen in formulas.items()
+        if any(interfaces[p].context.function(chosen).function in units[p].uses for p in units)
+    )
+    files = lay_out(request, printed, manifest, first.multiplications)
+    return Output(files, dict(sorted(book.pins.items())), used, manifest)
+
+
+def _export_formulas(
+    request: Request, interfaces: Mapping[CpuPath, Interface], inputs: list[Chosen]
+) -> dict[str, Chosen]:
+    """Linking specialises every function, which shows the formulas that they call."""
+    for interface in interfaces.values():
+        link(interface.exports)
+    called = dict.fromkeys(c for each in interfaces.values() for c in each.context.functions)
+    first = next(iter(interfaces.values()))
+    formulas = formula_names(first.context, inputs, called, first.exports)
+    for interface in interfaces.values():
+        interface.exports |= {n: interface.context.function(c) for n, c in formulas.items()}
+    return formulas
+
+
+def _manifest(
+    request: Request,
+    interface: Interface,
+    units: Mapping[CpuPath, Unit],
+    printed: Printed,
+    formulas: Mapping[str, Chosen],
+) -> Manifest:
+    structs, functions, constants = describe_exports(next(iter(units.values())), printed.names)
+    return Manifest(
+        request.language,
+        request.name,
+        *curve_record(request.curve),
+        paths=tuple(units),
+        element=printed.names.get(interface.context.F.Element, ""),
+        structs=structs,
+        functions=functions,
+        constants=constants,
+        algorithms={m.algorithm.name: m.function for m in interface.multiplications},
+        summaries={m.algorithm.name: m.built.summary for m in interface.multiplications},
+        formulas={
+            name: (chosen.text, {key: int(x) for key, x in chosen.constants.items()})
+            for name, chosen in formulas.items()
+            if name in functions
+        },
+    )

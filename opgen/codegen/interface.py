@@ -1,0 +1,138 @@
+"""The public functions of one output on one CPU path, by name and in the header's order."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgen.algebra.encoding import has_compression
+from opgen.backends.names import identifier
+from opgen.codegen.algorithms import pairing
+from opgen.codegen.algorithms.algorithm import Algorithm, Built
+from opgen.codegen.lowering.context import Context
+from opgen.codegen.request import Request
+from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.selection.derived import is_affine, same_coordinates
+from opgen.errors import InputError, suggest
+from opgen.ir.claim import role
+from opgen.ir.model import Coordinates
+
+_FIELD_FUNCTIONS = (
+    *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
+    *("is_zero", "equal", "select"),
+)
+_POINT_FUNCTIONS = (
+    *("from_affine", "to_affine", "add", "add_vartime", "add_affine", "subtract", "double"),
+    *("neg", "equal", "is_neutral", "select"),
+)
+_SOURCE = Path(__file__).with_suffix(".low")
+
+
+@dataclass(frozen=True)
+class Multiplication:
+    """`function` is the public name of its form on bytes."""
+
+    algorithm: Algorithm
+    function: str
+    built: Built
+
+
+class Interface:
+    def __init__(self, context: Context, request: Request) -> None:
+        self.context = context
+        self.multiplications: list[Multiplication] = []
+        self.exports: dict[str, object] = {}
+        for index, algorithm in enumerate(request.chosen_algorithms):
+            self._add_algorithm(algorithm, algorithm.build(context, request.options), index)
+        if request.pairing:
+            self.exports |= pairing.exports(context)
+        self._add_encodings()
+        points = context.points()
+        self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
+        self._add_field()
+
+    def _add_algorithm(self, algorithm: Algorithm, built: Built, index: int) -> None:
+        context = self.context
+        module = context.load(
+            _SOURCE, E=context.encoding, multiply=built.multiply, summary=built.summary
+        )
+        label = f"_{identifier(algorithm.name)}" if index else ""
+        suffix = "" if algorithm.constant_time else "_vartime"
+        for stem in ("mul_bytes", "mul"):
+            self.exports[stem + label + suffix] = getattr(module, stem + suffix)
+        self.exports |= built.exports
+        self.multiplications.append(Multiplication(algorithm, f"mul_bytes{label}{suffix}", built))
+
+    def _add_encodings(self) -> None:
+        curve = self.context.curve
+        names = ["decode", "encode", *["decompress", "compress"] * has_compression(curve)]
+        self.exports |= {name: getattr(self.context.encoding, name) for name in names}
+        doc = "The generator of the subgroup of prime order."
+        self.exports["GENERATOR"] = self.context.constant("GENERATOR", curve.generator, doc)
+
+    def _add_field(self) -> None:
+        F, field = self.context.F, self.context.curve.field
+        names = list(_FIELD_FUNCTIONS)
+        names += ["cube", "cbrt"] if field.p == 3 else []
+        names += ["trace", "half_trace", "third_trace"] if field.m > 1 else []
+        self.exports |= {f"fe_{name}": getattr(F, name) for name in names if getattr(F, name, None)}
+        if field.m > 1:
+            self.exports["fe_frobenius"] = self.context.load(_SOURCE).fe_frobenius
+
+
+def formula_names(
+    context: Context, inputs: Iterable[Chosen], others: Iterable[Chosen], taken: Iterable[str]
+) -> dict[str, Chosen]:
+    """A user's formula is named as the user named it, and any other by its role."""
+    named: dict[str, Chosen] = {}
+    unavailable = set(taken)
+    stems = [(f"{c.formula.space.name}_{c.formula.name}", c) for c in inputs]
+    stems += [(f"formula_{_role_name(context, chosen)}", chosen) for chosen in others]
+    for text, chosen in stems:
+        # `_vartime` is a promise about time, which a formula's name must not make.
+        stem = _snake_name(text)
+        name = stem = f"{stem}_formula" if stem.endswith("vartime") else stem[:80] or "formula"
+        number = 1
+        while name in unavailable:
+            number += 1
+            name = f"{stem}_{number}"
+        unavailable.add(name)
+        named[name] = chosen
+    return named
+
+
+def _snake_name(text: str) -> str:
+    """`dbl-2007-bl` is `dbl_2007_bl`: only a name's start cannot be a digit."""
+    words = (x if x.isascii() and x.isalnum() else identifier(x) for x in re.split("[-_]", text))
+    name = "_".join(filter(None, words)).lower()
+    return f"t{name}" if name[:1].isdigit() else name
+
+
+def _role_name(context: Context, chosen: Chosen) -> str:
+    formula = chosen.formula
+    spaces = [port.space for port in (*formula.inputs, *formula.outputs)]
+    if not isinstance(formula.space, Coordinates):
+        return next(job for job, x in context.book.chosen.items() if x is chosen).replace(" ", "_")
+    affine = [isinstance(space, Coordinates) and is_affine(space) for space in spaces]
+    own = [space for space, plain in zip(spaces, affine, strict=True) if not plain] or spaces
+    job = role(formula).removeprefix("U = ").replace("+", "plus").replace(" - ", " minus ")
+    if job == "convert" and affine[0] != affine[-1]:
+        job = "from_affine" if affine[0] else "to_affine"
+    elif job == "add" and any(affine) and not all(affine):
+        job = "add_affine"
+    homes = dict.fromkeys(space.name for space in own)
+    is_main = len(homes) == 1 and same_coordinates(own[0], context.main)
+    return job if is_main else "_".join([*homes, job])
+
+
+def selected(exports: Mapping[str, object], only: Iterable[str], prefix: str) -> set[str]:
+    """The names asked for, and the conversions without which their types are of no use."""
+    names = {name if name in exports else name.removeprefix(f"{prefix}_") for name in only}
+    for name in sorted(names - exports.keys()):
+        remedy = suggest(name, exports, f"choose from {', '.join(exports)}")
+        raise InputError(f"there is no function `{name}` to generate", remedy)
+    if any(name.startswith("point_") for name in names):
+        names |= {"point_from_affine", "point_to_affine"}
+    if any("_bytes" not in name or name.startswith("fe_") for name in names):
+        names |= {"fe_from_bytes", "fe_to_bytes"}
+    return names or set(exports)

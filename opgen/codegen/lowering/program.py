@@ -1,0 +1,195 @@
+"""Turns a formula's program into calls of a field's kernels."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from opgen.algebra.field import Element
+from opgen.codegen.lowering.lanes import Lanes, can_pair, pair_up, unpaired_time
+from opgen.errors import InputError
+from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
+from opgen.ir.elementary import elementary
+from opgen.ir.operations import Op, apply
+from opgen.ir.program import Operand, Program, Step, is_anonymous
+from opgen.low import Value, let
+
+_KERNELS = {
+    Op.ADD: "add",
+    Op.SUB: "sub",
+    Op.NEG: "neg",
+    Op.MUL: "mul",
+    Op.SQUARE: "square",
+    Op.CUBE: "cube",
+    Op.INVERSE: "inverse",
+    Op.SQRT: "sqrt",
+    Op.CBRT: "cbrt",
+    Op.TRACE: "trace",
+    Op.HALF_TRACE: "half_trace",
+    Op.THIRD_TRACE: "third_trace",
+}
+_TRIES_FOR_A_LOOP = 8
+_WORTHWHILE = 0.9  # of the time without lanes
+
+
+class Lowering:
+    """One program on one field. Arithmetic among constants is done here, once."""
+
+    def __init__(self, F: Any, program: Program, constants: Mapping[str, Element]) -> None:
+        self.F = F
+        self.program = elementary(program, F.field.p if F.field.p <= 3 else 0)
+        self.constants = dict(constants)
+        fixed = self.program.constant_names()
+        for step in self.program.steps:
+            if step.target in fixed:
+                operands = [self.constants[x] if isinstance(x, str) else x for x in step.operands]
+                self.constants[step.target] = apply(F.field, step.op, operands)
+        self.steps = [step for step in self.program.steps if step.target not in fixed]
+
+    @property
+    def inversions(self) -> list[Step]:
+        return [step for step in self.steps if step.op is Op.INVERSE]
+
+    def _needed(self, given: Container[str], wanted: Iterable[str]) -> tuple[Step, ...]:
+        needed, steps = set(wanted), []
+        for step in reversed(self.steps):
+            if step.target in needed and step.target not in given:
+                needed.update(step.reads)
+                steps.append(step)
+        return tuple(reversed(steps))
+
+    def run(self, given: Mapping[str, Value], wanted: Sequence[str]) -> list[Value]:
+        """Emit what `wanted` needs. `given` holds the inputs, and may hold later values too."""
+        steps = self._needed(given, wanted)
+        values = self._in_lanes(steps, given, wanted) or self._one_by_one(steps, given, wanted)
+        return [self._value(name, values) for name in wanted]
+
+    def run_on_pairs(
+        self, given: Mapping[str, Value], pairs: Mapping[Lanes, Value], wanted: Sequence[Lanes]
+    ) -> list[Value]:
+        """The same for values that are in two lanes and stay there. It needs `suits_lanes`."""
+        steps = self._needed(given, (str(name) for pair in wanted for name in pair))
+        schedule = pair_up(steps, tuple(pairs), tuple(wanted), tries=_TRIES_FOR_A_LOOP)
+        return schedule.emit(self.F.lanes, list(pairs.values()), lambda x: self._value(x, given))
+
+    @property
+    def suits_lanes(self) -> bool:
+        return bool(self.F.lanes) and can_pair(self.steps)
+
+    def _in_lanes(
+        self, steps: tuple[Step, ...], given: Mapping[str, Value], wanted: Sequence[str]
+    ) -> dict[str, Value] | None:
+        """Two operations at a time, if that saves more than packing and unpacking cost."""
+        if not (self.F.lanes and can_pair(steps)):
+            return None
+        computed = [step.target for step in steps if step.target in wanted]
+        pairs = tuple(zip_longest(computed[::2], computed[1::2]))
+        schedule = pair_up(steps, (), pairs, tries=1)
+        if schedule.issue_time > _WORTHWHILE * unpaired_time(steps):
+            return None
+        values = dict(given)
+        results = schedule.emit(self.F.lanes, [], lambda x: self._value(x, given))
+        for names, result in zip(pairs, results, strict=True):
+            lanes = zip(names, self.F.lanes.unpack(result), strict=True)
+            values |= {name: let(name, value) for name, value in lanes if name}
+        return values
+
+    def _one_by_one(
+        self, steps: Sequence[Step], given: Mapping[str, Value], wanted: Sequence[str]
+    ) -> dict[str, Value]:
+        summed, unreduced = self._unreduced_sums(steps, wanted)
+        products = [step.target for step in steps if self._is_full_product(step)]
+        if len(products) in self.F.INLINED_PRODUCTS:
+            unreduced.update(products)
+        values = dict(given)
+        for step in steps:
+            if step.target in unreduced or step.target in summed:
+                value = self._unreduced(step, values)
+                value = value if step.target in summed else self.F.reduce(value)
+            else:
+                value = self._emit(step, values)
+            values[step.target] = value if is_anonymous(step.target) else let(step.target, value)
+        return values
+
+    def _unreduced_sums(
+        self, steps: Sequence[Step], wanted: Sequence[str]
+    ) -> tuple[set[str], set[str]]:
+        """The products and sums that are only summed further, and the sums that then end."""
+        uses = Counter([*wanted, *(name for step in steps for name in step.reads)])
+        terms: dict[Operand, int] = {}
+        summed: set[str] = set()
+        sums: set[str] = set()
+        for step in steps if self.F.Unreduced else ():
+            if self._is_full_product(step):
+                terms[step.target] = 1
+            elif step.op in (Op.ADD, Op.SUB):
+                counts = [terms.get(x, 0) if uses[str(x)] == 1 else 0 for x in step.operands]
+                if all(counts) and sum(counts) <= self.F.UNREDUCED_TERMS:
+                    terms[step.target] = sum(counts)
+                    summed.update(step.reads)
+                    sums.add(step.target)
+        return summed, sums - summed
+
+    def _is_full_product(self, step: Step) -> bool:
+        return step.op in (Op.MUL, Op.SQUARE) and all(map(self._is_full_size, step.operands))
+
+    def _is_full_size(self, operand: Operand) -> bool:
+        """Not a constant that a kernel may multiply by more cheaply."""
+        constant = self._constant(operand)
+        if constant is None:
+            return True
+        shortest = min(int(x) for x in (constant, -constant, constant * 2) if x or not constant)
+        return 4 * shortest.bit_length() > 3 * constant.field.size.bit_length() > 96
+
+    def _unreduced(self, step: Step, values: Mapping[str, Value]) -> Any:
+        x = [self._value(operand, values) for operand in step.operands]
+        if step.op in (Op.ADD, Op.SUB):
+            return x[0] + x[1] if step.op is Op.ADD else x[0] - x[1]
+        return (self.F.mul_unreduced if x[1:] else self.F.square_unreduced)(*x)
+
+    def _emit(self, step: Step, values: Mapping[str, Value]) -> Any:
+        F, (first, *others) = self.F, step.operands
+        if step.op is Op.MUL:
+            for factor, other in (step.operands, step.operands[::-1]):
+                if (constant := self._constant(factor)) is not None:
+                    return self._scaled(values[str(other)], factor, constant)
+        if step.op is Op.FROBENIUS:
+            return F.frobenius(self._value(first, values), others[0])
+        x = [self._value(operand, values) for operand in step.operands]
+        if step.op is Op.COPY:
+            return x[0]
+        if step.op is Op.SELECT:
+            return F.select(F.is_zero(x[0]), x[1], x[2])
+        if (kernel := getattr(F, _KERNELS[step.op], None)) is None:
+            cause = f"a formula takes `{step.op.value}`, for which there is no code in {F.field}"
+            raise InputError(cause, "write that step with powers")
+        return kernel(*x)
+
+    def _scaled(self, value: Value, name: Operand, constant: Element) -> Any:
+        p = constant.field.p
+        if int(constant) < p:
+            multiple = min(int(constant), int(constant) - p, key=abs)
+            if abs(multiple) <= LARGEST_SMALL_MULTIPLE:
+                return (
+                    self.F.ZERO if multiple == 0 else value if multiple == 1 else multiple * value
+                )
+        return self.F.times_constant(value, _label(name), int(constant))
+
+    def _constant(self, operand: Operand) -> Element | None:
+        if isinstance(operand, int):
+            literal: Element = self.F.field.integer(operand)
+            return literal
+        return self.constants.get(operand)
+
+    def _value(self, operand: Operand, values: Mapping[str, Value]) -> Any:
+        constant = self._constant(operand)
+        if constant is None:
+            return values[str(operand)]
+        if int(constant) <= 1:
+            return self.F.ONE if constant else self.F.ZERO
+        return self.F.constant(_label(operand), int(constant))
+
+
+def _label(constant: Operand) -> str:
+    is_named = isinstance(constant, str) and not is_anonymous(constant)
+    return f"CURVE_{constant}" if is_named else "CONSTANT"

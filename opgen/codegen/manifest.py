@@ -1,0 +1,142 @@
+"""The record at the end of a generated source file, which tells `opgen check` what it holds."""
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from opgen.algebra.curve import Curve
+from opgen.dsl.printer import format_definition
+from opgen.errors import CheckError, InputError, Location
+from opgen.ir.model import Model
+from opgen.library import library, parse
+from opgen.library.curves.reader import read_curve
+from opgen.library.curves.writer import curve_entries
+from opgen.low import Array, CpuPath, Struct, Type, Unit
+from opgen.low.linker import Definition
+from opgen.low.tree import Function, Table
+
+FORMAT = 1
+MARKER = "// opgen manifest, for `opgen check`:"
+
+_PIECE = 96
+_AGAIN = "generate it again"
+_SIGNATURES = ("functions", "constants")
+
+# A word's name, a struct's name, or an array as [element, length].
+TypeName = str | list[Any]
+
+
+@dataclass(frozen=True)
+class Signature:
+    """`public` lists the positions of the parameters that are no secret."""
+
+    symbol: str
+    parameters: list[TypeName]
+    results: list[TypeName]
+    fallible: bool
+    public: list[int]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`functions` are by public name, less the prefix. Structs are by printed name."""
+
+    language: str
+    prefix: str
+    curve_file: dict[str, object]
+    model_text: str
+    paths: tuple[CpuPath, ...]
+    element: str
+    structs: dict[str, list[TypeName]]
+    functions: dict[str, Signature]
+    constants: dict[str, Signature]  # each as a function that takes nothing
+    algorithms: dict[str, str]  # the name of each one's function on bytes
+    summaries: dict[str, str]  # each one's method and settings
+    formulas: dict[str, tuple[str, dict[str, int]]]  # by function: `.op` text and constants
+
+    @cached_property
+    def callables(self) -> dict[str, Signature]:
+        return self.functions | self.constants
+
+    @cached_property
+    def curve(self) -> Curve:
+        definitions = parse(self.model_text).scope.definitions
+        models = [model for model in definitions if isinstance(model, Model)]
+        return read_curve(json.dumps(self.curve_file), Path("curve.json"), models, trusted=True)
+
+    def comment(self) -> str:
+        """Line comments in ASCII, with nothing in them that C would splice or translate."""
+        entries: dict[str, Any] = {"format": FORMAT, **asdict(self)}
+        for key in _SIGNATURES:
+            entries[key] = {name: list(parts.values()) for name, parts in entries[key].items()}
+        text = json.dumps(entries, separators=(",", ":")).replace("?", "\\u003f")
+        text += _checksum(text)
+        pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+        return "\n".join([MARKER, *(f"// {piece}|" for piece in pieces)])
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
+def read_manifest(text: str, path: Path) -> Manifest:
+    """From the text of a generated source file."""
+    lines = text.rpartition(f"\n{MARKER}\n")[2].splitlines()
+    record = "".join(line[3:-1] for line in lines if line[:3] + line[-1:] == "// |")
+    if _checksum(record[:-8]) != record[-8:]:
+        cause = "the manifest at its end is missing or damaged"
+        raise CheckError(cause, _AGAIN, Location(str(path)))
+    try:
+        entries = json.loads(record[:-8])
+        if entries.pop("format") != FORMAT:
+            raise ValueError
+        entries["paths"] = tuple(CpuPath(p["name"], tuple(p["features"])) for p in entries["paths"])
+        for key in _SIGNATURES:
+            entries[key] = {name: Signature(*parts) for name, parts in entries[key].items()}
+        return Manifest(**entries)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise InputError("another version of opgen wrote it", _AGAIN, Location(str(path))) from None
+
+
+def curve_record(curve: Curve) -> tuple[dict[str, object], str]:
+    """The curve as a file would give it, and its model's text if the library lacks that."""
+    entries = curve_entries(curve)
+    is_known = curve.weierstrass or library().home_of(curve.model)
+    return entries, "" if is_known else format_definition(curve.model)
+
+
+def describe_exports(
+    unit: Unit, names: Mapping[Definition, str]
+) -> tuple[dict[str, list[TypeName]], dict[str, Signature], dict[str, Signature]]:
+    """The structs, the functions and the constants."""
+
+    def spelt(types: Iterable[Type]) -> list[TypeName]:
+        return [
+            [*spelt([of.element]), of.length]
+            if isinstance(of, Array)
+            else (names[of] if isinstance(of, Struct) else str(of))
+            for of in types
+        ]
+
+    structs = {names[s]: spelt(s.members.values()) for s in unit.exports if isinstance(s, Struct)}
+    functions = {
+        name: Signature(
+            names[function],
+            spelt(parameter.type for parameter in function.parameters),
+            spelt(function.results),
+            function.fallible,
+            [i for i, p in enumerate(function.parameters) if p in function.public_parameters],
+        )
+        for function, name in unit.exports.items()
+        if isinstance(function, Function)
+    }
+    constants = {
+        name: Signature(names[table], [], spelt([table.type]), False, [])
+        for table, name in unit.exports.items()
+        if isinstance(table, Table)
+    }
+    return structs, functions, constants

@@ -1,0 +1,59 @@
+"""Kernels for GF(p), for any prime above 3."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from opgen.algebra.field import Field
+from opgen.algebra.primes import split_twos
+from opgen.kernels.prime.chains import addition_chain, cheap_multiples
+from opgen.kernels.prime.layout import Layout, layout_for
+from opgen.kernels.prime.x86 import ADX, CHAINS
+from opgen.kernels.runtime import FieldOptions, FieldRuntime, Kernels, load_kernels
+from opgen.low import PORTABLE, CpuPath, u64
+
+_FOLDER = Path(__file__).parent
+_INLINED_PRODUCTS = range(6, 12)  # doublings and mixed additions, where the time goes
+_LONGEST_SUM = 8  # of products in a formula, for the choice of a layout
+
+# These serve extension fields too.
+SHARED_FILES = [_FOLDER / "multiples.low", _FOLDER / "powers.low"]
+SHARED_PLAN: dict[str, Any] = {f.__name__: f for f in (addition_chain, cheap_multiples, split_twos)}
+
+
+def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
+    layout = layout_for(field.p, options.limb_bits, _LONGEST_SUM)
+    square = 0.85 if layout.length > 2 else 1.0
+    addition = min(0.7 / layout.length, 0.5)
+    weights = {
+        "S": square,
+        "C": 1 + square,
+        "I": min(1.2 * field.p.bit_length(), 400 / layout.length),
+        "D": 1.0,
+        "A": addition,
+        "N": addition,
+    }
+    return FieldRuntime(paths_for(layout), weights, partial(kernels, field, layout))
+
+
+def paths_for(layout: Layout) -> tuple[CpuPath, ...]:
+    return (ADX, PORTABLE) if layout.word is u64 else (PORTABLE,)
+
+
+def kernels(field: Field, layout: Layout, path: CpuPath, prefix: str = "fe_") -> Kernels:
+    products = [] if layout.is_small else ["products"]
+    inversion = ["inversion"] if layout.length > 1 else []
+    names = ("words", "field", *products, layout.reduction, *inversion)
+    return load_kernels(
+        [*(_FOLDER / f"{name}.low" for name in names), *SHARED_FILES],
+        field,
+        path,
+        lambda value: [layout.stored(value)],
+        prefix=prefix,
+        layout=layout,
+        Word=layout.word,
+        N=layout.length,
+        INLINED_PRODUCTS=_INLINED_PRODUCTS if path is ADX and layout.length <= 4 else (),
+        **SHARED_PLAN,
+        **(CHAINS if path is ADX else {}),
+    )

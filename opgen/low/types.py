@@ -1,0 +1,97 @@
+"""The types of the low-level form."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from opgen.low.values import Value
+
+# What an operator does, by its symbol and its operands' types; `int` stands for a known integer.
+Operators = dict[tuple[object, ...], Callable[..., Any]]
+
+
+class Type:
+    def __getitem__(self, length: int) -> "Array":
+        return Array(self, length)
+
+    def __call__(self, /, *parts: object, **members: object) -> "Value":
+        """Convert a word, or build an array or a struct."""
+        from opgen.low.values import construct  # values have types, so it cannot come first
+
+        return construct(self, parts, members)
+
+
+@dataclass(frozen=True)
+class Word(Type):
+    name: str
+    bits: int
+    signed: bool = False
+
+    def wrap(self, n: int) -> int:
+        """The value of this type that is congruent to n."""
+        half = 1 << (self.bits - 1) if self.signed else 0
+        return (n + half) % (1 << self.bits) - half
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Vector(Type):
+    bits: int
+    operators: Operators = field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        return f"v{self.bits}"
+
+
+@dataclass(frozen=True)
+class Array(Type):
+    element: Type
+    length: int
+
+    def __str__(self) -> str:
+        return f"{self.element}[{self.length}]"
+
+
+@dataclass(frozen=True, eq=False)
+class Struct(Type):
+    name: str
+    members: Mapping[str, Type]
+    doc: str = ""
+    operators: Operators = field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Public:
+    """Marks a parameter or a result that holds no secret."""
+
+    type: Type
+
+    def __class_getitem__(cls, of: Type) -> "Public":
+        return cls(boolean if of is bool else of)  # type: ignore[comparison-overlap]
+
+
+def is_aggregate(of: Type) -> bool:
+    return isinstance(of, Array | Struct)
+
+
+def part_types(of: Type) -> list[Type]:
+    """The types of an array's elements or a struct's members, in order."""
+    if isinstance(of, Array):
+        return [of.element] * of.length
+    return list(of.members.values()) if isinstance(of, Struct) else []
+
+
+u8, u16, u32, u64 = (Word(f"u{bits}", bits) for bits in (8, 16, 32, 64))
+i8, i16, i32, i64 = (Word(f"i{bits}", bits, signed=True) for bits in (8, 16, 32, 64))
+size = Word("size", 32)  # at least this wide on every target
+boolean = Word("bool", 1)
+v128 = Vector(128)
+v256 = Vector(256)
+# The type of a call that has no result, or several.
+NOTHING = Type()

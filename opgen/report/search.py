@@ -1,0 +1,116 @@
+"""Explains a search's result: what it saved, what it assumes, and how to get it again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from opgen.ir.cost import KINDS, Cost, CostModel, cost_of
+from opgen.ir.formula import Formula
+from opgen.ir.notation import format_equation, format_expression
+from opgen.library.formats import convert
+from opgen.search.exceptions import changed_exceptions
+from opgen.search.front import registers_of
+from opgen.search.optimize import Result
+from opgen.search.parameters import declare_constants
+from opgen.search.polish.constants import Glossary
+
+_FOUND = "Found by opgen"
+_COMMENT_MARKS = {"op": "#", "latex": "%"}
+
+
+def account(result: Result) -> list[str]:
+    """A few lines of plain text."""
+    old, new = result.original, result.formula
+    lines = [f"before: {summary(old, result.model)}", f"after:  {summary(new, result.model)}"]
+    if new is old:
+        lines.append("nothing cheaper was found")
+    else:
+        saved = round(result.model.price(cost_of(old)) - result.price, 9)
+        lines.append(f"saved:  {saved:g}M, by {_difference(cost_of(old), cost_of(new))}")
+    lines.append(f"prices: {_prices(result)}")
+    if assumptions := new_assumptions(result):
+        lines.append(f"now assumes: {', '.join(assumptions)}")
+    changes = changed_exceptions(old, result.before, new, result.after)
+    lines += [f"exceptional inputs: {change}" for change in changes or ["no change"]]
+    lines += result.warnings
+    return lines + ["interrupted: this is the best so far"] * result.was_interrupted
+
+
+def new_assumptions(result: Result) -> list[str]:
+    old, new = result.original.constants, result.formula.constants
+    known = (*old.nonzero, *result.before.nonzero)
+    glossary = Glossary(result.formula)
+    needed = [x for x in result.after.nonzero if not glossary.is_stated_nonzero(x)]
+    nonzero = [x for x in (*new.nonzero, *needed) if x not in known]
+    return [
+        *(format_equation(x) for x in new.assumptions if x not in old.assumptions),
+        *dict.fromkeys(f"{format_expression(x)} != 0" for x in nonzero),
+    ]
+
+
+def credited(formula: Formula, original: Formula, command: str) -> Formula:
+    """A find, marked as such, with its cost and the command that found it."""
+    if formula is original:
+        return formula
+    origin = original.full_name + (f" ({original.source})" if original.source else "")
+    source, note = f"{_FOUND} from {origin}", command
+    if original.source.startswith(_FOUND):
+        source, note = original.source, f"{original.note}; then {command}"
+    return replace(formula, source=source, note=note, stated_cost=str(cost_of(formula)))
+
+
+def as_text(formulas: Sequence[Formula], lines: Sequence[str], format_name: str) -> str:
+    """A valid file. `lines`, a title first, lead it as comments or join the EFD's `source`."""
+    lines = [" ".join(line.splitlines()) for line in lines]
+    if format_name == "efd":
+        note = "; ".join(lines[1:])
+        formulas = [replace(declare_constants(x), note=note) for x in formulas]
+    text = convert(formulas, format_name)
+    if mark := _COMMENT_MARKS.get(format_name):
+        return "".join(f"{mark} {line}".rstrip() + "\n" for line in lines) + "\n" + text
+    return text
+
+
+def as_json(result: Result, command: str) -> dict[str, object]:
+    def entry(formula: Formula) -> dict[str, object]:
+        cost = cost_of(formula)
+        return {
+            "cost": str(cost),
+            "counts": cost.as_dict(),
+            "price": result.model.price(cost),
+            "registers": registers_of(formula),
+            "formula": convert([credited(formula, result.original, command)], "op"),
+        }
+
+    old, new = result.original, result.formula
+    return {
+        "name": old.name,
+        "before": entry(old),
+        "after": entry(new),
+        "front": [entry(formula) for formula in result.front],
+        "assumptions": new_assumptions(result),
+        "exceptions": changed_exceptions(old, result.before, new, result.after),
+        "warnings": list(result.warnings),
+        "interrupted": result.was_interrupted,
+        "command": command,
+    }
+
+
+def front_lines(result: Result) -> Iterator[str]:
+    for number, formula in enumerate(result.front, 1):
+        yield f"front {number}: {summary(formula, result.model)}"
+
+
+def summary(formula: Formula, model: CostModel) -> str:
+    cost = cost_of(formula)
+    return f"{cost} = {model.price(cost):g}M, {registers_of(formula)} registers"
+
+
+def _difference(old: Cost, new: Cost) -> str:
+    changes = [f"{new[kind] - old[kind]:+}{kind}" for kind in KINDS if new[kind] != old[kind]]
+    return " ".join(changes) or "a better order"
+
+
+def _prices(result: Result) -> str:
+    costs = cost_of(result.original), cost_of(result.formula)
+    kinds = [kind for kind in KINDS if any(cost[kind] for cost in costs)]
+    return ", ".join(f"{kind} = {result.model[kind]:g}" for kind in kinds or "M")
