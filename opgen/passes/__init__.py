@@ -24,12 +24,12 @@ _MAX_ROUNDS = 4
 def clean_up(formula: Formula, model: CostModel, without: frozenset[str] = frozenset()) -> Formula:
     """The same outputs at no greater price, by all of `PASSES` but those in `without`."""
     characteristic, signs = formula.characteristic, formula.constants.signs
-    prints = Fingerprinter(formula)
+    fingerprinter = Fingerprinter(formula)
     passes: list[tuple[str, Callable[[Program], Program]]] = [
         ("folding", partial(fold_constants, known=known_integers(formula), p=characteristic)),
-        ("reuse", partial(reuse_values, prints=prints)),
-        ("squares", partial(products_to_squares, prints=prints, model=model)),
-        ("squares", partial(squares_to_products, prints=prints, model=model)),
+        ("reuse", partial(reuse_values, fingerprinter=fingerprinter)),
+        ("squares", partial(products_to_squares, fingerprinter=fingerprinter, model=model)),
+        ("squares", partial(squares_to_products, fingerprinter=fingerprinter, model=model)),
     ]
 
     def rank(program: Program) -> tuple[float, int]:

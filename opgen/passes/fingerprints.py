@@ -43,9 +43,9 @@ class Fingerprinter:
         self._results: dict[tuple[Op, tuple[Element | int, ...]], Element] = {}
 
     @classmethod
-    def for_both(cls, formula: Formula, rival: Formula, one_curve: bool = False) -> Self:
+    def for_both(cls, formula: Formula, candidate: Formula, one_curve: bool = False) -> Self:
         """For two programs for one claim, each of which may have constants of its own."""
-        own = rival.own_constants + formula.own_constants
+        own = candidate.own_constants + formula.own_constants
         return cls(replace(formula, own_constants=own), one_curve)
 
     def of(self, program: Program) -> dict[str, Fingerprint]:

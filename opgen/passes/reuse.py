@@ -9,11 +9,11 @@ from opgen.passes.rewriter import Rewriter, Signed
 _MULTIPLES = (2, 3, 4, 8, 9, 16)
 
 
-def reuse_values(program: Program, prints: Fingerprinter) -> Program:
+def reuse_values(program: Program, fingerprinter: Fingerprinter) -> Program:
     """A product also gives way to a small multiple, or the square, of an earlier value."""
-    values, constants = prints.of(program), program.constant_names()
+    values, constants = fingerprinter.of(program), program.constant_names()
     rewriter = Rewriter(program)
-    factors = _MULTIPLES if prints.characteristic == LARGE else ()
+    factors = _MULTIPLES if fingerprinter.characteristic == LARGE else ()
     known: dict[Fingerprint, Signed] = {}
     multiples: dict[Fingerprint, tuple[int, Signed]] = {}
     squares: dict[Fingerprint, Signed] = {}

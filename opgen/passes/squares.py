@@ -14,12 +14,18 @@ from opgen.passes.rewriter import Rewriter, Signed
 Multiples = dict[str, tuple[int, str]]
 
 
-def products_to_squares(program: Program, prints: Fingerprinter, model: CostModel) -> Program:
+def products_to_squares(
+    program: Program, fingerprinter: Fingerprinter, model: CostModel
+) -> Program:
     """Wherever the program squares both factors anyway, and the trade pays."""
     gain = model["M"] - model["S"] - 3 * model["A"]
-    if prints.characteristic != LARGE or gain < 1e-9:
+    if fingerprinter.characteristic != LARGE or gain < 1e-9:
         return program
-    values, constants, multiples = prints.of(program), program.constant_names(), _multiples(program)
+    values, constants, multiples = (
+        fingerprinter.of(program),
+        program.constant_names(),
+        _multiples(program),
+    )
     squared = {values[step.target] for step in program.steps if step.op is Op.SQUARE}
     only_doubled = _only_doubled(program, multiples)
     rewriter = Rewriter(program)
@@ -45,14 +51,19 @@ def products_to_squares(program: Program, prints: Fingerprinter, model: CostMode
                 rewriter.define(step.target, _halved(rewriter, *traded[step.target]))
                 continue
         rewriter.keep(step)
-    return reuse_values(rewriter.finish(), prints) if traded else program
+    return reuse_values(rewriter.finish(), fingerprinter) if traded else program
 
 
-def squares_to_products(program: Program, prints: Fingerprinter, model: CostModel) -> Program:
+def squares_to_products(
+    program: Program, fingerprinter: Fingerprinter, model: CostModel
+) -> Program:
     """The way back, for fields in which a square saves too little."""
-    if prints.characteristic != LARGE or model["S"] + 3 * model["A"] <= model["M"] + model["K"]:
+    if (
+        fingerprinter.characteristic != LARGE
+        or model["S"] + 3 * model["A"] <= model["M"] + model["K"]
+    ):
         return program
-    values, uses = prints.of(program), program.use_counts()
+    values, uses = fingerprinter.of(program), program.use_counts()
     sums = {s.target: s.reads for s in program.steps if s.op in (Op.ADD, Op.SUB)}
     products: dict[Fingerprint, tuple[int, str, str]] = {}
     rewriter = Rewriter(program)
@@ -68,7 +79,7 @@ def squares_to_products(program: Program, prints: Fingerprinter, model: CostMode
             u, v = terms
             for factor in (2, -2, 4, -4):
                 products[scaled(multiplied(values[u], values[v]), factor)] = factor, u, v
-    return reuse_values(remove_dead_code(rewriter.finish()), prints) if products else program
+    return reuse_values(remove_dead_code(rewriter.finish()), fingerprinter) if products else program
 
 
 def _multiples(program: Program) -> Multiples:

@@ -11,7 +11,7 @@ from opgen.search.exceptions import changed_exceptions
 from opgen.search.front import registers_of
 from opgen.search.optimize import Result
 from opgen.search.parameters import declare_constants
-from opgen.search.polish.constants import Glossary
+from opgen.search.polish.constants import ExactConstants
 
 _FOUND = "Found by opgen"
 _COMMENT_MARKS = {"op": "#", "latex": "%"}
@@ -38,8 +38,8 @@ def account(result: Result) -> list[str]:
 def new_assumptions(result: Result) -> list[str]:
     old, new = result.original.constants, result.formula.constants
     known = (*old.nonzero, *result.before.nonzero)
-    glossary = Glossary(result.formula)
-    needed = [x for x in result.after.nonzero if not glossary.is_stated_nonzero(x)]
+    exact = ExactConstants(result.formula)
+    needed = [x for x in result.after.nonzero if not exact.is_stated_nonzero(x)]
     nonzero = [x for x in (*new.nonzero, *needed) if x not in known]
     return [
         *(format_equation(x) for x in new.assumptions if x not in old.assumptions),

@@ -28,8 +28,8 @@ def changed_exceptions(old: Formula, before: Verdict, new: Formula, after: Verdi
 
 def same_up_to_constants(old: Formula, new: Formula) -> bool:
     """Tested at two points of one random curve."""
-    prints = Fingerprinter.for_both(new, old, one_curve=True)
-    theirs, ours = (prints.of(elementary(x.program, x.characteristic)) for x in (old, new))
+    fingerprinter = Fingerprinter.for_both(new, old, one_curve=True)
+    theirs, ours = (fingerprinter.of(elementary(x.program, x.characteristic)) for x in (old, new))
     return all(
         theirs[name][0] * ours[name][-1] == theirs[name][-1] * ours[name][0]
         for name in new.program.outputs

@@ -40,14 +40,16 @@ def proved_equations(identities: Sequence[Identity], characteristic: int) -> lis
 
 def rewritten(formula: Formula, equations: Sequence[Equation], model: CostModel) -> list[Formula]:
     """The cheapest variants, best first. Rewriting goes on for as long as it lowers the price."""
-    prints = Fingerprinter(formula)
+    fingerprinter = Fingerprinter(formula)
     best, variants = formula, {}
     best_price = model.price(cost_of(formula))
     for _ in range(_MAX_ROUNDS):
         program = elementary(best.program, formula.characteristic)
-        for target, expression in (m for e in equations for m in _matches(program, e, prints)):
+        for target, expression in (
+            m for e in equations for m in _matches(program, e, fingerprinter)
+        ):
             changed = elementary(_replaced(program, target, expression), formula.characteristic)
-            changed = remove_dead_code(reuse_values(remove_dead_code(changed), prints))
+            changed = remove_dead_code(reuse_values(remove_dead_code(changed), fingerprinter))
             if changed != program:
                 variant = with_program(formula, changed)
                 variants[variant] = model.price(cost_of(variant))
@@ -58,12 +60,12 @@ def rewritten(formula: Formula, equations: Sequence[Equation], model: CostModel)
 
 
 def _matches(
-    program: Program, equation: Equation, prints: Fingerprinter
+    program: Program, equation: Equation, fingerprinter: Fingerprinter
 ) -> Iterator[tuple[str, Expression]]:
     """Each value that is a small multiple of the identity's two sides, with those sides."""
-    values = {name: fingerprint[0] for name, fingerprint in prints.of(program).items()}
+    values = {name: fingerprint[0] for name, fingerprint in fingerprinter.of(program).items()}
     field, names = next(iter(values.values())).field, equation.names
-    factors = _FACTORS if prints.characteristic == LARGE else _FACTORS[:4]
+    factors = _FACTORS if fingerprinter.characteristic == LARGE else _FACTORS[:4]
     ratios = {field.integer(q.numerator) / q.denominator: q for q in reversed(factors)}
     operands = {step.target: step.reads for step in program.steps}
     for target in operands:

@@ -19,18 +19,18 @@ _LONGEST_INLINE = 9  # names, numbers and operators
 _LONGEST_INLINE_CONSTANT = 3
 
 
-def likeness(formula: Formula, original: Formula) -> Callable[[Formula], float]:
-    """Scores rivals of `formula` by the values they share with `original`, and for few minuses."""
-    prints = Fingerprinter.for_both(formula, original)
-    theirs = prints.of(elementary(original.program, original.characteristic))
+def similarity(formula: Formula, original: Formula) -> Callable[[Formula], float]:
+    """Scores versions of `formula` by the values shared with `original`, and for few minuses."""
+    fingerprinter = Fingerprinter.for_both(formula, original)
+    theirs = fingerprinter.of(elementary(original.program, original.characteristic))
     worth = {theirs[name]: 1 for name in theirs}
     worth |= {theirs[name]: 3 for name in theirs if not is_anonymous(name)}
 
-    def score(rival: Formula) -> float:
-        values = set(prints.of(rival.program).values())
-        minuses = sum(step.op is Op.SUB for step in rival.program.steps)
-        squared = {step.operands[0] for step in rival.program.steps if step.op is Op.SQUARE}
-        odd = sum(step.op is Op.SUB and step.target in squared for step in rival.program.steps)
+    def score(candidate: Formula) -> float:
+        values = set(fingerprinter.of(candidate.program).values())
+        minuses = sum(step.op is Op.SUB for step in candidate.program.steps)
+        squared = {step.operands[0] for step in candidate.program.steps if step.op is Op.SQUARE}
+        odd = sum(step.op is Op.SUB and step.target in squared for step in candidate.program.steps)
         return sum(worth.get(value, 0) for value in values) - odd - minuses / 8
 
     return score
@@ -50,9 +50,9 @@ def named(formula: Formula, original: Formula) -> Formula:
 
 
 def _inherited_names(formula: Formula, original: Formula) -> dict[str, str]:
-    prints = Fingerprinter.for_both(formula, original)
+    fingerprinter = Fingerprinter.for_both(formula, original)
     old = elementary(original.program, original.characteristic)
-    theirs, ours = prints.of(old), prints.of(formula.program)
+    theirs, ours = fingerprinter.of(old), fingerprinter.of(formula.program)
     # A name that its author assigned again and again stands for a register, not for a value.
     registers = {step.target.partition("_v")[0] for step in old.steps if "_v" in step.target}
     free = {

@@ -11,7 +11,7 @@ from opgen.passes import clean_up
 from opgen.passes.specialise import assume_small
 from opgen.search.front import pareto_front, products_of
 from opgen.search.identities import proved_equations, rewritten
-from opgen.search.naming import likeness, named
+from opgen.search.naming import named, similarity
 from opgen.search.options import Options
 from opgen.search.polish import polish
 from opgen.search.shortlist import Shortlist
@@ -101,7 +101,7 @@ class _Search:
         budget = options.budget
         if budget.seconds is not None:
             budget = replace(budget, seconds=max(0, _WALK_SHARE * budget.seconds - self._elapsed()))
-        rivals = walk(
+        candidates = walk(
             start,
             self._model,
             budget,
@@ -110,20 +110,20 @@ class _Search:
             alternatives=variants,
             progress=self._report,
         )
-        with closing(rivals):
-            for rival in rivals:
-                self._rough.append(rival)
-                if self._reaches_target(rival):
+        with closing(candidates):
+            for candidate in candidates:
+                self._rough.append(candidate)
+                if self._reaches_target(candidate):
                     return
 
-    def _reaches_target(self, rival: Formula) -> bool:
+    def _reaches_target(self, candidate: Formula) -> bool:
         """Polishes and proves a find at once, if that may well bring it to the target."""
-        target, cost = self._options.target, cost_of(rival)
+        target, cost = self._options.target, cost_of(candidate)
         slack = sum(self._model[kind] * cost[kind] for kind in "DANK") * _POLISHED_AWAY
-        if target is None or self._price(rival) - slack > target:
+        if target is None or self._price(candidate) - slack > target:
             return False
-        if rival is min(self._rough, key=self._price) or self._price(rival) <= target:
-            self._shortlist.offer(self._polished(rival, 2 * _QUICK), rival)
+        if candidate is min(self._rough, key=self._price) or self._price(candidate) <= target:
+            self._shortlist.offer(self._polished(candidate, 2 * _QUICK), candidate)
         return self._shortlist.meets_target()
 
     def finish(self) -> None:
@@ -131,17 +131,17 @@ class _Search:
         if self._shortlist.meets_target() and not self._options.whole_front:
             return
         rough = sorted(self._rough, key=self._price)
-        for index, rival in enumerate(rough):
+        for index, candidate in enumerate(rough):
             is_hurried = self.was_interrupted or self._is_late()
             if index >= (1 if is_hurried else _FINALISTS) and self._shortlist.has_within(rough[0]):
                 break
-            self._shortlist.offer(self._polished(rival, _QUICK), rival)
+            self._shortlist.offer(self._polished(candidate, _QUICK), candidate)
         if self.was_interrupted:
             return
         self._shortlist.offer(self._polished(self._shortlist.best, _THOROUGH), wins_ties=True)
         if self._options.whole_front:
-            for rival in pareto_front(rough, products_of)[:_FRONT_SIZE]:
-                self._shortlist.offer(self._polished(rival, 2 * _QUICK))
+            for candidate in pareto_front(rough, products_of)[:_FRONT_SIZE]:
+                self._shortlist.offer(self._polished(candidate, 2 * _QUICK))
 
     def result(self) -> Result:
         if self._options.curve:
@@ -175,7 +175,7 @@ class _Search:
                 seed=self._options.seed,
                 squares=Technique.SQUARES not in without,
                 should_stop=self._is_late,
-                taste=likeness(formula, self._original) if effort > _QUICK else None,
+                preference=similarity(formula, self._original) if effort > _QUICK else None,
             )
             formula = named(formula, self._original)
         return formula

@@ -21,7 +21,7 @@ class Options:
     allow_exceptions: bool = False  # a unified or complete formula need not stay so
     without: frozenset[str] = frozenset()  # of TECHNIQUES
     identities: tuple[Identity, ...] = ()
-    whole_front: bool = False  # also finish the rivals that other cost models would choose
+    whole_front: bool = False  # also finish the candidates that other cost models would choose
 
     def shared_among(self, searches: int) -> "Options":
         """For one of several searches: each gets all the moves, but a share of the time."""

@@ -36,9 +36,9 @@ class Shortlist:
     def meets_target(self) -> bool:
         return self._options.target is not None and self._price(self.best) <= self._options.target
 
-    def has_within(self, rival: Formula) -> bool:
-        """Whether something proved is about as cheap as `rival`."""
-        return self._price(self.best) <= self._price(rival) + _CLOSE
+    def has_within(self, candidate: Formula) -> bool:
+        """Whether something proved is about as cheap as `candidate`."""
+        return self._price(self.best) <= self._price(candidate) + _CLOSE
 
     def offer(
         self, formula: Formula, fallback: Formula | None = None, wins_ties: bool = False

@@ -1,4 +1,4 @@
-"""One question for the solver: a lineup, its numbers of blocks, and the slots of each pattern."""
+"""One question for the solver: formulas, their numbers of blocks, and each pattern's slots."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import product
 
 from opgen.ir.plan import SLOT_TYPES, Plan, slot_price
-from opgen.search.atomic.contenders import Contender
 from opgen.search.atomic.counts import could_fit, counts_of, is_within, size, spanned
+from opgen.search.atomic.graph_sets import GraphSet
 
 TableKey = tuple[str, int]  # an operation and a phase
 
@@ -18,7 +18,7 @@ class Candidate:
     """`patterns` gives each pattern's slots; their order is open unless the plan fixes it."""
 
     plan: Plan
-    contender: Contender
+    graph_set: GraphSet
     blocks: Mapping[str, int]
     patterns: tuple[str, ...]
 
@@ -36,7 +36,7 @@ class Candidate:
     def rank(self) -> tuple[Fraction, Fraction, int]:
         """By cost, then the dummies that the counts imply; then like patterns, which fit best."""
         slots = len(self.slots) * blocks_per_bit(self.plan, self.blocks) / len(self.patterns)
-        needs = self.contender.needs
+        needs = self.graph_set.needs
         work = sum(op.runs * min(map(size, needs[op.name])) for op in self.plan.operations)
         spread = sum(letters.count(x) ** 2 for letters in self.patterns for x in SLOT_TYPES)
         return self.cost, slots - work, spread
@@ -51,11 +51,14 @@ class Candidate:
     def helpers(self, table: TableKey) -> list[TableKey]:
         """The tables that may run just before, if they can compute ahead for this one."""
         name, phase = table
-        before = self.plan.operation(name).after if self.contender.early[name] else ()
+        before = self.plan.operation(name).after if self.graph_set.early[name] else ()
         return [(other, (phase - self.blocks[other]) % len(self.patterns)) for other in before]
 
     def __str__(self) -> str:
-        formulas = ", ".join(casting.formula.name for casting in self.contender.lineup.castings)
+        formulas = ", ".join(
+            implementation.formula.name
+            for implementation in self.graph_set.formula_set.implementations
+        )
         slots = " / ".join(
             " + ".join(f"{letters.count(x)}{x}" for x in SLOT_TYPES if x in letters)
             for letters in self.patterns
@@ -66,14 +69,14 @@ class Candidate:
     def is_within(self, other: "Candidate") -> bool:
         """If so, a packing of this one would give one of the other, by adding dummies."""
         mine, theirs = map(counts_of, self.patterns), map(counts_of, other.patterns)
-        is_alike = (self.contender, self.blocks) == (other.contender, other.blocks)
+        is_alike = (self.graph_set, self.blocks) == (other.graph_set, other.blocks)
         is_as_long = len(self.patterns) == len(other.patterns)
         return is_alike and is_as_long and all(map(is_within, mine, theirs))
 
     def passes_counts(self, ahead: int) -> bool:
         room = {table: counts_of(self.letters(table)) for table in self.tables}
         helpers = {table: self.helpers(table) for table in room}
-        return could_fit(self.contender.needs, room, helpers, ahead)
+        return could_fit(self.graph_set.needs, room, helpers, ahead)
 
 
 def blocks_per_bit(plan: Plan, blocks: Mapping[str, int]) -> Fraction:

@@ -53,7 +53,9 @@ def least_counts(graph: Graph) -> list[Counts]:
         elif answer is Answer.NO:
             return sorted(found)
         else:
-            cause = f"the ways to compute `{graph.casting.formula.name}` are too many to count"
+            cause = (
+                f"the ways to compute `{graph.implementation.formula.name}` are too many to count"
+            )
             raise UndecidedError(cause, "split the operation into several")
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opgen.ir.plan import SLOT_TYPES, Plan, slot_price
 from opgen.search.atomic.candidates import Candidate, blocks_per_bit
-from opgen.search.atomic.contenders import Contender
+from opgen.search.atomic.graph_sets import GraphSet
 from opgen.search.atomic.limits import MAX_SPARE_SLOTS, most_blocks
 from opgen.search.atomic.selection import GROUPS
 
@@ -35,15 +35,15 @@ def block_choices(plan: Plan, length: int) -> list[dict[str, int]]:
 
 
 class Family:
-    """The candidates with one lineup, given numbers of blocks, and a cycle of `length` patterns.
+    """The candidates with given formulas and numbers of blocks, in a cycle of `length` patterns.
 
     Each costs from `floor` to `roof` per bit.
     """
 
     def __init__(
-        self, plan: Plan, contender: Contender, blocks: Mapping[str, int], length: int, ahead: int
+        self, plan: Plan, graph_set: GraphSet, blocks: Mapping[str, int], length: int, ahead: int
     ) -> None:
-        self._plan, self._contender, self._blocks = plan, contender, blocks
+        self._plan, self._graph_set, self._blocks = plan, graph_set, blocks
         self._length, self._ahead = length, ahead
         scale = float(blocks_per_bit(plan, blocks)) / length
         prices = {slot: scale * float(slot_price(plan.costs, slot)) for slot in SLOT_TYPES}
@@ -66,15 +66,15 @@ class Family:
                 for i in range(self._length)
             )
             if _is_first_rotation(patterns):
-                yield Candidate(self._plan, self._contender, self._blocks, patterns)
+                yield Candidate(self._plan, self._graph_set, self._blocks, patterns)
 
     def _demands_on(self, group: str) -> tuple[_Demand, ...]:
-        index, early = GROUPS.index(group), self._contender.early
+        index, early = GROUPS.index(group), self._graph_set.early
         own = {
             name: _Demand(
                 self._blocks[name], min(c[index] for c in needs), self._ahead * bool(early[name])
             )
-            for name, needs in self._contender.needs.items()
+            for name, needs in self._graph_set.needs.items()
         }
         return tuple(
             own[op.name]._replace(helpers=tuple(own[name] for name in op.after))
@@ -83,7 +83,7 @@ class Family:
 
     def _totals_of(self, group: str) -> range:
         """How many slots of the group the whole cycle may have."""
-        if not any(r.slot in group for g in self._contender.graphs.values() for r in g.recipes):
+        if not any(r.slot in group for g in self._graph_set.graphs.values() for r in g.recipes):
             return range(1)
         demands, length = self._demands[group], self._length
         least = max(0, *(ceil((d.slots - d.ahead) * length / d.blocks) for d in demands))

@@ -13,7 +13,7 @@ from opgen.ir.expression import Apply, Expression, value_of
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
 from opgen.ir.plan import Plan, Subtraction, variable_name
-from opgen.search.atomic.lineups import Casting
+from opgen.search.atomic.formula_sets import Implementation
 from opgen.search.atomic.values import Pool
 
 MAX_VALUES = 250
@@ -48,7 +48,7 @@ class Graph:
     `ahead` gives the node that stands here for a node of the named later operation.
     """
 
-    casting: Casting
+    implementation: Implementation
     nodes: tuple[Node, ...]
     magnitudes: tuple[int, ...]
     recipes: tuple[Recipe, ...]
@@ -57,7 +57,7 @@ class Graph:
 
     @property
     def name(self) -> str:
-        return self.casting.operation.name
+        return self.implementation.operation.name
 
     def early_values(self, steps: int = MAX_AHEAD) -> dict[int, Expression]:
         """The nodes that so many steps can reach, each as an expression in the inputs."""
@@ -74,12 +74,14 @@ class Graph:
         return {index: value for index, value in values.items() if work[index]}
 
 
-def build_graph(casting: Casting, plan: Plan, regroup: bool) -> Graph:
+def build_graph(implementation: Implementation, plan: Plan, regroup: bool) -> Graph:
     """Without `regroup`, sums and multiples stay grouped as the formula has them."""
-    formula, target = casting.formula, casting.operation.target
+    formula, target = implementation.formula, implementation.operation.target
     instance = Sampler(formula, Random(0)).instance()
-    moving = {n for n in casting.names.values() if n.rpartition("_")[2] in plan.moving_points}
-    pool = Pool(casting, instance, moving)
+    moving = {
+        n for n in implementation.names.values() if n.rpartition("_")[2] in plan.moving_points
+    }
+    pool = Pool(implementation, instance, moving)
     if regroup:
         pool.regroup()
     if len(pool.computed) > MAX_VALUES:
@@ -94,14 +96,14 @@ def build_graph(casting: Casting, plan: Plan, regroup: bool) -> Graph:
         cause = f"an output of `{formula.name}` is a constant or a copy, and no slot copies"
         raise InputError(cause, "use coordinates without that variable", formula.location)
     ways = list(_ways(pool, nodes, plan.subtraction))
-    choices = list(_output_choices(casting, instance, pool.outputs))
+    choices = list(_output_choices(implementation, instance, pool.outputs))
     used = {value for choice in choices for value in choice.values()}
     while more := {x for value, _, operands in ways if value in used for x in operands} - used:
         used |= more
     number = {value: index for index, value in enumerate(v for v in nodes if v in used)}
     slots = _SLOT_OF_OP | {Op.SUB: "B" if plan.subtraction is Subtraction.SPLIT else "A"}
     return Graph(
-        casting,
+        implementation,
         tuple(nodes[value] for value in number),
         tuple(min(index, number.get(-value, index)) for value, index in number.items()),
         tuple(
@@ -158,14 +160,14 @@ def _results(new: Element, earlier: Sequence[Element], subtraction: Subtraction)
 
 
 def _output_choices(
-    casting: Casting, instance: Instance, outputs: Sequence[Element]
+    implementation: Implementation, instance: Instance, outputs: Sequence[Element]
 ) -> Iterator[dict[str, Element]]:
     """The changes of sign that leave the point as it is, such as (X, -Y, -Z) for Jacobian."""
-    system, sampler = casting.formula.outputs[0].space, instance.sampler
+    system, sampler = implementation.formula.outputs[0].space, instance.sampler
     assert isinstance(system, Coordinates)
     point, group = sampler.group.neutral, sampler.group
-    for name, port in zip(casting.points, casting.formula.inputs, strict=True):
-        multiple = dict(casting.operation.terms)[name]
+    for name, port in zip(implementation.points, implementation.formula.inputs, strict=True):
+        multiple = dict(implementation.operation.terms)[name]
         point = group.add(point, group.multiply(multiple, instance.points[port.name]))
     affine = dict(zip(system.model.coordinates, point or (), strict=True))
     for signed in product(*(dict.fromkeys([value, -value]) for value in outputs)):
@@ -175,7 +177,7 @@ def _output_choices(
             value_of(relation.difference, sampler.field, values) == 0
             for relation in system.relations
         ):
-            target = casting.operation.target
+            target = implementation.operation.target
             yield {variable_name(name, target): value for name, value in variables.items()}
 
 
@@ -204,4 +206,6 @@ def with_ahead(graph: Graph, later: Graph, steps: int) -> Graph:
         *(max(graph.magnitudes) + 1 + later.magnitudes[x] for x in here),
     )
     recipes = list(dict.fromkeys(recipes))
-    return Graph(graph.casting, tuple(nodes), magnitudes, tuple(recipes), graph.outputs, ahead)
+    return Graph(
+        graph.implementation, tuple(nodes), magnitudes, tuple(recipes), graph.outputs, ahead
+    )

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from opgen.search.atomic.candidates import Candidate, TableKey
-from opgen.search.atomic.contenders import resting
+from opgen.search.atomic.graph_sets import resting
 from opgen.search.atomic.selection import Selection
-from opgen.search.atomic.timetable import (
+from opgen.search.atomic.slots import (
     Placement,
     Slot,
-    Timetable,
+    SlotAssignment,
     fixed_slots,
     free_slots,
 )
@@ -25,31 +25,33 @@ class Solution:
     placements: Mapping[TableKey, Placement]
 
 
-class Question:
+class PackingProblem:
     """All tables of a candidate at once: they share the patterns, and what is computed ahead."""
 
     def __init__(self, candidate: Candidate, ahead: int, registers: int | None) -> None:
         self._candidate, self._problem = candidate, Problem()
-        problem, contender = self._problem, candidate.contender
+        problem, graph_set = self._problem, candidate.graph_set
         self._patterns = [
             fixed_slots(letters) if candidate.plan.patterns else free_slots(problem, letters)
             for letters in candidate.patterns
         ]
         self._taken = {
-            table: {node: problem.variable() for node in contender.early[table[0]]}
+            table: {node: problem.variable() for node in graph_set.early[table[0]]}
             for table in candidate.tables
         }
-        self._timetables: dict[TableKey, Timetable] = {}
+        self._assignments: dict[TableKey, SlotAssignment] = {}
         for table in candidate.tables:
-            graph = contender.graphs[table[0]]
+            graph = graph_set.graphs[table[0]]
             selection = Selection(problem, graph, self._taken[table], self._handed_on(table))
-            for name in contender.graphs:
+            for name in graph_set.graphs:
                 early = (node for (later, _), node in graph.ahead.items() if later == name)
                 problem.at_most([selection.present[node] for node in early], ahead)
-            timetable = Timetable(selection, self._slots(table), candidate.letters(table))
+            assignment = SlotAssignment(selection, self._slots(table), candidate.letters(table))
             if registers is not None:
-                limit_registers(timetable, registers - resting(candidate.plan, contender, table[0]))
-            self._timetables[table] = timetable
+                limit_registers(
+                    assignment, registers - resting(candidate.plan, graph_set, table[0])
+                )
+            self._assignments[table] = assignment
 
     def _slots(self, table: TableKey) -> list[Slot]:
         name, phase = table
@@ -58,7 +60,7 @@ class Question:
 
     def _handed_on(self, table: TableKey) -> dict[int, Literal]:
         candidate = self._candidate
-        here = candidate.contender.graphs[table[0]].ahead
+        here = candidate.graph_set.graphs[table[0]].ahead
         return {
             here[later[0], node]: is_taken
             for later in candidate.tables
@@ -86,13 +88,13 @@ class Question:
             "".join(letter for slot in slots for letter, is_type in slot.items() if holds(is_type))
             for slots in self._patterns
         )
-        placements = {table: found.placement() for table, found in self._timetables.items()}
+        placements = {table: found.placement() for table, found in self._assignments.items()}
         return Solution(self._candidate, patterns, placements)
 
 
-def limit_registers(timetable: Timetable, registers: int, when: Literal = TRUE) -> None:
-    for in_use in timetable.occupancy:
-        timetable.problem.at_most(in_use, registers, when)
+def limit_registers(assignment: SlotAssignment, registers: int, when: Literal = TRUE) -> None:
+    for in_use in assignment.occupancy:
+        assignment.problem.at_most(in_use, registers, when)
 
 
 def tidied(placement: Placement, letters: str, registers: int | None) -> Placement:
@@ -100,9 +102,9 @@ def tidied(placement: Placement, letters: str, registers: int | None) -> Placeme
     problem = Problem()
     taken, handed_on = (dict.fromkeys(x, TRUE) for x in (placement.taken, placement.handed_on))
     selection = Selection(problem, placement.graph, taken, handed_on)
-    timetable = Timetable(selection, fixed_slots(letters), letters)
+    assignment = SlotAssignment(selection, fixed_slots(letters), letters)
     if registers is not None:
-        limit_registers(timetable, registers)
+        limit_registers(assignment, registers)
 
     def improve(demand: Callable[[Placement, Literal], None], best: Placement) -> Placement:
         while True:
@@ -110,11 +112,11 @@ def tidied(placement: Placement, letters: str, registers: int | None) -> Placeme
             if problem.solve(Budget(0), _WORK_PER_TIDYING_STEP, is_better) is not Answer.YES:
                 return best
             problem.clause(is_better)
-            best = timetable.placement()
+            best = assignment.placement()
 
     busy = list(selection.done.values())
     placement = improve(lambda best, when: problem.at_least(busy, best.busy + 1, when), placement)
     problem.at_least(busy, placement.busy)
     return improve(
-        lambda best, when: limit_registers(timetable, best.registers - 1, when), placement
+        lambda best, when: limit_registers(assignment, best.registers - 1, when), placement
     )

@@ -10,7 +10,7 @@ from opgen.ir.plan import Instruction, Plan, Table
 from opgen.search.atomic.candidates import TableKey
 from opgen.search.atomic.counts import spanned
 from opgen.search.atomic.packer import Solution
-from opgen.search.atomic.timetable import Placement
+from opgen.search.atomic.slots import Placement
 
 _DUMMY_OPS = {
     "M": (Op.MUL, 2),
@@ -25,7 +25,7 @@ _DUMMY_OPS = {
 
 def packed_plan(solution: Solution) -> Plan:
     candidate = solution.candidate
-    early = {name: graph.early_values() for name, graph in candidate.contender.graphs.items()}
+    early = {name: graph.early_values() for name, graph in candidate.graph_set.graphs.items()}
 
     def table(key: TableKey, placement: Placement) -> Table:
         handed_on = {
@@ -40,7 +40,7 @@ def packed_plan(solution: Solution) -> Plan:
     return replace(
         candidate.plan,
         operations=tuple(replace(op, formulas=()) for op in candidate.plan.operations),
-        representation=candidate.contender.lineup.representation,
+        representation=candidate.graph_set.formula_set.representation,
         patterns=solution.patterns,
         tables=tuple(table(*entry) for entry in solution.placements.items()),
     )
@@ -59,7 +59,7 @@ def _table(
     instructions = tuple(_instructions(placement, letters, homes))
     results = [*((node, name) for name, node in placement.outputs.items()), *handed_on.items()]
     leaves = [(f"T{homes[node]}", value) for node, value in results]
-    formula = placement.graph.casting.formula.full_name
+    formula = placement.graph.implementation.formula.full_name
     return Table(*key, tuple(loads), instructions, tuple(leaves), formula)
 
 

@@ -9,12 +9,12 @@ from math import floor, inf
 from opgen.errors import UndecidedError
 from opgen.ir.plan import Plan
 from opgen.search.atomic.candidates import Candidate
-from opgen.search.atomic.contenders import contenders, resting
 from opgen.search.atomic.counts import spanned
 from opgen.search.atomic.families import Family, block_choices
+from opgen.search.atomic.graph_sets import graph_sets, resting
 from opgen.search.atomic.limits import Limits
 from opgen.search.atomic.obstacles import explain_failure, fitting_blocks, within_registers
-from opgen.search.atomic.packer import Question, Solution, tidied
+from opgen.search.atomic.packer import PackingProblem, Solution, tidied
 from opgen.search.atomic.registers import packed_plan
 from opgen.search.sat import Answer, Budget
 from opgen.verify.tables import require_sound
@@ -60,10 +60,10 @@ def pack(plan: Plan, limits: Limits, progress: Callable[[str], None] = lambda _:
 class _Search:
     def __init__(self, plan: Plan, limits: Limits, progress: Callable[[str], None]) -> None:
         self.plan, self.limits, self.progress = plan, limits, progress
-        self.contenders = contenders(plan, limits.ahead)
+        self.graph_sets = graph_sets(plan, limits.ahead)
         self.budget = Budget(limits.effort * WORK_PER_EFFORT)
         if limits.registers is not None:
-            self.contenders = within_registers(plan, self.contenders, limits.registers)
+            self.graph_sets = within_registers(plan, self.graph_sets, limits.registers)
         self.best: Solution | None = None
         self.refuted: list[Candidate] = []
         self.unsettled: list[Candidate] = []
@@ -73,8 +73,9 @@ class _Search:
         """One pattern first, which is quick and bounds the rest; then cycles; then what is hard."""
         if self.plan.patterns:
             self._survey(self._in_given_patterns())
-        for length in () if self.plan.patterns else range(1, self.limits.patterns + 1):
-            self._survey(self._free(length))
+        else:
+            for length in range(1, self.limits.patterns + 1):
+                self._survey(self._free(length))
         limit = _FIRST_LIMIT
         while self.unsettled and not self.budget.is_spent:
             waiting, self.unsettled = sorted(self.unsettled, key=lambda c: c.rank), []
@@ -85,7 +86,7 @@ class _Search:
             return self.best
         if self.unsettled or self.unlisted:
             raise UndecidedError("no packing was found within the budget", "raise `--effort`")
-        raise explain_failure(self.plan, self.contenders, self.limits.blocks, bool(self.refuted))
+        raise explain_failure(self.plan, self.graph_sets, self.limits.blocks, bool(self.refuted))
 
     @property
     def _ceiling(self) -> float:
@@ -112,8 +113,8 @@ class _Search:
                 if skip or not is_affordable or not candidate.passes_counts(ahead=0):
                     skip = max(skip - 1, 0)
                     continue
-                assert candidate.contender.narrow
-                self._ask(replace(candidate, contender=candidate.contender.narrow), _FIRST_LIMIT)
+                assert candidate.graph_set.narrow
+                self._ask(replace(candidate, graph_set=candidate.graph_set.narrow), _FIRST_LIMIT)
             failures += 1
             skip = 0 if self.best else 2 ** (failures // _PATIENCE) - 1
 
@@ -126,7 +127,7 @@ class _Search:
             (self.refuted if answer is Answer.NO else self.unsettled).append(candidate)
 
     def _ask(self, candidate: Candidate, limit: int) -> Answer:
-        question = Question(candidate, self.limits.ahead, self.limits.registers)
+        question = PackingProblem(candidate, self.limits.ahead, self.limits.registers)
         answer, solution = question.ask(
             self.budget, min(limit, max(self.budget.work, _FIRST_LIMIT))
         )
@@ -142,8 +143,8 @@ class _Search:
 
     def _free(self, length: int) -> Iterator[Candidate]:
         families = [
-            Family(self.plan, contender, blocks, length, self.limits.ahead)
-            for contender in self.contenders
+            Family(self.plan, graph_set, blocks, length, self.limits.ahead)
+            for graph_set in self.graph_sets
             for blocks in self._block_choices(length)
         ]
         low = min(family.floor for family in families) - 1e-9
@@ -163,12 +164,12 @@ class _Search:
 
     def _in_given_patterns(self) -> Iterator[Candidate]:
         candidates = [
-            Candidate(self.plan, contender, blocks, self.plan.patterns)
-            for contender in self.contenders
+            Candidate(self.plan, graph_set, blocks, self.plan.patterns)
+            for graph_set in self.graph_sets
             for blocks in (
                 self._block_choices(len(self.plan.patterns))
                 if self.limits.blocks
-                else fitting_blocks(self.plan, contender, self.limits.ahead, self.budget)
+                else fitting_blocks(self.plan, graph_set, self.limits.ahead, self.budget)
             )
         ]
         passing = (c for c in candidates if c.passes_counts(self.limits.ahead))
@@ -179,6 +180,6 @@ def _tidied(solution: Solution, registers: int | None) -> Solution:
     candidate, placements = solution.candidate, {}
     for (name, phase), placement in solution.placements.items():
         letters = spanned(solution.patterns, phase, candidate.blocks[name])
-        free = registers and registers - resting(candidate.plan, candidate.contender, name)
+        free = registers and registers - resting(candidate.plan, candidate.graph_set, name)
         placements[name, phase] = tidied(placement, letters, free)
     return replace(solution, placements=placements)

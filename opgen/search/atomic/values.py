@@ -15,7 +15,7 @@ from opgen.ir.elementary import elementary
 from opgen.ir.expression import Apply, Expression
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import is_anonymous
-from opgen.search.atomic.lineups import Casting
+from opgen.search.atomic.formula_sets import Implementation
 
 LARGEST_CHAIN = 64  # a larger integer factor is a stored value, and takes an M slot
 
@@ -45,8 +45,10 @@ class _Origin:
 class Pool:
     """`computed` lists values up to sign, each after those that it is made from."""
 
-    def __init__(self, casting: Casting, instance: Instance, moving: Collection[str]) -> None:
-        formula, field = casting.formula, instance.sampler.field
+    def __init__(
+        self, implementation: Implementation, instance: Instance, moving: Collection[str]
+    ) -> None:
+        formula, field = implementation.formula, instance.sampler.field
         self._field = field
         self._integers = {field.integer(n): n for n in range(LARGEST_CHAIN, 0, -1)}
         self._origins: dict[Element, _Origin] = {}
@@ -54,7 +56,7 @@ class Pool:
         self.stored: dict[Element, Expression] = {}
         self.inputs: dict[Element, str] = {}
         self.computed: list[Element] = []
-        names = casting.names
+        names = implementation.names
         for name, value in instance.values.items():
             self.meanings.setdefault(value, name)
             if names.get(name) in moving:

@@ -1,4 +1,4 @@
-"""Lets the formula search add rivals to a plan's own formulas."""
+"""Lets the formula search add alternatives to a plan's own formulas."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +21,11 @@ def with_variants(plan: Plan, count: int, progress: Callable[[str], None]) -> Pl
     def variants(formula: Formula) -> list[Formula]:
         progress(f"searching for variants of {formula.full_name}")
         front = optimize(formula, plan.costs, Options(Budget(_MOVES), whole_front=True)).front
-        by_cost = {cost_of(rival): rival for rival in front if cost_of(rival) != cost_of(formula)}
+        by_cost = {
+            cost_of(candidate): candidate
+            for candidate in front
+            if cost_of(candidate) != cost_of(formula)
+        }
         cheapest = sorted(by_cost, key=plan.costs.price)[:count]
         return [
             replace(by_cost[cost], name=f"{formula.name}-variant-{number}")
@@ -29,7 +33,7 @@ def with_variants(plan: Plan, count: int, progress: Callable[[str], None]) -> Pl
         ]
 
     def widened(operation: Operation) -> Operation:
-        found = (rival for formula in operation.formulas for rival in variants(formula))
+        found = (candidate for formula in operation.formulas for candidate in variants(formula))
         return replace(operation, formulas=(*operation.formulas, *found))
 
     return replace(plan, operations=tuple(map(widened, plan.operations)))

@@ -12,7 +12,7 @@ from opgen.ir.cost import CostModel
 from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
-from opgen.search.polish.constants import Glossary
+from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.denominators import clear_denominators
 from opgen.search.polish.network import Network, network_of
 from opgen.search.polish.prices import Prices
@@ -25,7 +25,7 @@ from opgen.verify.neutral import scaling_weights
 _SWAP_SHARE, _SUM_SHARE = 0.04, 0.26  # of the moves; the rest rescale
 _HOT, _COLD = 0.45, 0.1  # in additions
 _SETTLING_MOVES = 12
-_MOVES_PER_HEAT, _MOVES_PER_TIE = 1500, 12
+_MOVES_PER_RUN, _MOVES_PER_TIE = 1500, 12
 _TIE = 0.1  # of an addition; less than any operation costs
 
 
@@ -37,27 +37,27 @@ def polish(
     seed: int = 0,
     squares: bool = True,
     should_stop: Callable[[], bool] = lambda: False,
-    taste: Callable[[Formula], float] | None = None,
+    preference: Callable[[Formula], float] | None = None,
 ) -> Formula:
-    """An unproved rival without names. Its outputs are those of `formula`, up to a constant.
+    """An unproved candidate without names. Its outputs are those of `formula`, up to a constant.
 
-    Unless `squares`, it trades no product for a square, nor the other way. Among rivals of one
-    price, it prefers those that `taste` scores higher.
+    Unless `squares`, it trades no product for a square, nor the other way. Among candidates of one
+    price, it prefers those that `preference` scores higher.
     """
-    glossary = Glossary(formula)
-    best = network_of(glossary.program, glossary)
-    glossary.scalars.stop_learning()
-    prices = Prices(model, glossary, best)
+    exact = ExactConstants(formula)
+    best = network_of(exact.program, exact)
+    exact.scalars.freeze_factors()
+    prices = Prices(model, exact, best)
     annealer = _Annealer(prices, _freedom(formula), Random(seed), squares)
-    heats = max(1, moves // _MOVES_PER_HEAT)
-    for heat in range(heats):
-        best = annealer.anneal(best, moves // heats, heat % 2 == 1, should_stop)
+    runs = max(1, moves // _MOVES_PER_RUN)
+    for run in range(runs):
+        best = annealer.anneal(best, moves // runs, run % 2 == 1, should_stop)
 
     def write(network: Network) -> Formula:
-        return formula_of(network, formula, glossary, prices)
+        return formula_of(network, formula, exact, prices)
 
-    if taste and not should_stop():
-        best = annealer.break_ties(best, moves // _MOVES_PER_TIE, lambda x: taste(write(x)))
+    if preference and not should_stop():
+        best = annealer.break_ties(best, moves // _MOVES_PER_TIE, lambda x: preference(write(x)))
     return write(best)
 
 
@@ -93,12 +93,12 @@ class _Annealer:
         for move in range(moves):
             if should_stop():
                 break
-            if not (rival := self._neighbour(network, rng.random())):
+            if not (candidate := self._neighbour(network, rng.random())):
                 continue
             temperature = hot * (_COLD * prices.addition / hot) ** (move / moves)
-            rise = prices.of(rival) - price
+            rise = prices.of(candidate) - price
             if rise <= 0 or rng.random() < exp(-rise / temperature):
-                network, price = rival, price + rise
+                network, price = candidate, price + rise
                 if price < best_price - 1e-9:
                     best, best_price = network, price
         return best
@@ -110,17 +110,21 @@ class _Annealer:
         best_score = score(network)
         for move in range(moves):
             if move % 3:
-                rival = flip_sign(network, self._rng, self._freedom)
+                candidate = flip_sign(network, self._rng, self._freedom)
             else:
-                rival = self._neighbour(network, self._rng.random() ** 3)
-            if rival and self._prices.of(rival) <= limit and (new := score(rival)) >= best_score:
-                network, best_score = rival, new
+                candidate = self._neighbour(network, self._rng.random() ** 3)
+            if (
+                candidate
+                and self._prices.of(candidate) <= limit
+                and (new := score(candidate)) >= best_score
+            ):
+                network, best_score = candidate, new
         return network
 
     def _neighbour(self, network: Network, draw: float) -> Network | None:
         if draw < _SWAP_SHARE:
-            rival = swap_gate(network, self._prices, self._rng, self._squares)
-            return rival and self._settled(rival)
+            candidate = swap_gate(network, self._prices, self._rng, self._squares)
+            return candidate and self._settled(candidate)
         if draw < _SWAP_SHARE + _SUM_SHARE and (sums := network.of_kind(Op.ADD)):
             return rederive(network, self._rng.choice(sums), self._prices, self._rng)
         return self._rescaled(network)
@@ -136,6 +140,8 @@ class _Annealer:
         network = min(network, self._cleared(network), key=self._prices.of)
         price = self._prices.of(network)
         for _ in range(_SETTLING_MOVES):
-            if (rival := self._rescaled(network)) and (new := self._prices.of(rival)) <= price:
-                network, price = rival, new
+            if (candidate := self._rescaled(network)) and (
+                new := self._prices.of(candidate)
+            ) <= price:
+                network, price = candidate, new
         return network

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
 
 from opgen.algebra.primes import prime_factors
 from opgen.ir.elementary import elementary
@@ -11,11 +10,12 @@ from opgen.ir.formula import Formula
 from opgen.ir.operations import FUNCTIONS, Op, apply
 from opgen.passes.dead_code import remove_dead_code
 from opgen.search.polish.scalars import Polynomial, Scalar, Scalars
+from opgen.search.terms import product, raised
 
 _LARGEST_FACTORED = 1 << 32
 
 
-class Glossary:
+class ExactConstants:
     """`values` holds every constant of the elementary `program`. Derived ones are written out."""
 
     def __init__(self, formula: Formula) -> None:
@@ -123,11 +123,4 @@ class Glossary:
 
 
 def _product(number: int, powers: Iterable[tuple[Expression, int]]) -> Expression:
-    def power(base: Expression, n: int) -> Expression:
-        op = {2: Op.SQUARE, 3: Op.CUBE}.get(n)
-        return base if n == 1 else Apply(op, (base,)) if op else Apply(Op.POWER, (base, n))
-
-    factors = [power(base, n) for base, n in powers]
-    if number != 1 or not factors:
-        factors.insert(0, number)
-    return reduce(lambda left, right: Apply(Op.MUL, (left, right)), factors)
+    return product([number, *(raised(base, n) for base, n in powers)])

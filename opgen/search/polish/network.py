@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from opgen.ir.operations import Op
 from opgen.ir.program import Program
-from opgen.search.polish.constants import Glossary
+from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.scalars import Scalar, Scalars
 
 Edge = tuple[int, Scalar]  # a node's value times a constant
@@ -155,12 +155,12 @@ def _dissolved(nodes: dict[int, Node], aliases: Mapping[int, Edge]) -> dict[int,
     }
 
 
-def network_of(program: Program, glossary: Glossary) -> Network:
+def network_of(program: Program, exact: ExactConstants) -> Network:
     """Of an elementary program."""
-    scalars = glossary.scalars
+    scalars = exact.scalars
     draft = Draft(Network(scalars, {ONE: Node(Op.COPY)}, ONE + 1))
     edges = {name: draft.add(Node(Op.COPY)) for name in program.inputs}
-    edges |= {name: (ONE, value) for name, value in glossary.values.items()}
+    edges |= {name: (ONE, value) for name, value in exact.values.items()}
     for step in (step for step in program.steps if step.target not in edges):
         x = [edges[o] if isinstance(o, str) else (ONE, scalars.integer(o)) for o in step.operands]
         if step.op is Op.FROBENIUS:

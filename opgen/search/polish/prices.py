@@ -1,34 +1,34 @@
-"""What a network costs, with a small charge for whatever a reader would find ugly."""
+"""What a network costs, with a small charge for constants that are hard to read."""
 
 from collections.abc import Iterable
 from functools import cache
 
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE, CostModel
 from opgen.ir.operations import Op
-from opgen.search.polish.constants import Glossary
+from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.network import ONE, RESULT, Network, needs_negation
 from opgen.search.polish.scalars import Scalar
 
 # What a model calls free is still not to be spent for nothing.
 _LEAST = {"D": 0.005, "A": 0.001, "K": 0.001, "N": 0.0005}
-_UGLINESS = 0.02  # of an addition, for each bit or term of a constant
+_COMPLEXITY = 0.02  # of an addition, for each bit or term of a constant
 _FRACTION = 0.5  # of an addition, for a fraction bar
 _NEW_ASSUMPTION = 2.0  # products
 
 
 class Prices:
-    def __init__(self, model: CostModel, glossary: Glossary, start: Network) -> None:
+    def __init__(self, model: CostModel, exact: ExactConstants, start: Network) -> None:
         self.weights = {kind: max(weight, _LEAST.get(kind, 0)) for kind, weight in model.weights}
         self.addition = self.weights["A"]
-        self._glossary = glossary
+        self._exact = exact
         self._one = start.scalars.one
         kinds = {Op.MUL: "M", Op.SQUARE: "S", Op.CUBE: "C"}
         self._of_op = {op: self.weights[kinds[op]] if op in kinds else 0.0 for op in Op}
         factors = (c for node in start.nodes.values() for _, c in node.edges)
-        self._divisors = {x for c in factors for x in glossary.unstated_divisors(c)}
+        self._divisors = {x for c in factors for x in exact.unstated_divisors(c)}
         self.of_factor = cache(self._of_factor)
         self.recipe = cache(self._recipe)
-        self._of_looks = cache(self._looks)
+        self._of_complexity = cache(self._complexity)
 
     def of(self, network: Network) -> float:
         one, total, negations = self._one, 0.0, 0
@@ -43,7 +43,7 @@ class Prices:
             total += self.addition if node.op is Op.ADD else self._of_op[node.op]
             if minuses and needs_negation(node):
                 negations += minuses if key == RESULT else 1
-        total += sum(sorted(map(self._of_looks, multiples.pop(ONE, ()))))
+        total += sum(sorted(map(self._of_complexity, multiples.pop(ONE, ()))))
         total += sum(self.recipe(frozenset(sizes))[0] for sizes in multiples.values())
         return total + negations * self.weights["N"]
 
@@ -52,7 +52,7 @@ class Prices:
 
     def is_safe_factor(self, c: Scalar) -> bool:
         """Whether results may be multiplied by `c`, which must then never be zero."""
-        return self._divisors.issuperset(self._glossary.unstated_divisors(c.inverse))
+        return self._divisors.issuperset(self._exact.unstated_divisors(c.inverse))
 
     def _of_factor(self, size: Scalar) -> float:
         if size is self._one:
@@ -62,18 +62,18 @@ class Prices:
         number = size.number
         is_small = not size.powers and number.denominator == 1 and number <= LARGEST_SMALL_MULTIPLE
         price = self.weights["K"] if is_small else max(self.weights["K"], self.weights["D"])
-        return price + self._of_looks(size)
+        return price + self._of_complexity(size)
 
-    def _looks(self, size: Scalar) -> float:
-        if self._glossary.is_named(size):
-            return _UGLINESS * self.addition
+    def _complexity(self, size: Scalar) -> float:
+        if self._exact.is_named(size):
+            return _COMPLEXITY * self.addition
         top, bottom, factors = size.number.numerator, size.number.denominator, size.domain.factors
         marks = top.bit_length() + top.bit_count() + bottom.bit_length() - 2
         marks += sum(abs(n) + 3 * len(factors[place]) for place, n in size.powers)
         is_fraction = bottom > 1 or any(n < 0 for _, n in size.powers)
         is_new = is_fraction and not self.is_safe_factor(size.inverse)
-        looks = (_UGLINESS * marks + _FRACTION * is_fraction) * self.addition
-        return looks + _NEW_ASSUMPTION * is_new * self.weights["M"]
+        charge = (_COMPLEXITY * marks + _FRACTION * is_fraction) * self.addition
+        return charge + _NEW_ASSUMPTION * is_new * self.weights["M"]
 
     def _recipe(self, sizes: Iterable[Scalar]) -> tuple[float, dict[Scalar, Scalar]]:
         """The price of these multiples of one value, and the multiple that each is made from."""

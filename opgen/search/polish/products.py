@@ -12,7 +12,7 @@ from opgen.ir.operations import Op
 from opgen.search.polish.network import ONE, Draft, Form, Network, Node, combined
 from opgen.search.polish.prices import Prices
 from opgen.search.polish.scalars import Scalar
-from opgen.search.polish.sums import Stock, ratio, rederive
+from opgen.search.polish.sums import SumBuilder, ratio, rederive
 
 GATES = (Op.MUL, Op.SQUARE, Op.CUBE)
 
@@ -54,12 +54,16 @@ class _Span:
     def _expanded(self, op: Op, factors: tuple[Form, ...]) -> Form:
         width = self._width
         if op is Op.CUBE:  # only in characteristic 3, where it is additive
-            return {x and -width * width - x: c**3 for x, c in factors[0].items()}
+            return {ONE if x == ONE else -width * width - x: c**3 for x, c in factors[0].items()}
         return combined(
-            ({-min(x, y) * width - max(x, y) if x and y else x + y: c for y, c in second}, factor)
-            for second in [factors[-1].items()]
+            ({self._monomial(x, y): c for y, c in factors[-1].items()}, factor)
             for x, factor in factors[0].items()
         )
+
+    def _monomial(self, x: int, y: int) -> int:
+        if ONE in (x, y):
+            return max(x, y)
+        return -min(x, y) * self._width - max(x, y)
 
 
 class _Swap(NamedTuple):
@@ -83,22 +87,25 @@ def swap_gate(network: Network, prices: Prices, rng: Random, squares: bool) -> N
                     swaps.append(_Swap(op, factors, form))
         if swaps:
             noise = rng.choice(_NOISE)
-            swap = min(swaps, key=lambda x: _burden(network, key, x, prices) + noise * rng.random())
+            swap = min(
+                swaps,
+                key=lambda x: _estimated_additions(network, key, x, prices) + noise * rng.random(),
+            )
             return _swapped(network, key, swap, prices, rng)
     return None
 
 
-def _burden(network: Network, key: int, swap: _Swap, prices: Prices) -> float:
+def _estimated_additions(network: Network, key: int, swap: _Swap, prices: Prices) -> float:
     """Roughly how many additions the network would spend around the new gate."""
-    one, burden = network.scalars.one, prices.of_gate(swap.op) / prices.addition
+    one, additions = network.scalars.one, prices.of_gate(swap.op) / prices.addition
     for x, form in network.forms.items():
         if key in form and _is_needed_whole(network, x):
-            burden += len(combined(((form, one), (swap.value, -form[key] / swap.value[key]))))
+            additions += len(combined(((form, one), (swap.value, -form[key] / swap.value[key]))))
     for factor in swap.factors:
         known = (form for form in network.forms.values() if form.keys() == factor.keys())
         if not any(ratio(factor, form) for form in known):
-            burden += min(len(factor), 2)
-    return burden
+            additions += min(len(factor), 2)
+    return additions
 
 
 def _is_needed_whole(network: Network, key: int) -> bool:
@@ -106,12 +113,12 @@ def _is_needed_whole(network: Network, key: int) -> bool:
 
 
 def _swapped(network: Network, key: int, swap: _Swap, prices: Prices, rng: Random) -> Network:
-    stock, draft = Stock(network, network.downstream(key), prices, rng), Draft(network)
-    gate, _ = draft.add(Node(swap.op, tuple(stock.build(draft, form) for form in swap.factors)))
+    sums, draft = SumBuilder(network, network.downstream(key), prices, rng), Draft(network)
+    gate, _ = draft.add(Node(swap.op, tuple(sums.build(draft, form) for form in swap.factors)))
     share = swap.value.pop(key).inverse
-    rest = stock.build(draft, combined([(swap.value, -share)]))
+    rest = sums.build(draft, combined([(swap.value, -share)]))
     draft.redefine(key, draft.add_sum([(gate, share), rest]))
-    return _mended(draft.finish(), gate, prices, rng)
+    return _with_sums_rederived(draft.finish(), gate, prices, rng)
 
 
 def _dropped(network: Network, relation: Form, prices: Prices, rng: Random) -> Network | None:
@@ -119,20 +126,20 @@ def _dropped(network: Network, relation: Form, prices: Prices, rng: Random) -> N
     key = next(x for x in reversed(network.nodes) if x in relation)
     if network.nodes[key].op not in GATES:
         return None
-    stock, draft = Stock(network, network.downstream(key), prices, rng), Draft(network)
+    sums, draft = SumBuilder(network, network.downstream(key), prices, rng), Draft(network)
     factor = -relation.pop(key).inverse
-    draft.redefine(key, stock.build(draft, combined([(relation, factor)])))
+    draft.redefine(key, sums.build(draft, combined([(relation, factor)])))
     return draft.finish()
 
 
-def _mended(network: Network, gate: int, prices: Prices, rng: Random) -> Network:
+def _with_sums_rederived(network: Network, gate: int, prices: Prices, rng: Random) -> Network:
     """Derives anew the sums that the new gate has entered, where that is no worse."""
     price = prices.of(network)
     for key in [key for key in network.of_kind(Op.ADD) if gate in network.forms[key]]:
         if len(network.readers.get(key, ())) > 1 or _is_needed_whole(network, key):
-            rival = rederive(network, key, prices, rng)
-            if (rival_price := prices.of(rival)) <= price + prices.addition:
-                network, price = rival, rival_price
+            candidate = rederive(network, key, prices, rng)
+            if (candidate_price := prices.of(candidate)) <= price + prices.addition:
+                network, price = candidate, candidate_price
     return network
 
 
@@ -141,7 +148,7 @@ def _proposals(network: Network, key: int, barred: set[int], rng: Random) -> Ite
     nodes, forms, one = network.nodes, network.forms, network.scalars.one
     factors = [source for source, _ in nodes[key].edges]
     totals = [form for x, form in forms.items() if key in form and x != key]
-    related = [(x, None) for factor in factors for x in _kin(network, factor)]
+    related = [(x, None) for factor in factors for x in _related_values(network, factor)]
     partners = [x for form in totals for x in form if nodes[x].op in GATES and x != key]
     partners += [x for factor in factors for x in network.readers[factor] if nodes[x].op in GATES]
     choices = [*related, *((x, gate) for gate in partners for x, _ in nodes[gate].edges)]
@@ -177,7 +184,7 @@ def _factoring(network: Network, gate: int, partner: int, totals: list[Form]) ->
     return [-share * scale(partner) / scale(gate) for share in shares]
 
 
-def _kin(network: Network, key: int) -> list[int]:
+def _related_values(network: Network, key: int) -> list[int]:
     """The value, its terms, and the sums that share one with it."""
     atoms = network.forms[key].keys()
     return [x for x, form in network.forms.items() if not atoms.isdisjoint(form)] + [key]

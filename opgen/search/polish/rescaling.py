@@ -12,7 +12,7 @@ Freedom = Sequence[Sequence[int]]
 
 DEGREES = {Op.ADD: 1, Op.MUL: 1, Op.SQUARE: 2, Op.CUBE: 3, Op.INVERSE: -1}
 _PERSISTENCE = (0.0, 0.4, 0.6, 0.8, 0.95)
-_DEAR_TICKETS = 3  # how much likelier a curve constant is to be picked than a number
+_PARAMETER_ODDS = 3  # how much likelier a curve constant is to be picked than a number
 _FURTHEST = 40  # nodes
 
 
@@ -26,7 +26,7 @@ def rescale(
         for key, node in network.nodes.items()
         for index, (source, c) in enumerate(node.edges)
         if c is not one and source != ONE and (c.size is not one or needs_negation(node))
-        for _ in range(_DEAR_TICKETS if c.powers else 1)
+        for _ in range(_PARAMETER_ODDS if c.powers else 1)
     ]
     if not places:
         return None

@@ -109,7 +109,7 @@ class Scalars:
         self._made: dict[tuple[Fraction, Powers], Scalar] = {}
         self.zero, self.one, self.minus_one = map(self.integer, (0, 1, -1))
 
-    def stop_learning(self) -> None:
+    def freeze_factors(self) -> None:
         """From here on, new sums are split only by the factors seen so far."""
         self._divisors = list(self.factors)
 

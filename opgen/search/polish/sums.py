@@ -20,7 +20,7 @@ def rederive(network: Network, key: int, prices: Prices, rng: Random) -> Network
                 barred.add(source)
                 pending.append(source)
     draft = Draft(network)
-    draft.redefine(key, Stock(network, barred, prices, rng).build(draft, network.forms[key]))
+    draft.redefine(key, SumBuilder(network, barred, prices, rng).build(draft, network.forms[key]))
     return draft.finish()
 
 
@@ -30,7 +30,7 @@ def ratio(form: Form, other: Form) -> Scalar | None:
     return ratios.pop() if len(ratios) == 1 else None
 
 
-class Stock:
+class SumBuilder:
     """The values of a network that a new sum may read."""
 
     def __init__(
@@ -44,7 +44,7 @@ class Stock:
         self._prices = prices
         self._rng = rng
         self._noise = rng.choice((0.3, 1.0, 2.0))
-        self._thrift = rng.random() / max(prices.addition, prices.weights["D"] / 2)
+        self._factor_weight = rng.random() / max(prices.addition, prices.weights["D"] / 2)
 
     def build(self, draft: Draft, form: Form) -> Edge:
         """Greedily takes off whichever multiple of a known value leaves least to do."""
@@ -91,4 +91,4 @@ class Stock:
         for reader in self._network.readers[key]:
             if any(x == key and factor.size is c.size for x, factor in nodes[reader].edges):
                 return 0.0
-        return self._thrift * self._prices.of_factor(c.size)
+        return self._factor_weight * self._prices.of_factor(c.size)

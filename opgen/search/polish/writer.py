@@ -8,27 +8,29 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import Constants
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, ProgramBuilder
-from opgen.search.polish.constants import Glossary
+from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.network import ONE, RESULT, Edge, Network, Node
 from opgen.search.polish.prices import Prices
 from opgen.search.polish.scalars import Scalar
 
 
-def formula_of(network: Network, formula: Formula, glossary: Glossary, prices: Prices) -> Formula:
+def formula_of(
+    network: Network, formula: Formula, exact: ExactConstants, prices: Prices
+) -> Formula:
     """`formula` with the network as its program, in which only the outputs have names."""
-    writer = _Writer(network, formula.program, glossary, prices)
+    writer = _Writer(network, formula.program, exact, prices)
     program = writer.write()
-    divisors = (x for c in writer.constants for x in glossary.unstated_divisors(c))
+    divisors = (x for c in writer.constants for x in exact.unstated_divisors(c))
     own = formula.own_constants + Constants(nonzero=tuple(divisors))
     result = replace(formula, program=program, own_constants=own, stated_cost="")
-    return _without_idle_parameters(result, glossary)
+    return _without_idle_parameters(result, exact)
 
 
-def _without_idle_parameters(formula: Formula, glossary: Glossary) -> Formula:
+def _without_idle_parameters(formula: Formula, exact: ExactConstants) -> Formula:
     """Drops the derived constants that nothing mentions but their own definitions."""
     for name in reversed(formula.own_constants.parameters):
         own, program = formula.own_constants, formula.program
-        definition = glossary.definitions.get(name)
+        definition = exact.definitions.get(name)
         others = tuple(equation for equation in own.assumptions if equation != definition)
         equations = (*others, *formula.conditions, *formula.guarantees, *formula.claims)
         texts = [*own.nonzero, *(e.difference for e in (*equations, *formula.givens))]
@@ -46,10 +48,12 @@ def _without_idle_parameters(formula: Formula, glossary: Glossary) -> Formula:
 
 
 class _Writer:
-    def __init__(self, network: Network, old: Program, glossary: Glossary, prices: Prices) -> None:
+    def __init__(
+        self, network: Network, old: Program, exact: ExactConstants, prices: Prices
+    ) -> None:
         self._nodes = network.nodes
         self._outputs = old.outputs
-        self._glossary = glossary
+        self._exact = exact
         self._one = network.scalars.one
         self._builder = ProgramBuilder(old.inputs, old.constants)
         self._values: dict[Edge, Operand] = {
@@ -100,7 +104,7 @@ class _Writer:
 
     def _constant(self, c: Scalar) -> Operand:
         if c not in self.constants:
-            self.constants[c] = self._part(self._glossary.spell(c))
+            self.constants[c] = self._part(self._exact.spell(c))
         return self.constants[c]
 
     def _part(self, constant: Expression) -> Operand:

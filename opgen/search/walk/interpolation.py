@@ -9,8 +9,8 @@ from math import gcd, lcm, prod
 from opgen.algebra.field import Element
 from opgen.ir.expression import Apply, Expression
 from opgen.ir.operations import Op
-from opgen.search.walk.terms import ROOTS, Monomial, negative, polynomial, root
-from opgen.search.walk.vocabulary import ROOT_DEPTH, monomials_of_degree
+from opgen.search.terms import ROOTS, Monomial, negative, polynomial, root
+from opgen.search.walk.constant_table import ROOT_DEPTH, monomials_of_degree
 
 _HIGHEST_DEGREE = 12
 # Any residue is some fraction. Only one that is this much smaller than the prime is believed.
@@ -18,17 +18,17 @@ _MARGIN = 64
 _SURE_HEIGHT = 1000
 _COFACTORS = [Fraction(s * n) ** e for n in (1, 5, 7, 11, 13, 25) for e in (1, -1) for s in (1, -1)]
 
-Sample = tuple[Mapping[str, Element], Element]  # the parameters, and the constant there
+Observation = tuple[Mapping[str, Element], Element]  # the parameters, and the constant there
 Terms = list[tuple[Fraction, Monomial]]
 
 
-def interpolate(names: Sequence[str], samples: Sequence[Sample]) -> Expression | None:
-    """The simplest quotient, or Frobenius root of one, that fits with a sample to spare."""
-    p = samples[0][1].field.p
+def interpolate(names: Sequence[str], observations: Sequence[Observation]) -> Expression | None:
+    """The simplest quotient, or Frobenius root of one, that fits with an observation to spare."""
+    p = observations[0][1].field.p
     few = [chosen for count in (1, 2, 3) for chosen in combinations(names, count)]
     for depth in range(1 + ROOT_DEPTH * (p in ROOTS)):
-        powers = [(values, constant ** (p**depth)) for values, constant in samples]
-        # Most constants hold few of the parameters, and then far fewer samples settle them.
+        powers = [(values, constant ** (p**depth)) for values, constant in observations]
+        # Most constants hold few of the parameters, and then far fewer observations settle them.
         for chosen in dict.fromkeys([*few, tuple(names)]):
             if (quotient := _quotient(chosen, powers)) is not None:
                 return root(quotient, p, depth)
@@ -77,15 +77,15 @@ def _columns(names: Sequence[str]) -> Iterator[tuple[Monomial, bool]]:
         yield from ((m, True) for m in monomials_of_degree(names, degree - 1)) if degree else ()
 
 
-def _quotient(names: Sequence[str], samples: Sequence[Sample]) -> Expression | None:
+def _quotient(names: Sequence[str], observations: Sequence[Observation]) -> Expression | None:
     """Finds the first linear relation between monomials and the constant's multiples of them."""
-    field, size = samples[0][1].field, len(samples)
+    field, size = observations[0][1].field, len(observations)
     basis: list[tuple[int, list[Element]]] = []  # a pivot; a column, then how it was made
     columns: list[tuple[Monomial, bool]] = []
     for monomial, is_below in _columns(names):
         vector = [
             prod((values[str(x)] ** n for x, n in monomial), start=c if is_below else field.one)
-            for values, c in samples
+            for values, c in observations
         ]
         vector += [field.zero] * len(basis) + [field.one]
         for pivot, row in basis:

@@ -12,7 +12,7 @@ from opgen.search.walk.circuit import Circuit, decode, encode
 from opgen.search.walk.compiler import library_path
 from opgen.search.walk.options import Technique
 
-BLOCK, MAX_LANES, MAX_VALUES, MAX_OUTPUTS, MAX_WORLDS = 16, 128, 64, 32, 8
+BLOCK, MAX_LANES, MAX_VALUES, MAX_OUTPUTS, MAX_SAMPLES = 16, 128, 64, 32, 8
 _MAX_CODE = 1 << 15
 
 _Words = POINTER(c_uint32)
@@ -29,14 +29,14 @@ class Measures(NamedTuple):
     D: int
     A: int
     K: int
-    obscure: int  # constants that are not lifted at sight
-    bulk: int  # bits in the small multiples
+    unlisted: int  # constants that are not in the table of constants
+    bits: int  # bits in the small multiples
 
     def weighed(self, prices: "Measures") -> int:
         return sum(count * price for count, price in zip(self, prices, strict=True))
 
 
-class NativeWorld(Structure):
+class NativeSample(Structure):
     _fields_ = (
         ("field", c_void_p),
         ("lanes", c_int32),
@@ -47,9 +47,9 @@ class NativeWorld(Structure):
         ("points", _Numbers),
         ("weights", _Numbers),
         ("guess_count", c_int32),
-        ("plain_count", c_int32),
+        ("listed_count", c_int32),
         ("guesses", _Words),
-        ("plain", _Words),
+        ("listed", _Words),
     )
 
 
@@ -60,16 +60,16 @@ class Stage(Structure):
         ("thoroughness", c_int32),
         ("coldest", c_int32),
         ("hottest", c_int32),
-        ("leash", c_int32),
+        ("restart_margin", c_int32),
         ("price", c_int32 * len(Measures._fields)),
     )
 
 
 class _Chain(Structure):
     _fields_ = (
-        ("world_count", c_int32),
-        ("worlds", POINTER(NativeWorld) * MAX_WORLDS),
-        ("starts", _Words * MAX_WORLDS),
+        ("sample_count", c_int32),
+        ("samples", POINTER(NativeSample) * MAX_SAMPLES),
+        ("starts", _Words * MAX_SAMPLES),
         ("stage_count", c_int32),
         ("stages", POINTER(Stage)),
         ("techniques", c_uint32),
@@ -81,7 +81,7 @@ class _Chain(Structure):
 
 @dataclass(frozen=True)
 class Find:
-    """A circuit in the first world, with the seeds of the moves that led to it."""
+    """A circuit in the first sample, with the seeds of the moves that led to it."""
 
     measures: Measures
     circuit: Circuit[int]
@@ -120,7 +120,7 @@ def _mask(techniques: frozenset[Technique]) -> int:
 
 
 def anneal(
-    starts: Sequence[tuple[NativeWorld, Circuit[int]]],
+    starts: Sequence[tuple[NativeSample, Circuit[int]]],
     stages: Sequence[Stage],
     techniques: frozenset[Technique],
     seed: int,
@@ -133,9 +133,9 @@ def anneal(
         counts = Measures(*measures[: len(Measures._fields)])
         finds.append(Find(counts, decode(code[:length]), path[:steps]))
 
-    chain = _Chain(world_count=len(starts), stage_count=len(stages), seed=seed)
-    for index, (world, circuit) in enumerate(starts):
-        chain.worlds[index] = ctypes.pointer(world)
+    chain = _Chain(sample_count=len(starts), stage_count=len(stages), seed=seed)
+    for index, (sample, circuit) in enumerate(starts):
+        chain.samples[index] = ctypes.pointer(sample)
         chain.starts[index] = words(encode(circuit))
     chain.stages = (Stage * len(stages))(*stages)
     chain.techniques = _mask(techniques)
@@ -145,14 +145,14 @@ def anneal(
 
 
 def replay(
-    world: NativeWorld,
+    sample: NativeSample,
     start: Circuit[int],
     techniques: frozenset[Technique],
     path: Sequence[int],
     share: bool,
 ) -> Circuit[int] | None:
-    """Where the same moves lead in another world, unless an accident diverts them."""
+    """Where the same moves lead in another sample, unless an accident diverts them."""
     code = (c_uint32 * _MAX_CODE)()
     arguments = words(encode(start)), _mask(techniques), words(path), len(path), share, code
-    length = _core().walk_replay(byref(world), *arguments)
+    length = _core().walk_replay(byref(sample), *arguments)
     return decode(code[:length]) if length else None

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from enum import Enum, auto
 from random import Random
 
 from opgen.ir.cost import CostModel
@@ -14,6 +15,15 @@ from opgen.search.walk.schedule import LIGHT, TICKS, exploring, gate_prices, ref
 
 _RECENT = 12
 _DEEP_SHARE = 0.8
+
+
+class Role(Enum):
+    """Where a chain starts. Each round has one chain in each role."""
+
+    FEWEST_GATES = auto()
+    LOWEST_PRICE = auto()  # this one also minimises the true price; the others, the gates
+    RESTART = auto()  # from a starting program
+    RECENT = auto()  # from a good circuit that need not be on the front
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Population:
         # Small characteristics compute from tables, where a deep search is too slow to pay.
         self._may_go_deep = problem.formula.characteristic == LARGE
         self._front: list[Member] = []
-        self._newcomers: list[Member] = []
+        self._new_members: list[Member] = []
         # Good circuits that are not on the front keep the chains from all starting alike.
         self._recent: deque[Member] = deque(maxlen=_RECENT)
 
@@ -58,32 +68,41 @@ class Population:
 
     def admit(self, member: Member) -> None:
         if self._joins_front(member.measures):
-            self._front = [m for m in self._front if not self._ousts(member.measures, m.measures)]
+            self._front = [
+                m for m in self._front if not self._dominates(member.measures, m.measures)
+            ]
             self._front.append(member)
-            self._newcomers.append(member)
+            self._new_members.append(member)
         if self._is_near(member.measures) and member not in self._recent:
             self._recent.append(member)
 
-    def take_newcomers(self) -> list[Member]:
-        newcomers, self._newcomers = self._newcomers, []
-        return [member for member in newcomers if member in self._front]
+    def take_new_members(self) -> list[Member]:
+        new_members, self._new_members = self._new_members, []
+        return [member for member in new_members if member in self._front]
 
-    def plan(self, chain: int, moves: int) -> tuple[Circuit[Expression], list[Stage], int]:
-        """A chain's start, stages and seed. Each of a round's chains has a role."""
-        rng = self._rng
-        is_deep = self._may_go_deep and chain in (0, 2) and rng.random() < _DEEP_SHARE
-        prices = self._true if chain == 1 else self._firm
-        if chain == 2 or not self._front:
-            start = rng.choice(self._starts)
-        elif chain == 3:
-            start = rng.choice([*self._recent, self._best(prices)]).circuit
+    def plan(self, role: Role, moves: int) -> tuple[Circuit[Expression], list[Stage], int]:
+        """A chain's start, stages and seed."""
+        may_go_deep = self._may_go_deep and role in (Role.FEWEST_GATES, Role.RESTART)
+        is_deep = may_go_deep and self._rng.random() < _DEEP_SHARE
+        start = self._start(role)
+        if role is Role.LOWEST_PRICE:
+            refinement = moves // 2
+            exploring_prices = refining_prices = self._true
         else:
-            start = self._best(prices if chain == 1 else self._light).circuit
-        refinement = moves // (2 if chain == 1 else 6)
-        first = exploring(self._light if is_deep else prices, moves - refinement, is_deep)
-        if chain != 1:  # tidy the find, but never at the price of a gate
-            prices = prices._replace(M=8 * prices.M, S=8 * prices.S, C=8 * prices.C)
-        return start, [first, *refining(prices, refinement)], rng.getrandbits(64)
+            refinement = moves // 6
+            firm = self._firm
+            exploring_prices = self._light if is_deep else firm
+            # Tidy the find, but never at the price of a gate.
+            refining_prices = firm._replace(M=8 * firm.M, S=8 * firm.S, C=8 * firm.C)
+        first = exploring(exploring_prices, moves - refinement, is_deep)
+        return start, [first, *refining(refining_prices, refinement)], self._rng.getrandbits(64)
+
+    def _start(self, role: Role) -> Circuit[Expression]:
+        if role is Role.RESTART or not self._front:
+            return self._rng.choice(self._starts)
+        if role is Role.RECENT:
+            return self._rng.choice([*self._recent, self._best(self._firm)]).circuit
+        return self._best(self._true if role is Role.LOWEST_PRICE else self._light).circuit
 
     def _best(self, prices: Measures) -> Member:
         return min(self._front, key=lambda member: member.measures.weighed(prices))
@@ -95,8 +114,8 @@ class Population:
         best = self._best(self._firm).measures
         return measures.weighed(self._firm) <= best.weighed(self._firm) + TICKS // 2
 
-    def _ousts(self, a: Measures, b: Measures) -> bool:
+    def _dominates(self, a: Measures, b: Measures) -> bool:
         return _covers(a, b) and self.rank(a) <= self.rank(b)
 
     def _joins_front(self, measures: Measures) -> bool:
-        return not any(self._ousts(member.measures, measures) for member in self._front)
+        return not any(self._dominates(member.measures, measures) for member in self._front)

@@ -20,17 +20,17 @@ from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit
 from opgen.search.walk.lifting import Lifter
 from opgen.search.walk.options import Budget, Progress, Technique, Unwalkable
-from opgen.search.walk.population import Member, Population
+from opgen.search.walk.population import Member, Population, Role
 from opgen.search.walk.problem import Problem
-from opgen.search.walk.worlds import Worlds
+from opgen.search.walk.samples import Samples
 from opgen.search.walk.writer import formula_of
 
-_CHAINS = 4
+_CHAINS = len(Role)
 _FIRST_LENGTH, _GROWTH, _LONGEST = 250, 2, 8000
 _TABLE_MOVE = 3  # what a move counts for in characteristic 2 or 3, where it is that much slower
 _PROGRESS_SECONDS = 0.2
 
-_Harvest = tuple[int, list[native.Find]]
+_ChainResult = tuple[int, list[native.Find]]
 
 
 def walk(
@@ -43,7 +43,7 @@ def walk(
     alternatives: Sequence[Formula] = (),
     progress: Callable[[Progress], None] | None = None,
 ) -> Generator[Formula, None, None]:
-    """Yields unproved rivals of `formula`: each that no earlier one matches in every count.
+    """Yields unproved alternatives to `formula`: each that no earlier one matches in every count.
 
     `alternatives` are other programs for the same claim, to start from as well. Stop iterating to
     stop the walk. On Ctrl-C the chains under way are cut short and their finds yielded, before the
@@ -60,17 +60,17 @@ def walk(
     if cost_model["S"] >= cost_model["M"]:
         techniques -= {Technique.SQUARES}
     problem = Problem(formula, alternatives)
-    worlds = Worlds(problem, cost_model, seed)
-    if not worlds.primary:
+    samples = Samples(problem, cost_model, seed)
+    if not samples.primary:
         raise Unwalkable("no inputs that meet its assumptions were found in a small field")
     with ThreadPoolExecutor(min(_CHAINS, os.cpu_count() or 1)) as pool:
-        rounds = _Rounds(worlds, Population(problem, cost_model, Random(seed)), techniques, clock)
+        rounds = _Rounds(samples, Population(problem, cost_model, Random(seed)), techniques, clock)
         try:
             member = None
-            for member in rounds.run(pool, Lifter(problem, worlds, techniques, clock.is_late)):
-                rival = formula_of(problem, member.circuit)
-                clock.cost = min(clock.cost, cost_model.price(cost_of(rival)))
-                yield rival
+            for member in rounds.run(pool, Lifter(problem, samples, techniques, clock.is_late)):
+                candidate = formula_of(problem, member.circuit)
+                clock.cost = min(clock.cost, cost_model.price(cost_of(candidate)))
+                yield candidate
             clock.report()
             if member is None and clock.moves:
                 raise Unwalkable(_nothing_lifted(formula))
@@ -113,7 +113,7 @@ class _Clock:
         if self._report:
             self._report(Progress(self.moves, time.monotonic() - self._began, self.cost))
 
-    def wait_for(self, futures: Sequence[Future[_Harvest]]) -> None:
+    def wait_for(self, futures: Sequence[Future[_ChainResult]]) -> None:
         while True:
             self.is_late()
             self.report()
@@ -124,12 +124,12 @@ class _Clock:
 @dataclass(frozen=True)
 class _Chain:
     start: Circuit[Expression]
-    harvest: Future[_Harvest]
+    future: Future[_ChainResult]
 
 
 @dataclass
 class _Rounds:
-    worlds: Worlds
+    samples: Samples
     population: Population
     techniques: frozenset[Technique]
     clock: _Clock
@@ -139,13 +139,13 @@ class _Rounds:
         chains = self._launch(pool)
         while chains:
             try:
-                self.clock.wait_for([chain.harvest for chain in chains])
-                newcomers = self._merge(chains, lifter)
+                self.clock.wait_for([chain.future for chain in chains])
+                new_members = self._merge(chains, lifter)
             except KeyboardInterrupt:
                 self.clock.stop.value = 1
                 yield from self._merge(chains, lifter)
                 raise
-            moves = [chain.harvest.result()[0] for chain in chains]
+            moves = [chain.future.result()[0] for chain in chains]
             if max(moves) < 0 and not self.clock.moves:
                 cause = f"it has more than {native.MAX_VALUES} inputs and independent products"
                 raise Unwalkable(f"{cause}; search it in parts")
@@ -153,25 +153,25 @@ class _Rounds:
             self.clock.moves += made
             # The next round runs while the caller works on this one's finds.
             chains = self._launch(pool) if made and not self.clock.is_out() else []
-            yield from newcomers
+            yield from new_members
 
     def _launch(self, pool: ThreadPoolExecutor) -> list[_Chain]:
         moves = self.clock.allowance(_CHAINS * self.length)
         self.length = min(_LONGEST, self.length * _GROWTH)
         chains = []
-        for index in range(_CHAINS):
-            start, stages, seed = self.population.plan(index, (moves + index) // _CHAINS)
-            starts = [(world.core, world.residues(start)) for world in self.worlds.primary]
+        for index, role in enumerate(Role):
+            start, stages, seed = self.population.plan(role, (moves + index) // _CHAINS)
+            starts = [(sample.core, sample.residues(start)) for sample in self.samples.primary]
             arguments = starts, stages, self.techniques, seed, self.clock.stop
             chains.append(_Chain(start, pool.submit(native.anneal, *arguments)))
         return chains
 
     def _merge(self, chains: Sequence[_Chain], lifter: Lifter) -> list[Member]:
         """Lifts the finds that the population wants, best first. Returns those new to its front."""
-        finds = [(find, chain.start) for chain in chains for find in chain.harvest.result()[1]]
+        finds = [(find, chain.start) for chain in chains for find in chain.future.result()[1]]
         finds.sort(key=lambda pair: self.population.rank(pair[0].measures))
         for find, start in finds:
-            is_slow = find.measures.obscure > 0
+            is_slow = find.measures.unlisted > 0
             if not self.population.wants(find.measures, at_any_effort=is_slow):
                 continue
             # Lifting may take about as much work as the walk itself, and no more.
@@ -179,4 +179,4 @@ class _Rounds:
                 continue
             if circuit := lifter.lift(start, find):
                 self.population.admit(Member(circuit, find.measures))
-        return self.population.take_newcomers()
+        return self.population.take_new_members()

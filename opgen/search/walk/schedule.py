@@ -7,12 +7,12 @@ TICKS = 10_000
 
 # When gates are what counts, the rest only steers. Firm steering keeps the sums short, which some
 # finds need; others lie beyond long sums and many constants.
-FIRM = {"D": 300, "A": 120, "K": 40, "obscure": 400, "bulk": 1}
-LIGHT = {"D": 70, "A": 40, "K": 10, "obscure": 150, "bulk": 0}
+FIRM = {"D": 300, "A": 120, "K": 40, "unlisted": 400, "bits": 1}
+LIGHT = {"D": 70, "A": 40, "K": 10, "unlisted": 150, "bits": 0}
 # When everything counts, nothing is quite free.
 _LEAST = {"D": 150, "A": 40, "K": 30}
-_OBSCURE = 400
-_BULK = 2
+_UNLISTED = 400
+_BITS = 2
 
 
 def in_ticks(price: float, model: CostModel) -> int:
@@ -23,7 +23,7 @@ def in_ticks(price: float, model: CostModel) -> int:
 def true_prices(model: CostModel) -> Measures:
     ticks = {kind: max(1, in_ticks(model[kind], model)) for kind in "MSCDAK"}
     ticks |= {kind: max(ticks[kind], least) for kind, least in _LEAST.items()}
-    return Measures(**ticks, obscure=_OBSCURE, bulk=_BULK)
+    return Measures(**ticks, unlisted=_UNLISTED, bits=_BITS)
 
 
 def gate_prices(model: CostModel, steering: dict[str, int] = FIRM) -> Measures:

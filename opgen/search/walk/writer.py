@@ -11,9 +11,9 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, ProgramBuilder
+from opgen.search.terms import ROOTS
 from opgen.search.walk.circuit import Circuit, Kind, Node
 from opgen.search.walk.problem import Opaque, Problem
-from opgen.search.walk.terms import ROOTS
 
 _OPS = {Kind.PRODUCT: Op.MUL, Kind.SQUARE: Op.SQUARE, Kind.CUBE: Op.CUBE}
 

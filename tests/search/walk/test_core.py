@@ -11,7 +11,7 @@ import pytest
 
 from opgen.errors import InputError
 from opgen.search.walk import compiler, native
-from opgen.search.walk.worlds import fingerprint_fields
+from opgen.search.walk.samples import fingerprint_fields
 
 ROOT = Path(__file__).parents[3]
 FIELDS = [field for p in (0, 2, 3) for field in fingerprint_fields(p)]

@@ -13,8 +13,8 @@ from opgen.search.walk import Technique, native
 from opgen.search.walk.interpolation import interpolate, small_fraction
 from opgen.search.walk.lifting import Lifter
 from opgen.search.walk.problem import Problem
+from opgen.search.walk.samples import Samples, fingerprint_fields
 from opgen.search.walk.schedule import exploring, gate_prices
-from opgen.search.walk.worlds import Worlds, fingerprint_fields
 from opgen.search.walk.writer import formula_of
 from opgen.verify import verify
 
@@ -57,12 +57,14 @@ def test_small_fractions_come_back():
 
 def test_replay_lifts_what_the_vocabulary_does_not_know(monkeypatch):
     problem, model = Problem(library().formula("shortw/jacobian/double")), CostModel.parse("efd")
-    worlds, techniques = Worlds(problem, model, seed=0), frozenset(Technique)
-    (world,), (start,) = worlds.primary, problem.starts
+    samples, techniques = Samples(problem, model, seed=0), frozenset(Technique)
+    (sample,), (start,) = samples.primary, problem.starts
     stages = [exploring(gate_prices(model), 300)]
-    _, finds = native.anneal([(world.core, world.residues(start))], stages, techniques, 1, c_int(0))
+    _, finds = native.anneal(
+        [(sample.core, sample.residues(start))], stages, techniques, 1, c_int(0)
+    )
     find = max(finds, key=lambda find: len(find.path))
     assert find.path
-    monkeypatch.setattr(worlds.vocabulary, "meaning", lambda _: None)
-    lifted = Lifter(problem, worlds, techniques, is_late=lambda: False).lift(start, find)
+    monkeypatch.setattr(samples.table, "meaning", lambda _: None)
+    lifted = Lifter(problem, samples, techniques, is_late=lambda: False).lift(start, find)
     assert verify(formula_of(problem, lifted), cases=False).is_proved

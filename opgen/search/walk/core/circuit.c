@@ -40,11 +40,11 @@ bool forms_proportional(const Field *f, const Form *a, const Form *b) {
     return true;
 }
 
-void form_evaluate(const Field *f, const Circuit *circuit, const Form *form, Print *out) {
+void form_evaluate(const Field *f, const Circuit *circuit, const Form *form, Fingerprint *out) {
     int first = form->support ? first_of(form->support) : 0;
     int count = form->support ? last_of(form->support) + 1 - first : 0;
     lanes_combine(f, out->lane, form->coefficient + first, (const element *)&circuit->value[first],
-                  sizeof(Print) / sizeof(element), count, circuit->lanes);
+                  sizeof(Fingerprint) / sizeof(element), count, circuit->lanes);
 }
 
 uint64_t gate_reads(const Gate *gate) {
@@ -60,12 +60,12 @@ uint64_t circuit_products(const Circuit *circuit) {
     return products;
 }
 
-void circuit_copy(const World *world, Circuit *out, const Circuit *circuit) {
+void circuit_copy(const Sample *sample, Circuit *out, const Circuit *circuit) {
     out->size = circuit->size;
     out->lanes = circuit->lanes;
-    memcpy(out->output, circuit->output, (size_t)world->outputs * sizeof(Form));
+    memcpy(out->output, circuit->output, (size_t)sample->outputs * sizeof(Form));
     memcpy(out->gate, circuit->gate, (size_t)circuit->size * sizeof(Gate));
-    memcpy(out->value, circuit->value, (size_t)circuit->size * sizeof(Print));
+    memcpy(out->value, circuit->value, (size_t)circuit->size * sizeof(Fingerprint));
 }
 
 static void renumber(Form *form, const int *place) {
@@ -79,9 +79,9 @@ static void renumber(Form *form, const int *place) {
     form->support = support;
 }
 
-void circuit_prune(const World *world, Circuit *circuit) {
+void circuit_prune(const Sample *sample, Circuit *circuit) {
     uint64_t live = 0;
-    for (int i = 0; i < world->outputs; i++) live |= circuit->output[i].support;
+    for (int i = 0; i < sample->outputs; i++) live |= circuit->output[i].support;
     for (int i = circuit->size - 1; i >= 0; i--) {
         if (!circuit->gate[i].arity) live |= bit(i);
         if (live & bit(i)) live |= gate_reads(&circuit->gate[i]);
@@ -97,17 +97,17 @@ void circuit_prune(const World *world, Circuit *circuit) {
         circuit->value[to] = circuit->value[i];
         for (int j = 0; j < gate->arity; j++) renumber(&gate->operand[j], place);
     }
-    for (int i = 0; i < world->outputs; i++) renumber(&circuit->output[i], place);
+    for (int i = 0; i < sample->outputs; i++) renumber(&circuit->output[i], place);
 }
 
-uint64_t circuit_shape(const World *world, const Circuit *circuit) {
+uint64_t circuit_shape(const Sample *sample, const Circuit *circuit) {
     uint64_t hash = 1;
     for (int i = 0; i < circuit->size; i++) {
         const Gate *gate = &circuit->gate[i];
         hash = mix(hash + gate->kind);
         for (int j = 0; j < gate->arity; j++) hash = mix(hash + gate->operand[j].support);
     }
-    for (int i = 0; i < world->outputs; i++) hash = mix(hash + circuit->output[i].support);
+    for (int i = 0; i < sample->outputs; i++) hash = mix(hash + circuit->output[i].support);
     return hash;
 }
 

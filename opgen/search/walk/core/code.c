@@ -5,8 +5,8 @@
 /* Reads one node, and leaves its coordinates in `form`. Returns the rest of the code. */
 static const uint32_t *read_node(Draft *draft, const uint32_t *code, const Form *nodes,
                                  Form *form) {
-    const World *world = draft->world;
-    const Field *f = world->field;
+    const Sample *sample = draft->sample;
+    const Field *f = sample->field;
     Gate gate = {.kind = (Kind)*code++};
     if (gate.kind == SUM) {
         for (uint32_t terms = *code++; terms; terms--, code += 2)
@@ -16,10 +16,10 @@ static const uint32_t *read_node(Draft *draft, const uint32_t *code, const Form 
     if (gate.kind == GIVEN) gate.given = (int)*code++;
     gate.arity = gate.kind == GIVEN ? (int)*code++ : gate.kind == PRODUCT ? 2 : 1;
     for (int i = 0; i < gate.arity; i++) gate.operand[i] = nodes[*code++];
-    Print value = {0};
+    Fingerprint value = {0};
     if (gate.kind == GIVEN) {
-        for (int i = 0; i < world->lanes; i++)
-            value.lane[i] = field_import(f, world->givens[gate.given * world->lanes + i]);
+        for (int i = 0; i < sample->lanes; i++)
+            value.lane[i] = field_import(f, sample->givens[gate.given * sample->lanes + i]);
         draft_place(draft, &gate, &value);
     } else {
         draft_compute(draft, &gate, &value);
@@ -38,17 +38,17 @@ static void drop_spare_lanes(const Field *f, Circuit *circuit) {
     circuit->lanes = lanes;
 }
 
-bool code_read(Draft *draft, const World *world, const uint32_t *code, Circuit *circuit) {
+bool code_read(Draft *draft, const Sample *sample, const uint32_t *code, Circuit *circuit) {
     uint32_t count = *code++;
     Form *nodes = calloc(count, sizeof *nodes);
     if (!nodes) return false;
-    draft_begin(draft, world, circuit, world->lanes);
+    draft_begin(draft, sample, circuit, sample->lanes);
     for (uint32_t i = 0; i < count && !draft->failed; i++)
         code = read_node(draft, code, nodes, &nodes[i]);
     if (!draft->failed) {
-        for (int i = 0; i < world->outputs; i++) circuit->output[i] = nodes[code[i]];
-        circuit_prune(world, circuit);
-        drop_spare_lanes(world->field, circuit);
+        for (int i = 0; i < sample->outputs; i++) circuit->output[i] = nodes[code[i]];
+        circuit_prune(sample, circuit);
+        drop_spare_lanes(sample->field, circuit);
     }
     free(nodes);
     return !draft->failed && circuit->size;
@@ -78,8 +78,8 @@ static uint32_t write_column(Writer *writer, int column) {
     return writer->after[column] - 1;
 }
 
-int code_write(const World *world, const Circuit *circuit, const Sums *sums, uint32_t *code) {
-    Writer writer = {.field = world->field, .sums = sums, .end = code + 1};
+int code_write(const Sample *sample, const Circuit *circuit, const Sums *sums, uint32_t *code) {
+    Writer writer = {.field = sample->field, .sums = sums, .end = code + 1};
     uint32_t nodes[MAX_OUTPUTS];
     int column = MAX_VALUES;
     for (int i = 0; i < circuit->size; i++) {
@@ -93,8 +93,8 @@ int code_write(const World *world, const Circuit *circuit, const Sums *sums, uin
         for (int j = 0; j < gate->arity; j++) put(&writer, nodes[j]);
         writer.after[i] = ++writer.count;
     }
-    for (int i = 0; i < world->outputs; i++) nodes[i] = write_column(&writer, column++);
-    for (int i = 0; i < world->outputs; i++) put(&writer, nodes[i]);
+    for (int i = 0; i < sample->outputs; i++) nodes[i] = write_column(&writer, column++);
+    for (int i = 0; i < sample->outputs; i++) put(&writer, nodes[i]);
     code[0] = writer.count;
     return (int)(writer.end - code);
 }

@@ -14,8 +14,8 @@
 enum { MAX_CODE = 1 + 6 * MAX_VALUES + 2 * MAX_SUMS + 2 * MAX_FORMS * MAX_VALUES + MAX_OUTPUTS };
 
 /* Drops duplicates and dead gates on the way. False if the circuit is too large. */
-bool code_read(Draft *draft, const World *world, const uint32_t *code, Circuit *circuit);
+bool code_read(Draft *draft, const Sample *sample, const uint32_t *code, Circuit *circuit);
 /* Returns the number of words. */
-int code_write(const World *world, const Circuit *circuit, const Sums *sums, uint32_t *code);
+int code_write(const Sample *sample, const Circuit *circuit, const Sums *sums, uint32_t *code);
 
 #endif

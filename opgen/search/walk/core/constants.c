@@ -17,10 +17,10 @@ static element small_ratio(const Field *f, Random *random) {
 }
 
 /* The coefficient with which some sum reads a value. */
-static element random_use(const World *world, const Circuit *circuit, int value, Random *random) {
+static element random_use(const Sample *sample, const Circuit *circuit, int value, Random *random) {
     element chosen = 1;
     int uses = 0;
-    for (int i = 0; i < circuit->size + world->outputs; i++) {
+    for (int i = 0; i < circuit->size + sample->outputs; i++) {
         bool is_gate = i < circuit->size;
         const Form *form = is_gate ? circuit->gate[i].operand : &circuit->output[i - circuit->size];
         for (int j = is_gate ? circuit->gate[i].arity : 1; j; j--, form++)
@@ -44,9 +44,9 @@ static Scale inherited(const Field *f, const Form *form, const Scale *scale) {
 }
 
 /* Scales every operand that equals `chosen`. Later gates absorb the change or pass it on. */
-static void scale_operand(const World *world, Circuit *circuit, const Form *chosen, int gate_index,
-                          element factor, Random *random) {
-    const Field *f = world->field;
+static void scale_operand(const Sample *sample, Circuit *circuit, const Form *chosen,
+                          int gate_index, element factor, Random *random) {
+    const Field *f = sample->field;
     const Scale unit = {1, 1}, change = {factor, inverse(f, factor)};
     bool everywhere = size_of(chosen->support) > 1 || chance(random, 30);
     int percent_passed_on = 50 * below(random, 3);
@@ -66,35 +66,35 @@ static void scale_operand(const World *world, Circuit *circuit, const Form *chos
                 scale[i] = times(f, scale[i], own);
         }
         if (scale[i].up == 1) continue;
-        Print old = circuit->value[i];
+        Fingerprint old = circuit->value[i];
         lanes_combine(f, circuit->value[i].lane, &scale[i].up, old.lane, 0, 1, circuit->lanes);
     }
-    for (int i = 0; i < world->outputs; i++) restate(f, &circuit->output[i], scale);
+    for (int i = 0; i < sample->outputs; i++) restate(f, &circuit->output[i], scale);
 }
 
 /* Only by numbers: a factor that is a parameter would lose the curves where it is zero. */
-static void scale_point(const World *world, Circuit *circuit, int point, element factor) {
-    for (int i = 0; i < world->outputs; i++) {
-        if (world->points[i] != point) continue;
-        element raised = power(world->field, factor, (uint32_t)world->weights[i]);
-        form_scale(world->field, &circuit->output[i], raised);
+static void scale_point(const Sample *sample, Circuit *circuit, int point, element factor) {
+    for (int i = 0; i < sample->outputs; i++) {
+        if (sample->points[i] != point) continue;
+        element raised = power(sample->field, factor, (uint32_t)sample->weights[i]);
+        form_scale(sample->field, &circuit->output[i], raised);
     }
 }
 
-bool move_constant(Workshop *shop, const World *world, Circuit *out, const Circuit *old) {
-    const Field *f = world->field;
-    Random *random = &shop->random;
+bool move_constant(MoveContext *context, const Sample *sample, Circuit *out, const Circuit *old) {
+    const Field *f = sample->field;
+    Random *random = &context->random;
     if (!circuit_products(old)) return false;
     int index = any_of(random, circuit_products(old)), style = below(random, 100);
     const Gate *gate = &old->gate[index];
     const Form *operand = &gate->operand[below(random, gate->arity)];
     element factor = style < 35 ? inverse(f, operand->coefficient[any_of(random, operand->support)])
-                     : style < 65 ? random_use(world, old, index, random)
+                     : style < 65 ? random_use(sample, old, index, random)
                                   : small_ratio(f, random);
-    int output = below(random, world->outputs);
-    if (is_sign(f, factor) || (style >= 85 && !world->weights[output])) return false;
-    circuit_copy(world, out, old);
-    if (style < 85) scale_operand(world, out, operand, index, factor, random);
-    else scale_point(world, out, world->points[output], factor);
+    int output = below(random, sample->outputs);
+    if (is_sign(f, factor) || (style >= 85 && !sample->weights[output])) return false;
+    circuit_copy(sample, out, old);
+    if (style < 85) scale_operand(sample, out, operand, index, factor, random);
+    else scale_point(sample, out, sample->points[output], factor);
     return true;
 }

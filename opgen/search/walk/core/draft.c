@@ -1,46 +1,46 @@
 #include "draft.h"
 
-bool pool_has(const Pool *pool, const Field *f, const Print *x) {
+bool pool_has(const Pool *pool, const Field *f, const Fingerprint *x) {
     for (int i = 0; i < pool->count; i++)
-        if (prints_proportional(f, x, pool->item[i])) return true;
+        if (fingerprints_proportional(f, x, pool->item[i])) return true;
     return false;
 }
 
 void pool_shuffle(Pool *pool, Random *random) {
     for (int i = pool->count - 1; i > 0; i--) {
         int j = below(random, i + 1);
-        const Print *item = pool->item[i];
+        const Fingerprint *item = pool->item[i];
         pool->item[i] = pool->item[j];
         pool->item[j] = item;
     }
 }
 
-void draft_begin(Draft *draft, const World *world, Circuit *circuit, int lanes) {
-    draft->world = world;
+void draft_begin(Draft *draft, const Sample *sample, Circuit *circuit, int lanes) {
+    draft->sample = sample;
     draft->circuit = circuit;
-    draft->span.field = world->field;
+    draft->span.field = sample->field;
     draft->span.lanes = circuit->lanes = lanes;
     draft->span.rank = circuit->size = 0;
     draft->known.count = draft->local.count = 0;
     draft->failed = false;
 }
 
-void draft_revise(Draft *draft, const World *world, Circuit *circuit, const Circuit *old,
+void draft_revise(Draft *draft, const Sample *sample, Circuit *circuit, const Circuit *old,
                   uint64_t removed) {
-    draft_begin(draft, world, circuit, old->lanes);
+    draft_begin(draft, sample, circuit, old->lanes);
     draft->old = old;
     draft->removed = removed;
     draft->pending = (UINT64_MAX >> (MAX_VALUES - old->size)) & ~removed;
-    draft->unmet = bit(world->outputs) - 1;
+    draft->unmet = bit(sample->outputs) - 1;
     draft->rescaled = 0;
     for (int i = 0; i < old->size; i++)
         for (int j = 0; j < old->gate[i].arity; j++)
-            form_evaluate(world->field, old, &old->gate[i].operand[j], &draft->old_operand[i][j]);
-    for (int i = 0; i < world->outputs; i++)
-        form_evaluate(world->field, old, &old->output[i], &draft->output[i]);
+            form_evaluate(sample->field, old, &old->gate[i].operand[j], &draft->old_operand[i][j]);
+    for (int i = 0; i < sample->outputs; i++)
+        form_evaluate(sample->field, old, &old->output[i], &draft->output[i]);
 }
 
-bool draft_place(Draft *draft, const Gate *gate, const Print *value) {
+bool draft_place(Draft *draft, const Gate *gate, const Fingerprint *value) {
     Circuit *circuit = draft->circuit;
     Insertion insertion = span_insert(&draft->span, value);
     draft->failed |= insertion == REFUSED;
@@ -51,17 +51,17 @@ bool draft_place(Draft *draft, const Gate *gate, const Print *value) {
     return true;
 }
 
-bool draft_compute(Draft *draft, Gate *gate, Print *value) {
-    const Field *f = draft->world->field;
+bool draft_compute(Draft *draft, Gate *gate, Fingerprint *value) {
+    const Field *f = draft->sample->field;
     Circuit *circuit = draft->circuit;
-    Print factor[2] = {0};
+    Fingerprint factor[2] = {0};
     gate->arity = gate->kind == PRODUCT ? 2 : 1;
     for (int i = 0; i < gate->arity; i++) form_evaluate(f, circuit, &gate->operand[i], &factor[i]);
     lanes_multiply(f, value->lane, factor[0].lane, factor[gate->arity - 1].lane, circuit->lanes);
     if (gate->kind == CUBE)
         lanes_multiply(f, value->lane, value->lane, factor[0].lane, circuit->lanes);
     if (gate->kind == PRODUCT && forms_proportional(f, &gate->operand[0], &gate->operand[1])) {
-        Print square = {0};
+        Fingerprint square = {0};
         gate->kind = SQUARE;
         return draft_compute(draft, gate, &square);
     }
@@ -79,7 +79,7 @@ bool draft_compute(Draft *draft, Gate *gate, Print *value) {
 
 static void try_old_gate(Draft *draft, int index) {
     const Gate *old = &draft->old->gate[index];
-    const Print *operand = draft->old_operand[index];
+    const Fingerprint *operand = draft->old_operand[index];
     if (gate_reads(old) & draft->pending) return;
     for (int i = 0; i < old->arity; i++)
         if (!span_contains(&draft->span, &operand[i])) return;

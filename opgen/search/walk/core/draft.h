@@ -11,11 +11,11 @@ enum { MAX_POOL = 4 * MAX_VALUES + MAX_OUTPUTS, MAX_REMAINDERS = 8 };
 
 typedef struct {
     int count;
-    const Print *item[MAX_POOL];
+    const Fingerprint *item[MAX_POOL];
 } Pool;
 
 typedef struct {
-    const World *world;
+    const Sample *sample;
     const Circuit *old;
     Circuit *circuit;
     Span span;
@@ -23,40 +23,42 @@ typedef struct {
     uint64_t pending, removed; /* old gates */
     uint64_t unmet;            /* outputs */
     uint64_t rescaled;         /* outputs that are no longer the old ones */
-    Print old_operand[MAX_VALUES][MAX_OPERANDS], output[MAX_OUTPUTS];
-    Print new_operand[MAX_VALUES][MAX_OPERANDS];
-    Print remainder[MAX_REMAINDERS];
+    Fingerprint old_operand[MAX_VALUES][MAX_OPERANDS], output[MAX_OUTPUTS];
+    Fingerprint new_operand[MAX_VALUES][MAX_OPERANDS];
+    Fingerprint remainder[MAX_REMAINDERS];
     int remainder_count;
     Pool known; /* the placed values, and the sums that they read */
     Pool local; /* what lies near the change, whether placed or not */
 } Draft;
 
-static inline void pool_add(Pool *pool, const Print *item) {
+static inline void pool_add(Pool *pool, const Fingerprint *item) {
     if (pool->count < MAX_POOL) pool->item[pool->count++] = item;
 }
 
 /* Whether x and y have the same ratio in a lane as in the first. */
-static inline bool prints_agree(const Field *f, const Print *x, const Print *y, int lane) {
+static inline bool fingerprints_agree(const Field *f, const Fingerprint *x, const Fingerprint *y,
+                                      int lane) {
     return mul(f, x->lane[0], y->lane[lane]) == mul(f, x->lane[lane], y->lane[0]);
 }
 
-static inline bool prints_proportional(const Field *f, const Print *x, const Print *y) {
-    return prints_agree(f, x, y, 1) && prints_agree(f, x, y, 2);
+static inline bool fingerprints_proportional(const Field *f, const Fingerprint *x,
+                                             const Fingerprint *y) {
+    return fingerprints_agree(f, x, y, 1) && fingerprints_agree(f, x, y, 2);
 }
 
 /* Whether the pool holds a multiple of x. */
-bool pool_has(const Pool *pool, const Field *f, const Print *x);
+bool pool_has(const Pool *pool, const Field *f, const Fingerprint *x);
 void pool_shuffle(Pool *pool, Random *random);
 
 /* An empty draft. */
-void draft_begin(Draft *draft, const World *world, Circuit *circuit, int lanes);
+void draft_begin(Draft *draft, const Sample *sample, Circuit *circuit, int lanes);
 /* A draft that waits for every gate of `old` but the `removed` ones. */
-void draft_revise(Draft *draft, const World *world, Circuit *circuit, const Circuit *old,
+void draft_revise(Draft *draft, const Sample *sample, Circuit *circuit, const Circuit *old,
                   uint64_t removed);
 /* Places a gate whose value is known. False if the span holds it already, or has no room. */
-bool draft_place(Draft *draft, const Gate *gate, const Print *value);
+bool draft_place(Draft *draft, const Gate *gate, const Fingerprint *value);
 /* Places a product, a square or a cube, and leaves its fingerprint in `value`. */
-bool draft_compute(Draft *draft, Gate *gate, Print *value);
+bool draft_compute(Draft *draft, Gate *gate, Fingerprint *value);
 /* Places the old gates that have become possible. True once every output is met. */
 bool draft_advance(Draft *draft);
 /* The operands and outputs that are needed, and wait for no old gate. */

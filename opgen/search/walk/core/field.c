@@ -48,11 +48,6 @@ Field *field_new(uint32_t p, int degree, uint32_t reduction) {
     return f;
 }
 
-void field_free(Field *f) {
-    free(f->logs);
-    free(f);
-}
-
 element field_import(const Field *f, uint32_t integer) {
     return f->logs ? f->logs[integer] : integer;
 }

@@ -60,7 +60,6 @@ static inline element determinant(const Field *f, element a, element b, element 
 /* Outside the core, an element is the integer sum(c_i * p^i). `reduction` is t^degree in that
  * form, for a t that generates the units. */
 Field *field_new(uint32_t p, int degree, uint32_t reduction);
-void field_free(Field *f);
 element field_import(const Field *f, uint32_t integer);
 uint32_t field_export(const Field *f, element a);
 

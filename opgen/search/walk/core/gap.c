@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void add_weight(Gap *gap, const Print *x) {
+static void add_weight(Gap *gap, const Fingerprint *x) {
     element weight = weight_of(&gap->draft->span, x);
     for (int i = 0; i < gap->weight_count; i++)
         if (gap->weight[i] == weight) return;
@@ -12,7 +12,8 @@ static void add_weight(Gap *gap, const Print *x) {
 static void weigh_members(Gap *gap, Random *random) {
     const Draft *draft = gap->draft;
     Pool far = draft->known;
-    FOR_EACH(i, (bit(draft->world->outputs) - 1) & ~draft->unmet) pool_add(&far, &draft->output[i]);
+    FOR_EACH(i, (bit(draft->sample->outputs) - 1) & ~draft->unmet)
+        pool_add(&far, &draft->output[i]);
     if (chance(random, 50)) pool_shuffle(&far, random);
     gap->members = *gap->near;
     for (int i = 0; i < far.count; i++)
@@ -47,11 +48,11 @@ void gap_measure(Gap *gap, const Draft *draft, const Pool *near, int widest, Ran
 }
 
 /* The first lanes of x*y modulo V + T, all scaled alike whatever x and y are. */
-static const element *product_modulo_gap(const Gap *gap, const Print *x, const Print *y,
+static const element *product_modulo_gap(const Gap *gap, const Fingerprint *x, const Fingerprint *y,
                                          element out[BLOCK]) {
     const Span *span = &gap->draft->span;
     int width = gap->count + 3;
-    Print product = {0};
+    Fingerprint product = {0};
     lanes_multiply(span->field, product.lane, x->lane, y->lane, span->rank + width);
     span_residual(span, product.lane, out, width);
     for (int i = 0; i < gap->count; i++) {
@@ -62,7 +63,7 @@ static const element *product_modulo_gap(const Gap *gap, const Print *x, const P
     return out + gap->count;
 }
 
-bool gap_holds_square(const Gap *gap, const Print *x) {
+bool gap_holds_square(const Gap *gap, const Fingerprint *x) {
     element space[BLOCK];
     const element *square = product_modulo_gap(gap, x, x, space);
     return !square[0] && !square[1];
@@ -78,9 +79,10 @@ static bool completes(const Field *f, const element *xx, const element *xy, cons
     return true;
 }
 
-element gap_complete_square(const Gap *gap, const Print *x, const Print *y, Random *random) {
-    const World *world = gap->draft->world;
-    const Field *f = world->field;
+element gap_complete_square(const Gap *gap, const Fingerprint *x, const Fingerprint *y,
+                            Random *random) {
+    const Sample *sample = gap->draft->sample;
+    const Field *f = sample->field;
     element space[3][BLOCK];
     const element *xx = product_modulo_gap(gap, x, x, space[0]);
     const element *xy = product_modulo_gap(gap, x, y, space[1]);
@@ -98,8 +100,8 @@ element gap_complete_square(const Gap *gap, const Print *x, const Print *y, Rand
     if (constant) return 0;
     /* A root of a quadratic may exist in this field alone, so only guesses are accepted. */
     element sign = chance(random, 50) ? 1 : f->minus_one;
-    for (int i = 0; i < world->guess_count; i++) {
-        element c = mul(f, sign, field_import(f, world->guesses[i]));
+    for (int i = 0; i < sample->guess_count; i++) {
+        element c = mul(f, sign, field_import(f, sample->guesses[i]));
         if (completes(f, xx, xy, yy, c)) return c;
         if (completes(f, xx, xy, yy, neg(f, c))) return neg(f, c);
     }

@@ -12,7 +12,7 @@ enum { MAX_EQUATIONS = 2 * MAX_DOMAIN + MAX_TARGETS };
 
 /* The values multiplier * v^(p^twist), for v in V. */
 typedef struct {
-    const Print *multiplier;
+    const Fingerprint *multiplier;
     int twist;
 } Family;
 
@@ -37,8 +37,9 @@ void gap_measure(Gap *gap, const Draft *draft, const Pool *near, int widest, Ran
 /* A random v whose member of `family`, plus one of `helper` if that is given, makes progress. */
 bool gap_solve(Gap *gap, const Family *helper, Family family, Random *random, Form *v);
 /* Whether x^2 lies in V + T. */
-bool gap_holds_square(const Gap *gap, const Print *x);
+bool gap_holds_square(const Gap *gap, const Fingerprint *x);
 /* A nonzero c for which (x + c*y)^2 lies in V + T, or 0. The characteristic is odd. */
-element gap_complete_square(const Gap *gap, const Print *x, const Print *y, Random *random);
+element gap_complete_square(const Gap *gap, const Fingerprint *x, const Fingerprint *y,
+                            Random *random);
 
 #endif

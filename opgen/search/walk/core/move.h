@@ -25,13 +25,13 @@ typedef struct {
     Random random;
     uint32_t techniques;
     bool is_thorough; /* look for terms of mixed weight too, which is slower */
-} Workshop;
+} MoveContext;
 
 /* Removes gates or rescales a point, then repairs the damage. False if nothing came of it. */
-bool move_rebuild(Workshop *shop, const World *world, Circuit *out, const Circuit *old);
+bool move_rebuild(MoveContext *context, const Sample *sample, Circuit *out, const Circuit *old);
 /* Moves a constant factor from one place to another. */
-bool move_constant(Workshop *shop, const World *world, Circuit *out, const Circuit *old);
+bool move_constant(MoveContext *context, const Sample *sample, Circuit *out, const Circuit *old);
 /* Adds up to `allowance` gates to the draft, until it meets every output. */
-bool repair(Workshop *shop, int allowance);
+bool repair(MoveContext *context, int allowance);
 
 #endif

@@ -9,9 +9,9 @@ static uint64_t consumers_of(const Circuit *circuit, uint64_t values) {
 }
 
 /* The values that share a sum with one of these. */
-static uint64_t partners_of(const World *world, const Circuit *circuit, uint64_t values) {
+static uint64_t partners_of(const Sample *sample, const Circuit *circuit, uint64_t values) {
     uint64_t partners = 0;
-    for (int i = 0; i < world->outputs; i++)
+    for (int i = 0; i < sample->outputs; i++)
         if (circuit->output[i].support & values) partners |= circuit->output[i].support;
     for (int i = 0; i < circuit->size; i++) {
         const Gate *gate = &circuit->gate[i];
@@ -21,12 +21,12 @@ static uint64_t partners_of(const World *world, const Circuit *circuit, uint64_t
     return partners & ~values;
 }
 
-static uint64_t choose_removal(const World *world, const Circuit *circuit, Random *random) {
+static uint64_t choose_removal(const Sample *sample, const Circuit *circuit, Random *random) {
     uint64_t products = circuit_products(circuit);
     int first = any_of(random, products);
     uint64_t gate = bit(first), feeders = gate_reads(&circuit->gate[first]) & products;
     uint64_t consumers = consumers_of(circuit, gate) & products;
-    uint64_t partners = partners_of(world, circuit, gate) & products;
+    uint64_t partners = partners_of(sample, circuit, gate) & products;
     int style = below(random, 100), few = 1 + below(random, 2);
     if (style < 23) return gate;
     if (style < 44) return gate | some_of(random, consumers, 3);
@@ -59,8 +59,8 @@ static void gather_remainder(Draft *draft, const Form *form) {
     Form rest = *form;
     FOR_EACH(i, draft->removed) rest.coefficient[i] = 0;
     rest.support &= ~draft->removed;
-    Print *remainder = &draft->remainder[draft->remainder_count++];
-    form_evaluate(draft->world->field, draft->old, &rest, remainder);
+    Fingerprint *remainder = &draft->remainder[draft->remainder_count++];
+    form_evaluate(draft->sample->field, draft->old, &rest, remainder);
     pool_add(&draft->local, remainder);
 }
 
@@ -71,27 +71,27 @@ static void gather_local(Draft *draft) {
     for (int i = 0; i < old->size; i++)
         for (int j = 0; j < old->gate[i].arity; j++)
             gather_remainder(draft, &old->gate[i].operand[j]);
-    for (int i = 0; i < draft->world->outputs; i++) gather_remainder(draft, &old->output[i]);
+    for (int i = 0; i < draft->sample->outputs; i++) gather_remainder(draft, &old->output[i]);
 }
 
-static const Print *pick_local(Draft *draft, Random *random) {
+static const Fingerprint *pick_local(Draft *draft, Random *random) {
     if (chance(random, 25)) return &draft->old->value[below(random, draft->old->size)];
     return draft->local.item[below(random, draft->local.count)];
 }
 
 /* Multiplies the outputs of one point by L^weight, where L is 1/x, y/x or y. */
 static bool rescale(Draft *draft, int point, Random *random) {
-    const World *world = draft->world;
-    const Field *f = world->field;
+    const Sample *sample = draft->sample;
+    const Field *f = sample->field;
     uint64_t last_gates = 0;
-    for (int i = 0; i < world->outputs; i++) {
-        if (world->points[i] != point || !world->weights[i]) continue;
+    for (int i = 0; i < sample->outputs; i++) {
+        if (sample->points[i] != point || !sample->weights[i]) continue;
         draft->rescaled |= bit(i);
         last_gates |= draft->old->output[i].support;
     }
     FOR_EACH(i, last_gates) gather_operands(draft, (int)i, 1);
     if (!draft->local.count) return false;
-    const Print *x = pick_local(draft, random), *y = pick_local(draft, random);
+    const Fingerprint *x = pick_local(draft, random), *y = pick_local(draft, random);
     int style = below(random, 10), lanes = draft->old->lanes;
     for (int lane = 0; lane < lanes; lane++) {
         element factor = style < 4 ? 1 : y->lane[lane];
@@ -99,22 +99,23 @@ static bool rescale(Draft *draft, int point, Random *random) {
         if (!factor) return false;
         FOR_EACH(i, draft->rescaled) {
             element *output = &draft->output[i].lane[lane];
-            *output = mul(f, *output, power(f, factor, (uint32_t)world->weights[i]));
+            *output = mul(f, *output, power(f, factor, (uint32_t)sample->weights[i]));
         }
     }
     return true;
 }
 
-bool move_rebuild(Workshop *shop, const World *world, Circuit *out, const Circuit *old) {
-    Draft *draft = &shop->draft;
-    Random *random = &shop->random;
+bool move_rebuild(MoveContext *context, const Sample *sample, Circuit *out, const Circuit *old) {
+    Draft *draft = &context->draft;
+    Random *random = &context->random;
     if (!circuit_products(old)) return false;
-    int output = below(random, world->outputs);
-    bool rescaling = shop->techniques & RESCALING && world->weights[output] && chance(random, 6);
-    draft_revise(draft, world, out, old, rescaling ? 0 : choose_removal(world, old, random));
+    int output = below(random, sample->outputs);
+    bool rescaling =
+        context->techniques & RESCALING && sample->weights[output] && chance(random, 6);
+    draft_revise(draft, sample, out, old, rescaling ? 0 : choose_removal(sample, old, random));
     gather_local(draft);
-    if (rescaling && !rescale(draft, world->points[output], random)) return false;
-    if (!repair(shop, size_of(draft->removed) + 2 * size_of(draft->rescaled) + 2)) return false;
-    circuit_prune(world, out);
+    if (rescaling && !rescale(draft, sample->points[output], random)) return false;
+    if (!repair(context, size_of(draft->removed) + 2 * size_of(draft->rescaled) + 2)) return false;
+    circuit_prune(sample, out);
     return circuit_content(out) != circuit_content(old);
 }

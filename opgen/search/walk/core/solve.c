@@ -50,7 +50,7 @@ static void write_equations(const Span *span, const Unknown *unknown, element (*
     const Field *f = span->field;
     const element *multiplier = unknown->family.multiplier->lane;
     int rank = span->rank, twist = unknown->family.twist;
-    Print space = {0};
+    Fingerprint space = {0};
     for (int i = 0; i < unknown->domain.count; i++) {
         int lanes = rank + width;
         const element *v = twisted(f, unknown->domain.item[i]->lane, twist, space.lane, lanes);

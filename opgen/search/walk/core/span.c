@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A vector whose residual vanishes on this many lanes is a member. */
-enum { WITNESSES = 3 };
+enum { TESTED_LANES = 3 };
 
 /* Lanes `from` onwards of the member that agrees with `x` on the pivots. */
 static void project(const Span *span, const element *x, element *out, int from, int width) {
@@ -19,23 +19,23 @@ void span_residual(const Span *span, const element *x, element *out, int width) 
     lanes_multiply_sub(f, out, x + span->rank, ones, 1, out, width);
 }
 
-bool span_contains(const Span *span, const Print *x) {
+bool span_contains(const Span *span, const Fingerprint *x) {
     element nearest[BLOCK];
-    project(span, x->lane, nearest, span->rank, WITNESSES);
-    return !memcmp(nearest, x->lane + span->rank, WITNESSES * sizeof(element));
+    project(span, x->lane, nearest, span->rank, TESTED_LANES);
+    return !memcmp(nearest, x->lane + span->rank, TESTED_LANES * sizeof(element));
 }
 
-void span_coordinates(const Span *span, const Print *x, Form *out) {
+void span_coordinates(const Span *span, const Fingerprint *x, Form *out) {
     memset(out, 0, sizeof *out);
     project(span, x->lane, out->coefficient, span->lanes, span->rank);
     form_find_support(out);
 }
 
-Insertion span_insert(Span *span, const Print *x) {
+Insertion span_insert(Span *span, const Fingerprint *x) {
     const Field *f = span->field;
     int rank = span->rank, lanes = span->lanes, width = lanes + rank + 1;
     if (span_contains(span, x)) return DEPENDENT;
-    if (rank == MAX_VALUES || rank + 1 + WITNESSES >= lanes) return REFUSED;
+    if (rank == MAX_VALUES || rank + 1 + TESTED_LANES >= lanes) return REFUSED;
 
     /* x with its coordinates, over its projection; the new row is their difference, scaled. */
     element pair[2][SPAN_STRIDE] = {{0}};

@@ -21,15 +21,15 @@ typedef enum { INSERTED, DEPENDENT, REFUSED } Insertion;
 static inline int free_lanes(const Span *span) { return span->lanes - 1 - span->rank; }
 
 /* What a homogeneous value is multiplied by when the inputs are rescaled. */
-static inline element weight_of(const Span *span, const Print *x) {
+static inline element weight_of(const Span *span, const Fingerprint *x) {
     return mul(span->field, x->lane[span->lanes - 1], inverse(span->field, x->lane[0]));
 }
 
 /* What is left of `x` modulo the span: `width` lanes, from the first that is not a pivot. */
 void span_residual(const Span *span, const element *x, element *out, int width);
-bool span_contains(const Span *span, const Print *x);
+bool span_contains(const Span *span, const Fingerprint *x);
 /* The coordinates of a member. */
-void span_coordinates(const Span *span, const Print *x, Form *out);
-Insertion span_insert(Span *span, const Print *x);
+void span_coordinates(const Span *span, const Fingerprint *x, Form *out);
+Insertion span_insert(Span *span, const Fingerprint *x);
 
 #endif

@@ -131,15 +131,15 @@ static bool share_once(const Field *f, Sums *sums) {
     return true;
 }
 
-void sums_collect(const World *world, const Circuit *circuit, Sums *sums) {
+void sums_collect(const Sample *sample, const Circuit *circuit, Sums *sums) {
     sums->count = 0;
     sums->one = -1;
     for (int i = 0; i < circuit->size; i++) {
         const Gate *gate = &circuit->gate[i];
-        if (gate->kind == GIVEN && gate->given == world->one) sums->one = i;
+        if (gate->kind == GIVEN && gate->given == sample->one) sums->one = i;
         for (int j = 0; j < gate->arity; j++) add_form(sums, &gate->operand[j]);
     }
-    for (int i = 0; i < world->outputs; i++) add_form(sums, &circuit->output[i]);
+    for (int i = 0; i < sample->outputs; i++) add_form(sums, &circuit->output[i]);
 }
 
 void sums_share(const Field *f, Sums *sums) {
@@ -151,9 +151,10 @@ static int compare(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static bool is_obscure(const World *world, element c) {
-    uint32_t integer = field_export(world->field, c);
-    return !bsearch(&integer, world->plain, (size_t)world->plain_count, sizeof integer, compare);
+static bool is_unlisted(const Sample *sample, element c) {
+    uint32_t integer = field_export(sample->field, c);
+    return !bsearch(&integer, sample->listed, (size_t)sample->listed_count, sizeof integer,
+                    compare);
 }
 
 /* Names the product of a group of terms, so that one that recurs is counted once. */
@@ -167,8 +168,8 @@ static uint64_t group_name(const Field *f, const Sum *sum, int place) {
     return name;
 }
 
-Linear sums_count(const World *world, const Sums *sums) {
-    const Field *f = world->field;
+Linear sums_count(const Sample *sample, const Sums *sums) {
+    const Field *f = sample->field;
     Linear total = {0};
     uint64_t made[MAX_SUMS];
     int made_count = 0;
@@ -178,15 +179,15 @@ Linear sums_count(const World *world, const Sums *sums) {
             element c = sum->coefficient[i];
             if (is_sign(f, c)) continue;
             int multiple = small_multiple(f, c);
-            if (sum->column[i] == sums->one) total.obscure += !multiple && is_obscure(world, c);
+            if (sum->column[i] == sums->one) total.unlisted += !multiple && is_unlisted(sample, c);
             if (!opens_group(f, sums, sum, i)) continue;
             uint64_t name = group_name(f, sum, i);
             int earlier = 0;
             while (earlier < made_count && made[earlier] != name) earlier++;
             if (earlier < made_count) continue;
             if (made_count < MAX_SUMS) made[made_count++] = name;
-            if (multiple) total.small_multiples++, total.bulk += last_of((uint64_t)multiple);
-            else total.constants++, total.obscure += is_obscure(world, c);
+            if (multiple) total.small_multiples++, total.bits += last_of((uint64_t)multiple);
+            else total.constants++, total.unlisted += is_unlisted(sample, c);
         }
     }
     return total;

@@ -23,12 +23,12 @@ typedef struct {
 
 typedef struct {
     int additions, small_multiples, constants;
-    int obscure; /* constants that are not lifted at sight */
-    int bulk;    /* the bits in the small multiples */
+    int unlisted; /* constants that are not in the table of constants */
+    int bits;     /* the bits in the small multiples */
 } Linear;
 
-void sums_collect(const World *world, const Circuit *circuit, Sums *sums);
+void sums_collect(const Sample *sample, const Circuit *circuit, Sums *sums);
 void sums_share(const Field *f, Sums *sums);
-Linear sums_count(const World *world, const Sums *sums);
+Linear sums_count(const Sample *sample, const Sums *sums);
 
 #endif

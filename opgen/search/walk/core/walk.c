@@ -15,7 +15,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    Circuit *circuit; /* one for each world */
+    Circuit *circuit; /* one for each sample */
     int32_t measure[MEASURES];
     int64_t score;
     int step;
@@ -37,18 +37,18 @@ typedef struct {
     int step_count, moves;
     Find *front[MAX_FINDS], finds[MAX_FINDS]; /* the first `find_count` of `front` are in use */
     int find_count;
-    Workshop shop;
+    MoveContext context;
     Sums sums;
 } Walk;
 
 /* The low bits of a seed say what kind of move it is. */
 enum { MOVES_CONSTANT = 1, IS_THOROUGH = 2 };
 
-static bool move(Workshop *shop, const World *world, uint32_t seed, Circuit *out,
+static bool move(MoveContext *context, const Sample *sample, uint32_t seed, Circuit *out,
                  const Circuit *old) {
-    shop->random.state = mix(seed);
-    shop->is_thorough = seed & IS_THOROUGH;
-    return (seed & MOVES_CONSTANT ? move_constant : move_rebuild)(shop, world, out, old);
+    context->random.state = mix(seed);
+    context->is_thorough = seed & IS_THOROUGH;
+    return (seed & MOVES_CONSTANT ? move_constant : move_rebuild)(context, sample, out, old);
 }
 
 /* Measures and scores the gates alone, which bounds the score from below. */
@@ -58,27 +58,27 @@ static void score_gates(const Walk *walk, const Stage *stage, State *state) {
     for (int i = 0; i < state->circuit->size; i++) {
         const Gate *gate = &state->circuit->gate[i];
         if (gate->kind != GIVEN) state->measure[gate->kind]++;
-        state->score += gate->kind == GIVEN ? walk->chain->worlds[0]->given_prices[gate->given]
+        state->score += gate->kind == GIVEN ? walk->chain->samples[0]->given_prices[gate->given]
                                             : stage->price[gate->kind];
     }
 }
 
 static void score_sums(Walk *walk, const Stage *stage, State *state) {
-    sums_collect(walk->chain->worlds[0], state->circuit, &walk->sums);
-    sums_share(walk->chain->worlds[0]->field, &walk->sums);
-    Linear linear = sums_count(walk->chain->worlds[0], &walk->sums);
+    sums_collect(walk->chain->samples[0], state->circuit, &walk->sums);
+    sums_share(walk->chain->samples[0]->field, &walk->sums);
+    Linear linear = sums_count(walk->chain->samples[0], &walk->sums);
     state->measure[D] = linear.constants;
     state->measure[A] = linear.additions;
     state->measure[K] = linear.small_multiples;
-    state->measure[OBSCURE] = linear.obscure;
-    state->measure[BULK] = linear.bulk;
+    state->measure[UNLISTED] = linear.unlisted;
+    state->measure[BITS] = linear.bits;
     for (int i = D; i < MEASURES; i++) state->score += (int64_t)stage->price[i] * state->measure[i];
 }
 
 static bool dominates(const int32_t *a, const int32_t *b) {
     bool same = a[M] == b[M] && a[S] == b[S] && a[C] == b[C] && a[D] == b[D];
     if (same && a[A] + a[K] == b[A] + b[K])
-        return a[OBSCURE] != b[OBSCURE] ? a[OBSCURE] < b[OBSCURE] : a[BULK] <= b[BULK];
+        return a[UNLISTED] != b[UNLISTED] ? a[UNLISTED] < b[UNLISTED] : a[BITS] <= b[BITS];
     return a[M] <= b[M] && a[M] + a[S] <= b[M] + b[S] && a[C] <= b[C] && a[D] <= b[D] &&
            a[A] + a[K] <= b[A] + b[K];
 }
@@ -113,15 +113,15 @@ static void offer(Walk *walk, const State *state) {
     memcpy(find->measure, state->measure, sizeof find->measure);
     find->score = score;
     find->step = state->step;
-    find->words = code_write(walk->chain->worlds[0], state->circuit, &walk->sums, find->code);
+    find->words = code_write(walk->chain->samples[0], state->circuit, &walk->sums, find->code);
 }
 
 static void copy_state(const Chain *chain, State *out, const State *state) {
     Circuit *circuits = out->circuit;
     *out = *state;
     out->circuit = circuits;
-    for (int i = 0; i < chain->world_count; i++)
-        circuit_copy(chain->worlds[i], &circuits[i], &state->circuit[i]);
+    for (int i = 0; i < chain->sample_count; i++)
+        circuit_copy(chain->samples[i], &circuits[i], &state->circuit[i]);
 }
 
 /* Nearly -temperature * ln(u) for a uniform u: the rise that the Metropolis rule lets pass. */
@@ -132,12 +132,13 @@ static int64_t tolerated_rise(Random *random, int64_t temperature) {
     return temperature * (256 * 32 - log2_in_256ths) / 369;
 }
 
-static bool other_worlds_follow(Walk *walk, uint32_t seed) {
-    const World *const *worlds = walk->chain->worlds;
+static bool other_samples_follow(Walk *walk, uint32_t seed) {
+    const Sample *const *samples = walk->chain->samples;
     Circuit *trial = walk->trial.circuit;
-    for (int i = 1; i < walk->chain->world_count; i++) {
-        if (!move(&walk->shop, worlds[i], seed, &trial[i], &walk->current.circuit[i])) return false;
-        if (circuit_shape(worlds[i], &trial[i]) != circuit_shape(worlds[0], trial)) return false;
+    for (int i = 1; i < walk->chain->sample_count; i++) {
+        if (!move(&walk->context, samples[i], seed, &trial[i], &walk->current.circuit[i]))
+            return false;
+        if (circuit_shape(samples[i], &trial[i]) != circuit_shape(samples[0], trial)) return false;
     }
     return true;
 }
@@ -147,19 +148,19 @@ static void attempt(Walk *walk, bool constant, int64_t temperature) {
     if (chance(&walk->random, walk->stage->thoroughness)) seed |= IS_THOROUGH;
     int64_t limit = walk->current.score + tolerated_rise(&walk->random, temperature);
     State trial = walk->trial;
-    if (!move(&walk->shop, walk->chain->worlds[0], seed, trial.circuit, walk->current.circuit))
+    if (!move(&walk->context, walk->chain->samples[0], seed, trial.circuit, walk->current.circuit))
         return;
     score_gates(walk, walk->stage, &trial);
     if (trial.score > limit) return;
     score_sums(walk, walk->stage, &trial);
-    if (trial.score > limit || !other_worlds_follow(walk, seed)) return;
+    if (trial.score > limit || !other_samples_follow(walk, seed)) return;
     trial.step = walk->step_count++;
     walk->steps[trial.step] = (Step){walk->current.step, seed};
     walk->trial = walk->current;
     walk->current = trial;
     offer(walk, &trial);
     if (trial.score < walk->best.score) copy_state(walk->chain, &walk->best, &trial);
-    if (trial.score > walk->best.score + walk->stage->leash)
+    if (trial.score > walk->best.score + walk->stage->restart_margin)
         copy_state(walk->chain, &walk->current, &walk->best);
 }
 
@@ -193,14 +194,14 @@ static void report_front(const Walk *walk, uint32_t *path) {
 static int anneal(Walk *walk, const Chain *chain, Circuit *circuits, Step *steps, uint32_t *path) {
     walk->chain = chain;
     walk->random.state = chain->seed;
-    walk->shop.techniques = chain->techniques;
+    walk->context.techniques = chain->techniques;
     walk->steps = steps;
     walk->best = (State){.circuit = circuits, .step = -1};
-    walk->current.circuit = circuits + chain->world_count;
-    walk->trial.circuit = circuits + 2 * chain->world_count;
+    walk->current.circuit = circuits + chain->sample_count;
+    walk->trial.circuit = circuits + 2 * chain->sample_count;
     for (int i = 0; i < MAX_FINDS; i++) walk->front[i] = &walk->finds[i];
-    for (int i = 0; i < chain->world_count; i++)
-        if (!code_read(&walk->shop.draft, chain->worlds[i], chain->starts[i], &circuits[i]))
+    for (int i = 0; i < chain->sample_count; i++)
+        if (!code_read(&walk->context.draft, chain->samples[i], chain->starts[i], &circuits[i]))
             return -1;
     for (int i = 0; i < chain->stage_count; i++) run_stage(walk, &chain->stages[i]);
     report_front(walk, path);
@@ -213,7 +214,7 @@ int walk_anneal(const Chain *chain) {
         most_steps +=
             (size_t)chain->stages[i].moves * (size_t)(1 + chain->stages[i].constant_moves);
     Walk *walk = calloc(1, sizeof *walk);
-    Circuit *circuits = calloc(3 * (size_t)chain->world_count, sizeof *circuits);
+    Circuit *circuits = calloc(3 * (size_t)chain->sample_count, sizeof *circuits);
     Step *steps = calloc(most_steps, sizeof *steps);
     uint32_t *path = calloc(most_steps, sizeof *path);
     int moves = walk && circuits && steps && path ? anneal(walk, chain, circuits, steps, path) : -1;
@@ -224,24 +225,24 @@ int walk_anneal(const Chain *chain) {
     return moves;
 }
 
-int walk_replay(const World *world, const uint32_t *start, uint32_t techniques,
+int walk_replay(const Sample *sample, const uint32_t *start, uint32_t techniques,
                 const uint32_t *path, int steps, int share, uint32_t code[MAX_CODE]) {
     struct {
-        Workshop shop;
+        MoveContext context;
         Sums sums;
         Circuit circuit[2];
     } *space = calloc(1, sizeof *space);
     if (!space) return 0;
-    space->shop.techniques = techniques;
-    bool follows = code_read(&space->shop.draft, world, start, &space->circuit[0]);
+    space->context.techniques = techniques;
+    bool follows = code_read(&space->context.draft, sample, start, &space->circuit[0]);
     for (int i = 0; i < steps && follows; i++)
         follows =
-            move(&space->shop, world, path[i], &space->circuit[~i & 1], &space->circuit[i & 1]);
+            move(&space->context, sample, path[i], &space->circuit[~i & 1], &space->circuit[i & 1]);
     int words = 0;
     if (follows) {
-        sums_collect(world, &space->circuit[steps & 1], &space->sums);
-        if (share) sums_share(world->field, &space->sums);
-        words = code_write(world, &space->circuit[steps & 1], &space->sums, code);
+        sums_collect(sample, &space->circuit[steps & 1], &space->sums);
+        if (share) sums_share(sample->field, &space->sums);
+        words = code_write(sample, &space->circuit[steps & 1], &space->sums, code);
     }
     free(space);
     return words;

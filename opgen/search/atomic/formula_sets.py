@@ -12,11 +12,11 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates
 from opgen.ir.plan import Operation, Plan, Representation, variable_name
 
-MAX_LINEUPS = 4096
+MAX_FORMULA_SETS = 4096
 
 
 @dataclass(frozen=True)
-class Casting:
+class Implementation:
     """A formula in the role of an operation. `points` are the plan's names for its inputs."""
 
     operation: Operation
@@ -40,20 +40,20 @@ class Casting:
 
 
 @dataclass(frozen=True)
-class Lineup:
-    castings: tuple[Casting, ...]
+class FormulaSet:
+    implementations: tuple[Implementation, ...]
     representation: Representation
 
 
-def lineups(plan: Plan) -> list[Lineup]:
-    choices = [list(_castings(operation, plan)) for operation in plan.operations]
+def formula_sets(plan: Plan) -> list[FormulaSet]:
+    choices = [list(_implementations(operation, plan)) for operation in plan.operations]
     found = []
-    for castings in product(*choices):
-        representation = _representation(castings, plan)
-        if representation and _is_consistent(castings[0].formula, representation):
-            found.append(Lineup(castings, representation))
-        if len(found) > MAX_LINEUPS:
-            cause = f"the formulas combine in more than {MAX_LINEUPS} ways"
+    for implementations in product(*choices):
+        representation = _representation(implementations, plan)
+        if representation and _is_consistent(implementations[0].formula, representation):
+            found.append(FormulaSet(implementations, representation))
+        if len(found) > MAX_FORMULA_SETS:
+            cause = f"the formulas combine in more than {MAX_FORMULA_SETS} ways"
             raise InputError(cause, "list fewer of them", plan.location)
     if not found:
         cause = "no choice of formulas agrees on the coordinates of each point and on the curve"
@@ -64,20 +64,20 @@ def lineups(plan: Plan) -> list[Lineup]:
     return found
 
 
-def _castings(operation: Operation, plan: Plan) -> Iterator[Casting]:
+def _implementations(operation: Operation, plan: Plan) -> Iterator[Implementation]:
     if not operation.formulas:
         cause = f"`{operation.name}` has no formula"
         raise InputError(cause, "add `formulas NAME, ...`", operation.location)
     for formula in operation.formulas:
         orders = [
-            Casting(operation, formula, points)
+            Implementation(operation, formula, points)
             for points in permutations(dict(operation.terms))
             if _computes(formula, points, operation)
         ]
         if not orders:
             cause = f"`{formula.name}` computes {signature(formula)}, which is not this operation"
             raise InputError(cause, "remove it, or correct the operation", operation.location)
-        usable = [casting for casting in orders if _can_repeat(casting, plan)]
+        usable = [implementation for implementation in orders if _can_repeat(implementation, plan)]
         if not usable:
             cause = f"`{formula.name}` cannot take its own result as `{operation.target}`"
             remedy = "its input and output need the same coordinates, and no `assume Z1 = 1`"
@@ -98,32 +98,42 @@ def _computes(formula: Formula, points: Sequence[str], operation: Operation) -> 
     return is_plain and claimed in (wanted, {term: -n for term, n in wanted.items()})
 
 
-def _can_repeat(casting: Casting, plan: Plan) -> bool:
+def _can_repeat(implementation: Implementation, plan: Plan) -> bool:
     """The output is stored as the input was, and only fixed points meet conditions."""
-    formula = casting.formula
-    ports = dict(zip(casting.points, formula.inputs, strict=True))
+    formula = implementation.formula
+    ports = dict(zip(implementation.points, formula.inputs, strict=True))
     fixed = [port for point, port in ports.items() if point not in plan.moving_points]
     allowed = {*formula.constants.names, *(name for port in fixed for name in port.variables)}
-    return ports[casting.operation.target].space == formula.outputs[0].space and all(
+    return ports[implementation.operation.target].space == formula.outputs[0].space and all(
         allowed.issuperset(condition.names) for condition in formula.conditions
     )
 
 
-def _representation(castings: Sequence[Casting], plan: Plan) -> Representation | None:
+def _representation(implementations: Sequence[Implementation], plan: Plan) -> Representation | None:
     points = dict(plan.representation.points)
-    uses = [(c, p, system) for c in castings for p, system in zip(c.points, c.systems, strict=True)]
-    for casting, point, system in sorted(uses, key=lambda use: use[1] != use[0].operation.target):
+    uses = [
+        (c, p, system)
+        for c in implementations
+        for p, system in zip(c.points, c.systems, strict=True)
+    ]
+    for implementation, point, system in sorted(
+        uses, key=lambda use: use[1] != use[0].operation.target
+    ):
         stored = points.setdefault(point, system)
-        is_read_only = point != casting.operation.target
+        is_read_only = point != implementation.operation.target
         if stored != system and not (is_read_only and _extends(stored, system)):
             return None
     if len({system.model for system in points.values()}) > 1:
         return None
     constants, conditions = plan.representation.constants, list(plan.representation.conditions)
-    for casting in castings:
-        constants += casting.formula.own_constants
-        names = {name: name for name in casting.formula.constants.names} | casting.names
-        conditions += [each.renamed(names.__getitem__) for each in casting.formula.conditions]
+    for implementation in implementations:
+        constants += implementation.formula.own_constants
+        names = {
+            name: name for name in implementation.formula.constants.names
+        } | implementation.names
+        conditions += [
+            each.renamed(names.__getitem__) for each in implementation.formula.conditions
+        ]
     return Representation(tuple(points.items()), constants, tuple(dict.fromkeys(conditions)))
 
 

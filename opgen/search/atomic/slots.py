@@ -58,7 +58,7 @@ class Placement:
         return max(len(nodes) + extra for nodes, extra in zip(self.live, is_dummy, strict=True))
 
 
-class Timetable:
+class SlotAssignment:
     """Puts a selection's tasks into `slots`, whose types are `letters` in some order."""
 
     def __init__(self, selection: Selection, slots: Sequence[Slot], letters: str) -> None:
@@ -72,7 +72,7 @@ class Timetable:
         for (task, earlier), waits in self._dependencies().items():
             for before, after in zip(self.ready[earlier], self.ready[task][1:], strict=False):
                 problem.clause(-waits, -after, before)
-        # These follow from the above, but a solver is slow to count pigeons.
+        # These follow from the above, but a solver is slow to find a counting argument.
         for group in GROUPS:
             problem.at_most(selection.counted(group), sum(map(letters.count, group)))
 

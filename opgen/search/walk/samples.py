@@ -1,4 +1,4 @@
-"""Worlds: a formula's curve at random parameters, with fingerprints of its givens there."""
+"""A sample is a formula's curve at random parameters, with fingerprints of its givens there."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,12 +16,12 @@ from opgen.ir.expression import Expression, names_in, value_of
 from opgen.ir.model import LARGE, Coordinates
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import Program
+from opgen.search.terms import ROOTS
 from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit, Kind
+from opgen.search.walk.constant_table import ConstantTable
 from opgen.search.walk.problem import Opaque, Problem
 from opgen.search.walk.schedule import in_ticks
-from opgen.search.walk.terms import ROOTS
-from opgen.search.walk.vocabulary import Vocabulary
 
 # Modulo the first prime, -1, 2, 3, 5 and 7 are squares; modulo the second, cube roots are unique.
 # In each extension t generates the units. The even degrees are for the sake of roots of unity.
@@ -38,10 +38,10 @@ def fingerprint_fields(characteristic: int) -> Iterator[Field]:
 
 
 @dataclass(frozen=True)
-class World:
+class Sample:
     field: Field
     constants: Values
-    core: native.NativeWorld
+    core: native.NativeSample
 
     def value(self, constant: Expression) -> Element:
         return value_of(constant, self.field, self.constants)
@@ -50,8 +50,8 @@ class World:
         return circuit.mapped(lambda constant: int(self.value(constant)))
 
 
-class Worlds:
-    """The walk runs in the `primary` worlds, one for each choice of signs. Lifting may use others.
+class Samples:
+    """The walk runs in the `primary` samples, one for each choice of signs. Lifting may use others.
 
     There are none if no small field suits the formula.
     """
@@ -61,20 +61,20 @@ class Worlds:
         self._rng = Random(seed)
         values = max(sum(n.kind is not Kind.SUM for n in start.nodes) for start in problem.starts)
         self._lanes = min(native.MAX_LANES, (ceil(3 * values / native.BLOCK) + 1) * native.BLOCK)
-        self._others: list[World] = []
-        self.primary: list[World] = []
+        self._others: list[Sample] = []
+        self.primary: list[Sample] = []
         for self._field in fingerprint_fields(problem.formula.characteristic):
             with suppress(NoInstance, ArithmeticError):
                 if samplers := list(self._samplers()):
                     self._settle(samplers)
                     return
 
-    def other(self, index: int) -> World:
-        """A further world, at fresh parameters. May raise NoInstance or ArithmeticError."""
+    def other(self, index: int) -> Sample:
+        """A further sample, at fresh parameters. May raise NoInstance or ArithmeticError."""
         while len(self._others) <= index:
             twin = self.primary[len(self._others) % len(self.primary)]
             signs = {name: twin.constants[name] for name in self._problem.formula.constants.signs}
-            self._others.append(self._world(self._sampler(signs)))
+            self._others.append(self._sample(self._sampler(signs)))
         return self._others[index]
 
     def _sampler(self, fixed: Mapping[str, Element]) -> Sampler:
@@ -83,7 +83,7 @@ class Worlds:
     def _samplers(self) -> Iterator[Sampler]:
         names, one = self._problem.formula.constants.signs, self._field.one
         choices = product(dict.fromkeys([one, -one]), repeat=len(names))
-        for signs in islice(choices, native.MAX_WORLDS):
+        for signs in islice(choices, native.MAX_SAMPLES):
             with suppress(NoInstance):
                 yield self._sampler(dict(zip(names, signs, strict=True)))
 
@@ -91,19 +91,19 @@ class Worlds:
         constants = self._problem.formula.constants
         used = (c for start in self._problem.starts for c in start.coefficients)
         extras = [c for c in dict.fromkeys(used) if set(names_in(c)).isdisjoint(constants.signs)]
-        self.vocabulary = Vocabulary(constants, extras, self._field, samplers[0].constants)
-        self._guesses = self.vocabulary.guesses()
-        self.primary = [self._world(sampler) for sampler in samplers]
-        plain = self.vocabulary.residues()
-        self.primary[0].core.plain = native.words(plain)
-        self.primary[0].core.plain_count = len(plain)
+        self.table = ConstantTable(constants, extras, self._field, samplers[0].constants)
+        self._guesses = self.table.guesses()
+        self.primary = [self._sample(sampler) for sampler in samplers]
+        plain = self.table.residues()
+        self.primary[0].core.listed = native.words(plain)
+        self.primary[0].core.listed_count = len(plain)
 
-    def _world(self, sampler: Sampler) -> World:
+    def _sample(self, sampler: Sampler) -> Sample:
         problem, field = self._problem, self._field
         lanes = _Lanes(problem, sampler, self._rng).take(self._lanes)
         points, weights = zip(*problem.output_scaling(), strict=True)
         guesses = (int(value_of(guess, field, sampler.constants)) for guess in self._guesses)
-        core = native.NativeWorld(
+        core = native.NativeSample(
             field=native.native_field(field),
             lanes=self._lanes,
             outputs=len(points),
@@ -115,7 +115,7 @@ class Worlds:
             guess_count=len(self._guesses),
             guesses=native.words(guesses),
         )
-        return World(field, sampler.constants, core)
+        return Sample(field, sampler.constants, core)
 
     def _price(self, index: int) -> int:
         given = self._problem.givens[index]
@@ -142,7 +142,9 @@ class _Lanes:
             with suppress(ArithmeticError):
                 values = self._instance().values
                 lane = self._givens(values)
-                lanes += [lane] if lanes else [self._givens(self._rescaled(values)), lane]
+                if not lanes:
+                    lanes.append(self._givens(self._rescaled(values)))
+                lanes.append(lane)
             if len(lanes) == count:
                 return [*lanes[1:], lanes[0]]
         raise ArithmeticError("the formula is undefined at most inputs")

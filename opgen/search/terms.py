@@ -1,4 +1,4 @@
-"""Builds the expressions that lifted constants are written in, with any minus sign outermost."""
+"""Builds the expressions that constants are written in, with any minus sign outermost."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""The plain constants: small fractions times short products of parameters, known at sight."""
+"""The simple constants: small fractions times short products of parameters, kept in a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from opgen.algebra.field import Element, Field
 from opgen.ir.expression import Apply, Expression, names_in, value_of
 from opgen.ir.model import Constants
 from opgen.ir.operations import Op
-from opgen.search.walk.terms import ROOTS, Monomial, negative, root, term
+from opgen.search.terms import ROOTS, Monomial, negative, root, term
 
 _MONOMIALS = 400
 _MONOMIALS_WITH_EVERY_FRACTION = 30
@@ -54,7 +54,7 @@ def _fractions() -> list[Fraction]:
     return sorted(fractions, key=lambda x: (x.numerator * x.denominator, x.denominator))
 
 
-class Vocabulary:
+class ConstantTable:
     """`extras` are further constants that are worth knowing, such as those of the start."""
 
     def __init__(
