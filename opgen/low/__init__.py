@@ -1,10 +1,30 @@
 """The low-level form, in which kernels and algorithms are written: see docs/low-level-form.md."""
 
-from opgen.low.interpreter import unroll
+from opgen.low.declarations import (
+    Static,
+    default,
+    external,
+    inline,
+    macro,
+    noinline,
+    parameter,
+    static,
+)
 from opgen.low.linker import Unit, link
 from opgen.low.modules import Module, load
 from opgen.low.paths import PORTABLE, CpuPath
+from opgen.low.primitives import (
+    add_carry,
+    barrier,
+    declassify,
+    is_nonzero,
+    mask,
+    mul_add,
+    mul_wide,
+    sub_borrow,
+)
 from opgen.low.routines import Routine, define, native, overload
+from opgen.low.specialiser import unroll
 from opgen.low.tree import IMMEDIATE, WORD_ARRAY, Data, Failure
 from opgen.low.types import (
     Array,
@@ -25,7 +45,7 @@ from opgen.low.types import (
     v128,
     v256,
 )
-from opgen.low.values import Value, comment, let, member, table
+from opgen.low.values import Value, comment, let, member, part, table
 from opgen.low.x86 import instruction
 
 __all__ = [
@@ -39,26 +59,43 @@ __all__ = [
     "Module",
     "Public",
     "Routine",
+    "Static",
     "Struct",
     "Type",
     "Unit",
     "Value",
     "Word",
+    "add_carry",
+    "barrier",
     "boolean",
     "comment",
+    "declassify",
+    "default",
     "define",
+    "external",
     "i8",
     "i16",
     "i32",
     "i64",
+    "inline",
     "instruction",
+    "is_nonzero",
     "let",
     "link",
     "load",
+    "macro",
+    "mask",
     "member",
+    "mul_add",
+    "mul_wide",
     "native",
+    "noinline",
     "overload",
+    "parameter",
+    "part",
     "size",
+    "static",
+    "sub_borrow",
     "table",
     "u8",
     "u16",

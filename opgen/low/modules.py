@@ -11,9 +11,9 @@ from typing import Any
 from opgen.errors import InputError, Location
 from opgen.low import primitives, types, values
 from opgen.low.emitter import Emitter, current, emitting, error
-from opgen.low.interpreter import Interpreter, Source, as_type, unroll
 from opgen.low.routines import Operator, Routine, bare, emit_return, overload
 from opgen.low.scope import Scope, settled
+from opgen.low.specialiser import Source, Specialiser, as_type, unroll
 from opgen.low.syntax import CONNECTIVES, bound_names, compiled, parse
 from opgen.low.tree import Failure, Inlining, Variable
 
@@ -87,10 +87,10 @@ class Definition(Operator):
         routine = self.specialise(*(given[name] for name in self._statics))
         return routine(*(given[name] for name in routine.parameters))
 
-    def _interpreter(self, given: dict[str, Any]) -> Interpreter:
+    def _specialiser(self, given: dict[str, Any]) -> Specialiser:
         is_macro = "macro" in self.decorators
         bindings = bound_names(self.node) + Counter(self._parameters)
-        return Interpreter(self.source, Scope(self.names | given, bindings, is_macro), is_macro)
+        return Specialiser(self.source, Scope(self.names | given, bindings, is_macro), is_macro)
 
     @property
     def _statements(self) -> list[ast.stmt]:
@@ -98,10 +98,10 @@ class Definition(Operator):
 
     def _expand(self, given: dict[str, Any]) -> Any:
         location = current().location
-        interpreter = self._interpreter({name: _passed(name, x) for name, x in given.items()})
-        interpreter.run(self._statements)
+        specialiser = self._specialiser({name: _passed(name, x) for name, x in given.items()})
+        specialiser.run(self._statements)
         current().location = location
-        return interpreter.returned
+        return specialiser.returned
 
     def specialise(self, *statics: object) -> Routine:
         """The function for these values of its generation-time parameters."""
@@ -120,8 +120,8 @@ class Definition(Operator):
         results = declared if isinstance(declared, tuple) else (declared,) if declared else ()
 
         def body(*arguments: values.Value) -> None:
-            interpreter = self._interpreter(known | dict(zip(parameters, arguments, strict=True)))
-            if not interpreter.run(self._statements):
+            specialiser = self._specialiser(known | dict(zip(parameters, arguments, strict=True)))
+            if not specialiser.run(self._statements):
                 current().location = self.source.locate(self.node)
                 emit_return(None)
 
@@ -153,7 +153,7 @@ def _passed(name: str, given: Any) -> Any:
     return settled(name, given)
 
 
-class _TopLevel(Interpreter):
+class _TopLevel(Specialiser):
     prefix = ""
 
     def run_Expr(self, node: ast.Expr) -> None:

@@ -175,7 +175,7 @@ def mask(of: Word, bit: Value) -> Any:
     return -barrier(of(bit))
 
 
-def is_nonzero(x: Value) -> Value:
+def is_nonzero(x: Value) -> Any:
     if x.type is boolean:
         return u32(x)
     word = let("", (u64 if x.type.bits == 64 else u32)(x))

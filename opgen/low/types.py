@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from opgen.low.values import Value
+from functools import singledispatch
+from typing import Any
 
 # What an operator does, by its symbol and its operands' types; `int` stands for a known integer.
 Operators = dict[tuple[object, ...], Callable[..., Any]]
@@ -15,11 +13,15 @@ class Type:
     def __getitem__(self, length: int) -> "Array":
         return Array(self, length)
 
-    def __call__(self, /, *parts: object, **members: object) -> "Value":
+    def __call__(self, /, *parts: object, **members: object) -> Any:
         """Convert a word, or build an array or a struct."""
-        from opgen.low.values import construct  # values have types, so it cannot come first
+        return construct(self, *parts, **members)
 
-        return construct(self, parts, members)
+
+@singledispatch
+def construct(of: Type, /, *parts: object, **members: object) -> Any:
+    """A run-time value of this type. `values` registers the cases, since values have types."""
+    raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Public:
     type: Type
 
     def __class_getitem__(cls, of: Type) -> "Public":
-        return cls(boolean if of is bool else of)  # type: ignore[comparison-overlap]
+        return cls(boolean if of is bool else of)
 
 
 def is_aggregate(of: Type) -> bool:

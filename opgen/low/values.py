@@ -1,13 +1,13 @@
 """Run-time values as Python objects: an operator on one adds code to the current function."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from opgen.errors import suggest
 from opgen.low import tree, words
 from opgen.low.emitter import current, error
 from opgen.low.tree import Aggregate, Data, Expression, Literal, Variable
-from opgen.low.types import Array, Struct, Type, Vector, Word, part_types, size
+from opgen.low.types import Array, Struct, Type, Vector, Word, construct, part_types, size
 
 # An expression with more nodes than this goes into a temporary, which keeps trees shallow.
 _LARGEST_EXPRESSION = 24
@@ -116,11 +116,10 @@ def bounded(expression: Expression) -> Value:
 
 
 def _binary(symbol: str, left: object, right: object) -> Value:
-    sides = [x.expression if isinstance(x, Value) else x for x in (left, right)]
-    a, b = sides
+    a, b = (x.expression if isinstance(x, Value) else x for x in (left, right))
     if not isinstance(a, Expression | int) or not isinstance(b, Expression | int):
         raise error(f"`{symbol}` cannot combine {left!r} and {right!r}")
-    if any(isinstance(x, Expression) and not isinstance(x.type, Word) for x in sides):
+    if any(isinstance(x, Expression) and not isinstance(x.type, Word) for x in (a, b)):
         return _overloaded(symbol, left, right)
     if symbol in ("/", "**"):
         raise error(f"`{symbol}` does not apply to words")
@@ -163,18 +162,22 @@ def _part(given: object, to: Type) -> Expression:
     return expression if expression.operands else operand(Value(expression))
 
 
-def construct(of: Type, parts: Sequence[object], members: Mapping[str, object]) -> Value:
-    if not parts and not members:
-        return Value(coerce(0, of))
-    if isinstance(of, Struct):
-        named = list(of.members)[len(parts) :]
-        if sorted(named) != sorted(members):
-            raise error(f"{of} has the members {', '.join(of.members)}")
-        return Value(coerce([*parts, *(members[name] for name in named)], of))
-    (given,) = parts
+@construct.register
+def _construct(of: Type, /, *parts: object) -> Value:
+    (given,) = parts or (0,)
     if isinstance(of, Word) and isinstance(given, Value):
         return Value(words.cast(of, given.expression))
     return Value(coerce(given, of))
+
+
+@construct.register
+def _construct_struct(of: Struct, /, *parts: object, **members: object) -> Value:
+    if not parts and not members:
+        return Value(coerce(0, of))
+    named = list(of.members)[len(parts) :]
+    if sorted(named) != sorted(members):
+        raise error(f"{of} has the members {', '.join(of.members)}")
+    return Value(coerce([*parts, *(members[name] for name in named)], of))
 
 
 def is_writable(place: Expression) -> bool:

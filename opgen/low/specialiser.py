@@ -71,7 +71,7 @@ def as_type(annotation: Any) -> Any:
     return boolean if annotation is bool else annotation
 
 
-class Interpreter:
+class Specialiser:
     def __init__(self, source: Source, scope: Scope, is_macro: bool) -> None:
         self.source = source
         self.scope = scope
