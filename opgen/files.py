@@ -1,11 +1,12 @@
 """Reading users' files however they were saved, and writing without leaving half a file."""
 
-import codecs
 import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import webencodings
 
 from opgen.errors import InputError, Location
 
@@ -26,11 +27,10 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read it: {error.strerror}", "check the path", place) from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB", "split it", place)
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
-        place = Location(str(path), data.count(b"\n", 0, error.start) + 1)
+        place = Location(str(path), error.object.count(b"\n", 0, error.start) + 1)
         raise InputError("this is not UTF-8 text", "save the file as UTF-8", place) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,9 +1,12 @@
-"""What all finite fields share: elements with operators, roots and traces."""
+"""Finite fields and their elements, with roots and traces. FLINT does the arithmetic."""
 
-from abc import ABC, abstractmethod
+import ctypes
 from collections.abc import Sequence
 from functools import cached_property
 from random import Random
+from typing import Any
+
+import flint
 
 from opgen.algebra.primes import split_twos
 from opgen.ir.operations import Op
@@ -15,26 +18,24 @@ Modulus = tuple[tuple[int, int], ...]
 class Element:
     """A member of a `Field`. In arithmetic and comparisons, an int n stands for n * 1."""
 
-    __slots__ = ("field", "raw")
+    __slots__ = ("_integer", "field", "value")
 
-    def __init__(self, field: "Field", raw: int) -> None:
+    def __init__(self, field: "Field", value: Any, integer: int | None = None) -> None:
         self.field = field
-        self.raw = raw  # canonical, in the field's own representation
-
-    def _raw_of(self, other: "Element | int") -> int:
-        return other % self.field.p if isinstance(other, int) else other.raw
+        self.value = value  # FLINT's fmpz_mod, or its fq_default in an extension
+        self._integer = integer  # kept, since reading it out of FLINT costs several products
 
     def __add__(self, other: "Element | int") -> "Element":
-        return Element(self.field, self.field.add_raw(self.raw, self._raw_of(other)))
+        return Element(self.field, self.value + (other if isinstance(other, int) else other.value))
 
     def __sub__(self, other: "Element | int") -> "Element":
-        return Element(self.field, self.field.subtract_raw(self.raw, self._raw_of(other)))
+        return Element(self.field, self.value - (other if isinstance(other, int) else other.value))
 
     def __mul__(self, other: "Element | int") -> "Element":
-        return Element(self.field, self.field.multiply_raw(self.raw, self._raw_of(other)))
+        return Element(self.field, self.value * (other if isinstance(other, int) else other.value))
 
     def __truediv__(self, other: "Element | int") -> "Element":
-        return self * Element(self.field, self._raw_of(other)).inverse()
+        return self * (self.field.integer(other) if isinstance(other, int) else other).inverse()
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -46,31 +47,34 @@ class Element:
         return self.inverse() * other
 
     def __neg__(self) -> "Element":
-        return Element(self.field, self.field.subtract_raw(0, self.raw))
+        return Element(self.field, -self.value)
 
     def __pow__(self, exponent: int) -> "Element":
         base = self if exponent >= 0 else self.inverse()
-        return Element(self.field, self.field.power_raw(base.raw, abs(exponent)))
+        return Element(self.field, base.value ** abs(exponent)) if exponent else self.field.one
 
     def inverse(self) -> "Element":
-        if not self.raw:
+        if self.value.is_zero():
             raise ZeroDivisionError("zero has no inverse")
-        return Element(self.field, self.field.invert_raw(self.raw))
+        return Element(self.field, self.value.inverse())
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Element):
-            return self.raw == other.raw and self.field == other.field
-        return isinstance(other, int) and self.raw == other % self.field.p
+            return self.field is other.field and self.value == other.value
+        return isinstance(other, int) and self.value == other
 
     def __hash__(self) -> int:
-        return hash(self.raw)
+        return hash(int(self))
 
     def __bool__(self) -> bool:
-        return self.raw != 0
+        return not self.value.is_zero()
 
     def __int__(self) -> int:
         """The integer sum(c_i * p^i)."""
-        return self.field.decode_raw(self.raw)
+        if self._integer is None:
+            field, value = self.field, self.value
+            self._integer = int(flint.fmpz_poly(value.to_list())(field.p) if field.m > 1 else value)
+        return self._integer
 
     def __repr__(self) -> str:
         return hex(int(self))
@@ -78,13 +82,13 @@ class Element:
     @property
     def coefficients(self) -> list[int]:
         """c_0, ..., c_(m-1)."""
-        return self.field.coefficients_raw(self.raw)
+        return list(map(int, self.value.to_list())) if self.field.m > 1 else [int(self)]
 
 
-class Field(ABC):
+class Field:
     """GF(p^m) = GF(p)[t]/(modulus). Calling it turns the integer sum(c_i * p^i) into an element.
 
-    A subclass gives the `_raw` methods, on ints that hold a member of GF(p) as itself.
+    `finite_field` makes each field once, so fields are equal only if they are identical.
     """
 
     def __init__(self, p: int, modulus: Modulus | None) -> None:
@@ -92,54 +96,37 @@ class Field(ABC):
         self.modulus = modulus
         self.m = modulus[0][0] if modulus else 1
         self.size: int = p**self.m
-        self.zero = Element(self, 0)
-        self.one = Element(self, 1)
+        self._elements: Any = flint.fmpz_mod_ctx(p)
+        self.polynomials: Any = flint.fmpz_mod_poly_ctx(self._elements)
+        if modulus:
+            self._elements = flint.fq_default_ctx(
+                modulus=self.polynomials([*dense_coefficients(modulus)]),
+                fq_type="FQ" if p >> 63 else "FQ_NMOD",
+                check_prime=False,
+                check_modulus=False,
+            )
+            self.polynomials = flint.fq_default_poly_ctx(self._elements)
+        # python-flint 0.9 crashes if the collector clears a context before its polynomials, as it
+        # may at exit. A reference that is never given back keeps the context whole.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.polynomials))
+        self.zero = self.integer(0)
+        self.one = self.integer(1)
 
-    @abstractmethod
-    def add_raw(self, a: int, b: int) -> int: ...
-    @abstractmethod
-    def subtract_raw(self, a: int, b: int) -> int: ...
-    @abstractmethod
-    def multiply_raw(self, a: int, b: int) -> int: ...
-    @abstractmethod
-    def invert_raw(self, a: int) -> int: ...
-    @abstractmethod
-    def coefficients_raw(self, a: int) -> list[int]: ...
-    @abstractmethod
-    def from_coefficients(self, coefficients: Sequence[int]) -> Element: ...
-    @abstractmethod
-    def trace(self, x: Element) -> Element: ...
-
-    def power_raw(self, a: int, exponent: int) -> int:
-        result = a if exponent else 1
-        for bit in bin(exponent)[3:]:
-            result = self.multiply_raw(result, result)
-            if bit == "1":
-                result = self.multiply_raw(result, a)
-        return result
-
-    def decode_raw(self, a: int) -> int:
-        value = 0
-        for coefficient in reversed(self.coefficients_raw(a)):
-            value = value * self.p + coefficient
-        return value
-
-    def __call__(self, value: int) -> Element:
-        if not 0 <= value < self.size:
-            raise ValueError(f"{value:#x} is not an element of {self}")
-        coefficients = []
-        while value:
-            value, coefficient = divmod(value, self.p)
+    def __call__(self, integer: int) -> Element:
+        if not 0 <= integer < self.size:
+            raise ValueError(f"{integer:#x} is not an element of {self}")
+        if integer < self.p:
+            return self.integer(integer)
+        rest, coefficients = integer, []
+        while rest:
+            rest, coefficient = divmod(rest, self.p)
             coefficients.append(coefficient)
-        return self.from_coefficients(coefficients)
+        return Element(self, self._elements(coefficients), integer)
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Field) and (self.p, self.modulus) == (other.p, other.modulus)
-        )
-
-    def __hash__(self) -> int:
-        return hash((self.p, self.modulus))
+    def from_coefficients(self, coefficients: Sequence[int]) -> Element:
+        if self.m == 1:
+            return self.integer(sum(coefficients))
+        return Element(self, self._elements(list(coefficients)))
 
     def __repr__(self) -> str:
         p = hex(self.p) if self.p >> 64 else str(self.p)
@@ -156,7 +143,7 @@ class Field(ABC):
 
     def integer(self, n: int) -> Element:
         """n * 1, which is not `self(n)` in an extension."""
-        return Element(self, n % self.p)
+        return Element(self, self._elements(n % self.p), n % self.p)
 
     def random(self, rng: Random) -> Element:
         return self(rng.randrange(self.size))
@@ -179,15 +166,15 @@ class Field(ABC):
 
     def frobenius(self, x: Element, count: int = 1) -> Element:
         """x^(p^count); a root if `count` is negative."""
-        for _ in range(abs(count) % self.m):
-            x = x**self.p if count > 0 else self._frobenius_root(x)
-        return x
+        if count < 0 and -count * self.p < self.m:
+            for _ in range(-count):
+                x = self._frobenius_root(x)
+            return x
+        return Element(self, x.value.frobenius(count % self.m)) if self.m > 1 else x
 
     def _frobenius_root(self, x: Element) -> Element:
-        if self.p > self.m:
-            return self.frobenius(x, self.m - 1)
-        coefficients = x.coefficients
-        root = self.zero
+        """By p products, where FLINT takes m - 1 powers."""
+        coefficients, root = x.value.to_list(), self.zero
         for residue in reversed(range(self.p)):
             root = root * self._root_of_t + self.from_coefficients(coefficients[residue :: self.p])
         return root
@@ -196,25 +183,27 @@ class Field(ABC):
     def _root_of_t(self) -> Element:
         return self.frobenius(self(self.p), self.m - 1)
 
+    def trace(self, x: Element) -> Element:
+        return self.integer(int(x.value.trace())) if self.m > 1 else x
+
+    @cached_property
+    def basis_traces(self) -> tuple[int, ...]:
+        """The traces of 1, t, ..., t^(m-1)."""
+        return tuple(int(self.trace(self.from_coefficients([0] * i + [1]))) for i in range(self.m))
+
     def is_square(self, x: Element) -> bool:
-        return self.p == 2 or not x or x ** (self.size // 2) == 1
+        if self.p == 2:
+            return True
+        norm = x.value.norm() if self.m > 1 else flint.fmpz(int(x))
+        return bool(norm.jacobi(self.p) >= 0)
 
     def sqrt(self, x: Element) -> Element:
-        """The square root with the smaller integer (Tonelli-Shanks); ArithmeticError if none."""
-        if self.p == 2 or not x:
+        """The square root with the smaller integer; ArithmeticError if there is none."""
+        if self.p == 2:
             return self.frobenius(x, -1)
-        twos, odd = split_twos(self.size - 1)
-        power = x ** (odd // 2)
-        root, error, unit = power * x, power * power * x, self.two_power_unit
-        while error != 1:
-            order, square = 0, error
-            while square != 1:
-                order, square = order + 1, square * square
-            if order == twos:
-                raise ArithmeticError(f"{x} is not a square")
-            step = unit ** (1 << (twos - order - 1))
-            twos, unit = order, step * step
-            root, error = root * step, error * unit
+        if not self.is_square(x):
+            raise ArithmeticError(f"{x} is not a square")
+        root = Element(self, x.value.sqrt())
         return min(root, -root, key=int)
 
     @cached_property
@@ -253,3 +242,8 @@ class Field(ABC):
         for _ in range(count):
             total = self.frobenius(total, step) + x
         return total
+
+
+def dense_coefficients(terms: Modulus) -> list[int]:
+    coefficients = dict(terms)
+    return [coefficients.get(exponent, 0) for exponent in range(terms[0][0] + 1)]

@@ -1,6 +1,7 @@
 """The group of points of one curve, from its model's affine law."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from random import Random
 
 from opgen.algebra.field import Element, Field
@@ -12,7 +13,8 @@ from opgen.ir.program import Program, evaluate
 # Affine coordinates, or None for a neutral element that has none.
 Point = tuple[Element, ...] | None
 
-_DETOURS = 20
+_TRANSLATIONS = 20
+_REMEMBERED_POINTS = 8
 
 
 class Group:
@@ -25,6 +27,8 @@ class Group:
         self.model = model
         self.field = field
         self.parameters = {name: constants[name] for name in model.constants.names}
+        # P, 2P, 4P, ... as far as they were needed: the same few points are multiplied often.
+        self._doublings = lru_cache(_REMEMBERED_POINTS)(lambda point: [point])
         self.neutral: Point = None
         if model.neutral is not None:
             self.neutral = tuple(value_of(x, field, self.parameters) for x in model.neutral)
@@ -50,7 +54,7 @@ class Group:
         try:
             return self._add_directly(p, q)
         except ZeroDivisionError:
-            return self._add_by_detour(p, q)
+            return self._add_by_translation(p, q)
 
     def subtract(self, p: Point, q: Point) -> Point:
         return self.add(p, self.negate(q))
@@ -58,11 +62,12 @@ class Group:
     def multiply(self, scalar: int, point: Point) -> Point:
         if scalar <= 0:
             return self.multiply(-scalar, self.negate(point)) if scalar else self.neutral
-        total = point
-        for bit in bin(scalar)[3:]:
-            total = self.add(total, total)
-            if bit == "1":
-                total = self.add(total, point)
+        doublings, total = self._doublings(point), self.neutral
+        for position, digit in enumerate(_non_adjacent_form(scalar)):
+            if position == len(doublings):
+                doublings.append(self.add(doublings[-1], doublings[-1]))
+            if digit:
+                total = (self.add if digit > 0 else self.subtract)(total, doublings[position])
         return total
 
     def image(
@@ -93,10 +98,10 @@ class Group:
                 raise
             return self.neutral
 
-    def _add_by_detour(self, p: Point, q: Point) -> Point:
+    def _add_by_translation(self, p: Point, q: Point) -> Point:
         """(p + r) + (q - r) avoids the pairs on which the law is silent."""
         rng = Random(0)
-        for _ in range(_DETOURS):
+        for _ in range(_TRANSLATIONS):
             r = self.random_point(rng)
             try:
                 left, right = self._add_directly(p, r), self._add_directly(q, self.negate(r))
@@ -109,3 +114,11 @@ class Group:
         given = self.parameters | dict(zip(law.inputs, operands, strict=True))
         values = evaluate(law, self.field, given)
         return tuple(values[name] for name in law.outputs)
+
+
+def _non_adjacent_form(scalar: int) -> Iterator[int]:
+    """Digits from -1 to 1, lowest first, of which about a third are not 0."""
+    while scalar:
+        digit = 2 - scalar % 4 if scalar % 2 else 0
+        yield digit
+        scalar = (scalar - digit) // 2

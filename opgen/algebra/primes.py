@@ -1,34 +1,11 @@
 """Primality and small factorisations."""
 
-from functools import lru_cache
-from random import Random
-
-_SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
-_RANDOM_ROUNDS = 32
+from flint import fmpz
 
 
-@lru_cache(maxsize=256)
 def is_prime(n: int) -> bool:
-    """Miller-Rabin: exact below 2^64. Above, the bases depend on n, so none can be aimed at."""
-    if n < 2 or any(n % prime == 0 for prime in _SMALL_PRIMES):
-        return n in _SMALL_PRIMES
-    bases: list[int] = list(_SMALL_PRIMES)
-    if n >> 64:
-        rng = Random(n)
-        bases = [rng.randrange(2, n - 1) for _ in range(_RANDOM_ROUNDS)]
-    return not any(_shows_composite(base, n) for base in bases)
-
-
-def _shows_composite(base: int, n: int) -> bool:
-    twos, odd = split_twos(n - 1)
-    x = pow(base, odd, n)
-    if x == 1:
-        return False
-    for _ in range(twos):
-        if x == n - 1:
-            return False
-        x = x * x % n
-    return True
+    """The Baillie-PSW test: exact below 2^64, and no composite is known to pass it."""
+    return n > 1 and bool(fmpz(n).is_probable_prime())
 
 
 def split_twos(n: int) -> tuple[int, int]:
@@ -39,12 +16,4 @@ def split_twos(n: int) -> tuple[int, int]:
 
 def prime_factors(n: int) -> list[int]:
     """The distinct prime factors of a small n, in increasing order."""
-    factors = []
-    candidate = 2
-    while candidate * candidate <= n:
-        if n % candidate == 0:
-            factors.append(candidate)
-            while n % candidate == 0:
-                n //= candidate
-        candidate += 1
-    return factors + [n] * (n > 1)
+    return sorted(int(prime) for prime, _ in fmpz(n).factor())

@@ -74,7 +74,7 @@ class System:
             rng.shuffle(order)
             if number % 4 == 3:
                 values = self._eliminated(order, values).attempt(field, values, rng)
-        search = _Search(field, values, self._equations, rng)
+        search = _Propagation(field, values, self._equations, rng)
         for name in order:
             search.deduce()
             if name not in values:
@@ -86,7 +86,7 @@ class System:
     def consequences(self, field: Field, known: Mapping[str, Element], rng: Random) -> Values:
         """`known` with what follows from it, taking any root and guessing nothing."""
         values = dict(known)
-        _Search(field, values, self._equations, rng).deduce()
+        _Propagation(field, values, self._equations, rng).deduce()
         self._check_nonzero(field, values)
         return values
 
@@ -138,7 +138,7 @@ def isolated(name: str, side: Expression, other: Expression) -> Expression | Non
     return isolated(name, inner, Apply(undo[side.op], (other, rest))) if side.op in undo else None
 
 
-class _Search:
+class _Propagation:
     """Adds to `values` what the equations force."""
 
     def __init__(

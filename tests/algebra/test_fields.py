@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from itertools import product
 from random import Random
 
@@ -115,3 +116,27 @@ def test_values_that_do_not_exist_are_errors():
         field.sqrt(field(3))
     with pytest.raises(ValueError, match="not an element"):
         field(7)
+
+
+@fields
+def test_integers_act_as_multiples_of_one(field):
+    huge = 2**200 * field.p - 1
+    assert field.one * huge == field.integer(huge) == huge == -field.one
+    assert field.zero**0 == 1 and field.zero ** (field.size - 1) == 0
+    assert hash(field.one * huge) == hash(field(field.p - 1))
+
+
+def test_polynomials_in_reference_cycles_are_freed_safely():
+    """FLINT's objects point into their contexts, which the collector must not clear first."""
+    script = """if True:
+        import gc
+        from opgen.algebra.fields import finite_field
+        from opgen.algebra.polynomials import Polynomial
+        for shape in [(7, 1), (2, 9), (3, 5), (2**89 - 1, 2)] * 2:
+            field = finite_field(*shape)
+            cycle = [Polynomial(field, [field.one] * 4), field.one + 1]
+            cycle.append(cycle)
+            field.kept = cycle
+            gc.collect()
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
