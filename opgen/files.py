@@ -17,6 +17,11 @@ _PACKAGE = Path(__file__).parent
 LIBRARY_ROOT = (_PACKAGE if (_PACKAGE / "formulas").is_dir() else _PACKAGE.parent) / "formulas"
 
 
+def cache_folder() -> Path:
+    """For what opgen can work out again. It may not exist, or not be writable."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "opgen")
+
+
 def read_text(path: Path) -> str:
     """The file's text with plain line ends, from UTF-8 or, given a byte-order mark, UTF-16."""
     place = Location(str(path))

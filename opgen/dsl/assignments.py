@@ -1,12 +1,11 @@
 """Reads a run of assignments, and calls of other formulas, into a program."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from opgen.dsl.blocks import Statement
-from opgen.dsl.directives import split_equations
 from opgen.dsl.expressions import Reader
+from opgen.dsl.syntax import Node
 from opgen.errors import suggest
 from opgen.ir.expression import Expression
 from opgen.ir.formula import Formula, Port
@@ -17,9 +16,6 @@ from opgen.ir.program import Program, ProgramBuilder
 MAX_STEPS = 20_000
 
 _TOO_LONG = f"the formula has more than {MAX_STEPS} operations"
-_STEP_NUMBER = re.compile(r"(?:[0-9]+[.:)]\s+)?")
-_SIGN = re.compile(r":=|<-|[=←⟵≔]")
-_CALL = re.compile(r"([\w][\w+./-]*)\s*(\(.*\))")
 
 FindFormula = Callable[[str], Formula | None]
 
@@ -32,30 +28,29 @@ class Assignment:
 
 
 def read_assignments(
-    statements: Iterable[Statement], find: FindFormula = lambda name: None
+    lines: Iterable[Node], find: FindFormula = lambda name: None
 ) -> list[Assignment]:
-    return [_assignment(part, find) for whole in statements for part in split_equations(whole)]
+    return [_assignment(line, find) for line in lines]
 
 
-def _assignment(statement: Statement, find: FindFormula) -> Assignment:
-    number = _STEP_NUMBER.match(statement.text)
-    statement = statement.tail(number.end() if number else 0)
-    sign = _SIGN.search(statement.text)
-    if not sign:
-        raise statement.error("expected an assignment", "write it like `A = X1^2`")
-    targets = Reader().names(statement.tail(0, sign.start()))
-    value = statement.tail(sign.end())
-    call = _CALL.fullmatch(value.text)
-    callee = find(call[1]) if call else None
-    if not (call and callee):
-        return Assignment(targets, value)
+def _assignment(line: Node, find: FindFormula) -> Assignment:
+    statement, (value,) = line.statement, line.nodes("value")
+    targets = Reader().names(line.part("TARGETS"))
+    if update := line.optional("UPDATE"):
+        # `x += y` as `x +( y)`, in which every column keeps its place.
+        bracket = update.text[0] + "(".ljust(len(update.text) - 1)
+        spelt = statement.text.replace(update.text, bracket, 1) + ")"
+        return Assignment(targets, Statement(spelt, statement.location))
+    called = value.optional("CALLEE")
+    if not (callee := find(called.text) if called else None):
+        return Assignment(targets, value.statement)
     if len(targets) == len(callee.outputs) != len(callee.program.outputs):
         ports = map(Port, targets, (port.space for port in callee.outputs))
         targets = tuple(name for port in ports for name in port.variables)
     if len(targets) != len(callee.program.outputs):
         cause = f"`{callee.name}` gives {', '.join(callee.program.outputs)}"
         raise statement.error(cause, "name one target for each, or one for each point")
-    return Assignment(targets, value.tail(call.start(2)), callee)
+    return Assignment(targets, value.part("expressions"), callee)
 
 
 def build_program(

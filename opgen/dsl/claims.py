@@ -1,15 +1,15 @@
 """Reads what a formula claims, and works out which points are its inputs and outputs."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from opgen.dsl.assignments import Assignment
 from opgen.dsl.blocks import Statement
-from opgen.dsl.directives import Directives, split_equations
+from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import Reader, check_names
 from opgen.dsl.scope import Scope
-from opgen.dsl.tokens import NAME_PATTERN, names_used, plain_name
+from opgen.dsl.syntax import Node
+from opgen.dsl.tokens import names_used
 from opgen.ir.claim import combination, is_point_name
 from opgen.ir.expression import Call, Equation, names_in, parts_of
 from opgen.ir.formula import Port, Space
@@ -17,8 +17,6 @@ from opgen.ir.model import Constants, Coordinates, Map, Tower
 
 PROPERTIES = ("unified", "complete", "subgroup")
 MAX_MULTIPLE = 1 << 16
-
-_PLACEMENT = re.compile(r"(.+?)\s+in\s+(\w[\w+./-]*)")
 
 Stated = tuple[Statement, Equation]
 
@@ -48,8 +46,7 @@ def _is_port_name(name: str, space: Space) -> bool:
 
 def read_claims(lines: Directives, space: Space, maps: Collection[str]) -> Claims:
     def equations(statements: Iterable[Statement]) -> list[Stated]:
-        parts = (part for statement in statements for part in split_equations(statement))
-        return [(part, Reader(maps=maps).equation(part)) for part in parts]
+        return [(line, Reader(maps=maps).equation(line)) for line in statements]
 
     properties = frozenset(line.text for line in lines.all("claim") if line.text in PROPERTIES)
     claimed = equations(line for line in lines.all("claim") if line.text not in PROPERTIES)
@@ -62,19 +59,12 @@ def read_claims(lines: Directives, space: Space, maps: Collection[str]) -> Claim
     return Claims(space, claims, equations(lines.all("given")), guarantees, properties)
 
 
-def is_placement(line: Statement) -> bool:
-    found = _PLACEMENT.fullmatch(line.text)
-    return bool(found and re.fullmatch(rf"{NAME_PATTERN}(\s*,\s*{NAME_PATTERN})*", found[1]))
-
-
-def placed_ports(lines: list[Statement], stated: Claims, space: Space, scope: Scope) -> list[Port]:
+def placed_ports(lines: list[Node], stated: Claims, space: Space, scope: Scope) -> list[Port]:
     """Every port, in the formula's coordinates unless a line says `P2 in affine`."""
     spaces = dict.fromkeys(stated.port_names, space)
-    for line in lines:
-        found = _PLACEMENT.fullmatch(line.text)
-        assert found
-        other = scope.space(line.tail(found.start(2)), near=space)
-        for name in (plain_name(part.strip()) for part in found[1].split(",")):
+    for placement in lines:
+        line, other = placement.statement, scope.space(placement.part("REFERENCE"), near=space)
+        for name in Reader().names(placement.part("POINTS")):
             if name not in spaces:
                 raise line.error(f"no claim names `{name}`", f"choose from {', '.join(spaces)}")
             if type(other) is not type(space) or other.characteristic != space.characteristic:

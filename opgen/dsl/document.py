@@ -9,6 +9,7 @@ from opgen.dsl.definitions import read_coordinates, read_header, read_map, read_
 from opgen.dsl.directives import read_string
 from opgen.dsl.formulas import formula_space, read_formula
 from opgen.dsl.scope import Definition, Scope
+from opgen.dsl.syntax import parse_block, parse_heading
 from opgen.files import read_text
 from opgen.ir.formula import Formula, Space, qualified_name
 
@@ -62,7 +63,9 @@ class Document:
             self._being_read.append(full_name)
             try:
                 self._formulas[full_name] = read_formula(
-                    entry.block, entry.scope, lambda name: self.find(name, near=entry.space)
+                    parse_block(entry.block),
+                    entry.scope,
+                    lambda name: self.find(name, near=entry.space),
                 )
             finally:
                 self._being_read.pop()
@@ -88,20 +91,21 @@ class Document:
         definitions = self.scope.definitions
         match block.kind:
             case "use":
-                definitions.extend(self._use(block.header, depth))
+                definitions.extend(self._use(parse_block(block).part("TEXT"), depth))
             case "model":
-                definitions.append(read_model(block))
+                definitions.append(read_model(parse_block(block)))
             case "coordinates":
-                definitions.append(read_coordinates(block, self.scope))
+                definitions.append(read_coordinates(parse_block(block), self.scope))
             case "tower":
-                definitions.append(read_tower(block))
+                definitions.append(read_tower(parse_block(block)))
             case "map":
-                definitions.append(read_map(block, self.scope))
+                definitions.append(read_map(parse_block(block), self.scope))
             case "formula":
                 self._add_formula(block)
 
     def _add_formula(self, block: Block) -> None:
-        name, space = read_header(block).name, formula_space(block, self.scope)
+        heading = parse_heading(block)
+        name, space = read_header(heading).name, formula_space(heading, self.scope)
         if (full_name := qualified_name(space, name)) in self._entries:
             raise block.header.error(f"there is already a formula `{name}`", "rename one")
         self._entries[full_name] = _Entry(name, space, block, Scope(list(self.scope.definitions)))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import pairwise
-from pathlib import Path
 from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedToken
 
 from opgen.dsl.blocks import Statement
+from opgen.dsl.syntax import make_parser
 from opgen.dsl.tokens import FUNCTION_NAMES, tokenize
 from opgen.errors import InputError, suggest
 from opgen.ir.expression import Apply, Call, Equation, Expression, names_in
@@ -42,6 +42,12 @@ class _Builder(Transformer[Token, object]):
 
     expressions = equation
 
+    def names(self, parts: list[Token]) -> list[str]:
+        return list(map(str, parts))
+
+    def fraction(self, parts: list[Expression]) -> Expression:
+        return _quotient(*parts)
+
     def name(self, parts: list[Token]) -> Expression:
         return str(parts[0])
 
@@ -61,8 +67,7 @@ class _Builder(Transformer[Token, object]):
         factors = parts[:1]
         for before, part in pairwise(parts):
             if _is_token(before, "SLASH"):
-                top = self._product(factors)
-                factors = [Apply(Op.INVERSE, (part,)) if top == 1 else Apply(Op.DIV, (top, part))]
+                factors = [_quotient(self._product(factors), part)]
             elif not isinstance(part, Token):
                 factors.append(part)
         return self._product(factors)
@@ -92,6 +97,10 @@ class _Builder(Transformer[Token, object]):
         return Apply(op, operands) if op else Call(name, operands)
 
 
+def _quotient(top: Expression, bottom: Expression) -> Expression:
+    return Apply(Op.INVERSE, (bottom,)) if top == 1 else Apply(Op.DIV, (top, bottom))
+
+
 def _is_token(part: object, kind: str) -> bool:
     return isinstance(part, Token) and part.type == kind
 
@@ -116,10 +125,8 @@ def _exponent(expression: Expression, whole: bool = False) -> Fraction:
 
 @cache
 def _parser(groups_right: bool) -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    starts = ["equation", "expressions"]
-    builder = _Builder(groups_right)
-    return Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=builder)
+    starts = ["equation", "expressions", "names"]
+    return make_parser(starts, lexer="basic", transformer=_Builder(groups_right))
 
 
 @dataclass(frozen=True)
@@ -135,9 +142,7 @@ class Reader:
 
     def expressions(self, statement: Statement) -> tuple[Expression, ...]:
         """`a, b` or `(a, b)`."""
-        tokens = self._tokens(statement)
-        if _is_one_group(tokens):
-            tokens = tokens[1:-1]
+        tokens = _without_brackets(self._tokens(statement))
         return tuple(self._parse(statement, tokens, "expressions"))
 
     def expression(self, statement: Statement) -> Expression:
@@ -158,11 +163,11 @@ class Reader:
         return equation
 
     def names(self, statement: Statement) -> tuple[str, ...]:
-        parts = Reader(efd=True).expressions(statement)
-        names = tuple(part for part in parts if isinstance(part, str))
-        if len(names) != len(parts):
-            remedy = "separate names with commas; a name begins with a letter"
-            raise statement.error(f"expected names, not `{statement.text}`", remedy)
+        if statement.text.isascii() and statement.text.isalnum() and statement.text[0].isalpha():
+            return (statement.text,)  # most targets are, and need no parser
+        reader = Reader(efd=True)
+        tokens = _without_brackets(reader._tokens(statement))
+        names = tuple(map(str, reader._parse(statement, tokens, "names")))
         if len(set(names)) != len(names):
             raise statement.error("a name is listed twice", "list each name once")
         return names
@@ -181,6 +186,9 @@ class Reader:
             for token in (*tokens, Token("$END", "", len(statement.text))):
                 result = parser.feed_token(token)
         except UnexpectedToken as error:
+            if start == "names":
+                remedy = "separate names with commas; a name begins with a letter"
+                raise statement.error(f"expected names, not `{statement.text}`", remedy) from None
             raise _unexpected(statement, token, error.expected) from None
         except _MeaningError as error:
             raise statement.error(error.args[0], error.args[1]) from None
@@ -195,13 +203,14 @@ class Reader:
         return parts
 
 
-def _is_one_group(tokens: list[Token]) -> bool:
+def _without_brackets(tokens: list[Token]) -> list[Token]:
+    """Those inside, if one pair of brackets holds them all."""
     depth = 0
     for index, token in enumerate(tokens):
         depth += (token.type == "LPAR") - (token.type == "RPAR")
         if depth == 0:
-            return index > 0 and index == len(tokens) - 1
-    return False
+            return tokens[1:-1] if 0 < index == len(tokens) - 1 else tokens
+    return tokens
 
 
 def _depth(expression: Expression) -> int:
@@ -219,7 +228,11 @@ def _refuse_ambiguity(statement: Statement, tokens: list[Token]) -> None:
         if is_juxtaposed and token.type == "NUMBER":
             remedy = f"write `^{token}` for a power whose superscript was lost, or `*{token}`"
             raise statement.error(f"`{token}` could be a power or a factor", remedy, offset)
-        if is_juxtaposed and token.type in ("NAME", "FUNCTION", "LPAR") and after_slash[-1]:
+        if (
+            is_juxtaposed
+            and token.type in ("NAME", "FUNCTION", "_FRAC", "LPAR")
+            and after_slash[-1]
+        ):
             cause = "this factor could be above or below the fraction bar"
             raise statement.error(cause, "write `a/(b*c)` or `(a/b)*c`", offset)
         if token.type == "LPAR":
@@ -232,6 +245,8 @@ def _refuse_ambiguity(statement: Statement, tokens: list[Token]) -> None:
 
 def _unexpected(statement: Statement, token: Token, expected: Iterable[str]) -> InputError:
     offset = token.start_pos or 0
+    if set(expected) == {"LPAR"}:
+        return statement.error("this fraction lacks braces", r"write it like `\frac{1}{2}`", offset)
     if token.type == "$END":
         missing = "a name or a number" if "NAME" in expected and "PLUS" not in expected else ""
         if "EQUAL" in expected and not missing:
@@ -240,7 +255,7 @@ def _unexpected(statement: Statement, token: Token, expected: Iterable[str]) -> 
     remedies = {
         "CIRCUMFLEX": "bracket a power of a power: `(x^2)^3`",
         "EQUAL": "give each equation its own line, with one `=`",
-        "MINUS": "bracket a negative operand: `a + (-b)`",
+        "MINUS": "bracket a negative operand: `-(-b)`",
     }
     remedy = remedies.get(token.type, "check the operators and brackets around it")
     return statement.error(f"`{token}` is not expected here", remedy, offset)

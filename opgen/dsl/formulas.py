@@ -4,55 +4,43 @@ from collections import Counter
 from collections.abc import Iterable
 
 from opgen.dsl.assignments import FindFormula, build_program, read_assignments
-from opgen.dsl.blocks import Block, Statement
+from opgen.dsl.blocks import Statement
 from opgen.dsl.claims import (
     called_maps,
     check_claims,
     inputs_and_outputs,
-    is_placement,
     placed_ports,
     read_claims,
     refuse_foreign_points,
 )
 from opgen.dsl.definitions import read_header
-from opgen.dsl.directives import CONSTANT_KEYWORDS, Directives
+from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import check_names
 from opgen.dsl.scope import Scope
+from opgen.dsl.syntax import Node
 from opgen.ir.cost import parse_counts
 from opgen.ir.formula import Formula, Port, Space, inherited_constants
 from opgen.ir.model import Constants, Coordinates
 
-_KEYWORDS = (
-    *CONSTANT_KEYWORDS,
-    "assumptions",
-    "claim",
-    "given",
-    "inputs",
-    "source",
-    "note",
-    "cost",
-)
 
-
-def formula_space(block: Block, scope: Scope) -> Space:
+def formula_space(block: Node, scope: Scope) -> Space:
     header = read_header(block)
     if not header.on or header.to:
         remedy = f"write it like `formula {header.name} on jacobian:`"
-        raise block.header.error("the formula does not name its coordinates", remedy)
+        raise block.statement.error("the formula does not name its coordinates", remedy)
     return scope.space(header.on)
 
 
-def read_formula(block: Block, scope: Scope, find: FindFormula) -> Formula:
+def read_formula(block: Node, scope: Scope, find: FindFormula) -> Formula:
     space = formula_space(block, scope)
-    lines = Directives(block.header, block.body, _KEYWORDS)
-    placements = [line for line in lines.others if is_placement(line)]
-    assignments = read_assignments((s for s in lines.others if not is_placement(s)), find)
+    lines = Directives(block)
+    assignments = read_assignments(block.nodes("assignment"), find)
     stated = read_claims(lines, space, scope.maps(space))
     inputs, outputs = inputs_and_outputs(
-        stated, placed_ports(placements, stated, space, scope), assignments
+        stated, placed_ports(block.nodes("placement"), stated, space, scope), assignments
     )
     maps = called_maps(stated, scope.maps(space))
-    refuse_foreign_points(block.header, space, inputs, outputs, maps)
+    refuse_foreign_points(block.statement, space, inputs, outputs, maps)
 
     inherited = inherited_constants(space, (*inputs, *outputs), maps)
     borrowed = Constants()
@@ -64,7 +52,7 @@ def read_formula(block: Block, scope: Scope, find: FindFormula) -> Formula:
     visible = (*variables, *_affine_names(inputs))
     own, conditions = lines.constants((inherited + borrowed).names, visible)
     constants = inherited + borrowed + own
-    _refuse_clashes(block.header, [*variables, *results, *constants.names])
+    _refuse_clashes(block.statement, [*variables, *results, *constants.names])
     check_claims(stated, space, constants, scalars)
     for line, guarantee in stated.guarantees:
         check_names(line, guarantee.difference, (*results, *variables, *constants.names))
@@ -77,7 +65,7 @@ def read_formula(block: Block, scope: Scope, find: FindFormula) -> Formula:
         inputs=inputs,
         outputs=outputs,
         claims=tuple(equation for _, equation in stated.claims),
-        program=build_program(block.header, assignments, variables, constants.names, results),
+        program=build_program(block.statement, assignments, variables, constants.names, results),
         givens=tuple(equation for _, equation in stated.givens),
         scalars=scalars,
         own_constants=borrowed + own,
@@ -88,7 +76,7 @@ def read_formula(block: Block, scope: Scope, find: FindFormula) -> Formula:
         source=lines.text("source"),
         note=lines.text("note"),
         stated_cost=cost.text if cost else "",
-        location=block.header.location,
+        location=block.statement.location,
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from opgen.dsl.blocks import Block, split_blocks
 from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import Reader
+from opgen.dsl.syntax import parse_block
 from opgen.errors import InputError, Location
 from opgen.files import read_text
 from opgen.ir.expression import Equation
@@ -30,13 +31,13 @@ def load_identities(path: Path) -> tuple[Identity, ...]:
 
 
 def _read_block(block: Block) -> list[Identity]:
-    lines = Directives(block.header, block.body, ("characteristic", "source", "note"))
+    lines = Directives(parse_block(block))
     characteristic = lines.characteristic() if lines.all("characteristic") else None
-    if not lines.others:
+    if not lines.all("relation"):
         remedy = "add a line like `u^2 - v^2 = (u + v)*(u - v)`"
         raise block.header.error("this identity has no equation", remedy)
-    equations = [Reader().equation(line) for line in lines.others]
-    for line, equation in zip(lines.others, equations, strict=True):
+    equations = [Reader().equation(line) for line in lines.all("relation")]
+    for line, equation in zip(lines.all("relation"), equations, strict=True):
         if not 0 < len(equation.names) <= MAX_VARIABLES:
             cause = f"this identity has {len(equation.names)} names"
             raise line.error(cause, f"use from 1 to {MAX_VARIABLES}")

@@ -1,15 +1,16 @@
 """Reads a `plan` block, and the `table` blocks that follow it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from opgen.dsl.blocks import Block, Statement
-from opgen.dsl.directives import CONSTANT_KEYWORDS, Directives
+from opgen.dsl.blocks import Statement
+from opgen.dsl.directives import Directives
 from opgen.dsl.document import Document
 from opgen.dsl.expressions import Reader
 from opgen.dsl.scope import Scope
+from opgen.dsl.syntax import Node, parse_block
 from opgen.dsl.tables import read_table
 from opgen.errors import InputError, Location, suggest
 from opgen.ir.claim import combination
@@ -25,9 +26,6 @@ MAX_PATTERN_LENGTH = 120
 
 FindFormulas = Callable[[Statement], list[Formula]]
 
-_PLAN_KEYWORDS = (*CONSTANT_KEYWORDS, "title", "subtraction", "cost", "pattern")
-_OPERATION_KEYWORDS = ("runs", "after", "formulas", "formula")
-_NAME = r"\w[\w+.-]*"
 _POINT = r"[A-Z][A-Za-z0-9]*"
 
 
@@ -35,7 +33,7 @@ def read_plans(document: Document, find: FindFormulas) -> list[Plan]:
     plans: list[Plan] = []
     for block in document.blocks:
         if block.kind == "plan":
-            plans.append(_read_plan(block, document.scope, find))
+            plans.append(_read_plan(parse_block(block), document.scope, find))
         elif block.kind == "table" and not plans:
             raise block.header.error("this table belongs to no plan", "put a `plan` block above")
         elif block.kind == "table":
@@ -59,74 +57,58 @@ def parse_patterns(text: str, location: Location | None = None) -> tuple[str, ..
     return patterns
 
 
-def _read_plan(block: Block, scope: Scope, find: FindFormulas) -> Plan:
-    if not re.fullmatch(_NAME, block.header.text):
-        raise block.header.error("this is not how a plan begins", "write it like `plan mine:`")
-    body, sections = _split_operations(block.body)
-    lines = Directives(block.header, body, _PLAN_KEYWORDS)
+def _read_plan(block: Node, scope: Scope, find: FindFormulas) -> Plan:
+    lines, sections = Directives(block), _split_operations(block)
     if not 1 <= len(sections) <= MAX_OPERATIONS:
         cause = f"a plan has 1 to {MAX_OPERATIONS} operations"
-        raise block.header.error(cause, "each begins like `operation doubling: Q = 2*Q`")
-    names = [_operation_header(section[0])[0] for section in sections]
+        raise block.statement.error(cause, "each begins like `operation doubling: Q = 2*Q`")
+    names = [section.part("LABEL").text for section in sections]
     for section, name in zip(sections, names, strict=True):
         if names.count(name) > 1:
-            raise section[0].error(f"two operations are called `{name}`", "rename one")
+            raise section.statement.error(f"two operations are called `{name}`", "rename one")
     operations = tuple(_read_operation(section, names, find) for section in sections)
     pattern = lines.optional("pattern")
     plan = Plan(
-        block.header.text,
+        block.statement.text,
         operations,
         _read_representation(lines, operations, scope),
         _read_subtraction(lines.optional("subtraction")),
         _read_cost(lines.optional("cost")),
         parse_patterns(pattern.text, pattern.location) if pattern else (),
         title=lines.text("title"),
-        location=block.header.location,
+        location=block.statement.location,
     )
     if not plan.representation.points and not operations[0].formulas:
-        raise sections[0][0].error("this operation has no formula", "add `formulas NAME, ...`")
+        raise sections[0].statement.error(
+            "this operation has no formula", "add `formulas NAME, ...`"
+        )
     return plan
 
 
-def _split_operations(body: Sequence[Statement]) -> tuple[list[Statement], list[list[Statement]]]:
-    """The plan's own lines, and each operation's heading followed by its lines."""
-    own: list[Statement] = []
-    sections: list[list[Statement]] = []
-    for line in body:
-        keyword, rest = line.split_keyword()
-        is_unknown = keyword not in (*_PLAN_KEYWORDS, *_OPERATION_KEYWORDS)
-        if keyword == "operation":
-            sections.append([rest])
-        elif keyword in _OPERATION_KEYWORDS and sections:
-            sections[-1].append(line)
-        elif is_unknown and (hint := suggest(keyword, ("operation", *_OPERATION_KEYWORDS), "")):
-            raise line.error("this line is not expected here", hint)
+def _split_operations(block: Node) -> list[Node]:
+    """Each operation, with the lines that stand below it."""
+    sections: list[Node] = []
+    for line in block.nodes("operation", "runs", "after", "formulas"):
+        if line.rule == "operation":
+            sections.append(line)
+        elif sections:
+            sections[-1] = replace(sections[-1], children=(*sections[-1].children, line))
         else:
-            own.append(line)
-    return own, sections
+            remedy = "put a line like `operation doubling: Q = 2*Q` above it"
+            raise line.statement.error("this line belongs to no operation", remedy)
+    return sections
 
 
-def _operation_header(line: Statement) -> tuple[str, str, Statement]:
-    found = re.fullmatch(rf"({_NAME})\s*:\s*({_POINT})\s*(?:=|←|<-)(.+)", line.text)
-    if not found:
-        remedy = "write it like `operation addition: Q = Q + P`"
-        raise line.error("this is not how an operation begins", remedy)
-    return found[1], found[2], line.tail(found.start(3))
-
-
-def _read_operation(section: list[Statement], names: list[str], find: FindFormulas) -> Operation:
-    name, target, value = _operation_header(section[0])
-    lines = Directives(section[0], section[1:], _OPERATION_KEYWORDS)
-    after = [part for line in lines.all("after") for part in _listed(line)]
+def _read_operation(section: Node, names: list[str], find: FindFormulas) -> Operation:
+    name, target = section.part("LABEL").text, section.part("POINT").text
+    lines = Directives(section)
+    after = lines.all("after")
     for other in after:
         if other.text not in names:
             remedy = suggest(other.text, names, f"choose from {', '.join(names)}")
             raise other.error(f"there is no operation `{other.text}`", remedy)
-    wanted = (
-        part for line in lines.all("formulas") + lines.all("formula") for part in _listed(line)
-    )
     formulas = []
-    for part in wanted:
+    for part in lines.all("formulas"):
         for formula in find(part):
             if not isinstance(formula.space, Coordinates):
                 raise part.error(f"`{formula.name}` is not a formula on points", "remove it")
@@ -134,18 +116,12 @@ def _read_operation(section: list[Statement], names: list[str], find: FindFormul
     return Operation(
         name,
         target,
-        _read_terms(value, target),
+        _read_terms(section.part("expressions"), target),
         _read_frequency(lines.one("runs", "runs 1/3")),
         tuple(dict.fromkeys([other.text for other in after] or names)),
         tuple(dict.fromkeys(formulas)),
-        section[0].location,
+        section.statement.location,
     )
-
-
-def _listed(line: Statement) -> Iterator[Statement]:
-    if not line.text.strip(", "):
-        raise line.error("this list is empty", "give names, separated by commas")
-    return (line.tail(*item.span()) for item in re.finditer(r'"[^"]*"|[^,\s]+', line.text))
 
 
 def _read_terms(line: Statement, target: str) -> tuple[tuple[str, int], ...]:
@@ -182,18 +158,16 @@ def _read_representation(
 ) -> Representation:
     known = list(dict.fromkeys(point for operation in operations for point, _ in operation.terms))
     points: dict[str, Coordinates] = {}
-    for line in lines.others:
-        if not re.match(rf"{_POINT}\s+in\s+\S", line.text):
-            remedy = "begin an operation like `operation doubling: Q = 2*Q`, then give its lines"
-            raise line.error("this line is not expected here", remedy)
-        point, _, name = line.text.split(maxsplit=2)
-        system = scope.space(line.tail(len(line.text) - len(name)))
+    for placement in lines.block.nodes("placement"):
+        line, point = placement.statement, placement.part("POINTS").text
+        name = placement.part("REFERENCE")
+        system = scope.space(name)
         if point not in known:
             raise line.error(f"no operation names `{point}`", f"choose from {', '.join(known)}")
         if not isinstance(system, Coordinates) or any(
             other.model != system.model for other in points.values()
         ):
-            raise line.error(f"`{name}` is not of this curve model", "stay with one model")
+            raise line.error(f"`{name.text}` is not of this curve model", "stay with one model")
         points[point] = system
     placed = Representation(tuple(points.items()))
     fixed = (point for point in points if all(op.target != point for op in operations))

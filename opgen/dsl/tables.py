@@ -1,11 +1,11 @@
 """Reads a `table` block: a register program, one line for each slot."""
 
-import re
 from collections.abc import Iterator
 
 from opgen.dsl.blocks import Block, Statement
-from opgen.dsl.directives import Directives, split_equations
+from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import Reader, check_names
+from opgen.dsl.syntax import Node, parse_block
 from opgen.errors import suggest
 from opgen.ir.expression import Apply, Expression, names_in
 from opgen.ir.operations import Op
@@ -13,7 +13,6 @@ from opgen.ir.plan import Instruction, Plan, Table, is_register
 
 MAX_SLOTS = 2000
 
-_DUMMY = re.compile(r"dummy\b|[⋆★]")
 _OPS = (Op.MUL, Op.SQUARE, Op.CUBE, Op.INVERSE, Op.ADD, Op.SUB, Op.NEG)
 
 
@@ -22,7 +21,7 @@ def read_table(block: Block, plan: Plan) -> Table:
     _check_plan(header, plan)
     if len(block.body) > MAX_SLOTS:
         raise header.error(f"this table has more than {MAX_SLOTS} lines", "split the operation")
-    lines = Directives(header, block.body, ("phase", "load", "leave"))
+    lines = Directives(parse_block(block))
     phase = lines.optional("phase")
     phases = [str(number + 1) for number in range(len(plan.patterns))]
     if phase and phase.text not in phases:
@@ -36,7 +35,7 @@ def read_table(block: Block, plan: Plan) -> Table:
         header.text,
         int(phase.text) - 1 if phase else 0,
         tuple(_contents(lines.all("load"), names)),
-        tuple(i for line in lines.others for i in _instructions(line, names)),
+        tuple(i for line in lines.block.nodes("slots") for i in _instructions(line, names)),
         tuple(_contents(lines.all("leave"), names)),
         location=header.location,
     )
@@ -59,8 +58,8 @@ def _check_plan(header: Statement, plan: Plan) -> None:
             raise header.error(f"the plan gives `{point}` no coordinates", remedy)
 
 
-def _assignments(line: Statement) -> Iterator[tuple[Statement, str, Expression]]:
-    for part in split_equations(line):
+def _assignments(parts: list[Statement]) -> Iterator[tuple[Statement, str, Expression]]:
+    for part in parts:
         equation = Reader().equation(part)
         if not is_register(equation.left):
             raise part.error("only a register can be assigned", "call them T1, T2, and so on")
@@ -69,7 +68,7 @@ def _assignments(line: Statement) -> Iterator[tuple[Statement, str, Expression]]
 
 def _contents(lines: list[Statement], names: list[str]) -> Iterator[tuple[str, Expression]]:
     seen = set()
-    for part, register, value in (found for line in lines for found in _assignments(line)):
+    for part, register, value in _assignments(lines):
         check_names(part, value, names)
         if register in seen:
             raise part.error(f"`{register}` is listed twice", "a register holds one value")
@@ -77,12 +76,11 @@ def _contents(lines: list[Statement], names: list[str]) -> Iterator[tuple[str, E
         yield register, value
 
 
-def _instructions(line: Statement, names: list[str]) -> Iterator[Instruction]:
-    dummy = _DUMMY.match(line.text)
-    if dummy and dummy.end() == len(line.text):
-        yield Instruction(is_dummy=True, location=line.location)
-        return
-    for part, target, value in _assignments(line.tail(dummy.end() if dummy else 0)):
+def _instructions(line: Node, names: list[str]) -> Iterator[Instruction]:
+    dummy, equations = line.optional("DUMMY"), line.parts("equation")
+    if not equations:
+        yield Instruction(is_dummy=True, location=line.statement.location)
+    for part, target, value in _assignments(equations):
         check_names(part, value, [*names, *filter(is_register, names_in(value))])
         if not (isinstance(value, Apply) and value.op in _OPS) or any(
             isinstance(x, Apply) and any(map(is_register, names_in(x))) for x in value.operands

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator
+from itertools import islice
 
 from lark import Token
 
 from opgen.dsl.blocks import Statement
+from opgen.dsl.tex import is_tex
 from opgen.ir.operations import FUNCTIONS
 
 MAX_NESTING = 100
 MAX_DIGITS = 400
+_MAX_FACTORED_LENGTH = 40
 FUNCTION_NAMES = frozenset(op.value for op in FUNCTIONS)
 
 _SYMBOLS = {
@@ -24,16 +27,19 @@ _SYMBOLS = {
     "LPAR": ("(", "[", "{"),
     "RPAR": (")", "]", "}"),
     "COMMA": (",",),
+    "_FRAC": ("\\frac", "\\dfrac", "\\tfrac"),
 }
 _KIND_OF_SYMBOL = {symbol: kind for kind, symbols in _SYMBOLS.items() for symbol in symbols}
 _ROOT_SIGNS = {"√": "sqrt", "∛": "cbrt"}
 _FUNCTION_SPELLINGS = {"Tr": "trace", "HalfTrace": "halftrace", "ThirdTrace": "thirdtrace"}
+# These may be variables too.
+_MAGMA_SPELLINGS = {"Sqrt": "sqrt", "SquareRoot": "sqrt", "Trace": "trace"}
 
 _GREEK = "Α-Ωα-ωµϑϕϵϱ𝚨-𝟋"
 _LETTER = "A-Za-zÀ-ÖØ-öø-žℎℓ𝐀-𝚣"
 _SUBSCRIPT = "₀-₉ₐ-ₜᵢ-ᵥ"
 NAME_PATTERN = (
-    rf"(?:[{_GREEK}][0-9]*|[{_LETTER}][{_LETTER}0-9]*)(?:_[{_LETTER}0-9]+|_\{{[0-9]+\}})*"
+    rf"(?:[{_GREEK}][0-9]*|[{_LETTER}][{_LETTER}0-9]*)(?:_[{_LETTER}0-9]+|_\{{[{_LETTER}0-9]+\}})*"
     rf"['′]*[{_SUBSCRIPT}]*['′]*"
 )
 _TOKEN = re.compile(
@@ -45,6 +51,7 @@ _TOKEN = re.compile(
 )
 _DIGIT_FIRST_NAME = re.compile(r"(?P<name>[0-9]+[A-Za-z][A-Za-z0-9]*)")
 _OPENING = re.compile(r"\s*\(")
+_NAME = re.compile(NAME_PATTERN)
 
 
 def plain_name(text: str) -> str:
@@ -81,13 +88,12 @@ def tokenize(
             raise statement.error(*_explain_character(text, offset), offset)
         word = found[0]
         match found.lastgroup:
+            case "name" if function := _function(text, found, functions, known):
+                yield Token("FUNCTION", function, offset)
             case "name":
-                name = _ROOT_SIGNS.get(word) or plain_name(word)
-                function = _FUNCTION_SPELLINGS.get(name, name)
-                if function in functions and _OPENING.match(text, found.end()):
-                    yield Token("FUNCTION", function, offset)
-                else:
-                    yield Token("NAME", name, offset)
+                for factor in _factors(statement, word, offset, known):
+                    yield Token("NAME", plain_name(factor), offset)
+                    offset += len(factor)
             case "number" | "superscript" if len(word) > MAX_DIGITS:
                 cause = f"this number has more than {MAX_DIGITS} digits"
                 raise statement.error(cause, "make it a parameter", offset)
@@ -104,6 +110,41 @@ def tokenize(
         offset = found.end()
     if brackets:
         raise statement.error("this bracket is never closed", "add the missing `)`", brackets[-1])
+
+
+def _function(
+    text: str, found: re.Match[str], functions: Container[str], known: Container[str]
+) -> str | None:
+    if found[0] in _ROOT_SIGNS and text[found.end() :].lstrip().startswith(("(", "{")):
+        return _ROOT_SIGNS[found[0]]
+    if not _OPENING.match(text, found.end()):
+        return None
+    name = plain_name(found[0])
+    if name in _MAGMA_SPELLINGS and name not in known and name not in functions:
+        return _MAGMA_SPELLINGS[name]
+    name = _FUNCTION_SPELLINGS.get(name, name)
+    return name if name in functions else None
+
+
+def _factors(statement: Statement, word: str, offset: int, known: Container[str]) -> list[str]:
+    """LaTeX writes products with no sign, so there an unknown `aX_1Y_1` is a run of known names."""
+    if plain_name(word) in known or not known or len(word) > _MAX_FACTORED_LENGTH:
+        return [word]
+    if not is_tex(statement.location.text):
+        return [word]
+    readings: list[list[list[str]]] = [[[]]]  # for each prefix, up to two ways to read it
+    for end in range(1, len(word) + 1):
+        ways = (
+            [*head, word[start:end]]
+            for start in range(end)
+            if _NAME.fullmatch(word, start, end) and plain_name(word[start:end]) in known
+            for head in readings[start]
+        )
+        readings.append(list(islice(ways, 2)))
+    if len(readings[-1]) > 1:
+        first, second = ("*".join(reading) for reading in readings[-1])
+        raise statement.error(f"`{word}` could be `{first}` or `{second}`", "write the `*`", offset)
+    return readings[-1][0] if readings[-1] else [word]
 
 
 def names_used(statement: Statement) -> list[str]:
@@ -128,6 +169,8 @@ def _explain_character(text: str, offset: int) -> tuple[str, str]:
     character = text[offset]
     if character == "." and text[offset + 1 : offset + 2].isdigit():
         return "a field has no decimal numbers", "write a quotient such as `(1/2)`, or use `*`"
+    if command := re.match(r"\\[A-Za-z]+", text[offset:]):
+        return f"LaTeX's `{command[0]}` has no meaning in a formula", "remove it, or spell it out"
     shown = f"`{character}`" if character.isprintable() else f"U+{ord(character):04X}"
     name = unicodedata.name(character, "a control character").lower()
     return f"{shown} ({name}) has no meaning in a formula", "remove it, or retype it in ASCII"

@@ -14,6 +14,7 @@ from opgen.library.inputs import read_inputs
 from opgen.verify import verify
 
 NOISE = [*'()[]{},;:=+-*/^"#\n\t\0²₁α0 ', "0", "1/0", "99999", "P1", "P9", "sqrt(", " in ", "!="]
+NOISE += [*"$&%_\\", "//", "/*", "*/", "+=", "\\frac", "\\left(", "\\\\", "_{1}", "\\alpha"]
 
 
 def damage(text, rng):

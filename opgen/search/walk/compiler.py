@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.errors import InputError
+from opgen.files import cache_folder
 from opgen.search.walk.sources import FLAGS, FOLDER, SOURCES, library_name
 
 _INSTALL = "install gcc or clang (`apt install gcc`, or `xcode-select --install`), or set CC"
@@ -19,8 +20,7 @@ def library_path() -> Path:
     name = library_name()
     for installed in FOLDER.parent.glob(f"{name}.*"):
         return installed
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "opgen")
-    path = cache / f"{name}.{platform.machine()}.so"
+    path = cache_folder() / f"{name}.{platform.machine()}.so"
     if not path.exists():
         compile_core(path)
     return path
