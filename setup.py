@@ -13,7 +13,9 @@ setup(
         *(f"opgen.formulas.{folder}" for folder in find_namespace_packages("formulas")),
     ],
     package_dir={"opgen.formulas": "formulas"},
-    package_data={"": ["*.c", "*.h", "*.j2", "*.lark", "*.low", "*.op", "*.toml", "py.typed"]},
+    package_data={
+        "": ["*.c", "*.h", "*.j2", "*.lark", "*.low", "*.op", "*.pyi", "*.toml", "py.typed"]
+    },
     ext_modules=[
         Extension(
             f"opgen.search.walk.{core['library_name']()}",

@@ -17,8 +17,12 @@ _REPEATS = (1, 10)
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:
+    return measure_python("-m", "opgen", *arguments)
+
+
+def measure_python(*arguments: str | Path) -> tuple[float, float]:
     """CPU seconds, and the peak of memory in MB."""
-    command = [sys.executable, "-m", "opgen", *map(str, arguments)]
+    command = [sys.executable, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -62,6 +66,7 @@ def write_long_formula(path: Path, repeats: int) -> Path:
 
 def main() -> None:
     row("--help", min(measure("--help") for _ in range(5)))
+    row("import opgen.api", min(measure_python("-c", "import opgen.api") for _ in range(5)))
     row(
         "verify one library formula",
         min(measure("verify", "jacobian/triple-a-minus-3") for _ in range(3)),

@@ -9,7 +9,6 @@ from typing import Any
 
 from opgen.bench.counting import counter
 from opgen.bench.measure import Measurement, compare, scratch_output
-from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.request import Request
 from opgen.library.curves import load_curve
 
@@ -32,7 +31,7 @@ class Table:
 
 
 def timed(curve: str, algorithms: Sequence[str], **options: Any) -> dict[str, Measurement]:
-    request = Request(load_curve(curve), algorithms=tuple(algorithms), options=Options(**options))
+    request = Request(load_curve(curve), algorithms=tuple(algorithms), **options)
     return {row.name: row for row in compare(request, seconds=0.5).results}
 
 
@@ -42,7 +41,7 @@ def counting(
 ) -> Iterator[Callable[[Sequence[int]], Counts]]:
     """Yields a function from scalars to the mean counts of the typed multiplication."""
     curve = load_curve(name)
-    request = Request(curve, algorithms=(algorithm,), options=Options(**options), cost=cost)
+    request = Request(curve, algorithms=(algorithm,), cost=cost, **options)
     with scratch_output(replace(request, only=("mul_vartime",))) as code:
         meter, length = counter(code, code.source.parent / "counting"), curve.order.bit_length() + 7
 

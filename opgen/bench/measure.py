@@ -86,8 +86,7 @@ def compare(request: Request, seconds: float = SECONDS) -> Benchmark:
     """The request's algorithms, or else all that apply to its curve, fastest first."""
     request = replace(request, algorithms=request.algorithms or applicable(request.curve))
     has_worker = any("threads" in algorithm.options for algorithm in request.chosen_algorithms)
-    options = replace(request.options, threads=has_worker)
-    with scratch_output(replace(request, options=options)) as code:
+    with scratch_output(replace(request, threads=has_worker)) as code:
         benchmark = bench(code, seconds, everything=False)
     return replace(benchmark, results=sorted(benchmark.results, key=lambda row: row.seconds))
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
+from opgen.api.common import VERSION, OpgenError
 from opgen.cli.output import printable, say
-from opgen.errors import OpgenError
-from opgen.version import VERSION
+from opgen.cli.parameters import with_declared_options
 
 # In the order of the work, from a formula to vendored code.
 COMMANDS = {
@@ -84,7 +84,7 @@ def overview(
 
 for name, summary in COMMANDS.items():
     module = importlib.import_module(f"opgen.cli.commands.{name}")
-    app.command(name, cls=_Command, short_help=summary)(module.command)
+    app.command(name, cls=_Command, short_help=summary)(with_declared_options(module.command))
 
 
 def main() -> None:

@@ -5,22 +5,13 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import completion
+from opgen.api import completion
 
 _INPUT = "An .op file (or FILE.op:NAME), a library name, an EFD formula file, or a folder."
 
 Input = Annotated[str, typer.Argument(metavar="INPUT", help=_INPUT)]
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=_INPUT)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Weights = Annotated[
-    str,
-    typer.Option(
-        "--cost",
-        metavar="W",
-        autocompletion=completion.presets,
-        help="A preset, or weights such as S=0.8,D=0,A=0.",
-    ),
-]
 OutputFile = Annotated[
     Path | None,
     typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),

@@ -7,10 +7,15 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
-from opgen.files import write_text
+from opgen.api.common import printable as printable
+from opgen.api.common import write_text
+
+if TYPE_CHECKING:
+    from opgen.api.searching import SearchLog
 
 _QUIET_SECONDS = 2.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
@@ -25,11 +30,6 @@ def say(text: str = "", *, error: bool = False) -> None:
         sys.stderr.write(_CLEAR_LINE)
         sys.stderr.flush()
     typer.echo(text, err=error)
-
-
-def printable(text: str) -> str:
-    """A user's text, without characters that a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 def coloured(word: str) -> str:
@@ -57,6 +57,16 @@ def deliver(text: str, path: Path | None) -> None:
         say(text.removesuffix("\n"))
     else:
         write_text(path, text)
+
+
+def deliver_search(log: "SearchLog", path: Path | None, as_json: bool) -> None:
+    """The formulas, and an explanation on standard error unless it is printed with them."""
+    if path or not as_json:
+        deliver(log.as_text(), path)
+    if as_json:
+        say_json(log.as_json())
+    elif path or not log.has_comments:
+        say("\n".join(log.explanation()), error=True)
 
 
 @contextmanager

@@ -44,7 +44,7 @@ def lay_out(
     facts = {
         "version": VERSION,
         "prefix": prefix,
-        "language": request.language,
+        "language": request.lang,
         "licence": licence_text(request.header),
         "command": _one_line(request.command or request.command_line()),
         "curve": curve,
@@ -58,7 +58,7 @@ def lay_out(
     }
     environment = templates(SOURCE_TEMPLATES)
     files = {}
-    for suffix in _SUFFIXES[request.language]:
+    for suffix in _SUFFIXES[request.lang]:
         appendix = [m.built.appendix[suffix] for m in present if suffix in m.built.appendix]
         parts = [text.strip().replace("$", prefix) for text in dict.fromkeys(appendix)]
         template = environment.get_template(f"curve.{suffix}.j2")

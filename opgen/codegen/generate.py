@@ -39,7 +39,7 @@ def generate(request: Request) -> Output:
         for path, interface in interfaces.items()
     }
     reserved = list(constants_of(curve))
-    is_c = request.language == "c"
+    is_c = request.lang == "c"
     printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
     manifest = _manifest(request, first, units, printed, formulas)
     jobs = {chosen: job for job, chosen in book.chosen.items()}
@@ -75,7 +75,7 @@ def _manifest(
 ) -> Manifest:
     structs, functions, constants = describe_exports(next(iter(units.values())), printed.names)
     return Manifest(
-        request.language,
+        request.lang,
         request.name,
         *curve_record(request.curve),
         paths=tuple(units),

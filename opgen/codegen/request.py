@@ -3,18 +3,19 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Options
-from opgen.codegen.algorithms.registry import algorithm_named, default_algorithm
+from opgen.codegen.algorithms.registry import algorithm_named, algorithms, default_algorithm
 from opgen.codegen.manifest import Manifest
+from opgen.codegen.options import CodeOptions, GenerateOptions
 from opgen.errors import InputError, suggest
 from opgen.files import read_text
+from opgen.flags import options_of
 from opgen.ir.cost import Cost
 from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates, Model
@@ -27,32 +28,23 @@ LANGUAGES = ("c", "rust")
 _LONGEST_PREFIX = 64
 
 
-@dataclass(frozen=True)
-class Request:
-    """Each field is the option of `opgen generate` of that name, read from its file if it is one.
+@dataclass(frozen=True, kw_only=True)
+class Request(Options):
+    """The options of `opgen generate`, with the curve, the inputs and the header read.
 
     `pinned` is an earlier output's `pins`: the formulas are then those, and are proved again.
     `command` stands in the files as the way to make them again.
     """
 
-    curve: Curve
-    language: str = "c"
-    inputs: tuple[Formula, ...] = ()
-    algorithms: tuple[str, ...] = ()
-    options: Options = field(default_factory=Options)
-    prefix: str = ""
-    cost: str = ""
-    limb_bits: int = 64
-    pairing: bool = False
-    header: str = ""
-    only: tuple[str, ...] = ()
     pinned: Mapping[str, str] | None = None
     command: str = ""
 
     def __post_init__(self) -> None:
-        if self.language not in LANGUAGES:
-            remedy = suggest(self.language, LANGUAGES, "choose `c` or `rust`")
-            raise InputError(f"opgen does not write `{self.language}`", remedy)
+        for name, option in options_of(CodeOptions).items():
+            option.check(getattr(self, name))
+        if self.lang not in LANGUAGES:
+            remedy = suggest(self.lang, LANGUAGES, "choose `c` or `rust`")
+            raise InputError(f"opgen does not write `{self.lang}`", remedy)
         if self.limb_bits not in (32, 64):
             raise InputError(f"limbs cannot have {self.limb_bits} bits", "choose 32 or 64")
         is_identifier = re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", self.prefix)
@@ -65,11 +57,17 @@ class Request:
             algorithm.require(self.curve)
         if self.pairing:
             pairing.require(self.curve)
-        for option in self.options.given:
-            if not any(option in algorithm.options for algorithm in self.chosen_algorithms):
-                names = ", ".join(algorithm.name for algorithm in self.chosen_algorithms)
-                cause = f"`{_flag(option)}` means nothing to {names}"
-                raise InputError(cause, "leave it out, or choose another `--algorithm`")
+        unused = {name for algorithm in algorithms().values() for name in algorithm.options}
+        unused -= {name for algorithm in self.chosen_algorithms for name in algorithm.options}
+        for name in sorted(unused & self.settings().keys()):
+            chosen = ", ".join(algorithm.name for algorithm in self.chosen_algorithms)
+            cause = f"`{options_of(CodeOptions)[name].spelling}` means nothing to {chosen}"
+            raise InputError(cause, "leave it out, or choose another `--algorithm`")
+
+    @property
+    def options(self) -> Options:
+        """For an algorithm, which may vary them without meeting the checks above."""
+        return Options(**self.values())
 
     @property
     def name(self) -> str:
@@ -82,30 +80,17 @@ class Request:
         named = [algorithm_named(name) for name in dict.fromkeys(self.algorithms)]
         return named or [default_algorithm(self.curve)]
 
-    def command_line(self, *sources: str) -> str:
-        """`sources` are the arguments that name the inputs, the curve and the header."""
-        settings = {
-            "lang": self.language,
-            "prefix": self.prefix,
-            **self.options.given,
-            "plan": _placeless(self.options.plan or ""),
-            "cost": self.cost,
-            "limb_bits": self.limb_bits != 64 and self.limb_bits,
-            "pairing": self.pairing,
-        }
-        words = ["opgen", "generate", *(sources or ("--curve", self.curve.name))]
-        for option, value in settings.items():
-            if value is not False and value != "":
-                words += [_flag(option)] if value is True else [_flag(option), str(value)]
-        words += [word for name in self.algorithms for word in ("--algorithm", name)]
-        words += [word for name in self.only for word in ("--only", name)]
-        return shlex.join([*words, "-o", "DIR"])
+    def command_line(self) -> str:
+        """For a request that was not read from files."""
+        names: dict[str, Any] = {"curve": self.curve.name, "inputs": (), "header": ""}
+        return shlex.join(GenerateOptions(**self.values() | names).command())
 
 
-def read_request(
-    inputs: Sequence[str | Path], curve: str | Path, header: Path | None = None, **settings: Any
-) -> Request:
-    """The request whose formulas, curve and header these arguments name."""
+def read_request(options: GenerateOptions, command: str = "") -> Request:
+    """Reads the files that the options name. `command` replaces the one in the output's comment."""
+    if options.module and options.lang != "rust":
+        raise InputError("`--module` is for Rust", "leave it out, or add `--lang rust`")
+    inputs = options.inputs
     files = [Path(name) for name in inputs if str(name).endswith(".op") and os.path.isfile(name)]
     documents = {path: parse(read_text(path), str(path)) for path in files}
     models = [d for x in documents.values() for d in x.scope.definitions if isinstance(d, Model)]
@@ -114,22 +99,12 @@ def read_request(
     formulas = load_formulas(name for name in inputs if Path(name) not in empty or not models)
     models += [f.space.model for f in formulas if isinstance(f.space, Coordinates)]
     own_models = [model for model in models if not library().home_of(model)]
-    text = read_text(header) if header else ""
-    request = Request(
-        load_curve(curve, own_models), inputs=tuple(formulas), header=text, **settings
-    )
-    sources = [*map(_placeless, inputs), "--curve", _placeless(curve)]
-    sources += ["--header", _placeless(header)] if header else []
-    return replace(request, command=request.command or request.command_line(*sources))
-
-
-def _placeless(argument: str | Path) -> str:
-    """An argument as it stands in the files, which must not depend on where they were made."""
-    return Path(argument).name if os.path.isabs(argument) else str(argument)
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
+    contents: dict[str, Any] = {
+        "inputs": tuple(formulas),
+        "header": read_text(Path(options.header)) if options.header else "",
+        "curve": load_curve(options.curve, own_models),
+    }
+    return Request(**options.values() | contents, command=command or shlex.join(options.command()))
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ def summary(plan: Plan) -> list[tuple[str, str]]:
     return [line for line in lines if line[1]]
 
 
-def standing(packed: Packed) -> str:
+def optimality(packed: Packed) -> str:
     """Says "optimal" only if every cheaper candidate was refuted."""
     if packed.is_optimal:
         rest = f", and the solver refuted the other {packed.refuted}" if packed.refuted else ""
@@ -172,7 +172,7 @@ def as_json(plan: Plan, packed: Packed | None) -> dict[str, object]:
 
 
 def as_text(plan: Plan, packed: Packed | None) -> str:
-    facts = [*summary(plan), *([("search", standing(packed))] if packed else [])]
+    facts = [*summary(plan), *([("search", optimality(packed))] if packed else [])]
     lines = [f"{plan.name}: {plan.title}" if plan.title else plan.name]
     lines += [_labelled(label, text) for label, text in facts]
     for grid in grids(plan):

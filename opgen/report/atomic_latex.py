@@ -14,14 +14,14 @@ from opgen.report.atomic import (
     grids,
     halves,
     notes,
-    standing,
+    optimality,
     summary,
 )
 from opgen.search.atomic.search import Packed
 
 
 def as_latex(plan: Plan, packed: Packed | None) -> str:
-    facts = [*summary(plan), *([("search", standing(packed))] if packed else [])]
+    facts = [*summary(plan), *([("search", optimality(packed))] if packed else [])]
     parts = [rf"\noindent\textbf{{{escape(plan.name)}}}. {_sentences(facts)}"]
     parts += ["\n".join(_table(*pair)) for pair in zip(plan.tables, grids(plan), strict=True)]
     parts.append(rf"\noindent {escape(HIDES)} It does not hide {escape('; '.join(DOES_NOT_HIDE))}.")

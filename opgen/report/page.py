@@ -1,6 +1,6 @@
 """Fills the page's template. Everything is escaped, except mathematics that opgen typeset."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,59 +8,72 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from opgen.errors import InputError
-from opgen.ir.cost import KINDS, CostModel
+from opgen.ir.cost import KINDS, Cost, CostModel, cost_of
 from opgen.ir.expression import Equation, Expression
+from opgen.ir.formula import Formula
 from opgen.ir.nesting import statements
-from opgen.ir.plan import SLOT_TYPES
+from opgen.ir.plan import SLOT_TYPES, Plan
 from opgen.report.atomic import DOES_NOT_HIDE, HIDES
 from opgen.report.dataflow import MAX_NODES, draw
 from opgen.report.plot import plot
-from opgen.report.subjects import MOST_SEARCHED, Progress, is_plan, study_formulas, study_plan
 from opgen.report.typeset import Html
+from opgen.search.front import registers_of
+from opgen.verify import Verdict
 from opgen.verify.explanation import explain_counterexample
 from opgen.version import VERSION
 
 
 @dataclass(frozen=True)
-class Report:
-    """`verdicts` has a word for each formula and plan, and `errors` the inputs not read."""
+class PricedFormula:
+    formula: Formula
+    model: CostModel
 
-    html: str
-    verdicts: tuple[str, ...]
-    errors: tuple[InputError, ...]
+    @property
+    def cost(self) -> Cost:
+        return cost_of(self.formula)
+
+    @property
+    def price(self) -> float:
+        return self.model.price(self.cost)
+
+    @property
+    def registers(self) -> int:
+        return registers_of(self.formula)
 
 
-def report(
-    inputs: Iterable[str | Path],
-    cost: str = "",
-    moves: int | None = None,
-    progress: Progress = lambda _: None,
-) -> Report:
-    """`moves` is the budget of the search behind each Pareto front; 0 leaves the fronts out."""
-    CostModel.parse(cost)
-    arguments = list(map(str, inputs))
-    named_plans = list(filter(is_plan, arguments))
-    others = [argument for argument in arguments if argument not in named_plans]
-    studies, errors = study_formulas(others, cost, moves, progress)
-    plans = [study_plan(argument, cost, progress) for argument in named_plans]
-    if errors and not (studies or plans):
-        raise errors[0]
-    costs = [study.priced.cost for study in studies]
-    html = (
-        _environment()
-        .get_template("page.html.j2")
-        .render(
-            studies=studies,
-            plans=plans,
-            errors=errors,
-            kinds={kind: KINDS[kind] for kind in KINDS if any(cost[kind] for cost in costs)},
-            models=list(dict.fromkeys(study.priced.model for study in studies)),
-            lacks_fronts=moves is None and len(studies) + len(errors) > MOST_SEARCHED,
-        )
+@dataclass(frozen=True)
+class FormulaSection:
+    """A formula with its verdict, and the proved Pareto front that a search from it found."""
+
+    label: str
+    priced: PricedFormula
+    verdict: Verdict
+    front: tuple[PricedFormula, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlanSection:
+    plan: Plan
+    faults: tuple[str, ...]
+    optimality: str
+
+
+def render_page(
+    formulas: Sequence[FormulaSection],
+    plans: Sequence[PlanSection],
+    errors: Sequence[InputError],
+    lacks_fronts: bool,
+) -> str:
+    costs = [section.priced.cost for section in formulas]
+    template = _environment().get_template("page.html.j2")
+    return template.render(
+        formulas=formulas,
+        plans=plans,
+        errors=errors,
+        kinds={kind: KINDS[kind] for kind in KINDS if any(cost[kind] for cost in costs)},
+        models=list(dict.fromkeys(section.priced.model for section in formulas)),
+        lacks_fronts=lacks_fronts,
     )
-    verdicts = [str(study.verdict.status) for study in studies]
-    verdicts += ["refuted" if plan.faults else "proved" for plan in plans]
-    return Report(html, (*verdicts, *["error"] * len(errors)), tuple(errors))
 
 
 def _math(value: Expression | Equation) -> Markup:

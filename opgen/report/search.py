@@ -1,6 +1,6 @@
 """Explains a search's result: what it saved, what it assumes, and how to get it again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from opgen.ir.cost import KINDS, Cost, CostModel, cost_of
@@ -10,14 +10,12 @@ from opgen.library.formats import convert
 from opgen.search.exceptions import changed_exceptions
 from opgen.search.front import registers_of
 from opgen.search.optimize import Result
-from opgen.search.parameters import declare_constants
 from opgen.search.polish.constants import ExactConstants
 
 _FOUND = "Found by opgen"
-_COMMENT_MARKS = {"op": "#", "latex": "%"}
 
 
-def account(result: Result) -> list[str]:
+def explain(result: Result) -> list[str]:
     """A few lines of plain text."""
     old, new = result.original, result.formula
     lines = [f"before: {summary(old, result.model)}", f"after:  {summary(new, result.model)}"]
@@ -48,7 +46,7 @@ def new_assumptions(result: Result) -> list[str]:
 
 
 def credited(formula: Formula, original: Formula, command: str) -> Formula:
-    """A find, marked as such, with its cost and the command that found it."""
+    """A new formula, with its origin, its cost and the command that found it."""
     if formula is original:
         return formula
     origin = original.full_name + (f" ({original.source})" if original.source else "")
@@ -56,18 +54,6 @@ def credited(formula: Formula, original: Formula, command: str) -> Formula:
     if original.source.startswith(_FOUND):
         source, note = original.source, f"{original.note}; then {command}"
     return replace(formula, source=source, note=note, stated_cost=str(cost_of(formula)))
-
-
-def as_text(formulas: Sequence[Formula], lines: Sequence[str], format_name: str) -> str:
-    """A valid file. `lines`, a title first, lead it as comments or join the EFD's `source`."""
-    lines = [" ".join(line.splitlines()) for line in lines]
-    if format_name == "efd":
-        note = "; ".join(lines[1:])
-        formulas = [replace(declare_constants(x), note=note) for x in formulas]
-    text = convert(formulas, format_name)
-    if mark := _COMMENT_MARKS.get(format_name):
-        return "".join(f"{mark} {line}".rstrip() + "\n" for line in lines) + "\n" + text
-    return text
 
 
 def as_json(result: Result, command: str) -> dict[str, object]:

@@ -1,9 +1,10 @@
 """The Python API gives what the commands give."""
 
-import dataclasses
-import inspect
 import json
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -28,17 +29,45 @@ def steps(text):
 def test_every_public_name_is_in_the_manual():
     page = (ROOT / "docs/python-api.md").read_text()
     assert [name for name in api.__all__ if f"`{name}`" not in page] == []
-    functions = inspect.getmembers(api, inspect.isfunction)
-    own = {name for name, x in functions if x.__module__ == api.__name__}
-    assert own <= set(api.__all__)
+    assert all(hasattr(api, name) for name in api.__all__)
 
 
-@pytest.mark.parametrize(
-    ("keywords", "flags"),
-    [(api._SearchKeywords, api._SearchFlags), (api._AtomicKeywords, api._AtomicFlags)],
-)
-def test_the_typed_keywords_are_the_flags(keywords, flags):
-    assert keywords.__annotations__ == {x.name: x.type for x in dataclasses.fields(flags)}
+def test_importing_loads_no_command():
+    script = "import sys, opgen.api; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {name for name in loaded if name.startswith("opgen")} == {"opgen", "opgen.api"}
+
+
+def test_one_field_makes_a_flag_a_key_and_a_recorded_word(tmp_path):
+    """A copy of the package gets one more option of `generate`, and one of the search."""
+    shutil.copytree(ROOT / "opgen", tmp_path / "opgen")
+    (tmp_path / "formulas").symlink_to(ROOT / "formulas")
+    for name, after, field in [
+        ("codegen", "    _: KW_ONLY\n", 'sheen: Annotated[int, Flag("New.", "N", least=1)] = 1'),
+        ("api", "SearchOptions(TypedDict, total=False):\n", 'sheen: Annotated[int, Flag("New.")]'),
+    ]:
+        path = tmp_path / "opgen" / name / "options.py"
+        path.write_text(path.read_text().replace(after, f"{after}    {field}\n"))
+    script = f"""if True:
+        from opgen import api
+        from opgen.cli.main import app
+        print(api.generate(api.Order("k163", only=("fe_add",), sheen=2))["k163.h"])
+        search = "optimize {DOUBLE} --without walk,polish"
+        for words in "vendor v --curve k163 --only fe_add", search:
+            app([*words.split(), "--sheen", "3"], standalone_mode=False)
+    """
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert re.search("opgen generate .*--sheen 2", printed)
+    assert re.search("opgen optimize .*--sheen 3", printed)
+    assert "sheen = 3" in (tmp_path / "v/opgen.toml").read_text()
+
+
+def test_progress_is_reported_and_an_unknown_keyword_refused():
+    heard, formula = [], api.load_formula(DOUBLE)
+    api.optimize(formula, without=["walk", "polish"], progress=heard.append)
+    assert "proving double" in heard
+    with pytest.raises(TypeError, match="mvoes"):
+        api.optimize(formula, mvoes=1)
 
 
 def test_optimize_finds_what_the_command_finds(opgen):
@@ -99,11 +128,11 @@ def test_generated_code_is_checked_and_measured(require, tmp_path):
     ("call", "message"),
     [
         (lambda f: api.optimize(f, moves=1, seconds=1), "choose one budget"),
-        (lambda f: api.optimize(f, moves=-1), "`--moves` is not a number from 0 up"),
-        (lambda f: api.optimize(f, seconds=float("nan")), "`--seconds` is not a number"),
+        (lambda f: api.optimize(f, moves=-1), "`--moves` cannot be -1"),
+        (lambda f: api.optimize(f, seconds=float("nan")), "`--seconds` cannot be nan"),
         (lambda f: api.optimize(f, without="wlak"), "`wlak` is not a technique"),
         (lambda f: api.fuse([f]), "use `carry`"),
-        (lambda f: api.schedule(f, multipliers=-1), "below 1"),
+        (lambda f: api.schedule(f, multipliers=-1), "give 1 or more"),
         (lambda _: api.atomic("a-minus-3", patterns=0), "give 1 to 4"),
         (lambda _: api.atomic("a-minus-3", subtraction="minus"), "choose from neg, merged, split"),
         (lambda _: api.check_tables("a-minus-3"), "has no tables"),

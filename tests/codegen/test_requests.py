@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.generate import generate
+from opgen.codegen.options import GenerateOptions
 from opgen.codegen.request import Request, read_request
 from opgen.codegen.selection import book
 from opgen.errors import CheckError, InputError
@@ -55,7 +55,9 @@ def test_a_model_may_come_alone_in_an_input_file(tmp_path):
     entries = {"field": {"p": 5}, "model": "cubic", "parameters": {"a": 2, "b": 1}}
     entries |= {"order": 7, "cofactor": 1, "generator": [0, 1]}
     (tmp_path / "7.json").write_text(json.dumps(entries))
-    request = read_request([tmp_path / "cubic.op"], tmp_path / "7.json")
+    request = read_request(
+        GenerateOptions(str(tmp_path / "7.json"), inputs=(str(tmp_path / "cubic.op"),))
+    )
     assert sorted(generate(request).files) == ["curve_7.c", "curve_7.h"]
     assert str(tmp_path) not in request.command
 
@@ -91,7 +93,7 @@ def test_users_text_stays_in_comments_and_keywords_work_as_names(toolchain, requ
     curve = replace(tiny_curve(251, a4=-3), name=HOSTILE, source=HOSTILE)
     inputs = (replace(formula, source=HOSTILE, note=HOSTILE),)
     language = language_of(toolchain)
-    request = Request(curve, language, inputs, prefix="int", header=HOSTILE, command=HOSTILE)
+    request = Request(curve, language, inputs=inputs, prefix="int", header=HOSTILE, command=HOSTILE)
     with compiled(request, tmp_path, toolchain) as code:
         passes_suites(code)
         assert not any(n.endswith("_vartime") for n in code.manifest.formulas)
@@ -117,14 +119,14 @@ def test_only_keeps_what_is_named(require, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"language": "Rust"}, "did you mean `rust`"),
+        ({"lang": "Rust"}, "did you mean `rust`"),
         ({"prefix": "a b"}, "not an identifier"),
         ({"prefix": "../up"}, "not an identifier"),
         ({"limb_bits": 16}, "choose 32 or 64"),
         ({"algorithms": ("fixed-windows",)}, "did you mean `fixed-window`"),
         ({"algorithms": ("ladder",)}, "does not apply to tiny: it needs"),
-        ({"options": Options(threads=True)}, "`--threads` means nothing to fixed-window"),
-        ({"options": Options(window=40)}, "window"),
+        ({"threads": True}, "`--threads` means nothing to fixed-window"),
+        ({"window": 40}, "window"),
         ({"only": ("mul_byte",)}, "did you mean `mul_bytes`"),
         ({"cost": "S=x"}, "not a weight"),
     ],

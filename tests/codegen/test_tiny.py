@@ -5,7 +5,6 @@ import pytest
 from opgen.algebra.encoding import compress_point, encode_point, has_compression
 from opgen.check.runner import run_suites
 from opgen.check.trial import Reference
-from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.request import Request
 from opgen.low import Failure
 from tests.generated import multiply, passes_suites, start, write
@@ -68,7 +67,7 @@ def test_every_scalar_and_every_coset(kind, require, tmp_path):
 def test_every_scalar_in_every_width(window, require, tmp_path):
     require("gcc")
     curve = tiny_curve(251, a4=-3)
-    request = Request(curve, options=Options(window=window), only=("mul_bytes",))
+    request = Request(curve, window=window, only=("mul_bytes",))
     with start(write(request, tmp_path)) as code:
         multiplies_by_every_scalar(code, curve)
 

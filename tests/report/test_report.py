@@ -8,9 +8,9 @@ from html import unescape
 
 import pytest
 
+from opgen.api import report
 from opgen.library import format_op, library
 from opgen.report.dataflow import draw
-from opgen.report.page import report
 
 HOSTILE = '</p><script>document.title="run"</script><img src=x onerror="document.title=1">'
 

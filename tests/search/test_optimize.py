@@ -12,7 +12,7 @@ from opgen.ir.cost import CostModel, cost_as_written, cost_of
 from opgen.library import format_op, library, parse
 from opgen.library.curves import load_curve
 from opgen.library.inputs import load_formula
-from opgen.report.search import account, new_assumptions
+from opgen.report.search import explain, new_assumptions
 from opgen.search import optimize as driver
 from opgen.search.exceptions import same_up_to_constants
 from opgen.search.front import measures_of
@@ -38,7 +38,7 @@ def test_the_user_hears_when_the_walk_skips_a_formula():
     text += "    X3 = X1*T^2; Y3 = -Y1*T^3; Z3 = Z1*T\n"
     options = Options(Budget(moves=50), without=frozenset({"polish", "squares"}))
     result = optimize(parse(text).formulas()[0], EFD, options)
-    assert any("the walk gave nothing: it has more" in line for line in account(result))
+    assert any("the walk gave nothing: it has more" in line for line in explain(result))
     assert not optimize(library().formula(DOUBLE), EFD, options).warnings
 
 
@@ -53,7 +53,7 @@ def test_a_rescaled_result_says_where_it_may_fail():
     formula = library().formula("edwards/projective/double-textbook")
     result = optimize(formula, EFD, Options(Budget(moves=100_000), target=6.2))
     assert result.price <= 6.2
-    assert any("the result is rescaled; it may fail where" in line for line in account(result))
+    assert any("the result is rescaled; it may fail where" in line for line in explain(result))
 
 
 def test_a_curve_s_parameters_are_used_and_stated():

@@ -1,5 +1,6 @@
 """`opgen convert`."""
 
+from opgen import api
 from opgen.cli.options import Format, Input, OutputFile
 from opgen.cli.output import deliver
 
@@ -13,7 +14,4 @@ def command(
 
     Example: opgen convert shortw/jacobian/double --format latex
     """
-    from opgen.library.formats import convert
-    from opgen.library.inputs import load_formulas
-
-    deliver(convert(load_formulas([source]), format_name), output)
+    deliver(api.convert(api.load_formulas([source]), format_name), output)

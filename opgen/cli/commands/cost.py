@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli.options import Inputs, Json, Weights
+from opgen.api.options import Weights
+from opgen.cli.options import Inputs, Json
 from opgen.cli.output import printable, progress, say, say_json, say_table
 
 
@@ -13,31 +14,23 @@ def command(
     as_written: Annotated[
         bool, typer.Option("--as-written", help="Count the text as the EFD does.")
     ] = False,
-    weights: Weights = "",
+    cost: Weights = "",
     as_json: Json = False,
 ) -> None:
     """Count the operations of formulas, and compare them.
 
     Example: opgen cost shortw/jacobian --cost S=0.8,D=0,A=0
     """
-    from opgen.errors import InputError
-    from opgen.ir.cost import CostModel, cost_as_written, cost_of
-    from opgen.library.inputs import read_inputs
+    from opgen.api.commands.cost import cost_inputs
 
-    CostModel.parse(weights)
-    results: list[dict[str, object]] = []
-    rows = []
-    with progress("counting"):
-        for found in read_inputs(inputs):
-            result: dict[str, object] = {"name": found.name, "path": found.path}
-            if isinstance(formula := found.content, InputError):
-                say(printable(str(formula)), error=True)
-                results.append(result | {"error": str(formula)})
-                continue
-            cost = cost_as_written(formula) if as_written else cost_of(formula)
-            price = CostModel.parse(weights, formula.characteristic).price(cost)
-            results.append(result | {"cost": str(cost), "counts": cost.as_dict(), "price": price})
-            rows.append((found.label, str(cost), f"{price:g}M"))
+    results, rows = [], []
+    with progress("counting") as update:
+        for label, entry in cost_inputs(inputs, cost, as_written, update):
+            results.append(entry)
+            if "error" in entry:
+                say(printable(str(entry["error"])), error=True)
+            else:
+                rows.append((label, str(entry["cost"]), f"{entry['price']:g}M"))
     if as_json:
         say_json({"results": results})
     elif rows:

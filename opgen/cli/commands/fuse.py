@@ -1,19 +1,13 @@
 """`opgen fuse`."""
 
-from typing import TYPE_CHECKING
-
-from opgen.cli import searching
+from opgen.api.options import SearchOptions
 from opgen.cli.options import Format, Inputs, Json, OutputFile
-from opgen.cli.output import progress
-
-if TYPE_CHECKING:
-    from opgen.search.flags import Flags
+from opgen.cli.output import deliver_search, progress
 
 
-@searching.takes_flags
 def command(
     inputs: Inputs,
-    flags: "Flags",
+    options: SearchOptions,
     format_name: Format = "op",
     output: OutputFile = None,
     as_json: Json = False,
@@ -24,20 +18,8 @@ def command(
 
     Example: opgen fuse shortw/jacobian/double shortw/jacobian/triple
     """
-    from opgen.cli.findings import Findings
-    from opgen.codegen.prices import cost_model
-    from opgen.library.inputs import load_formulas
-    from opgen.search.carrying import carry
-    from opgen.search.fusion import compose, fuse
+    from opgen.api.commands.fuse import fuse_inputs
 
-    formulas, options = load_formulas(inputs), flags.options()
-    model = cost_model(flags.cost, formulas[0], options.curve)
-    findings = Findings(flags.command("fuse", *inputs), format_name)
-    # One operation may come back with two conversions.
-    findings.check_format([compose(formulas)] if formulas[1:] else formulas * 3)
-    with progress("searching") as report:
-        if formulas[1:]:
-            findings.add_orders(fuse(formulas, model, options, report))
-        else:
-            findings.add_carried(carry(formulas[0], model, options, report))
-    findings.deliver(output, as_json)
+    with progress("searching") as update:
+        log = fuse_inputs(inputs, options, format_name, update)
+    deliver_search(log, output, as_json)

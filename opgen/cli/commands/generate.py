@@ -1,22 +1,18 @@
 """`opgen generate`."""
 
+from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from opgen.cli import generation as flags
+from opgen.api.options import CodeOptions, GenerateOptions
 from opgen.cli.options import Json
-from opgen.cli.output import progress, say, say_json, say_table
-from opgen.errors import InputError
-
-if TYPE_CHECKING:
-    from opgen.codegen.order import Order
+from opgen.cli.output import printable, progress, say, say_json, say_table
 
 
-@flags.takes_order
 def command(
-    order: "Order",
+    options: CodeOptions[str, str],
     folder: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write to.")
     ],
@@ -26,15 +22,10 @@ def command(
 
     Example: opgen generate --curve b233 --lang c -o out
     """
-    from opgen.codegen.generate import generate
-    from opgen.files import write_files
+    from opgen.api.commands.generate import generate_into
 
-    if not order.curve:
-        raise InputError("no curve is given", "add `--curve C`; see `opgen list curves`")
-    with progress("generating"):
-        request = order.request()
-        output = generate(request)
-    write_files({folder / name: text for name, text in output.files.items()})
+    with progress("reading") as update:
+        request, output = generate_into(folder, GenerateOptions(**options.values()), update)
     files = [str(folder / name) for name in output.files]
     columns = ("function", "formula", "before", "after")
     rows = [
@@ -48,4 +39,5 @@ def command(
         return
     say_table(columns, rows)
     say(f"\nEach formula is proved. {security.reason}")
-    say(flags.wrote(folder, output.files))
+    sizes = (f"{folder / name} ({ceil(len(x) / 1000)} KB)" for name, x in output.files.items())
+    say(printable(f"Wrote {' and '.join(sizes)}."))

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import completion
+from opgen import api
+from opgen.api import completion
 from opgen.cli.options import Json
 from opgen.cli.output import say, say_json, say_table
 
@@ -27,10 +28,7 @@ def command(
 
     Example: opgen list algorithms --curve b233
     """
-    from opgen.library.curves import load_curve
-    from opgen.report.catalogue import list_items
-
-    items = list_items(kind, load_curve(curve) if curve else None)
+    items = api.list_items(kind, curve)
     if as_json:
         say_json({"items": items})
         return

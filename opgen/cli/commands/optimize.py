@@ -1,24 +1,13 @@
 """`opgen optimize`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
-from opgen.cli import searching
+from opgen.api.options import OptimizeOptions
 from opgen.cli.options import Format, Input, Json, OutputFile
-from opgen.cli.output import progress
-
-if TYPE_CHECKING:
-    from opgen.search.flags import Flags
+from opgen.cli.output import deliver_search, progress
 
 
-@searching.takes_flags
 def command(
     source: Input,
-    flags: "Flags",
-    front: Annotated[
-        bool, typer.Option("--front", help="Write every formula of the Pareto front.")
-    ] = False,
+    options: OptimizeOptions,
     format_name: Format = "op",
     output: OutputFile = None,
     as_json: Json = False,
@@ -27,20 +16,8 @@ def command(
 
     Example: opgen optimize edwards/projective/add-textbook --cost small-constants
     """
-    from opgen.cli.findings import Findings
-    from opgen.codegen.prices import cost_model
-    from opgen.library.inputs import load_formulas
-    from opgen.search.optimize import optimize
+    from opgen.api.commands.optimize import optimize_input
 
-    formulas = load_formulas([source])
-    options = flags.options(whole_front=front).shared_among(len(formulas))
-    findings = Findings(flags.command("optimize", source, *["--front"] * front), format_name)
-    findings.check_format(formulas * (1 + front))
-    with progress("searching") as report:
-        for formula in formulas:
-            if findings.was_interrupted:
-                findings.formulas.append(formula)
-                continue
-            model = cost_model(flags.cost, formula, options.curve)
-            findings.add(optimize(formula, model, options, report), whole_front=front)
-    findings.deliver(output, as_json)
+    with progress("searching") as update:
+        log = optimize_input(source, options, format_name, update)
+    deliver_search(log, output, as_json)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli.options import Inputs, Weights
+from opgen import api
+from opgen.api.options import Weights
+from opgen.cli.options import Inputs
 from opgen.cli.output import deliver, exit_status, printable, progress, say
 
 
@@ -14,7 +16,7 @@ def command(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE.html", help="The page to write.")
     ],
-    weights: Weights = "",
+    cost: Weights = "",
     moves: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, help="The search behind each Pareto front; 0 for none."),
@@ -24,10 +26,8 @@ def command(
 
     Example: opgen report shortw/jacobian/double a-minus-3 -o report.html
     """
-    from opgen.report.page import report
-
     with progress("reading") as show:
-        page = report(inputs, weights, moves, show)
+        page = api.report(inputs, cost, moves, show)
     for error in page.errors:
         say(printable(str(error)), error=True)
     deliver(page.html, output)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import completion
+from opgen.api import completion
 from opgen.cli.options import Json
 from opgen.cli.output import deliver, say_json
 
@@ -22,9 +22,9 @@ def command(
 
     Example: opgen show shortw/jacobian/double > my.op
     """
-    from opgen.report.catalogue import show
+    from opgen.api.commands.show import show_items
 
-    items, text = show(name)
+    items, text = show_items(name)
     if as_json:
         say_json({"items": items, "text": text})
     else:

@@ -1,12 +1,15 @@
 """`opgen verify`."""
 
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from opgen.cli.options import Inputs, Json
 from opgen.cli.output import coloured, exit_status, printable, progress, say, say_json
+
+if TYPE_CHECKING:
+    from opgen.api.commands.verify import Verified
 
 _MOST_EXPLAINED = 8
 
@@ -22,42 +25,33 @@ def command(
 
     Example: opgen verify my.op shortw/jacobian/double
     """
-    from opgen.errors import InputError
-    from opgen.library.inputs import read_inputs
-    from opgen.verify import verify
-    from opgen.verify.explanation import as_json as verdict_as_json
-    from opgen.verify.explanation import explain
+    from opgen.api.commands.verify import verify_inputs
 
-    results, tally = [], Counter[str]()
-    held: list[tuple[str, str, list[str]]] = []
+    entries, tally = [], Counter[str]()
+    held: list[Verified] = []
     with progress("reading") as update:
-        for found in read_inputs(inputs):
-            update(f"{tally.total()} done, proving {found.label}")
-            try:
-                verdict = verify(found.formula(), int(min(limit, 1e12) * 1e6))
-                result, lines = verdict_as_json(verdict), list(explain(verdict))
-            except InputError as error:
-                say(printable(str(error)), error=True)
-                result, lines = {"verdict": "error", "reason": str(error)}, []
-            tally[str(result["verdict"])] += 1
+        for result in verify_inputs(inputs, limit, update):
+            tally[result.word] += 1
+            if result.word == "error":
+                say(printable(str(result.entry["reason"])), error=True)
             if as_json:
-                results.append({"name": found.name, "path": found.path, **result})
+                entries.append(result.entry)
                 continue
-            held.append((str(result["verdict"]), found.label, lines))
+            held.append(result)
             if tally.total() > _MOST_EXPLAINED:
                 _report(held, explain_proofs=False)
     _report(held, explain_proofs=True)
     if as_json:
-        say_json({"results": results})
+        say_json({"results": entries})
     elif tally.total() > 1:
         say(", ".join(f"{count} {word}" for word, count in tally.items()))
     raise typer.Exit(exit_status(tally))
 
 
-def _report(held: list[tuple[str, str, list[str]]], explain_proofs: bool) -> None:
+def _report(held: list["Verified"], explain_proofs: bool) -> None:
     """In a long run, a proved formula gets one line."""
-    for word, label, lines in held:
-        say(f"{coloured(word.ljust(9))} {printable(label)}")
-        for line in lines if explain_proofs or word != "proved" else ():
+    for result in held:
+        say(f"{coloured(result.word.ljust(9))} {printable(result.label)}")
+        for line in result.lines if explain_proofs or result.word != "proved" else ():
             say(f"    {line}")
     held.clear()

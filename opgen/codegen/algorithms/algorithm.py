@@ -1,31 +1,16 @@
 """What a scalar multiplication is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from opgen.algebra.curve import Curve
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.options import CodeOptions
 from opgen.errors import InputError
+from opgen.ir.formula import Formula
 
-
-@dataclass(frozen=True)
-class Options:
-    """Each is the flag of that name. What is unset is the algorithm's to choose."""
-
-    window: int | None = None
-    split: int | None = None
-    max_points: int | None = None
-    plan: str | None = None
-    threads: bool = False
-    basis_conversion: bool = False
-    table_size: int | None = None
-    partner: str | None = None
-
-    @property
-    def given(self) -> dict[str, Any]:
-        values = {option.name: getattr(self, option.name) for option in fields(self)}
-        return {name: x for name, x in values.items() if x is not None and x is not False}
+Options = CodeOptions[Curve, Formula]  # what is unset is the algorithm's to choose
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from opgen.check.build import Toolchain, build, fastest_path
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
-from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
@@ -32,7 +31,7 @@ def applicable(curve, option=None):
 
 
 def written(curve, language, names, folder, only=(), **options):
-    request = Request(curve, language, (), tuple(names), Options(**options), only=only)
+    request = Request(curve, language, algorithms=tuple(names), only=only, **options)
     for name, text in generate(request).files.items():
         (folder / name).write_text(text)
     return find_outputs(folder)[0]

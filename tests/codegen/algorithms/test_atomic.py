@@ -11,7 +11,6 @@ from random import Random
 import pytest
 
 from opgen.algebra.encoding import encode_point, encode_scalar
-from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
 from opgen.errors import CheckError, InputError
@@ -81,9 +80,7 @@ def test_vectors(name, plan, language, reference, require, tmp_path):
 
 def test_a_table_that_fails_the_checker_or_the_curve_gives_no_code(tmp_path):
     def attempt(curve, plan):
-        generate(
-            Request(load_curve(curve), "c", algorithms=("atomic",), options=Options(plan=plan))
-        )
+        generate(Request(load_curve(curve), "c", algorithms=("atomic",), plan=plan))
 
     with pytest.raises(CheckError, match="T6 is not"):
         attempt("p256", saved(tmp_path, misprinted(LEFT_TO_RIGHT, "y_P*T3", "T2*T3")))
@@ -99,9 +96,7 @@ class Tracer:
     """Runs the code as gcc -O2 leaves it, and reports each basic block."""
 
     def __init__(self, curve, plan, folder):
-        request = Request(
-            curve, "c", algorithms=("atomic",), options=Options(plan=plan), prefix="curve"
-        )
+        request = Request(curve, "c", algorithms=("atomic",), plan=plan, prefix="curve")
         for name, text in generate(request).files.items():
             (folder / name).write_text(text)
         self.curve, self.program = curve, folder / "trace"

@@ -11,7 +11,7 @@ from opgen.errors import CheckError, InputError
 from opgen.ir.cost import cost_of
 from opgen.ir.plan import Subtraction
 from opgen.library.plans import format_op_plan, load_plan, parse_plan, plan_names
-from opgen.report.atomic import as_json, as_text, grids, standing
+from opgen.report.atomic import as_json, as_text, grids, optimality
 from opgen.report.atomic_latex import as_latex
 from opgen.search.atomic.limits import Limits
 from opgen.search.atomic.search import pack
@@ -120,8 +120,8 @@ def test_optimal_is_said_only_when_nothing_is_left_open():
     found = packed("a-minus-3", effort=10)
     assert found.plan.cost_per_bit == Fraction(147, 10)
     assert found.lower_bound < found.plan.cost_per_bit
-    assert not found.is_optimal and "optimal" not in standing(found)
-    assert "optimal for these formulas" in standing(packed("left-to-right", patterns=1))
+    assert not found.is_optimal and "optimal" not in optimality(found)
+    assert "optimal for these formulas" in optimality(packed("left-to-right", patterns=1))
 
 
 def test_the_same_input_gives_the_same_bytes(opgen, tmp_path):

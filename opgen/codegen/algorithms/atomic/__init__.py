@@ -10,7 +10,7 @@ def _build(context: Context, options: Options) -> Built:
     # Z3 is slow to load, and no other algorithm needs it.
     from opgen.codegen.algorithms.atomic.machine import build
 
-    return build(context, options.plan)
+    return build(context, options.plan or None)
 
 
 ALGORITHMS = [

@@ -52,9 +52,9 @@ def _ladders(context: Context, options: Options, bound: int, split: int) -> Halv
 
 
 def _thirding(context: Context, options: Options, bound: int, split: int) -> Halves:
-    if options.partner not in (None, *_PARTNERS):
+    if options.partner not in ("", *_PARTNERS):
         raise InputError(f"`{options.partner}` is no partner", "choose `double` or `triple`")
-    bases = [base for name, base in _PARTNERS.items() if options.partner in (None, name)]
+    bases = [base for name, base in _PARTNERS.items() if options.partner in ("", name)]
     if options.window == 1 and not options.partner:
         bases = [3]
     shapes = (window for base in bases for window in windows(base, options))

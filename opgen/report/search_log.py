@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from opgen.cli.output import deliver, printable, say, say_json
 from opgen.ir.formula import Formula
 from opgen.ir.notation import format_equation
 from opgen.library.formats import convert
-from opgen.report import search as account
+from opgen.report.search import as_json, credited, explain, front_lines, summary
+from opgen.report.text import printable
 from opgen.search.carrying import Carried
 from opgen.search.optimize import Result
+from opgen.search.parameters import declare_constants
+
+_COMMENT_MARKS = {"op": "#", "latex": "%"}
 
 
 def _cost(result: Result) -> str:
-    return account.summary(result.formula, result.model)
+    return summary(result.formula, result.model)
 
 
-class Findings:
+class SearchLog:
     def __init__(self, command: str, format_name: str) -> None:
         self.formulas: list[Formula] = []
         self.lines: list[str] = []
@@ -33,13 +35,13 @@ class Findings:
     def add(self, result: Result, whole_front: bool = False) -> None:
         self._results.append(result)
         self.was_interrupted |= result.was_interrupted
-        self.lines += [result.original.full_name, *account.account(result)]
-        self.formulas.append(account.credited(result.formula, result.original, self._command))
+        self.lines += [result.original.full_name, *explain(result)]
+        self.formulas.append(credited(result.formula, result.original, self._command))
         if whole_front:
-            self.lines += account.front_lines(result)
-            for number, rival in enumerate(result.front, 1):
-                rival = account.credited(rival, result.original, self._command)
-                self.formulas.append(replace(rival, name=f"{rival.name}-front-{number}"))
+            self.lines += front_lines(result)
+            for number, other in enumerate(result.front, 1):
+                other = credited(other, result.original, self._command)
+                self.formulas.append(replace(other, name=f"{other.name}-front-{number}"))
 
     def add_orders(self, results: Sequence[Result]) -> None:
         """Only the cheaper order is written, and both are reported."""
@@ -57,13 +59,25 @@ class Findings:
         self.lines.append(f"carrying: {', '.join(map(format_equation, carried.relations))}")
         self.lines.append(f"without carrying: {_cost(carried.plain)}")
         original = carried.plain.original
-        self.formulas += [account.credited(x, original, self._command) for x in carried.conversions]
+        self.formulas += [credited(x, original, self._command) for x in carried.conversions]
 
-    def deliver(self, output: Path | None, as_json: bool) -> None:
-        lines = [printable(line) for line in (*self.lines, f"command: {self._command}")]
-        if output or not as_json:
-            deliver(account.as_text(self.formulas, lines, self._format), output)
-        if as_json:
-            say_json({"results": [account.as_json(x, self._command) for x in self._results]})
-        elif output or self._format in ("efd", "op3"):
-            say("\n".join(lines), error=True)
+    @property
+    def has_comments(self) -> bool:
+        return self._format in _COMMENT_MARKS
+
+    def explanation(self) -> list[str]:
+        """A title, and then a few lines for each result."""
+        return [printable(line) for line in (*self.lines, f"command: {self._command}")]
+
+    def as_text(self) -> str:
+        """A valid file. The explanation leads it as comments, or joins the EFD's `source`."""
+        formulas, lines = self.formulas, [" ".join(x.splitlines()) for x in self.explanation()]
+        if self._format == "efd":
+            formulas = [replace(declare_constants(x), note="; ".join(lines[1:])) for x in formulas]
+        text = convert(formulas, self._format)
+        if mark := _COMMENT_MARKS.get(self._format):
+            return "".join(f"{mark} {line}".rstrip() + "\n" for line in lines) + "\n" + text
+        return text
+
+    def as_json(self) -> dict[str, object]:
+        return {"results": [as_json(result, self._command) for result in self._results]}

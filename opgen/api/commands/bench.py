@@ -1,0 +1,53 @@
+"""`opgen bench`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Unpack
+
+from opgen.api.options import BenchOptions, GenerateOptions
+from opgen.bench import calibration, measure
+from opgen.bench.measure import Benchmark as Benchmark
+from opgen.check.outputs import find_outputs
+from opgen.codegen.request import read_request
+from opgen.flags import completed
+from opgen.progress import Progress, silent
+
+_CALIBRATION_CURVE = "p256"
+
+
+def bench(
+    folder: str | Path, *, progress: Progress = silent, **options: Unpack[BenchOptions]
+) -> list[Benchmark]:
+    seconds, benchmarks = completed(BenchOptions, options)["seconds"], []
+    for code in find_outputs(Path(folder)):
+        progress(f"measuring {code.source}")
+        benchmarks.append(measure.bench(code, seconds))
+    return benchmarks
+
+
+def compare(
+    order: GenerateOptions, *, progress: Progress = silent, **options: Unpack[BenchOptions]
+) -> Benchmark:
+    """`opgen bench --curve`: the given algorithms, or else all that apply, fastest first."""
+    progress(f"measuring the algorithms of {order.curve}")
+    return measure.compare(read_request(order), completed(BenchOptions, options)["seconds"])
+
+
+def calibrate(curve: str | Path, *, lang: str = "c", **options: Unpack[BenchOptions]) -> str:
+    """This computer's weights in the curve's field, to pass as `cost`."""
+    (row,) = calibrations(GenerateOptions(str(curve), lang), completed(BenchOptions, options))
+    return str(row["cost"])
+
+
+def calibrations(
+    subject: Path | GenerateOptions, options: BenchOptions
+) -> Iterator[dict[str, object]]:
+    """The weights in the field of one curve, or of each output in a folder."""
+    if isinstance(subject, Path):
+        fields = [(x.manifest.curve, x.manifest.language) for x in find_outputs(subject)]
+    else:
+        request = read_request(GenerateOptions(subject.curve or _CALIBRATION_CURVE, subject.lang))
+        fields = [(request.curve, request.lang)]
+    for curve, language in fields:
+        weights = calibration.calibrate(curve, language, options["seconds"])
+        yield {"curve": curve.name, "weights": weights, "cost": calibration.format_weights(weights)}

@@ -1,0 +1,109 @@
+"""The commands' options. A key added here is a flag and a keyword, and recorded commands have it.
+
+Those of `generate` are in `opgen.codegen.options`. `--help` loads this module, so it stays light.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from opgen.codegen.options import Algorithms, CodeOptions, GenerateOptions
+from opgen.flags import Flag, Option, Weights, is_flag, options_of
+from opgen.search.atomic.limits import Limits
+
+__all__ = [
+    "CodeOptions",
+    "Flag",
+    "GenerateOptions",
+    "Option",
+    "Order",
+    "Weights",
+    "is_flag",
+    "options_of",
+]
+
+Order = GenerateOptions  # its public name
+
+
+class SearchOptions(TypedDict, total=False):
+    cost: Weights
+    moves: Annotated[int | None, Flag("Search for N moves, repeatably.", "N", least=0)]
+    seconds: Annotated[float | None, Flag("Search for T seconds.", "T", least=0)]
+    seed: Annotated[int, Flag("Another seed is another search.", "N")]
+    target: Annotated[float | None, Flag("Stop at this price, in products.", "PRICE", least=0)]
+    curve: Annotated[
+        str | Path | None, Flag("Use this curve's parameters and prices.", "C", completion="curves")
+    ]
+    allow_exceptions: Annotated[bool, Flag("A unified or complete formula need not stay so.")]
+    identities: Annotated[str | Path | None, Flag("Also use these identities.", "FILE")]
+    without: Annotated[
+        Sequence[str], Flag("Switch a technique off.", "NAME", completion="techniques")
+    ]
+
+
+class OptimizeOptions(SearchOptions, total=False):
+    front: Annotated[bool, Flag("Write every formula of the Pareto front.")]
+
+
+class ScheduleOptions(TypedDict, total=False):
+    registers: Annotated[int | None, Flag("The most registers.", "N", least=1)]
+    multipliers: Annotated[int | None, Flag("Run up to K products in a step.", "K", least=1)]
+    adders: Annotated[
+        int | None, Flag("Run up to K sums in a step; else any number.", "K", least=1)
+    ]
+
+
+class TableOptions(TypedDict, total=False):
+    subtraction: Annotated[
+        str | None, Flag("Negate then add; share the A slot; or use a B slot.", "neg|merged|split")
+    ]
+    registers: Annotated[int | None, Flag("The most registers.", "N", least=1, most=1000)]
+
+
+class AtomicOptions(TableOptions, total=False):
+    cost: Weights
+    patterns: Annotated[
+        int, Flag("The most patterns in a cycle.", "N", least=1, most=4, default=Limits.patterns)
+    ]
+    pattern: Annotated[str | None, Flag("A fixed pattern (SANAMA) or cycle (SAMA,SAMAM).", "SLOTS")]
+    blocks: Annotated[str | None, Flag("The number of blocks of each operation.", "N:N")]
+    ahead: Annotated[
+        int,
+        Flag("The most operations to compute ahead.", "N", least=0, most=4, default=Limits.ahead),
+    ]
+    variants: Annotated[
+        int, Flag("Add N variants of each formula by search.", "N", least=0, most=8)
+    ]
+    effort: Annotated[
+        int,
+        Flag(
+            "The solver's budget, in millions of its steps.",
+            "N",
+            least=1,
+            most=1_000_000,
+            default=Limits.effort,
+        ),
+    ]
+
+
+class CheckOptions(TypedDict, total=False):
+    constant_time: Annotated[bool, Flag("Also look for leaks, under Valgrind.")]
+
+
+class BenchOptions(TypedDict, total=False):
+    seconds: Annotated[
+        float, Flag("How long to time each function.", "T", least=0.001, most=600, default=0.2)
+    ]
+
+
+class ComparisonOptions(TypedDict):
+    curve: Annotated[str, Flag("Compare the algorithms for this curve.", "C", completion="curves")]
+    algorithms: Algorithms
+    lang: Annotated[str, Flag("The language for `--curve`.", "c|rust", completion="languages")]
+    cost: Weights
+
+
+class VendorOptions(TypedDict, total=False):
+    check: Annotated[bool, Flag("Write nothing; exit 1 if a file is not current.")]
+    update: Annotated[bool, Flag("Choose the formulas anew.")]
+    force: Annotated[bool, Flag("Overwrite hand edits and other files in the way.")]
