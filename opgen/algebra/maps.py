@@ -6,7 +6,7 @@ from random import Random
 from opgen.algebra.instances import Sampler
 from opgen.ir.expression import Apply, Call, parts_of
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates, Map
+from opgen.ir.model import Map
 
 
 def misused_map(formula: Formula) -> Map | None:
@@ -17,7 +17,7 @@ def misused_map(formula: Formula) -> Map | None:
         for part in parts
         if isinstance(part, Call) and any(isinstance(x, Apply) for x in parts_of(part))
     }
-    if not spread or not isinstance(formula.space, Coordinates):
+    if not spread or not formula.model:
         return None
     rng = Random(0)
     sampler = Sampler(formula, rng)

@@ -11,6 +11,7 @@ from random import Random
 from opgen.algebra.field import Element, Field
 from opgen.algebra.polynomials import Polynomial
 from opgen.ir.expression import Apply, Equation, Expression, names_in, parts_of, value_of
+from opgen.ir.model import Constants
 from opgen.ir.notation import format_equation, format_expression
 from opgen.ir.operations import Op
 
@@ -107,6 +108,11 @@ class System:
                     left.remove(name)
                     break
         return System(left, equations)
+
+
+def constants_system(constants: Constants, further: Iterable[Equation] = ()) -> System:
+    signs = [Equation(Apply(Op.SQUARE, (sign,)), 1) for sign in constants.signs]
+    return System(constants.names, [*further, *constants.assumptions, *signs], constants.nonzero)
 
 
 def holds(equation: Equation, field: Field, values: Mapping[str, Element]) -> bool | None:

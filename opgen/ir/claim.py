@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from opgen.ir.expression import Apply, Call, Expression
 from opgen.ir.formula import Formula
-from opgen.ir.model import Tower
 from opgen.ir.operations import Op
 
 
@@ -72,21 +71,21 @@ def signature(formula: Formula) -> str:
     letters |= {p.name: f"{'UVW'[i % 3]}{i // 3 or ''}" for i, p in enumerate(formula.outputs)}
 
     def side(expression: Expression) -> str:
-        terms = [(_spell(t, letters), n) for t, n in combination(expression).items()]
+        terms = [(_format_term(t, letters), n) for t, n in combination(expression).items()]
         text = "".join(
             f" {'-' if n < 0 else '+'} {'' if abs(n) == 1 else f'{abs(n)}*'}{term}"
             for term, n in terms
         )
         return text[3:] if text[1:2] == "+" else "-" + text[3:] if text else "0"
 
-    if isinstance(formula.space, Tower):
+    if not formula.model:
         return ""
     claims = ", ".join(sorted(f"{side(c.left)} = {side(c.right)}" for c in formula.claims))
     givens = ", ".join(sorted(f"{side(g.left)} = {side(g.right)}" for g in formula.givens))
     return f"{claims} given {givens}" if givens else claims
 
 
-def _spell(term: Term, letters: dict[str, str]) -> str:
+def _format_term(term: Term, letters: dict[str, str]) -> str:
     text = letters.get(term.point, term.point)
     for name in reversed(term.maps):
         text = f"{name}({text})"
@@ -110,5 +109,5 @@ _ROLES = {
 
 def role(formula: Formula) -> str:
     """`double`, `add`, `ladder-step` and so on, or else the signature."""
-    spelt = signature(formula)
-    return _ROLES.get(spelt, spelt)
+    text = signature(formula)
+    return _ROLES.get(text, text)

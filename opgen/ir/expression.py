@@ -15,14 +15,25 @@ class Apply:
 
 @dataclass(frozen=True)
 class Call:
-    """A named map applied to a point or a tower element. Only claims hold these."""
+    """A map, a coordinate or a program, applied to its operands. Only claims hold these."""
 
     name: str
     operands: tuple["Expression", ...]
 
 
+@dataclass(frozen=True)
+class Vector:
+    """`(a, b)`, or with `weights` the ratio `(a : b)`. Only claims hold these.
+
+    A ratio stays the same when each entry is multiplied by t^weight, for any t but zero.
+    """
+
+    operands: tuple["Expression", ...]
+    weights: tuple[int, ...] = ()
+
+
 # A str is a name and an int is a literal.
-Expression = str | int | Apply | Call
+Expression = str | int | Apply | Call | Vector
 
 
 @dataclass(frozen=True)
@@ -49,12 +60,19 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
     while pending:
         part = pending.pop()
         yield part
-        if isinstance(part, Apply | Call):
+        if isinstance(part, Apply | Call | Vector):
             pending.extend(reversed(part.operands))
 
 
 def names_in(expression: Expression) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part for part in parts_of(expression) if isinstance(part, str)))
+
+
+def entries(expression: Expression) -> tuple[Expression, ...]:
+    """What stands in a vector, or in vectors inside it. Anything else is its own entry."""
+    if isinstance(expression, Vector):
+        return tuple(entry for operand in expression.operands for entry in entries(operand))
+    return (expression,)
 
 
 def renamed(expression: Expression, rename: Callable[[str], Expression]) -> Expression:
@@ -65,6 +83,8 @@ def renamed(expression: Expression, rename: Callable[[str], Expression]) -> Expr
             return Apply(op, tuple(renamed(operand, rename) for operand in operands))
         case Call(name, operands):
             return Call(name, tuple(renamed(operand, rename) for operand in operands))
+        case Vector(operands, weights):
+            return Vector(tuple(renamed(operand, rename) for operand in operands), weights)
         case _:
             return expression
 

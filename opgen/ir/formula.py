@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from opgen.errors import Location
-from opgen.ir.expression import Equation
-from opgen.ir.model import Constants, Coordinates, Map, Tower
+from opgen.ir.expression import Equation, Vector
+from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Tower
 from opgen.ir.program import Program
 
-Space = Coordinates | Tower
+Space = Coordinates | Tower | PlainField
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,39 @@ class Port:
     """A point (P1, P2, ...) or a tower element (A, B, ...) that a formula reads or writes."""
 
     name: str
-    space: Space
+    space: Coordinates | Tower
 
     @property
     def variables(self) -> tuple[str, ...]:
         return self.space.variables_of(self.name)
 
+    @property
+    def coordinates(self) -> Coordinates:
+        """The space of a port that is known to be a point."""
+        assert isinstance(self.space, Coordinates)
+        return self.space
+
+    @property
+    def tower(self) -> Tower:
+        """The space of a port that is known to be a tower element."""
+        assert isinstance(self.space, Tower)
+        return self.space
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A program that a claim calls, to say what the values should be."""
+
+    name: str
+    program: Program
+    shape: Vector  # its outputs, grouped into the ratios that they form
+    own_constants: Constants = field(default_factory=Constants)
+
 
 @dataclass(frozen=True)
 class Formula:
-    """`program` reads the variables of `inputs`, then `scalars`; it writes those of `outputs`.
+    """`program` reads the variables of `inputs`, then `scalars`. It writes the variables of
+    `outputs`, then `scalar_outputs`.
 
     `givens` and `claims` are equations between points, or between tower elements. A given such
     as `P1 = P3 - P2` defines its left side, which need not be an input.
@@ -39,9 +62,11 @@ class Formula:
     program: Program
     givens: tuple[Equation, ...] = ()
     scalars: tuple[str, ...] = ()  # inputs that are bare field elements
+    scalar_outputs: tuple[str, ...] = ()
     own_constants: Constants = field(default_factory=Constants)  # `assume a = -3`, `parameters b3`
     conditions: tuple[Equation, ...] = ()  # assumptions on inputs: `assume Z2 = 1`
-    guarantees: tuple[Equation, ...] = ()  # claims on output variables: `claim Z3 = 1`
+    guarantees: tuple[Equation, ...] = ()  # claims on field values: `Z3 = 1`, `(u : w) = f(P1)`
+    references: tuple[Reference, ...] = ()  # the programs that those call
     # Declared and checked: "unified" and "complete" are proved, "subgroup" (the outputs stay in
     # the prime-order subgroup) is tested.
     properties: frozenset[str] = frozenset()
@@ -54,6 +79,26 @@ class Formula:
     @property
     def characteristic(self) -> int:
         return self.space.characteristic
+
+    @property
+    def model(self) -> Model | None:
+        """The curve model, if the formula is on points."""
+        return self.space.model
+
+    @property
+    def tower(self) -> Tower:
+        """The space of a formula that is known to be on a tower."""
+        assert isinstance(self.space, Tower)
+        return self.space
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kinds of claim that the formula makes. Each may build on those before it."""
+        return self.space.kind, Kind.VALUES
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        return (*(port.name for port in self.outputs), *self.scalar_outputs)
 
     @property
     def constants(self) -> Constants:
@@ -71,15 +116,12 @@ class Formula:
 
 
 def qualified_name(space: Space, name: str) -> str:
-    """`shortw/jacobian/dbl-2007-bl`, or `gf3-6/mul` in a tower."""
-    prefix = f"{space.model.name}/" if isinstance(space, Coordinates) else ""
-    return f"{prefix}{space.name}/{name}"
+    """`shortw/jacobian/dbl-2007-bl`, `gf3-6/mul` in a tower, or a program's own name."""
+    return f"{space.full_name}/{name}" if space.full_name else name
 
 
 def _share_model(space: Space, other: Space) -> bool:
-    if isinstance(space, Coordinates) and isinstance(other, Coordinates):
-        return space.model.name == other.model.name
-    return True
+    return not (space.model and other.model) or space.model.name == other.model.name
 
 
 def inherited_constants(space: Space, ports: Iterable[Port], maps: Iterable[Map]) -> Constants:

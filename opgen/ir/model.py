@@ -1,11 +1,26 @@
-"""What formulas compute on: curve models, their coordinates, tower fields, and maps."""
+"""What formulas compute on: curve models, their coordinates, tower fields, and maps.
+
+Coordinates, towers and the plain field are the spaces. Each has a `name` and a `full_name`, a
+`characteristic`, `constants`, a `model` (None without a curve) and the `kind` of its claims.
+"""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import ClassVar
 
 from opgen.ir.expression import Equation, Expression
 from opgen.ir.program import Program
 
 LARGE = 0  # the characteristic of a model that holds over every prime above 3
+
+
+class Kind(Enum):
+    """What a claim is about. `algebra.claims.protocol` says what each kind must provide."""
+
+    POINTS = auto()
+    TOWER = auto()
+    ELEMENTS = auto()  # bare field elements, for a formula that has no others
+    VALUES = auto()  # equations on field values, beside any of the above
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,12 @@ class Coordinates:
     neutral: tuple[Expression, ...] | None = None  # one value of `variables`, if there is one
     title: str = ""
 
+    kind: ClassVar[Kind] = Kind.POINTS
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.model.name}/{self.name}"
+
     @property
     def characteristic(self) -> int:
         return self.model.characteristic
@@ -91,9 +112,29 @@ class Tower:
     basis: tuple[Expression, ...]
     title: str = ""
 
+    kind: ClassVar[Kind] = Kind.TOWER
+    model: ClassVar[None] = None
+
+    @property
+    def full_name(self) -> str:
+        return self.name
+
     def variables_of(self, element: str) -> tuple[str, ...]:
         """a0, a1, ... for A."""
         return tuple(f"{element.lower()}{index}" for index in range(len(self.basis)))
+
+
+@dataclass(frozen=True)
+class PlainField:
+    """Where a `program` computes: any field of one characteristic."""
+
+    characteristic: int = LARGE
+
+    name: ClassVar[str] = ""
+    full_name: ClassVar[str] = ""
+    kind: ClassVar[Kind] = Kind.ELEMENTS
+    model: ClassVar[None] = None
+    constants: ClassVar[Constants] = Constants()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Writes expressions with the fewest brackets that read back the same."""
 
-from opgen.ir.expression import Apply, Call, Equation, Expression
+from opgen.ir.expression import Apply, Call, Equation, Expression, Vector
 from opgen.ir.operations import Op
 
 SUM, PRODUCT, POWER, ATOM = range(4)
@@ -55,6 +55,9 @@ class Notation:
                 return self.call(op.value, operands)
             case Call(name, operands):
                 return self.call(name, operands)
+            case Vector(operands, weights):
+                separator = " : " if weights else ", "
+                return self.bracket(separator.join(map(self.expression, operands)))
         return str(expression).replace("-", self.minus)
 
     def name(self, name: str) -> str:

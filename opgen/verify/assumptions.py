@@ -41,26 +41,26 @@ def solve(
     keeps X and Z as the unknowns. `conditions` are a formula's own equations on its inputs: what
     is cancelled to solve one, such as a in a*Z2 = a, goes to `ring.cancelled`.
     """
-    stage = _Stage(ring, known, new, conditions)
+    elimination = _Elimination(ring, known, new, conditions)
     equations = [*conditions, *equations]
     plain = [equation for equation in equations if not _calls_function(equation)]
     mentioned: set[str] = set()
     unsolved = []
     for equation in plain:
-        if not stage.eliminate(equation, sorted(equation.names, key=mentioned.__contains__)):
+        if not elimination.eliminate(equation, sorted(equation.names, key=mentioned.__contains__)):
             unsolved.append(equation)
         mentioned.update(equation.names)
-    stage.triangularise([e for e in unsolved if not stage.eliminate(e, e.names)])
+    elimination.triangularise([e for e in unsolved if not elimination.eliminate(e, e.names)])
     for equation in equations:
-        stage.confirm(equation)
-    return stage.values
+        elimination.confirm(equation)
+    return elimination.values
 
 
 def _calls_function(equation: Equation) -> bool:
     return any(isinstance(x, Apply) and x.op in FUNCTIONS for x in parts_of(equation.difference))
 
 
-class _Stage:
+class _Elimination:
     def __init__(
         self,
         ring: Symbols,

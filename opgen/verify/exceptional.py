@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from opgen.ir.expression import Apply, Equation, Expression
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates
 from opgen.ir.notation import format_equation
 from opgen.ir.operations import Op
 from opgen.verify.polynomials import Undecided
@@ -19,7 +18,7 @@ def special_inputs(formula: Formula) -> dict[str, Equation]:
     """The cases that the formula's first two independent points can form."""
     defined = {given.left for given in formula.givens}
     free = [port.name for port in formula.inputs if port.name not in defined]
-    if not isinstance(formula.space, Coordinates) or not free:
+    if not formula.model or not free:
         return {}
     if len(free) == 1:
         return {"first-neutral": Equation(free[0], _NEUTRAL)}

@@ -1,7 +1,7 @@
 """Rational functions on a variety, kept as products of factors so that no gcd is ever needed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd, lcm
 
@@ -16,25 +16,25 @@ class Factor:
     number: int
     polynomial: Polynomial
     unknowns: frozenset[int]
-    powers: dict[int, Polynomial] = field(default_factory=dict)
+    powers: dict[int, Polynomial]  # those worked out so far
 
 
 @dataclass(eq=False, slots=True)
 class Value:
     """`coefficient` times each factor to its exponent, which may be negative."""
 
-    home: "FunctionField"
+    field: "FunctionField"
     coefficient: int | Fraction
     factors: Mapping[Factor, int]
 
     def __add__(self, other: "Value") -> "Value":
-        return self.home.add(self, other)
+        return self.field.add(self, other)
 
     def __sub__(self, other: "Value") -> "Value":
-        return self.home.add(self, -other)
+        return self.field.add(self, -other)
 
     def __neg__(self) -> "Value":
-        return self.home.value(-self.coefficient, self.factors)
+        return self.field.value(-self.coefficient, self.factors)
 
     def __mul__(self, other: "Value") -> "Value":
         factors = dict(self.factors)
@@ -43,11 +43,11 @@ class Value:
                 factors[factor] = total
             else:
                 del factors[factor]
-        return self.home.value(self.coefficient * other.coefficient, factors)
+        return self.field.value(self.coefficient * other.coefficient, factors)
 
     def __pow__(self, n: int) -> "Value":
         coefficient = (Fraction(self.coefficient) if n < 0 else self.coefficient) ** n
-        return self.home.value(coefficient, {f: e * n for f, e in self.factors.items() if n})
+        return self.field.value(coefficient, {f: e * n for f, e in self.factors.items() if n})
 
     @property
     def numerator(self) -> list[Factor]:
@@ -94,7 +94,7 @@ class FunctionField:
     def _factor(self, f: Polynomial) -> Factor:
         key = frozenset(f.items())
         if key not in self._factors:
-            self._factors[key] = Factor(len(self._factors), f, polynomials.unknowns(f))
+            self._factors[key] = Factor(len(self._factors), f, polynomials.unknowns(f), {})
         return self._factors[key]
 
     def polynomial(self, f: Polynomial) -> Value:

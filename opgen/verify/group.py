@@ -101,18 +101,18 @@ class Group:
         """One side of a claim, and the group in which it lies."""
         terms = []
         for term, multiple in combination(side).items():
-            home, point = self, points[term.point]
+            group, point = self, points[term.point]
             for name in reversed(term.maps):
-                home, point = home.image(maps[name], point)
+                group, point = group.image(maps[name], point)
             for sign in term.signs:
                 multiple *= 1 if self.constants[sign].coefficient == 1 else -1
-            terms.append((home, home.multiply(multiple, point)))
-        home, total = terms[0] if terms else (self, self.neutral)
+            terms.append((group, group.multiply(multiple, point)))
+        group, total = terms[0] if terms else (self, self.neutral)
         for other, point in terms[1:]:
-            if other.model.name != home.model.name:
+            if other.model.name != group.model.name:
                 raise Undecided("the claim adds points of different curves")
-            total = home.add(total, point)
-        return home, total
+            total = group.add(total, point)
+        return group, total
 
     def _run(self, law: Program, operands: tuple[Value, ...]) -> tuple[Value, ...]:
         values = evaluate(

@@ -6,17 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
-from opgen.ir.expression import Apply, Expression, value_of
+from opgen.ir.expression import Expression, value_of
 from opgen.ir.model import Coordinates, Model
-from opgen.ir.operations import Op
 from opgen.ir.program import evaluate
+from opgen.ir.scaling import scaling_weights
 from opgen.verify.assumptions import Unmet, Values, solve
 from opgen.verify.fractions import Value
 from opgen.verify.polynomials import Polynomials, Undecided
 from opgen.verify.symbols import Choices, Symbols
 
 _WORK = 1_000_000
-_LARGEST_WEIGHT = 9
 _MAX_GUESSED_VARIABLES = 6
 
 
@@ -90,7 +89,7 @@ def neutral_at_infinity(system: Coordinates) -> tuple[Expression, ...] | None:
 def _number(value: Value, at: Mapping[int, int]) -> int | None:
     with suppress(ZeroDivisionError, Unmet):
         for unknown, n in at.items():
-            value = value.home.substitute(value, unknown, value.home.integer(n))
+            value = value.field.substitute(value, unknown, value.field.integer(n))
         if not value.factors and value.coefficient.denominator == 1:
             return int(value.coefficient)
     return None
@@ -98,40 +97,4 @@ def _number(value: Value, at: Mapping[int, int]) -> int | None:
 
 def _is_pole(value: Value, at: Mapping[int, int]) -> bool:
     below = (factor for factor, exponent in value.factors.items() if exponent < 0)
-    return any(_number(value.home.polynomial(factor.polynomial), at) == 0 for factor in below)
-
-
-@lru_cache
-def scaling_weights(system: Coordinates) -> tuple[int, ...]:
-    """w such that multiplying each variable by t^w keeps the point; zeros if there is none."""
-
-    def extend(weights: dict[str, int]) -> tuple[int, ...] | None:
-        unset = set(system.variables) - weights.keys()
-        settled = (r for r in system.relations if unset.isdisjoint(r.names))
-        if any(_weight(relation.difference, weights) is None for relation in settled):
-            return None
-        if not unset:
-            return tuple(weights.values())
-        name = system.variables[len(weights)]
-        options = [0] if name in system.model.coordinates else range(1, _LARGEST_WEIGHT + 1)
-        return next(filter(None, (extend(weights | {name: w}) for w in options)), None)
-
-    return extend({}) or (0,) * len(system.variables)
-
-
-def _weight(expression: Expression, weights: Mapping[str, int]) -> int | None:
-    """The degree of a homogeneous expression."""
-    if not isinstance(expression, Apply):
-        return weights.get(expression, 0) if isinstance(expression, str) else 0
-    w = [x for part in expression.operands if (x := _weight(part, weights)) is not None]
-    if len(w) < len(expression.operands):
-        return None
-    match expression.op, expression.operands:
-        case Op.ADD | Op.SUB, _:
-            return w[0] if w[0] == w[1] else None
-        case Op.MUL | Op.DIV, _:
-            return w[0] + w[1] if expression.op is Op.MUL else w[0] - w[1]
-        case Op.POWER, (_, int(exponent)):
-            return w[0] * exponent
-    multiple = {Op.NEG: 1, Op.SQUARE: 2, Op.CUBE: 3, Op.INVERSE: -1}.get(expression.op)
-    return w[0] * multiple if multiple else None if any(w) else 0
+    return any(_number(value.field.polynomial(factor.polynomial), at) == 0 for factor in below)

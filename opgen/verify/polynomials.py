@@ -83,7 +83,7 @@ class Polynomials:
         if self.work_left < 0:
             raise Undecided("the proof outgrew its limit")
 
-    def _tidy(self, f: Polynomial) -> Polynomial:
+    def _normalised(self, f: Polynomial) -> Polynomial:
         if len(f) > MAX_TERMS:
             raise Undecided(f"a polynomial outgrew {MAX_TERMS} terms")
         if p := self.p:
@@ -97,7 +97,7 @@ class Polynomials:
         get = total.get
         for term, c in g.items():
             total[term] = get(term, 0) + b * c
-        return self._tidy(total)
+        return self._normalised(total)
 
     def multiply(self, f: Polynomial, g: Polynomial) -> Polynomial:
         if len(f) > len(g):
@@ -115,7 +115,7 @@ class Polynomials:
                 break
         if reduce(or_, product) & _TOP_BITS:
             raise Undecided("a degree outgrew the prover's limit")
-        return self._tidy(product)
+        return self._normalised(product)
 
     def power(self, f: Polynomial, exponent: int) -> Polynomial:
         if exponent <= 1:
@@ -128,12 +128,10 @@ class Polynomials:
             ):
                 raise Undecided("a degree outgrew the prover's limit")
             return {term * self.p: c for term, c in root.items()}
-        return self.multiply(self.power(f, exponent - 1), f) if self.p else self._climb(f, exponent)
-
-    def _climb(self, f: Polynomial, exponent: int) -> Polynomial:
-        """Repeated products beat squaring on sparse polynomials."""
-        result = f
-        for _ in range(exponent - 1):
+        # Repeated products beat squaring on sparse polynomials.
+        products = exponent % self.p if self.p and exponent > self.p else exponent - 1
+        result = self.power(f, exponent - products)
+        for _ in range(products):
             result = self.multiply(result, f)
         return result
 

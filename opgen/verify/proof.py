@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from opgen.algebra.claims.protocol import Operands, Residual
 from opgen.ir.expression import Equation, value_of
 from opgen.ir.formula import Formula
-from opgen.ir.model import Constants, Coordinates
+from opgen.ir.model import Constants
 from opgen.ir.program import evaluate
 from opgen.verify.assumptions import RarelyMet, Unmet, Values, solve
+from opgen.verify.claims import symbolic_claims
+from opgen.verify.claims.unknowns import Unknowns
 from opgen.verify.fractions import Factor, Value
-from opgen.verify.group import Group
-from opgen.verify.operands import general_operands
-from opgen.verify.point_claims import check_point_claims
 from opgen.verify.polynomials import Polynomials, Undecided
 from opgen.verify.symbols import Choices, NeedsDeeperRoots, Symbols
-from opgen.verify.tower_claims import TowerProof
 
 _MAX_ROOT_DEPTH = 8
 _WORK_PER_CASE = 2_000
@@ -76,33 +75,36 @@ def general_constants(ring: Symbols, constants: Constants) -> Values:
 
 
 def _branch(formula: Formula, special: Sequence[Equation], ring: Symbols) -> Branch | None:
-    space = formula.space
     try:
         constants = general_constants(ring, formula.constants)
         constant_unknowns, assumed = len(ring.field.names), list(ring.divisors)
-        if isinstance(space, Coordinates):
-            group = Group(ring, space.model, constants)
-            operands = general_operands(formula, group, special)
-            inputs = operands.values
-        else:
-            tower = TowerProof(formula, ring, constants)
-            inputs = tower.inputs
+        domain = Unknowns(formula, ring, constants)
+        kinds, operands = symbolic_claims(domain), Operands(dict(constants), {}, special)
+        for claims in kinds:
+            claims.add_inputs(operands)
     except (Unmet, ZeroDivisionError) as obstacle:
         if isinstance(obstacle, RarelyMet) and not special:
             raise Undecided(f"`{obstacle}` holds only in special cases; state one") from None
         return None
-    recorded = len(ring.divisors)
+    inputs = {name: operands.values[name] for name in formula.program.inputs}
     try:
-        values = evaluate(formula.program, ring, inputs)
-        divisors = ring.divisors[recorded:]
+        with domain.listing_divisors():
+            values = evaluate(formula.program, ring, constants | inputs)
         ring.stop_taking_roots()
-        if isinstance(space, Coordinates):
-            divisors += check_point_claims(formula, group, operands.points, values)
-        else:
-            tower.check(values)
-        solve(ring, values, {}, formula.guarantees)
+        operands.values |= {name: values[name] for name in formula.program.outputs}
+        for claims in kinds:
+            for residual in claims.residuals(operands):
+                if not _vanishes(residual, ring):
+                    raise NotShown(f"`{residual.statement}` does not follow")
     except Unmet as unmet:
         raise NotShown(f"`{unmet}` does not follow") from None
     except ArithmeticError as error:
         raise NotShown(str(error) or "the program divides by zero") from None
-    return Branch(ring, values, constant_unknowns, assumed + ring.cancelled, divisors)
+    return Branch(ring, values, constant_unknowns, assumed + ring.cancelled, domain.divisors)
+
+
+def _vanishes(residual: Residual[Value], ring: Symbols) -> bool:
+    got, expected = residual.got, residual.expected
+    if got is None or expected is None or len(got) != len(expected):
+        return False
+    return all(map(ring.equal, got, expected))

@@ -13,7 +13,6 @@ from opgen.errors import CheckError, InputError, UndecidedError
 from opgen.ir.cost import cost_of, has_stated_cost
 from opgen.ir.expression import Apply, Equation, parts_of, value_of
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
 from opgen.verify.exceptional import special_inputs, with_cases
 from opgen.verify.polynomials import Polynomials, Undecided
@@ -114,13 +113,12 @@ def _with_properties(formula: Formula, verdict: Verdict) -> Verdict:
 
 def _with_subgroup_test(formula: Formula, verdict: Verdict) -> Verdict:
     """No identity expresses a point's order, so this can only be tested."""
-    is_on_points = isinstance(formula.space, Coordinates)
     try:
-        passed, failure = subgroup_trials(formula) if is_on_points else (0, None)
+        passed, failure = subgroup_trials(formula) if formula.model else (0, None)
     except NoInstance:
         passed, failure = 0, None
     if failure:
-        mismatch = Mismatch(formula.outputs[0].name, "it has the subgroup's order", None, None)
+        mismatch = Mismatch(formula.output_names[0], "it has the subgroup's order")
         example = counterexample(failure, mismatch)
         return Verdict(Status.REFUTED, "an output leaves the prime-order subgroup", example)
     if not passed:

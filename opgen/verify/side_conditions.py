@@ -14,7 +14,7 @@ from opgen.verify.fractions import Factor, Value
 from opgen.verify.polynomials import Polynomial, Undecided
 from opgen.verify.proof import Branch
 
-_LONGEST_SPELT = 8  # terms; a longer factor goes by the name of a value that has it
+_LONGEST_WRITTEN = 8  # terms; a longer factor goes by the name of a value that has it
 _LONGEST_SPLIT = 400
 _LARGEST_TRIAL_PRIME = 10_000
 
@@ -39,7 +39,7 @@ def side_conditions(branches: Sequence[Branch], on_inputs: bool = True) -> SideC
             bad_primes |= dict.fromkeys(_prime_factors(field.content(divisor), 6 * excluded))
         factors = (f for value in branch.divisors + branch.assumed for f in value.numerator)
         wanted = (f for f in dict.fromkeys(factors) if on_inputs or branch.is_constant(f))
-        for factor, expression in _spelt_parts(branch, wanted):
+        for factor, expression in _written_factors(branch, wanted):
             (nonzero if branch.is_constant(factor) else vanishing)[expression] = None
     return SideConditions(tuple(sorted(bad_primes)), tuple(nonzero), tuple(vanishing))
 
@@ -57,7 +57,9 @@ def _prime_factors(n: int, ignored: int) -> Iterator[int]:
         yield n
 
 
-def _spelt_parts(branch: Branch, factors: Iterable[Factor]) -> Iterator[tuple[Factor, Expression]]:
+def _written_factors(
+    branch: Branch, factors: Iterable[Factor]
+) -> Iterator[tuple[Factor, Expression]]:
     field = branch.ring.field
     named = {name: value for name, value in branch.values.items() if not is_anonymous(name)}
     names = _unknown_names(branch, named)
@@ -66,10 +68,10 @@ def _spelt_parts(branch: Branch, factors: Iterable[Factor]) -> Iterator[tuple[Fa
     for whole in factors:
         for factor in _split(branch, whole, divisors):
             having = [n for f in (factor, whole) for n, v in named.items() if f in v.numerator]
-            if len(factor.polynomial) > _LONGEST_SPELT and having:
+            if len(factor.polynomial) > _LONGEST_WRITTEN and having:
                 yield factor, having[0]
             else:
-                yield factor, _spell(factor.polynomial, names, field.arithmetic.p)
+                yield factor, _expression(factor.polynomial, names, field.arithmetic.p)
 
 
 def _unknown_names(branch: Branch, named: Mapping[str, Value]) -> list[str]:
@@ -99,7 +101,7 @@ def _split(branch: Branch, factor: Factor, divisors: Sequence[Factor]) -> list[F
     return [factor]
 
 
-def _spell(f: Polynomial, names: Sequence[str], p: int) -> Expression:
+def _expression(f: Polynomial, names: Sequence[str], p: int) -> Expression:
     """A balanced sum, so that a long one is not deeply nested."""
 
     def term(monomial: int, coefficient: int) -> Expression:
@@ -113,7 +115,7 @@ def _spell(f: Polynomial, names: Sequence[str], p: int) -> Expression:
     def total(terms: list[tuple[int, int]]) -> Expression:
         if len(terms) == 1:
             return term(*terms[0])
-        cut = len(terms) // 2 if len(terms) > _LONGEST_SPELT else -1
+        cut = len(terms) // 2 if len(terms) > _LONGEST_WRITTEN else -1
         head, tail = terms[:cut], terms[cut:]
         if len(tail) == 1 and tail[0][1] < 0:
             return Apply(Op.SUB, (total(head), term(tail[0][0], -tail[0][1])))

@@ -51,7 +51,7 @@ class Symbols:
         self.cancelled: list[Value] = []
         self.roots: set[int] = set()  # the unknowns that stand for a function's value
         self.relies_on: dict[str, None] = {}
-        self._spread: int = arithmetic.p**depth
+        self._exponent: int = arithmetic.p**depth
         self._traces: list[tuple[Value, int]] = []
         self._results: list[tuple[Op, Value, Value]] = []
 
@@ -60,11 +60,11 @@ class Symbols:
         return self.field.arithmetic.p
 
     def free(self, name: str) -> Value:
-        return self.field.unknown(name) ** self._spread
+        return self.field.unknown(name) ** self._exponent
 
     def stop_taking_roots(self) -> None:
         """Later unknowns are plain again, so that equations stay linear in them."""
-        self._spread = 1
+        self._exponent = 1
 
     def integer(self, n: int) -> Value:
         return self.field.integer(n)

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
+from opgen.algebra.claims.protocol import Exceptional
 from opgen.algebra.field import Element, Field
 from opgen.algebra.instances import Instance, NoInstance, Sampler
-from opgen.algebra.judge import Exceptional, Mismatch, judge
+from opgen.algebra.judge import Mismatch, judge
 from opgen.ir.expression import Equation
 from opgen.ir.formula import Formula
 from opgen.verify.verdict import Counterexample
@@ -68,5 +69,5 @@ def counterexample(instance: Instance, mismatch: Mismatch) -> Counterexample:
     )
 
 
-def _integers(value: Element | tuple[Element, ...] | None) -> tuple[int, ...]:
-    return () if value is None else tuple(map(int, value if isinstance(value, tuple) else (value,)))
+def _integers(values: tuple[Element, ...] | None) -> tuple[int, ...]:
+    return tuple(map(int, values or ()))

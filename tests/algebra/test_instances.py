@@ -78,7 +78,7 @@ def test_a_mismatch_names_the_relation_and_both_values():
     instance = sampler(MODIFIED_NEGATION.format("", "-T1")).instance()
     fault = judge(instance)
     assert (fault.output, fault.statement) == ("P3", "T3 = a*Z3^4")
-    assert (fault.got, fault.expected) == (-instance.values["T1"], instance.values["T1"])
+    assert (fault.got, fault.expected) == ((-instance.values["T1"],), (instance.values["T1"],))
 
 
 def test_implicit_and_simultaneous_assumptions_are_met():

@@ -1,43 +1,44 @@
-"""Checks a program against claims in a tower field, whose generators join the unknowns."""
+"""Claims in a tower field, on symbolic inputs. The tower's generators join the unknowns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from operator import add
 
+from opgen.algebra.claims.protocol import Operands, Residual
 from opgen.ir.expression import Apply, Call, Equation, Expression, value_of
-from opgen.ir.formula import Formula, Port
-from opgen.ir.model import Tower
+from opgen.ir.formula import Port
+from opgen.ir.notation import format_equation
 from opgen.ir.operations import apply
 from opgen.verify import polynomials
-from opgen.verify.assumptions import Unmet, Values, solve
+from opgen.verify.assumptions import Values, solve
+from opgen.verify.claims.unknowns import Unknowns
 from opgen.verify.fractions import Value
 from opgen.verify.polynomials import Polynomial, Undecided
-from opgen.verify.symbols import Symbols
 
 
-class TowerProof:
-    def __init__(self, formula: Formula, ring: Symbols, constants: Values) -> None:
-        tower = formula.space
-        assert isinstance(tower, Tower)
-        self._formula, self._ring = formula, ring
-        self._maps = {named_map.name: named_map for named_map in formula.maps}
-        self._spelt = {g.left: g.right for g in formula.givens if isinstance(g.left, str)}
+class TowerClaims:
+    def __init__(self, domain: Unknowns) -> None:
+        formula = domain.formula
+        self._domain, self._formula, self._ring = domain, formula, domain.ring
+        self._defined = {g.left: g.right for g in formula.givens if isinstance(g.left, str)}
         self._ports = {port.name: port for port in (*formula.inputs, *formula.outputs)}
+        self._generators = Values()
+
+    def add_inputs(self, operands: Operands[Value]) -> None:
+        formula, ring, tower = self._formula, self._ring, self._formula.tower
         inputs = {name: name for name in formula.program.inputs}
-        self.inputs = solve(ring, constants, inputs, conditions=formula.conditions)
-        self._constants, self._generators = constants, Values()
+        operands.values |= solve(ring, operands.values, inputs, conditions=formula.conditions)
         self._first_generator = len(ring.field.names)
-        for index, (name, equation) in enumerate(
-            zip(tower.generators, tower.equations, strict=True)
-        ):
+        for name, equation in zip(tower.generators, tower.equations, strict=True):
+            unknown = len(ring.field.names)
             self._generators[name] = ring.free(name)
-            self._adjoin(self._first_generator + index, equation)
+            self._adjoin(unknown, equation)
         for given in formula.givens:
             if not isinstance(given.left, str):
-                self._restrict(self._value(given.difference, self.inputs, self._generators))
+                self._restrict(self._value(given.difference, operands.values, self._generators))
 
     def _adjoin(self, unknown: int, equation: Equation) -> None:
-        known = self._constants | self._generators
+        known = self._domain.constants | self._generators
         factors = []
         if known.keys() >= set(equation.names):
             factors = value_of(equation.difference, self._ring, known).numerator
@@ -58,32 +59,33 @@ class TowerProof:
         for part in parts:
             field.restrict(part)
 
-    def check(self, values: Values) -> None:
-        """Raises Unmet."""
-        outputs = self._formula.program.outputs
-        for claim in self._formula.claims:
-            if not self._holds(claim, {name: values[name] for name in outputs}):
-                raise Unmet(claim)
+    def residuals(self, operands: Operands[Value]) -> Iterator[Residual[Value]]:
+        claims, zero = self._formula.claims, self._ring.integer(0)
+        for claim in claims:
+            output = next(port.name for port in self._formula.outputs if port.name in claim.names)
+            difference = self._value(claim.difference, operands.values, self._generators)
+            yield Residual(output, format_equation(claim), (difference,), (zero,))
         for port in self._formula.outputs:
-            shifted = {name: values[name] for name in outputs}
+            shifted = dict(operands.values)
             shifted[port.variables[0]] += self._ring.free("shift")
-            if all(self._holds(c, shifted) for c in self._formula.claims if port.name in c.names):
+            if all(self._holds(c, shifted) for c in claims if port.name in c.names):
                 raise Undecided(f"the claims hold for other values of {port.name} too")
 
-    def _holds(self, claim: Equation, outputs: Values) -> bool:
-        difference = self._value(claim.difference, self.inputs | outputs, self._generators)
-        return self._ring.field.is_zero(difference)
+    def _holds(self, claim: Equation, values: Values) -> bool:
+        return self._ring.field.is_zero(self._value(claim.difference, values, self._generators))
 
     def _value(self, part: Expression, values: Values, generators: Mapping[str, Value]) -> Value:
         """A map moves the generators and fixes the rest, so it is applied at the leaves."""
         match part:
-            case str() if part in self._spelt:
-                return self._value(self._spelt[part], values, generators)
+            case str() if part in self._defined:
+                return self._value(self._defined[part], values, generators)
             case str() if part in self._ports:
                 return self._element(self._ports[part], values, generators)
             case Call(name, (operand,)):
-                known = self._constants | dict(generators)
-                images = (value_of(image, self._ring, known) for image in self._maps[name].images)
+                known = self._domain.constants | dict(generators)
+                images = (
+                    value_of(image, self._ring, known) for image in self._domain.maps[name].images
+                )
                 return self._value(operand, values, dict(zip(generators, images, strict=True)))
             case Apply(op, operands):
                 x = [
@@ -94,8 +96,7 @@ class TowerProof:
         return value_of(part, self._ring, {**values, **generators})
 
     def _element(self, port: Port, values: Values, generators: Mapping[str, Value]) -> Value:
-        assert isinstance(port.space, Tower)
-        basis = (value_of(vector, self._ring, generators) for vector in port.space.basis)
+        basis = (value_of(vector, self._ring, generators) for vector in port.tower.basis)
         return reduce(
             add, (values[name] * b for name, b in zip(port.variables, basis, strict=True))
         )

@@ -1,40 +1,31 @@
 """The most general input points that a formula's assumptions allow."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from opgen.algebra.claims.protocol import Operands
 from opgen.ir.expression import Apply, Equation, names_in
 from opgen.ir.formula import Formula, Port
-from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
+from opgen.ir.scaling import scaling_weights
 from opgen.verify.assumptions import Unmet, Values, solve
+from opgen.verify.claims.unknowns import Unknowns
+from opgen.verify.fractions import Value
 from opgen.verify.group import Group, Point
-from opgen.verify.neutral import neutral_at_infinity, scaling_weights
+from opgen.verify.neutral import neutral_at_infinity
 from opgen.verify.polynomials import Undecided
 
 
-@dataclass(frozen=True)
-class Operands:
-    values: Values  # the constants and the program's inputs
-    points: dict[str, Point]
-
-
-def coordinates_of(port: Port) -> Coordinates:
-    assert isinstance(port.space, Coordinates)
-    return port.space
-
-
-def general_operands(formula: Formula, group: Group, special: Sequence[Equation]) -> Operands:
-    """`special` are further givens, such as P2 = -P1. Raises Unmet if no inputs fit."""
+def add_general_points(domain: Unknowns, operands: Operands[Value]) -> None:
+    """Raises Unmet if no inputs fit."""
+    formula, group, special = domain.formula, domain.group, operands.givens
     ports = {port.name: port for port in formula.inputs}
     givens = {str(given.left): given.right for given in (*formula.givens, *special)}
     if len(givens) < len(formula.givens) + len(special):
         raise Undecided("a point is defined twice")
-    maps = {named_map.name: named_map for named_map in formula.maps}
     keys = _keys(formula)
     conditions = [condition.renamed(lambda n: keys.get(n, n)) for condition in formula.conditions]
     values = group.constants | {name: group.ring.free(name) for name in formula.scalars}
-    points: dict[str, Point] = {}
+    points = operands.points
     while waiting := [name for name in ports if name not in points]:
         ready = (n for n in waiting if set(waiting).isdisjoint(names_in(givens.get(n, 0))))
         name = min(ready, key=givens.__contains__, default="")
@@ -44,13 +35,13 @@ def general_operands(formula: Formula, group: Group, special: Sequence[Equation]
         now = [c for c in conditions if not any(n.startswith(later) for n in c.names)]
         conditions = [condition for condition in conditions if condition not in now]
         if name in givens:
-            points[name] = group.evaluate(givens[name], points, maps)[1]
+            points[name] = domain.point(givens[name], points)
             values = _represent(ports[name], group, points[name], values, now)
         else:
             values = _free_point(ports[name], group, values, now)
             points[name] = tuple(values[f"{name}.{x}"] for x in group.model.coordinates)
-    inputs = {name: values[keys.get(name, name)] for name in formula.program.inputs}
-    return Operands(group.constants | inputs, points)
+    operands.values |= {name: values[name] for name in formula.scalars}
+    operands.values |= {name: values[key] for name, key in keys.items() if key in values}
 
 
 def _keys(formula: Formula) -> dict[str, str]:
@@ -64,7 +55,7 @@ def _keys(formula: Formula) -> dict[str, str]:
 
 
 def _own_names(port: Port) -> tuple[str, ...]:
-    system = coordinates_of(port)
+    system = port.coordinates
     return tuple(dict.fromkeys(system.model.coordinates + system.variables))
 
 
@@ -79,7 +70,7 @@ def _labels(port: Port, known: Mapping[str, object]) -> dict[str, str]:
 
 
 def _free_point(port: Port, group: Group, values: Values, conditions: list[Equation]) -> Values:
-    equations = _localised(port, coordinates_of(port).relations + group.model.equations)
+    equations = _localised(port, port.coordinates.relations + group.model.equations)
     return solve(group.ring, values, _labels(port, values), equations, conditions)
 
 
@@ -87,7 +78,7 @@ def _represent(
     port: Port, group: Group, point: Point, values: Values, conditions: list[Equation]
 ) -> Values:
     """Any representation of a known point, with a scale of its own."""
-    system, ring = coordinates_of(port), group.ring
+    system, ring = port.coordinates, group.ring
     if point is not None:
         keys = (f"{port.name}.{x}" for x in group.model.coordinates)
         known = values | dict(zip(keys, point, strict=True))
