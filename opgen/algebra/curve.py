@@ -6,12 +6,11 @@ from random import Random
 
 from opgen.algebra.field import Element, Field
 from opgen.algebra.group import Group, Point
-from opgen.algebra.instances import constants_system
-from opgen.algebra.solver import System, Unsolved, Values
+from opgen.algebra.solver import System, Unsolved, Values, constants_system
 from opgen.errors import InputError
 from opgen.ir.expression import Equation, value_of
 from opgen.ir.formula import Formula
-from opgen.ir.model import LARGE, Coordinates, Model
+from opgen.ir.model import LARGE, Model
 
 WEIERSTRASS_KEYS = ("a1", "a2", "a3", "a4", "a6")
 
@@ -134,10 +133,10 @@ class Curve:
             remedy = "choose another curve or another formula"
             return UnmetAssumption(f"`{formula.name}` {reason}", remedy, formula.location)
 
-        if isinstance(formula.space, Coordinates):
-            curve = self.in_model(formula.space.model)
+        if formula.model:
+            curve = self.in_model(formula.model)
             if curve is None:
-                raise refusal(f"is for `{formula.space.model.name}` curves; {self.name} is not one")
+                raise refusal(f"is for `{formula.model.name}` curves; {self.name} is not one")
             given = curve.parameters
         elif suits(formula.characteristic, self.field):
             given = {n: v for n, v in self.parameters.items() if n in formula.space.constants.names}

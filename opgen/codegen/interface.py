@@ -15,7 +15,6 @@ from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.derived import is_affine, same_coordinates
 from opgen.errors import InputError, suggest
 from opgen.ir.claim import role
-from opgen.ir.model import Coordinates
 
 _FIELD_FUNCTIONS = (
     *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
@@ -110,10 +109,10 @@ def _snake_name(text: str) -> str:
 
 def _role_name(context: Context, chosen: Chosen) -> str:
     formula = chosen.formula
-    spaces = [port.space for port in (*formula.inputs, *formula.outputs)]
-    if not isinstance(formula.space, Coordinates):
+    if not formula.model:
         return next(job for job, x in context.book.chosen.items() if x is chosen).replace(" ", "_")
-    affine = [isinstance(space, Coordinates) and is_affine(space) for space in spaces]
+    spaces = [port.coordinates for port in (*formula.inputs, *formula.outputs)]
+    affine = [is_affine(space) for space in spaces]
     own = [space for space, plain in zip(spaces, affine, strict=True) if not plain] or spaces
     job = role(formula).removeprefix("U = ").replace("+", "plus").replace(" - ", " minus ")
     if job == "convert" and affine[0] != affine[-1]:

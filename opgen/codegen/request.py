@@ -18,7 +18,7 @@ from opgen.files import read_text
 from opgen.flags import options_of
 from opgen.ir.cost import Cost
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates, Model
+from opgen.ir.model import Model
 from opgen.library import library, parse
 from opgen.library.curves import load_curve
 from opgen.library.inputs import load_formulas
@@ -97,7 +97,7 @@ def read_request(options: GenerateOptions, command: str = "") -> Request:
     # A file may bring only a model.
     empty = [path for path, document in documents.items() if not document.formula_names]
     formulas = load_formulas(name for name in inputs if Path(name) not in empty or not models)
-    models += [f.space.model for f in formulas if isinstance(f.space, Coordinates)]
+    models += [formula.model for formula in formulas if formula.model]
     own_models = [model for model in models if not library().home_of(model)]
     contents: dict[str, Any] = {
         "inputs": tuple(formulas),

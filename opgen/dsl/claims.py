@@ -12,8 +12,8 @@ from opgen.dsl.syntax import Node
 from opgen.dsl.tokens import names_used
 from opgen.ir.claim import combination, is_point_name
 from opgen.ir.expression import Call, Equation, names_in, parts_of
-from opgen.ir.formula import Port, Space
-from opgen.ir.model import Constants, Coordinates, Map, Tower
+from opgen.ir.formula import Port, PortSpace
+from opgen.ir.model import Constants, Map, Tower
 
 PROPERTIES = ("unified", "complete", "subgroup")
 MAX_MULTIPLE = 1 << 16
@@ -23,7 +23,7 @@ Stated = tuple[Statement, Equation]
 
 @dataclass(frozen=True)
 class Claims:
-    space: Space
+    space: PortSpace
     claims: list[Stated]
     givens: list[Stated]
     guarantees: list[Stated]
@@ -38,13 +38,13 @@ class Claims:
         return sorted(names, key=lambda name: (len(name), name))
 
 
-def _is_port_name(name: str, space: Space) -> bool:
+def _is_port_name(name: str, space: PortSpace) -> bool:
     if isinstance(space, Tower):
         return len(name) == 1 and name.isupper() and name not in space.generators
     return is_point_name(name)
 
 
-def read_claims(lines: Directives, space: Space, maps: Collection[str]) -> Claims:
+def read_claims(lines: Directives, space: PortSpace, maps: Collection[str]) -> Claims:
     def equations(statements: Iterable[Statement]) -> list[Stated]:
         return [(line, Reader(maps=maps).equation(line)) for line in statements]
 
@@ -52,14 +52,14 @@ def read_claims(lines: Directives, space: Space, maps: Collection[str]) -> Claim
     claimed = equations(line for line in lines.all("claim") if line.text not in PROPERTIES)
     claims = [s for s in claimed if any(_is_port_name(name, space) for name in s[1].names)]
     if not claims:
-        example = "C = A*B" if isinstance(space, Tower) else "P3 = P1 + P2"
+        example = "P3 = P1 + P2" if space.model else "C = A*B"
         place = claimed[0][0] if claimed else lines.header
         raise place.error("nothing says what the formula computes", f"add `claim {example}`")
     guarantees = [stated for stated in claimed if stated not in claims]
     return Claims(space, claims, equations(lines.all("given")), guarantees, properties)
 
 
-def placed_ports(lines: list[Node], stated: Claims, space: Space, scope: Scope) -> list[Port]:
+def placed_ports(lines: list[Node], stated: Claims, space: PortSpace, scope: Scope) -> list[Port]:
     """Every port, in the formula's coordinates unless a line says `P2 in affine`."""
     spaces = dict.fromkeys(stated.port_names, space)
     for placement in lines:
@@ -67,7 +67,7 @@ def placed_ports(lines: list[Node], stated: Claims, space: Space, scope: Scope) 
         for name in Reader().names(placement.part("POINTS")):
             if name not in spaces:
                 raise line.error(f"no claim names `{name}`", f"choose from {', '.join(spaces)}")
-            if type(other) is not type(space) or other.characteristic != space.characteristic:
+            if other.kind is not space.kind or other.characteristic != space.characteristic:
                 raise line.error(f"`{other.name}` is of another kind", "stay with one family")
             spaces[name] = other
     return [Port(name, where) for name, where in spaces.items()]
@@ -94,7 +94,7 @@ def inputs_and_outputs(
             raise line.error(f"`{output.name}` stands on both sides", remedy)
         written.add(output.name)
     # A tower element that is spelt out in other values is not passed in itself.
-    spelt = {g.left for _, g in stated.givens if isinstance(stated.space, Tower)}
+    spelt = {g.left for _, g in stated.givens if not stated.space.model}
     inputs = tuple(port for port in ports if port.name not in written | spelt)
     return inputs, tuple(port for port in ports if port.name in written)
 
@@ -115,21 +115,18 @@ def _is_on_both_sides(port: Port, claim: Equation) -> bool:
 
 def refuse_foreign_points(
     header: Statement,
-    space: Space,
+    space: PortSpace,
     inputs: Iterable[Port],
     outputs: Iterable[Port],
     maps: Iterable[Map],
 ) -> None:
     """A point of another model would be taken for one of this model, parameters and all."""
-    reached = {_home(space), *(named_map.target.name for named_map in maps)}
-    foreign = [port for port in inputs if _home(port.space) != _home(space)]
-    for port in (*foreign, *(port for port in outputs if _home(port.space) not in reached)):
-        cause = f"`{port.name}` lies in `{_home(port.space)}`, and the formula in `{_home(space)}`"
+    own = space.family.name
+    reached = {own, *(named_map.target.name for named_map in maps)}
+    foreign = [port for port in inputs if port.space.family.name != own]
+    for port in (*foreign, *(port for port in outputs if port.space.family.name not in reached)):
+        cause = f"`{port.name}` lies in `{port.space.family.name}`, and the formula in `{own}`"
         raise header.error(cause, "only an output can lie elsewhere, under a `map ... to`")
-
-
-def _home(space: Space) -> str:
-    return space.model.name if isinstance(space, Coordinates) else space.name
 
 
 def called_maps(stated: Claims, maps: dict[str, Map]) -> tuple[Map, ...]:
@@ -138,7 +135,7 @@ def called_maps(stated: Claims, maps: dict[str, Map]) -> tuple[Map, ...]:
 
 
 def check_claims(
-    stated: Claims, space: Space, constants: Constants, scalars: tuple[str, ...]
+    stated: Claims, space: PortSpace, constants: Constants, scalars: tuple[str, ...]
 ) -> None:
     for line, equation in stated.claims + stated.givens:
         if isinstance(space, Tower):
@@ -153,5 +150,5 @@ def check_claims(
         if any(abs(multiple) > MAX_MULTIPLE for multiple in terms.values()):
             raise line.error(f"a multiple is above {MAX_MULTIPLE}", "use `opgen generate` for it")
     for line, given in stated.givens:
-        if isinstance(space, Coordinates) and not isinstance(given.left, str):
+        if space.model and not isinstance(given.left, str):
             raise line.error("a `given` defines one point", "write it like `given P1 = P3 - P2`")

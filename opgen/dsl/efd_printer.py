@@ -89,7 +89,7 @@ def _efd_numbering(formula: Formula) -> dict[str, str]:
         cause = f"`{formula.name}` uses `{functions[0].value}`, which the EFD lacks"
     else:
         numbers = operation.inputs + operation.outputs
-        renumbered = (Port(f"P{number}", formula.space) for number in numbers)
+        renumbered = (Port(f"P{number}", ports[0].space) for number in numbers)
         pairs = zip(ports, renumbered, strict=True)
         return {
             a: b for old, new in pairs for a, b in zip(old.variables, new.variables, strict=True)

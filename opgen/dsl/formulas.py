@@ -19,11 +19,11 @@ from opgen.dsl.expressions import check_names
 from opgen.dsl.scope import Scope
 from opgen.dsl.syntax import Node
 from opgen.ir.cost import parse_counts
-from opgen.ir.formula import Formula, Port, Space, inherited_constants
-from opgen.ir.model import Constants, Coordinates
+from opgen.ir.formula import Formula, Port, PortSpace, inherited_constants
+from opgen.ir.model import Constants
 
 
-def formula_space(block: Node, scope: Scope) -> Space:
+def formula_space(block: Node, scope: Scope) -> PortSpace:
     header = read_header(block)
     if not header.on or header.to:
         remedy = f"write it like `formula {header.name} on jacobian:`"
@@ -84,7 +84,7 @@ def _affine_names(ports: Iterable[Port]) -> list[str]:
     return [
         coordinate + port.name[1:]
         for port in ports
-        if isinstance(port.space, Coordinates)
+        if port.space.model
         for coordinate in port.space.model.coordinates
     ]
 

@@ -110,7 +110,7 @@ def _read_operation(section: Node, names: list[str], find: FindFormulas) -> Oper
     formulas = []
     for part in lines.all("formulas"):
         for formula in find(part):
-            if not isinstance(formula.space, Coordinates):
+            if not formula.model:
                 raise part.error(f"`{formula.name}` is not a formula on points", "remove it")
             formulas.append(formula)
     return Operation(

@@ -7,7 +7,7 @@ from opgen.dsl.definitions import LAW_OPERANDS
 from opgen.dsl.scope import Definition
 from opgen.ir.expression import Expression
 from opgen.ir.formula import Formula, Space
-from opgen.ir.model import Constants, Coordinates, Map, Model, Tower
+from opgen.ir.model import Constants, Coordinates, Map, Model, PlainField, Tower
 from opgen.ir.nesting import statements
 from opgen.ir.notation import format_equation, format_expression
 from opgen.ir.program import Program
@@ -46,8 +46,9 @@ def _owner_name(definition: Definition) -> str:
 
 
 def _dependencies(formula: Formula) -> Iterator[Definition]:
-    spaces = [formula.space, *(port.space for port in (*formula.inputs, *formula.outputs))]
-    yield from (space.model for space in spaces if isinstance(space, Coordinates))
+    spaces = [] if isinstance(formula.space, PlainField) else [formula.space]
+    spaces += [port.space for port in (*formula.inputs, *formula.outputs)]
+    yield from (space.model for space in spaces if space.model)
     yield from (named_map.target for named_map in formula.maps)
     yield from spaces
     yield from formula.maps
@@ -57,8 +58,7 @@ def format_formula(formula: Formula, qualify: bool = False) -> str:
     """The `formula` block alone; `qualify` puts each model's name before its coordinates."""
 
     def name_of(space: Space) -> str:
-        is_qualified = qualify and isinstance(space, Coordinates)
-        return f"{_owner_name(space)}/{space.name}" if is_qualified else space.name
+        return space.full_name if qualify else space.name
 
     ports = (*formula.inputs, *formula.outputs)
     lines = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from opgen.dsl.blocks import Statement
 from opgen.errors import suggest
-from opgen.ir.formula import Space
+from opgen.ir.formula import PortSpace, Space
 from opgen.ir.model import Coordinates, Map, Model, Tower
 
 Definition = Model | Coordinates | Tower | Map
@@ -35,23 +35,23 @@ class Scope:
             raise name.error(f"there is no model or tower `{name.text}`", remedy)
         return known[name.text]
 
-    def space(self, name: Statement, near: Space | None = None) -> Space:
+    def space(self, name: Statement, near: Space | None = None) -> PortSpace:
         """`jacobian` or `shortw/jacobian`. A short name prefers the model of `near`."""
-        known: dict[str, Space] = {d.name: d for d in self.definitions if isinstance(d, Tower)}
+        known: dict[str, PortSpace] = {d.name: d for d in self.definitions if isinstance(d, Tower)}
         systems = [d for d in self.definitions if isinstance(d, Coordinates)]
         known |= {system.name: system for system in systems}
         models = [d for d in self.definitions if isinstance(d, Model)]
         if models:
-            model = near.model if isinstance(near, Coordinates) else models[-1]
+            model = near.model if near and near.model else models[-1]
             known |= {system.name: system for system in systems if system.model is model}
         short_names = ", ".join(known)
-        known |= {f"{system.model.name}/{system.name}": system for system in systems}
+        known |= {system.full_name: system for system in systems}
         if name.text not in known:
             usual = f"choose from {short_names}" if known else "add `use shortw` or another model"
             cause = f"there are no coordinates or tower called `{name.text}`"
             raise name.error(cause, suggest(name.text, known, usual))
         return known[name.text]
 
-    def maps(self, space: Space) -> dict[str, Map]:
-        source = space.model if isinstance(space, Coordinates) else space
-        return {d.name: d for d in self.definitions if isinstance(d, Map) and d.source is source}
+    def maps(self, space: PortSpace) -> dict[str, Map]:
+        maps = (d for d in self.definitions if isinstance(d, Map))
+        return {each.name: each for each in maps if each.source is space.family}

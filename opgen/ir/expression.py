@@ -75,6 +75,15 @@ def entries(expression: Expression) -> tuple[Expression, ...]:
     return (expression,)
 
 
+def ratios_and_values(side: Expression) -> Iterator[Expression]:
+    """`(X : Z)` and `t`, of `((X : Z), t)`."""
+    if isinstance(side, Vector) and not side.weights:
+        for operand in side.operands:
+            yield from ratios_and_values(operand)
+    else:
+        yield side
+
+
 def renamed(expression: Expression, rename: Callable[[str], Expression]) -> Expression:
     match expression:
         case str():

@@ -8,7 +8,8 @@ from opgen.ir.expression import Equation, Vector
 from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Tower
 from opgen.ir.program import Program
 
-Space = Coordinates | Tower | PlainField
+PortSpace = Coordinates | Tower
+Space = PortSpace | PlainField
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Port:
     """A point (P1, P2, ...) or a tower element (A, B, ...) that a formula reads or writes."""
 
     name: str
-    space: Coordinates | Tower
+    space: PortSpace
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -95,6 +96,11 @@ class Formula:
     def kinds(self) -> tuple[Kind, ...]:
         """The kinds of claim that the formula makes. Each may build on those before it."""
         return self.space.kind, Kind.VALUES
+
+    @property
+    def is_on_points_alone(self) -> bool:
+        """Whether it takes and gives points, and no bare field elements."""
+        return self.model is not None and not self.scalars and not self.scalar_outputs
 
     @property
     def output_names(self) -> tuple[str, ...]:

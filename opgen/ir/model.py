@@ -1,7 +1,8 @@
 """What formulas compute on: curve models, their coordinates, tower fields, and maps.
 
 Coordinates, towers and the plain field are the spaces. Each has a `name` and a `full_name`, a
-`characteristic`, `constants`, a `model` (None without a curve) and the `kind` of its claims.
+`characteristic`, `constants`, a `model` (None without a curve) and the `kind` of its claims. The
+`family` of the first two is what maps are defined on.
 """
 
 from dataclasses import dataclass, field
@@ -88,6 +89,10 @@ class Coordinates:
         return f"{self.model.name}/{self.name}"
 
     @property
+    def family(self) -> Model:
+        return self.model
+
+    @property
     def characteristic(self) -> int:
         return self.model.characteristic
 
@@ -118,6 +123,10 @@ class Tower:
     @property
     def full_name(self) -> str:
         return self.name
+
+    @property
+    def family(self) -> "Tower":
+        return self
 
     def variables_of(self, element: str) -> tuple[str, ...]:
         """a0, a1, ... for A."""

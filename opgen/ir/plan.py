@@ -140,7 +140,7 @@ class Plan:
     def model(self) -> Model:
         spaces = [system for _, system in self.representation.points]
         space = spaces[0] if spaces else self.operations[0].formulas[0].space
-        assert isinstance(space, Coordinates)
+        assert space.model
         return space.model
 
     @cached_property

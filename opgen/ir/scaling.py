@@ -1,9 +1,10 @@
 """Which variables may be multiplied by powers of one factor, and still stand for the same."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
-from opgen.ir.expression import Apply, Expression
+from opgen.ir.expression import Apply, Expression, Vector, names_in, ratios_and_values
 from opgen.ir.formula import Formula, Port
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
@@ -14,8 +15,19 @@ _LARGEST_WEIGHT = 9
 
 
 def output_scalings(formula: Formula) -> list[Scaling]:
-    """One for each output that the claims fix only up to a factor, or all zeros if they pin it."""
-    return [_port_scaling(formula, port) for port in formula.outputs]
+    """One for each output port (zeros if it is fixed exactly), and for each claimed ratio."""
+    scalings = [_port_scaling(formula, port) for port in formula.outputs]
+    parts = [part for claim in formula.guarantees for part in ratios_and_values(claim.left)]
+    sides = (*parts, *(claim.right for claim in formula.guarantees))
+    uses = Counter(name for side in sides for name in names_in(side))
+    for ratio in (part for part in parts if isinstance(part, Vector)):
+        names = [name for name in names_in(ratio) if name in formula.program.outputs]
+        weights = dict(zip(ratio.operands, ratio.weights, strict=True))
+        scaling = {name: weights.get(name, 1) for name in names}
+        is_free = all(name in formula.scalar_outputs and uses[name] == 1 for name in names)
+        if is_free and all(_weight(entry, scaling) == w for entry, w in weights.items()):
+            scalings.append(scaling)
+    return scalings
 
 
 def input_scalings(formula: Formula) -> list[Scaling]:

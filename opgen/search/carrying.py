@@ -54,8 +54,7 @@ def carry(
         if not trial.was_interrupted:
             final = optimize(trial.formula, model, options, progress)
             best = replace(final, original=trial.original, before=trial.before)
-    wide = best.formula.inputs[0].space
-    assert isinstance(wide, Coordinates)
+    wide = best.formula.inputs[0].coordinates
     if wide == space:
         return Carried(best, plain)
     conversions = conversion(space, wide, best.formula), conversion(wide, space, best.formula)
@@ -65,9 +64,9 @@ def carry(
 
 
 def _repeatable_space(formula: Formula) -> Coordinates:
-    space = formula.inputs[0].space if formula.inputs else None
+    space = formula.inputs[0].coordinates if formula.model and formula.inputs else None
     ends = [port.space for port in formula.outputs]
-    if isinstance(space, Coordinates) and ends == [space] and not formula.givens:
+    if space and ends == [space] and not (formula.givens or formula.scalar_outputs):
         first = set(formula.inputs[0].variables)
         if all(first.isdisjoint(condition.names) for condition in formula.conditions):
             return space

@@ -23,11 +23,10 @@ def enlarged_variants(formula: Formula) -> list[Formula]:
     The variant reads that value from its input, and works it out for its output from scratch.
     """
     port = formula.inputs[0]
-    assert isinstance(port.space, Coordinates)
     program = elementary(formula.program, formula.characteristic)
     constants = program.constant_names()
     values: dict[str, Expression] = {name: name for name in program.constants}
-    values |= dict(zip(port.variables, port.space.variables, strict=True))
+    values |= dict(zip(port.variables, port.coordinates.variables, strict=True))
     variants = []
     for step in program.steps:
         if step.op not in (*_LINEAR, *_EXPONENTS, Op.MUL) or not values.keys() >= set(step.reads):
@@ -75,8 +74,7 @@ def _expression(op: Op, x: list[Expression]) -> Expression:
 
 
 def _enlarged(formula: Formula, carried: str, value: Expression) -> Formula:
-    old, space = formula.program, formula.inputs[0].space
-    assert isinstance(space, Coordinates)
+    old, space = formula.program, formula.inputs[0].coordinates
     stems = {name.rstrip("0123456789") for name in (*old.inputs, *old.constants)}
     taken = stems | set(space.model.coordinates)
     variable = next(x for x in chain("TUVW", ("T" * n for n in count(2))) if x not in taken)

@@ -2,8 +2,8 @@
 
 from opgen.ir.elementary import elementary
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates
 from opgen.ir.notation import format_expression
+from opgen.ir.scaling import output_scalings
 from opgen.passes.fingerprints import Fingerprinter
 from opgen.verify import Outcome, Verdict
 
@@ -21,7 +21,8 @@ def changed_exceptions(old: Formula, before: Verdict, new: Formula, after: Verdi
     for key, case in after.cases.items():
         if key in before.cases and before.cases[key].outcome is not case.outcome:
             changes.append(f"{case.inputs} {_OUTCOMES[case.outcome]}")
-    if isinstance(new.space, Coordinates) and not same_up_to_constants(old, new):
+    may_rescale = any(any(scaling.values()) for scaling in output_scalings(new))
+    if may_rescale and not same_up_to_constants(old, new):
         changes.append(f"the result is rescaled; it {_reach(after)}, and before {_reach(before)}")
     return changes
 

@@ -8,7 +8,7 @@ from opgen.ir.claim import Term, combination, signature
 from opgen.ir.cost import CostModel
 from opgen.ir.expression import Apply, Call, Equation, Expression, renamed
 from opgen.ir.formula import Formula, Port, inherited_constants
-from opgen.ir.model import Constants, Coordinates
+from opgen.ir.model import Constants
 from opgen.ir.nesting import as_printed
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, ProgramBuilder
@@ -122,7 +122,7 @@ def _check_link(previous: Formula | None, formula: Formula) -> None:
         return InputError(f"`{formula.name}` {cause}", remedy, formula.location)
 
     by_hand = "write a formula that calls both, and give that to `opgen optimize`"
-    is_plain = isinstance(formula.space, Coordinates) and not formula.givens and not formula.scalars
+    is_plain = formula.is_on_points_alone and not formula.givens
     claimed = [claim.left for claim in formula.claims]
     if not is_plain or not formula.inputs or claimed != [port.name for port in formula.outputs[:1]]:
         raise refuse("does not claim one point, as `P3 = 2*P1` does", by_hand)

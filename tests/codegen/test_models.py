@@ -11,8 +11,8 @@ import pytest
 from opgen.algebra.curve import UnmetAssumption
 from opgen.algebra.fields import finite_field
 from opgen.algebra.group import Group
-from opgen.algebra.instances import constants_system
 from opgen.algebra.primes import is_prime
+from opgen.algebra.solver import constants_system
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
 from opgen.codegen.selection.book import NoFormula

@@ -5,7 +5,16 @@ from typing import Generic
 
 from opgen.algebra.claims.protocol import Domain, Exceptional, Operands, Residual
 from opgen.ir.claim import is_point_name
-from opgen.ir.expression import Apply, Call, Equation, Expression, Vector, entries, names_in
+from opgen.ir.expression import (
+    Apply,
+    Call,
+    Equation,
+    Expression,
+    Vector,
+    entries,
+    names_in,
+    ratios_and_values,
+)
 from opgen.ir.notation import format_equation
 from opgen.ir.operations import Op, T, apply, power
 from opgen.ir.program import evaluate
@@ -32,7 +41,7 @@ class ValueClaims(Generic[T]):
                 raise Exceptional(str(error) or f"`{statement}` divides by zero") from None
             yield Residual(self._output_in(claim.right), statement)
             return
-        for part in _ratios_and_values(claim.left):
+        for part in ratios_and_values(claim.left):
             count = len(entries(part))
             expected, wanted = wanted[:count], wanted[count:]
             yield self._residual(part, expected, statement, operands)
@@ -111,11 +120,3 @@ class ValueClaims(Generic[T]):
             case Call(name, _):
                 return any(name == named_map.name for named_map in self._domain.formula.maps)
         return False
-
-
-def _ratios_and_values(side: Expression) -> Iterator[Expression]:
-    if isinstance(side, Vector) and not side.weights:
-        for operand in side.operands:
-            yield from _ratios_and_values(operand)
-    else:
-        yield side

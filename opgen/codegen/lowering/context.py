@@ -16,7 +16,7 @@ from opgen.codegen.selection.book import FormulaBook, Job, is_projective
 from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.derived import is_affine, same_coordinates
 from opgen.codegen.selection.workload import WINDOWED, Workload, best_coordinates, job
-from opgen.ir.formula import Port, Space
+from opgen.ir.formula import Port, PortSpace
 from opgen.ir.model import Coordinates, Tower
 from opgen.ir.notation import format_equation
 from opgen.low import Module, Routine, Struct, Type, Value, define, load, member, table, u32
@@ -32,8 +32,8 @@ class Context:
         self.curve = book.curve
         self.F = F
         self.functions: dict[Chosen, Routine] = {}
-        self._spaces: dict[Struct, Space] = {}
-        self._foreign: dict[Space, Struct] = {}
+        self._spaces: dict[Struct, PortSpace] = {}
+        self._foreign: dict[PortSpace, Struct] = {}
         self._points: dict[Struct, Module] = {}
 
     def load(self, *files: Path, prefix: str = "", **plan: object) -> Module:
@@ -92,7 +92,7 @@ class Context:
         assert isinstance(space, Coordinates)
         return space
 
-    def type_of(self, space: Space, tower_name: str = "") -> Struct:
+    def type_of(self, space: PortSpace, tower_name: str = "") -> Struct:
         """One struct serves all coordinates that represent points alike."""
         for struct, known in self._spaces.items():
             if same_coordinates(known, space):
@@ -101,12 +101,12 @@ class Context:
             is_main = same_coordinates(space, self.main)
             struct = self._struct(self.main if is_main else space, "Point" if is_main else "")
         else:
-            struct = self._struct(space, "Affine" if isinstance(space, Coordinates) else tower_name)
+            struct = self._struct(space, "Affine" if space.model else tower_name)
         twins = (x for x in self.book.systems.values() if same_coordinates(x, space))
         self._spaces[struct] = next(twins, space)
         return struct
 
-    def _struct(self, space: Space, name: str, may_flag: bool = True) -> Struct:
+    def _struct(self, space: PortSpace, name: str, may_flag: bool = True) -> Struct:
         name = name or "".join(map(str.capitalize, re.split(r"\W+", space.name)))
         if isinstance(space, Tower):
             parts = dict.fromkeys(space.variables_of("C"), self.F.Element)
@@ -164,11 +164,11 @@ class Context:
 
     def _output_type(self, chosen: Chosen, port: Port) -> Struct:
         space = port.space
-        if isinstance(space, Tower) or chosen.formula.shares_model_with(port):
+        if chosen.formula.shares_model_with(port):
             return self.type_of(space)
         if space not in self._foreign:
             name = "".join(
-                map(str.capitalize, re.split(r"\W+", f"{space.model.name} {space.name}"))
+                map(str.capitalize, re.split(r"\W+", f"{space.family.name} {space.name}"))
             )
             self._foreign[space] = self._struct(space, name, may_flag=False)
         return self._foreign[space]

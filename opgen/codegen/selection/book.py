@@ -220,7 +220,7 @@ class FormulaBook:
 
     def _fitted(self, formula: Formula, job: Job) -> Formula | None:
         """The formula on the job's coordinates. An affine point can stand for any input."""
-        if formula.scalars or len(formula.inputs) != len(job.inputs):
+        if not formula.is_on_points_alone or len(formula.inputs) != len(job.inputs):
             return None
         if not all(same_coordinates(port.space, job.output) for port in formula.outputs):
             return None

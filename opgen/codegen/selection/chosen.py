@@ -12,7 +12,6 @@ from opgen.codegen.selection.gaps import Gap, widest_gap
 from opgen.ir.cost import Cost, cost_of
 from opgen.ir.expression import value_of
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates
 from opgen.ir.notation import format_expression
 from opgen.ir.program import Program
 from opgen.library import format_op, parse
@@ -48,12 +47,9 @@ def text_of(formula: Formula) -> str:
 
 def constants_on(curve: Curve, formula: Formula, known: Values) -> Values:
     """Where coordinates need a root of a constant, all formulas on them take the same root."""
-    for port in (*formula.inputs, *formula.outputs):
-        space = port.space
-        if isinstance(space, Coordinates) and space.own_constants.names:
-            if not formula.shares_model_with(port):
-                continue
-            alone = Formula(formula.name, space, (), (), (), Program((), (), (), ()))
+    for port in (*formula.inputs, *formula.outputs) if formula.model else ():
+        if port.coordinates.own_constants.names and formula.shares_model_with(port):
+            alone = Formula(formula.name, port.space, (), (), (), Program((), (), (), ()))
             known = curve.constants_for(replace(alone, location=formula.location), known)
     return curve.constants_for(formula, known)
 
@@ -89,7 +85,7 @@ def _works_on(formula: Formula, curve: Curve, constants: Values) -> bool:
 def sample_input(sampler: Sampler, curve: Curve, rng: Random) -> Instance:
     """An input whose points are small multiples of the generator, if the assumptions allow."""
     formula = sampler.formula
-    if not isinstance(formula.space, Coordinates):
+    if not formula.model:
         return sampler.instance()
     defined = {given.left for given in formula.givens}
     free = [port for port in formula.inputs if port.name not in defined]

@@ -71,13 +71,14 @@ def derived_formulas(
 
 def with_affine_input(formula: Formula, port: Port, affine: Coordinates) -> Formula | None:
     """The formula with an affine point in place of `port`, whose scale is then 1."""
-    assert isinstance(port.space, Coordinates)
     ports = tuple(Port(p.name, affine) if p == port else p for p in formula.inputs)
     names = [*(name for p in ports for name in p.variables), *formula.scalars]
     builder = ProgramBuilder(names, formula.constants.names)
     ring = Fractions(builder)
     try:
-        values = _represent(port.space, ring, _coordinates_of(Port(port.name, affine), ring), {})
+        values = _represent(
+            port.coordinates, ring, _coordinates_of(Port(port.name, affine), ring), {}
+        )
     except _Implicit:
         return None
     operands = dict(zip(port.variables, map(ring.emit, values), strict=True))
@@ -93,7 +94,8 @@ def with_affine_input(formula: Formula, port: Port, affine: Coordinates) -> Form
         program=remove_dead_code(program),
         conditions=tuple(c for c in formula.conditions if operands.keys().isdisjoint(c.names)),
         guarantees=tuple(g for g in formula.guarantees if operands.keys().isdisjoint(g.names)),
-        own_constants=formula.own_constants + (port.space.own_constants if lost else Constants()),
+        own_constants=formula.own_constants
+        + (port.coordinates.own_constants if lost else Constants()),
         properties=formula.properties & {"subgroup"},
         stated_cost="",
     )
@@ -187,16 +189,14 @@ def _with_one_inversion(ring: Fractions, values: Sequence[Fraction]) -> list[Fra
 
 
 def _variables_of(port: Port, ring: Fractions) -> Values:
-    assert isinstance(port.space, Coordinates)
-    return dict(zip(port.space.variables, map(ring.value, port.variables), strict=True))
+    return dict(zip(port.coordinates.variables, map(ring.value, port.variables), strict=True))
 
 
 def _coordinates_of(port: Port, ring: Fractions) -> Values:
     """The affine coordinates of an input."""
-    assert isinstance(port.space, Coordinates)
-    wanted = port.space.model.coordinates
-    known = _constants_of(port.space, ring) | _variables_of(port, ring)
-    _deduce(port.space.relations, ring, known)
+    wanted = port.coordinates.model.coordinates
+    known = _constants_of(port.coordinates, ring) | _variables_of(port, ring)
+    _deduce(port.coordinates.relations, ring, known)
     if not known.keys() >= set(wanted):
         raise _Implicit
     return {name: known[name] for name in wanted}

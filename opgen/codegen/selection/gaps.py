@@ -22,7 +22,6 @@ from opgen.codegen.selection.derived import representation
 from opgen.ir.claim import combination, role
 from opgen.ir.expression import Expression, names_in, value_of
 from opgen.ir.formula import Formula, Port
-from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op, Ring, T, apply
 from opgen.ir.program import evaluate
 
@@ -131,9 +130,9 @@ class _Probe:
         self.lifted = {name: self.ring.constant(value) for name, value in constants.items()}
         self.sampler = Sampler(formula, Random(0), curve.field, constants)
         self.conversions = {
-            port.name: representation(port.space)
+            port.name: representation(port.coordinates)
             for port in formula.inputs
-            if isinstance(port.space, Coordinates)
+            if port.space.model
         }
 
     def suspects(self, factor: Expression, ports: Sequence[Port]) -> Iterator[dict[str, Point]]:

@@ -10,9 +10,8 @@ from random import Random
 from opgen.algebra.curve import WEIERSTRASS_KEYS, Curve, fit_weierstrass, suits
 from opgen.algebra.field import Element, Field, Modulus
 from opgen.algebra.fields import finite_field, is_irreducible, normal_modulus
-from opgen.algebra.instances import constants_system
 from opgen.algebra.primes import is_prime
-from opgen.algebra.solver import Unsolved, Values
+from opgen.algebra.solver import Unsolved, Values, constants_system
 from opgen.errors import suggest
 from opgen.files import read_text
 from opgen.ir.model import LARGE, Model

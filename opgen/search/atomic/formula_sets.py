@@ -36,7 +36,7 @@ class Implementation:
 
     @property
     def systems(self) -> list[Coordinates]:
-        return [port.space for port in self.formula.inputs if isinstance(port.space, Coordinates)]
+        return [port.coordinates for port in self.formula.inputs]
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _computes(formula: Formula, points: Sequence[str], operation: Operation) -> 
     }
     wanted[Term(formula.outputs[0].name)] = 1
     claimed = combination(formula.claims[0].difference)
-    is_plain = not formula.givens and not formula.scalars
+    is_plain = formula.is_on_points_alone and not formula.givens
     return is_plain and claimed in (wanted, {term: -n for term, n in wanted.items()})
 
 

@@ -10,7 +10,6 @@ from opgen.algebra.field import Element
 from opgen.algebra.instances import Instance, Sampler
 from opgen.errors import InputError
 from opgen.ir.expression import Apply, Expression, value_of
-from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
 from opgen.ir.plan import Plan, Subtraction, variable_name
 from opgen.search.atomic.formula_sets import Implementation
@@ -163,8 +162,7 @@ def _output_choices(
     implementation: Implementation, instance: Instance, outputs: Sequence[Element]
 ) -> Iterator[dict[str, Element]]:
     """The changes of sign that leave the point as it is, such as (X, -Y, -Z) for Jacobian."""
-    system, sampler = implementation.formula.outputs[0].space, instance.sampler
-    assert isinstance(system, Coordinates)
+    system, sampler = implementation.formula.outputs[0].coordinates, instance.sampler
     point, group = sampler.group.neutral, sampler.group
     for name, port in zip(implementation.points, implementation.formula.inputs, strict=True):
         multiple = dict(implementation.operation.terms)[name]

@@ -10,8 +10,8 @@ from random import Random
 
 from opgen.ir.cost import CostModel
 from opgen.ir.formula import Formula
-from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
+from opgen.ir.scaling import output_scalings
 from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.denominators import clear_denominators
 from opgen.search.polish.network import Network, network_of
@@ -20,7 +20,6 @@ from opgen.search.polish.products import swap_gate
 from opgen.search.polish.rescaling import Freedom, flip_sign, rescale
 from opgen.search.polish.sums import rederive
 from opgen.search.polish.writer import formula_of
-from opgen.verify.neutral import scaling_weights
 
 _SWAP_SHARE, _SUM_SHARE = 0.04, 0.26  # of the moves; the rest rescale
 _HOT, _COLD = 0.45, 0.1  # in additions
@@ -63,13 +62,8 @@ def polish(
 
 def _freedom(formula: Formula) -> Freedom:
     """A projective result may be multiplied by a constant, unless a claim pins its variables."""
-    pinned = {name for guarantee in formula.guarantees for name in guarantee.names}
-    rows = []
-    for port in formula.outputs:
-        if isinstance(port.space, Coordinates) and pinned.isdisjoint(port.variables):
-            weights = dict(zip(port.variables, scaling_weights(port.space), strict=True))
-            rows.append([weights.get(name, 0) for name in formula.program.outputs])
-    return rows
+    scalings = (scaling for scaling in output_scalings(formula) if any(scaling.values()))
+    return [[scaling.get(name, 0) for name in formula.program.outputs] for scaling in scalings]
 
 
 class _Annealer:

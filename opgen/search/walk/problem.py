@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from opgen.ir.elementary import elementary
 from opgen.ir.expression import Apply, Expression
-from opgen.ir.formula import Formula, Port
-from opgen.ir.model import Coordinates
+from opgen.ir.formula import Formula
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, Step
+from opgen.ir.scaling import is_homogeneous, output_scalings
 from opgen.search.walk.circuit import Circuit, Kind, Node
-from opgen.verify.neutral import scaling_weights
 
 MINUS_ONE = Apply(Op.NEG, (1,))
 
@@ -43,29 +42,14 @@ class Problem:
         self.givens: list[Given] = [1, *formula.program.inputs]
         self.starts = [_Reader(self, index).circuit() for index in range(len(self.programs))]
 
-    def port_weights(self, port: Port) -> tuple[int, ...]:
-        """How the port's variables scale. They do not, if the formula pins one of them."""
-        pinned = (*self.formula.conditions, *self.formula.guarantees)
-        if not isinstance(port.space, Coordinates) or any(
-            name in port.variables for equation in pinned for name in equation.names
-        ):
-            return (0,) * len(port.variables)
-        return scaling_weights(port.space)
-
     def output_scaling(self) -> list[tuple[int, int]]:
-        """For each output, the number of its point and its weight there."""
+        """For each output, the number of its point or ratio and its weight there."""
         scaling = {
             name: (number, weight)
-            for number, port in enumerate(self.formula.outputs)
-            for name, weight in zip(port.variables, self.port_weights(port), strict=True)
+            for number, weights in enumerate(output_scalings(self.formula))
+            for name, weight in weights.items()
         }
         return [scaling.get(name, (-1, 0)) for name in self.formula.program.outputs]
-
-    def is_homogeneous(self) -> bool:
-        """If so, the constant 1 is of no use as a value."""
-        if not isinstance(self.formula.space, Coordinates):
-            return not (self.formula.conditions or self.formula.scalars)
-        return all(any(self.port_weights(port)) for port in self.formula.inputs)
 
 
 class _Reader:
@@ -80,7 +64,7 @@ class _Reader:
 
     def circuit(self) -> Circuit[Expression]:
         # The 1 comes first, so that an input that is assumed constant gives way to it.
-        if not self._problem.is_homogeneous():
+        if not is_homogeneous(self._problem.formula):
             self._one()
         for name in self._program.inputs:
             self._places[name] = self._add(Node(Kind.GIVEN, given=self._problem.givens.index(name)))

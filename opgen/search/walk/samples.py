@@ -13,9 +13,10 @@ from opgen.algebra.instances import Instance, NoInstance, Sampler
 from opgen.algebra.solver import Values
 from opgen.ir.cost import CostModel, count
 from opgen.ir.expression import Expression, names_in, value_of
-from opgen.ir.model import LARGE, Coordinates
+from opgen.ir.model import LARGE
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import Program
+from opgen.ir.scaling import input_scalings
 from opgen.search.terms import ROOTS
 from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit, Kind
@@ -133,7 +134,7 @@ class _Lanes:
         self._problem, self._sampler, self._rng = problem, sampler, rng
         self._field = sampler.field
         self._recent: list[Instance] = []
-        self._may_add_points = isinstance(problem.formula.space, Coordinates)
+        self._may_add_points = problem.formula.model is not None
 
     def take(self, count: int) -> list[list[Element]]:
         """The last lane is the first again, at another scale."""
@@ -167,11 +168,9 @@ class _Lanes:
 
     def _rescaled(self, values: Values) -> Values:
         values = dict(values)
-        for port in self._problem.formula.inputs:
-            is_point = isinstance(port.space, Coordinates)
-            weights = self._problem.port_weights(port) if is_point else [1] * len(port.variables)
+        for scaling in input_scalings(self._problem.formula):
             factor = self._field.random(self._rng)
-            for name, weight in zip(port.variables, weights, strict=True):
+            for name, weight in scaling.items():
                 values[name] *= factor**weight
         return values
 

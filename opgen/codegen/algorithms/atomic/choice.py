@@ -64,8 +64,9 @@ def _without_conditions(formula: Formula) -> Formula:
     """A point with Z = 1 becomes an affine one, so that every point of the curve is an input."""
     assumed = {name for condition in formula.conditions for name in condition.names}
     for port in formula.inputs:
-        if assumed.intersection(port.variables) and isinstance(port.space, Coordinates):
-            affine = Coordinates("affine", port.space.model, port.space.model.coordinates)
+        if assumed.intersection(port.variables):
+            model = port.coordinates.model
+            affine = Coordinates("affine", model, model.coordinates)
             formula = with_affine_input(formula, port, affine) or formula
     return formula
 

@@ -18,7 +18,7 @@ from opgen.low import Module, Value
 
 def _unmet(curve: Curve) -> str | None:
     formulas = library().formulas(f"{curve.model.name}/xz/")
-    roles = {role(f) for f in formulas if getattr(f.space, "model", None) == curve.model}
+    roles = {role(f) for f in formulas if f.model == curve.model}
     if {"ladder-step", "recover"} <= roles:
         return None
     return f"a ladder step and a recovery of y, which {curve.model.name} curves lack"
