@@ -25,6 +25,7 @@ test-full: setup  ## every combination
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python tools/lint_low.py opgen tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -25,6 +25,7 @@ _POINT_FUNCTIONS = (
     *("neg", "equal", "is_neutral", "select"),
 )
 _SOURCE = Path(__file__).with_suffix(".low")
+_FROBENIUS = Path(__file__).with_name("field_frobenius.low")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Interface:
         names += ["trace", "half_trace", "third_trace"] if field.m > 1 else []
         self.exports |= {f"fe_{name}": getattr(F, name) for name in names if getattr(F, name, None)}
         if field.m > 1:
-            self.exports["fe_frobenius"] = self.context.load(_SOURCE).fe_frobenius
+            self.exports["fe_frobenius"] = self.context.load(_FROBENIUS).fe_frobenius
 
 
 def formula_names(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from opgen.errors import InputError
 from opgen.low import tree
-from opgen.low.modules import Definition as SourceDefinition
+from opgen.low.definitions import Definition as SourceDefinition
 from opgen.low.routines import Routine
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
 from opgen.low.types import Array, Struct, Type
@@ -93,9 +93,8 @@ class _Linker:
             yield from _structs([definition.type])
         else:
             yield from _structs([*(p.type for p in definition.parameters), *definition.results])
-        for statement in tree.statements(
-            definition.body if isinstance(definition, Function) else ()
-        ):
+        body = definition.body if isinstance(definition, Function) else ()
+        for statement in tree.statements(body):
             yield from _structs(e.type for e in (*statement.reads, *statement.writes))
             for expression in tree.subexpressions(*statement.reads, *statement.writes):
                 if isinstance(expression, Table):

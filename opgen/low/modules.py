@@ -1,175 +1,206 @@
-"""Loads `.low` files: their functions, macros, structs and constants."""
+"""Loads `.low` files. Each has its own names: those that it imports, declares or defines."""
 
 import ast
+import reprlib
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from opgen.errors import InputError, Location
-from opgen.low import primitives, types, values
-from opgen.low.emitter import Emitter, current, emitting, error
-from opgen.low.routines import Operator, Routine, bare, emit_return, overload
-from opgen.low.scope import Scope, settled
-from opgen.low.specialiser import Source, Specialiser, as_type, unroll
-from opgen.low.syntax import CONNECTIVES, bound_names, compiled, parse
-from opgen.low.tree import Failure, Inlining, Variable
-
-_BUILTINS: dict[str, object] = {
-    **CONNECTIVES,
-    **Failure.__members__,
-    **{name: of for name, of in vars(types).items() if isinstance(of, types.Word | types.Vector)},
-    **{name: getattr(primitives, name) for name in primitives.__all__},
-    **{name: getattr(values, name) for name in ("let", "member", "part", "table")},
-    "Public": types.Public,
-    "Struct": types.Struct,
-    "overload": overload,
-    "static": object,
-    "unroll": unroll,
-}
-_INLINING = {"inline": Inlining.ALWAYS, "noinline": Inlining.NEVER}
+from opgen.errors import InputError, suggest
+from opgen.low.declarations import REQUIRED, Decorator, External, Parameter, Static
+from opgen.low.definitions import Definition, documentation
+from opgen.low.emitter import Emitter, emitting, error
+from opgen.low.scope import Scope
+from opgen.low.source import Source, read, top_level_names
+from opgen.low.specialiser import Specialiser, as_type
+from opgen.low.syntax import CONNECTIVES
+from opgen.low.types import Struct
 
 
-@dataclass(eq=False)
-class Definition(Operator):
-    """A `def`. Its annotations are read at first use, so they may name later definitions."""
+class Module:
+    """The definitions and parameters of the files that were loaded together, as attributes."""
 
-    node: ast.FunctionDef
-    source: Source
-    names: dict[str, Any]
-    prefix: str
-    decorators: list[str]
-    _specialised: dict[object, Routine] = field(default_factory=dict)
+    def __init__(self, files: list[Path], names: Mapping[str, object]) -> None:
+        self._files = files
+        vars(self).update(names)
 
-    def _evaluate(self, node: ast.expr, known: dict[str, Any]) -> Any:
-        try:
-            return eval(compiled(node), self.names | known if known else self.names)
-        except NameError as cause:
-            location = self.source.locate(self.node)
-            raise InputError(f"`{cause.name}` is not defined", "", location) from cause
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"`{name}` is not defined in {self!r}")
 
-    @cached_property
-    def _parameters(self) -> list[str]:
-        return [parameter.arg for parameter in self.node.args.args]
-
-    @cached_property
-    def _statics(self) -> list[str]:
-        return [
-            parameter.arg
-            for parameter in self.node.args.args
-            if isinstance(parameter.annotation, ast.Name)
-            and parameter.annotation.id in ("int", "static")
-        ]
-
-    def _annotations(self, known: dict[str, Any]) -> dict[str, Any]:
-        found = {}
-        for parameter in self.node.args.args:
-            if parameter.annotation is None:
-                location = self.source.locate(self.node)
-                raise InputError(f"the parameter `{parameter.arg}` has no type", "", location)
-            found[parameter.arg] = as_type(self._evaluate(parameter.annotation, known))
-        return found
-
-    def operand_types(self) -> Sequence[object]:
-        return [bare(annotation) for annotation in self._annotations({}).values()]
-
-    def __call__(self, *arguments: object, **keywords: object) -> Any:
-        given = dict(zip(self._parameters, arguments, strict=False)) | keywords
-        defaults = self.node.args.defaults
-        for name, default in zip(reversed(self._parameters), reversed(defaults), strict=False):
-            given.setdefault(name, self._evaluate(default, {}))
-        if len(arguments) > len(self._parameters) or sorted(given) != sorted(self._parameters):
-            raise error(f"`{self.node.name}` takes ({', '.join(self._parameters)})")
-        if "macro" in self.decorators:
-            return self._expand(given)
-        routine = self.specialise(*(given[name] for name in self._statics))
-        return routine(*(given[name] for name in routine.parameters))
-
-    def _specialiser(self, given: dict[str, Any]) -> Specialiser:
-        is_macro = "macro" in self.decorators
-        bindings = bound_names(self.node) + Counter(self._parameters)
-        return Specialiser(self.source, Scope(self.names | given, bindings, is_macro), is_macro)
-
-    @property
-    def _statements(self) -> list[ast.stmt]:
-        return self.node.body[ast.get_docstring(self.node) is not None :]
-
-    def _expand(self, given: dict[str, Any]) -> Any:
-        location = current().location
-        specialiser = self._specialiser({name: _passed(name, x) for name, x in given.items()})
-        specialiser.run(self._statements)
-        current().location = location
-        return specialiser.returned
-
-    def specialise(self, *statics: object) -> Routine:
-        """The function for these values of its generation-time parameters."""
-        if "macro" in self.decorators or len(statics) != len(self._statics):
-            raise error(f"`{self.node.name}` is not one function", "call it from a function")
-        if any(isinstance(static, values.Value) for static in statics):
-            raise error(f"`{self.node.name}` needs {', '.join(self._statics)} at generation time")
-        key = tuple(static if static.__hash__ is not None else repr(static) for static in statics)
-        if key not in self._specialised:
-            self._specialised[key] = self._routine(dict(zip(self._statics, statics, strict=True)))
-        return self._specialised[key]
-
-    def _routine(self, known: dict[str, Any]) -> Routine:
-        parameters = {n: of for n, of in self._annotations(known).items() if n not in known}
-        declared = self._evaluate(self.node.returns, known) if self.node.returns else None
-        results = declared if isinstance(declared, tuple) else (declared,) if declared else ()
-
-        def body(*arguments: values.Value) -> None:
-            specialiser = self._specialiser(known | dict(zip(parameters, arguments, strict=True)))
-            if not specialiser.run(self._statements):
-                current().location = self.source.locate(self.node)
-                emit_return(None)
-
-        stem = self.node.name.removesuffix("_vartime")
-        labels = [_label(x) for x in known.values() if isinstance(x, int | str)]
-        name = "_".join([self.prefix + stem, *labels]) + self.node.name[len(stem) :]
-        inlining = next((_INLINING[d] for d in self.decorators if d in _INLINING), Inlining.FREE)
-        doc = _documentation(self.node, self.names | known)
-        return Routine(name, parameters, body, [as_type(of) for of in results], doc, inlining)
+    def __repr__(self) -> str:
+        return ", ".join(file.name for file in self._files)
 
 
-def _label(static: int | str) -> str:
-    text = str(static).replace("-", "minus_").lower()
-    return text if len(text) <= 16 else "k"
+class Signature:
+    """The type of a parameter that is a module: of the first file, and perhaps of the others."""
+
+    def __init__(self, *files: Path) -> None:
+        self.files = files
+
+    def __instancecheck__(self, given: object) -> bool:
+        return isinstance(given, Module) and self.files[0] in given._files
 
 
-def _documentation(node: ast.FunctionDef | ast.ClassDef, names: dict[str, Any]) -> str:
-    text = ast.get_docstring(node) or ""
-    return str(eval("f" + repr(text), names)) if "{" in text else text
+def load(
+    *files: Path, prefix: str = "", offered: Mapping[str, object] | None = None, **given: object
+) -> Module:
+    """Read the files, in order, as one module. `prefix` begins the printed name of each function.
+
+    Each keyword is a parameter of some file, or replaces a `@default` function. The files may also
+    declare parameters from `offered`, but need not.
+    """
+    loader = _Loader([file.absolute() for file in files], prefix, {**(offered or {}), **given})
+    with emitting(Emitter(())):
+        for file in loader.members:
+            loader.file(file)
+    loader.check_externals()
+    for name in given.keys() - loader.declared:
+        cause = f"`{name}` is no parameter of {', '.join(file.name for file in files)}"
+        remedy = suggest(name, sorted(loader.declared), "leave it out, or declare it in the header")
+        raise InputError(cause, remedy, loader.file(loader.members[-1]).source.start)
+    return Module(loader.members, loader.parameters | loader.definitions)
 
 
-def _passed(name: str, given: Any) -> Any:
-    """A macro's argument: variables and arrays as they are, other values computed once."""
-    if isinstance(given, values.Value):
-        if isinstance(given.expression, Variable):
-            return given
-        if types.is_aggregate(given.type):
-            return values.Value(values.operand(given))
-    return settled(name, given)
+class _Loader:
+    """`members` are the files of the module. The others are read because those import them."""
+
+    def __init__(self, members: list[Path], prefix: str, arguments: Mapping[str, object]) -> None:
+        self.members = members
+        self.prefix = prefix
+        self.arguments = arguments
+        self.declared: set[str] = set()  # the keywords that some file takes
+        self.parameters: dict[str, object] = {}
+        self.definitions: dict[str, object] = {}
+        self._definers: dict[str, _File] = {}
+        self._files: dict[Path, _File] = {}
+
+    def file(self, path: Path) -> "_File":
+        if path not in self._files:
+            self._files[path] = _File(read(path), self)
+            self._files[path].load()
+        if not self._files[path].is_loaded:
+            raise error(f"{path.name} imports itself, through this line", "use `external()`")
+        return self._files[path]
+
+    def define(self, name: str, value: object, definer: "_File") -> None:
+        """Add a member's definition to the module, and give it to the files that wait for it."""
+        earlier = self.definitions.get(name)
+        if self._definers.setdefault(name, definer) is not definer and not _is_default(earlier):
+            if _is_default(value):
+                definer.names[name] = earlier
+                return
+            cause = f"`{name}` is already defined in {self._definers[name].source.path.name}"
+            raise error(cause, "rename one, or mark the one that gives way `@default`")
+        self.definitions[name], self._definers[name] = value, definer
+        for file in self._files.values():
+            if name in file.externals or (_is_default(earlier) and file.names.get(name) is earlier):
+                file.names[name] = value
+
+    def check_externals(self) -> None:
+        for file in self._files.values():
+            for name, node in file.externals.items():
+                if name not in self.definitions:
+                    cause = f"no file of this module defines `{name}`"
+                    remedy = suggest(name, self.definitions, "load a file that does with this one")
+                    raise InputError(cause, remedy, file.source.locate(node))
+                file.check_type(node, self.definitions[name])
 
 
-class _TopLevel(Specialiser):
-    prefix = ""
+class _File(Specialiser):
+    """Runs the top level of one file."""
+
+    def __init__(self, source: Source, loader: _Loader) -> None:
+        self.names: dict[str, Any] = dict(CONNECTIVES)
+        super().__init__(source, Scope(self.names, Counter(), is_macro=False), is_macro=False)
+        self.externals: dict[str, ast.AnnAssign] = {}
+        self.is_loaded = False
+        self._loader = loader
+        self._is_member = source.path in loader.members
+        self._defined: set[str] = set()
+
+    def load(self) -> None:
+        self.run([*self.source.header, *self.source.body])
+        self.is_loaded = True
+
+    def _require_in_header(self, node: ast.stmt) -> None:
+        if node not in self.source.header:
+            raise error("imports and parameters come first in a file", "move this line up")
+
+    def run_Import(self, node: ast.Import | ast.ImportFrom) -> None:
+        self._require_in_header(node)
+        exec(compile(ast.Module([node], []), self.source.path, "exec"), self.names)
+
+    def run_ImportFrom(self, node: ast.ImportFrom) -> None:
+        if not node.level:
+            self.run_Import(node)
+            return
+        self._require_in_header(node)
+        other = self._loader.file(self.source.imported_file(node))
+        for alias in node.names:
+            if alias.name not in other._defined:
+                cause = f"{other.source.path.name} does not define `{alias.name}`"
+                remedy = suggest(alias.name, sorted(other._defined), "")
+                raise InputError(cause, remedy, self.source.locate(node))
+            self.names[alias.asname or alias.name] = other.names[alias.name]
+
+    def run_AnnAssign(self, node: ast.AnnAssign) -> None:
+        self._require_in_header(node)
+        name = ast.unparse(node.target)
+        match self.scope.evaluate(node.value) if node.value else None:
+            case Parameter(default):
+                self._take(name, node, default)
+            case External():
+                self.externals[name] = node
+                if name in self._loader.definitions:
+                    self.names[name] = self._loader.definitions[name]
+            case _:
+                raise error(f"`{name}` is declared as neither `parameter()` nor `external()`")
+
+    def _take(self, name: str, node: ast.AnnAssign, default: object) -> None:
+        value = self._loader.arguments.get(name, default)
+        if value is REQUIRED:
+            raise error(f"the parameter `{name}` is not given", f"pass `{name}=...` to `load`")
+        self.check_type(node, value)
+        self.names[name] = value
+        self._loader.declared.add(name)
+        if self._is_member:
+            self._loader.parameters[name] = value
+
+    def check_type(self, node: ast.AnnAssign, value: object) -> None:
+        wanted = self.scope.evaluate(node.annotation)
+        if not isinstance(value, getattr(wanted, "__origin__", wanted)):  # `list[int]` as `list`
+            name, annotation = ast.unparse(node.target), ast.unparse(node.annotation)
+            cause = f"`{name}` is declared as {annotation}, and is {reprlib.repr(value)}"
+            raise InputError(cause, "", self.source.locate(node))
+
+    def _define(self, name: str, value: object) -> None:
+        self.names[name] = value
+        self._defined.add(name)
+        if self._is_member:
+            self._loader.define(name, value, self)
 
     def run_Expr(self, node: ast.Expr) -> None:
         self.scope.evaluate(node.value)
 
+    def run_Assign(self, node: ast.Assign) -> None:
+        given = self.scope.evaluate(node.value)
+        for target in node.targets:
+            self.scope.alias(target, given)
+        if not isinstance(given, Static):
+            for name in top_level_names([node]):
+                self._define(name, self.names[name])
+
     def run_FunctionDef(self, node: ast.FunctionDef) -> None:
-        decorators = [
-            ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
-            for decorator in node.decorator_list
-            if not isinstance(decorator, ast.Call) or self.scope.evaluate(decorator.args[0])
-        ]
-        for unknown in sorted(set(decorators) - {"macro", "default", *_INLINING}):
-            raise error(f"there is no decorator `{unknown}`")
-        names = self.scope.names
-        if "default" not in decorators or node.name not in names:
-            names[node.name] = Definition(node, self.source, names, self.prefix, decorators)
+        decorators = set(map(self.scope.evaluate, node.decorator_list)) - {None}
+        if not all(isinstance(decorator, Decorator) for decorator in decorators):
+            raise error(f"the decorators are {', '.join(known.value for known in Decorator)}")
+        if Decorator.DEFAULT in decorators and node.name in self._loader.arguments:
+            self._loader.declared.add(node.name)
+            self._define(node.name, self._loader.arguments[node.name])
+        else:
+            definition = Definition(node, self.source, self.names, self._loader.prefix, decorators)
+            self._define(node.name, definition)
 
     def run_ClassDef(self, node: ast.ClassDef) -> None:
         members = {
@@ -177,38 +208,8 @@ class _TopLevel(Specialiser):
             for line in node.body
             if isinstance(line, ast.AnnAssign)
         }
-        doc = _documentation(node, self.scope.names)
-        self.scope.names[node.name] = types.Struct(node.name, members, doc)
-
-    def run_Assign(self, node: ast.Assign) -> None:
-        given = self.scope.evaluate(node.value)
-        for target in node.targets:
-            self.scope.alias(target, given)
+        self._define(node.name, Struct(node.name, members, documentation(node, self.names)))
 
 
-class Module:
-    """The names that the files and their plan define, as attributes."""
-
-    def __init__(self, names: dict[str, Any]) -> None:
-        self.__dict__ = names
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"the module defines no `{name}`")
-
-
-def load(*files: Path, prefix: str = "", **plan: object) -> Module:
-    """Read the files into one namespace. `prefix` begins the printed name of each function."""
-    scope = Scope(_BUILTINS | plan, Counter(), is_macro=False)
-    for file in files:
-        source = Source(str(file), file.read_text(encoding="utf-8"))
-        try:
-            body = parse(source.text, source.path).body
-        except SyntaxError as cause:
-            line = (cause.text or "").rstrip()
-            place = Location(source.path, cause.lineno or 0, cause.offset or 0, line)
-            raise InputError(cause.msg, "", place) from cause
-        with emitting(Emitter(())):
-            top_level = _TopLevel(source, scope, is_macro=False)
-            top_level.prefix = prefix
-            top_level.run(body)
-    return Module(scope.names)
+def _is_default(value: object) -> bool:
+    return isinstance(value, Definition) and Decorator.DEFAULT in value.decorators

@@ -19,7 +19,7 @@ def settled(name: str, given: Any) -> Any:
         return given if is_settled(given) else Value(current().declare(name, given.expression))
     if type(given) in (tuple, list) and _holds_values(given):
         stem = f"{name}_" if name[-1:].isdigit() else name
-        parts = [settled(stem and f"{stem}{i}", part) for i, part in enumerate(given)]
+        parts = [settled(f"{stem}{i}" if name else "", part) for i, part in enumerate(given)]
         changed = any(new is not old for new, old in zip(parts, given, strict=True))
         return type(given)(parts) if changed else given
     if type(given) is dict and _holds_values(list(given.values())):
@@ -124,7 +124,7 @@ class Scope:
         """Around a run-time loop or branch. Yields the names it binds that are no variables yet."""
         self._own_parameters(stored_into(node))
         outer = set(self._carried)
-        counters = {n.target.id for n in ast.walk(node) if _is_counted_loop(n)}  # type: ignore[attr-defined]
+        counters = set(_loop_counters(node))
         local = []
         for name in bound_names(node):
             if isinstance(self.names.get(name), Value) and name not in counters:
@@ -141,8 +141,10 @@ class Scope:
             self.names.pop(name, None)
 
 
-def _is_counted_loop(node: ast.AST) -> bool:
-    return isinstance(node, ast.For) and isinstance(node.target, ast.Name)
+def _loop_counters(node: ast.AST) -> Iterator[str]:
+    for inner in ast.walk(node):
+        if isinstance(inner, ast.For) and isinstance(inner.target, ast.Name):
+            yield inner.target.id
 
 
 def _needs_no_variable(value: Value) -> bool:

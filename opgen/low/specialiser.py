@@ -2,18 +2,18 @@
 
 import ast
 import operator
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cache
 from typing import Any
 
-from opgen.errors import InputError, Location, OpgenError
+from opgen.errors import InputError, OpgenError
 from opgen.low import tree, words
 from opgen.low.emitter import current, error
 from opgen.low.routines import emit_return
 from opgen.low.scope import Scope, settled
-from opgen.low.syntax import truth
+from opgen.low.source import Source
+from opgen.low.syntax import filled_in, truth
 from opgen.low.types import Type, boolean, size
 from opgen.low.values import Value, coerce, comment
 
@@ -40,20 +40,6 @@ class Exit(Enum):
     CONTINUE = "continue"
     RETURN = "return"  # of a macro
     LEFT = "left"  # the emitted code never reaches the block's end
-
-
-@dataclass(frozen=True)
-class Source:
-    path: str
-    text: str
-
-    def locate(self, node: ast.stmt) -> Location:
-        return Location(self.path, node.lineno, node.col_offset + 1, _lines(self)[node.lineno - 1])
-
-
-@cache
-def _lines(source: Source) -> list[str]:
-    return source.text.split("\n")
 
 
 class Unrolled(tuple[Any, ...]):
@@ -84,7 +70,8 @@ class Specialiser:
         for node in block:
             emitter.location = location = self.source.locate(node)
             try:
-                ending: Exit | None = getattr(self, f"run_{type(node).__name__}", _refuse)(node)
+                run_statement = getattr(self, f"run_{type(node).__name__}", _refuse)
+                ending: Exit | None = run_statement(node)
             except OpgenError:
                 raise
             except NameError as cause:
@@ -96,10 +83,6 @@ class Specialiser:
                 return ending
         return None
 
-    def text(self, template: str) -> str:
-        """A docstring or a comment, with the values that it names in braces."""
-        return str(eval("f" + repr(template), self.scope.names)) if "{" in template else template
-
     def run_Pass(self, node: ast.Pass) -> None:
         pass
 
@@ -110,7 +93,7 @@ class Specialiser:
     def run_Expr(self, node: ast.Expr) -> None:
         match node.value:
             case ast.Constant(str(text)):
-                comment(self.text(text))
+                comment(filled_in(text, self.scope.names))
             case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" as method), [item]):
                 given = self.scope.evaluate(item)
                 parts = [given] if method == "append" else list(given)
@@ -132,9 +115,9 @@ class Specialiser:
 
     def run_AnnAssign(self, node: ast.AnnAssign) -> None:
         of = as_type(self.scope.evaluate(node.annotation))
-        if not isinstance(node.target, ast.Name) or not isinstance(of, Type):
-            raise error("a declaration is `name: type`")
-        given = self.scope.evaluate(node.value) if node.value else 0
+        if not (isinstance(node.target, ast.Name) and isinstance(of, Type) and node.value):
+            raise error("a declaration is `name: type = value`", "`name = type()` starts as zero")
+        given = self.scope.evaluate(node.value)
         self.scope.declare(node.target.id, Value(coerce(given, of)))
 
     def run_Return(self, node: ast.Return) -> Exit:
@@ -191,13 +174,13 @@ class Specialiser:
             ]
             self.scope.forget([name for name in local if name not in shared])
         current().emit(tree.If, (condition,), (), then, otherwise)
-        return first and second
+        return second if first else None  # the block ends early only if both arms do
 
     def run_While(self, node: ast.While) -> Exit | None:
         with current().nested():  # only to learn its stage
             known = not isinstance(self.scope.evaluate(node.test), Value)
         if known and not isinstance(node.test, ast.Constant):
-            return self._unrolled(node, iter(lambda: bool(self.scope.evaluate(node.test)), False))
+            return self._unrolled(node, self._while_true(node.test))
         with self.scope.carrying(node) as local, current().nested() as body:
             self.scope.forget(local)
             condition = truth(self.scope.evaluate(node.test))
@@ -208,6 +191,10 @@ class Specialiser:
             self._run_loop_body(node, local)
         current().emit(tree.Loop, (), (), body)
         return None if _breaks(tuple(body)) else Exit.LEFT
+
+    def _while_true(self, test: ast.expr) -> Iterator[None]:
+        while self.scope.evaluate(test):
+            yield
 
     def run_For(self, node: ast.For) -> Exit | None:
         match node.iter:
@@ -237,7 +224,8 @@ class Specialiser:
         return None if ending in (Exit.BREAK, Exit.CONTINUE) else ending
 
     def _counted(self, node: ast.For, given: list[Any], descending: bool) -> None:
-        start, stop, step = [0, *given, 1] if len(given) == 1 else [*given, 1][:3]
+        start, stop = (0, given[0]) if len(given) == 1 else given[:2]
+        step = given[2] if len(given) == 3 else 1
         if isinstance(step, int) and step == -1:
             start, stop, step, descending = stop + 1, start + 1, 1, not descending
         if not isinstance(step, int) or step < 1 or (descending and step > 1):
@@ -263,12 +251,12 @@ class Specialiser:
 
 def _breaks(block: tree.Block) -> bool:
     """Whether the block can break out of the loop whose body it is."""
-    return any(
-        any(map(_breaks, s.blocks))
-        if isinstance(s, tree.If)
-        else isinstance(s, tree.Jump) and s.keyword == "break"
-        for s in block
-    )
+    for statement in block:
+        if isinstance(statement, tree.Jump) and statement.keyword == "break":
+            return True
+        if isinstance(statement, tree.If) and any(map(_breaks, statement.blocks)):
+            return True
+    return False
 
 
 def _refuse(node: ast.stmt) -> None:

@@ -1,6 +1,7 @@
 """Evaluates the expressions of a `.low` file, as Python but for `and`, `or`, `not` and `if`."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -13,6 +14,7 @@ from opgen.low.types import boolean
 from opgen.low.values import Value, coerce
 
 Thunk = Callable[[], Any]
+_INDENT_OF_CONTINUED_LINE = re.compile(r"(?<=\S) {5,}")  # what is left of a final backslash
 
 
 def truth(given: Any) -> tree.Expression | bool:
@@ -30,14 +32,15 @@ def _not(given: Any) -> Any:
 
 def _junction(symbol: str, left: Any, right: Thunk) -> Any:
     first = truth(left)
+    neutral = symbol == "&&"  # the value of one side that leaves the answer to the other
     if isinstance(first, bool):
-        return right() if first == (symbol == "&&") else left
+        return right() if first == neutral else left
     emitter = current()
     with emitter.nested() as block:
         answer = truth(right())
         second = words.literal(boolean, answer) if isinstance(answer, bool) else answer
         if not block and isinstance(answer, bool):
-            return Value(first) if answer == (symbol == "&&") else answer
+            return Value(first) if answer == neutral else answer
         if not block and all(map(_cannot_trap, tree.subexpressions(second))):
             return Value(tree.Operation(boolean, (first, second), symbol))
         holds = tree.Variable(boolean, (), "holds", reassigned=True)
@@ -103,7 +106,20 @@ def _thunk(body: ast.expr) -> ast.expr:
     return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
 
 
-@cache
+def filled_in(text: str, names: dict[str, Any]) -> str:
+    """A docstring or a comment, with the values that it names in braces."""
+    text = _INDENT_OF_CONTINUED_LINE.sub(" ", text)
+    return str(eval(as_f_string(text), names)) if "{" in text else text
+
+
+def as_f_string(text: str) -> str:
+    return "f" + repr(text)
+
+
+def without_docstring(node: ast.Module | ast.FunctionDef) -> list[ast.stmt]:
+    return node.body if ast.get_docstring(node) is None else node.body[1:]
+
+
 def parse(text: str, path: str) -> ast.Module:
     module: ast.Module = _Connectives().visit(ast.parse(text, path))
     return ast.fix_missing_locations(module)

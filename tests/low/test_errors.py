@@ -6,6 +6,8 @@ from opgen.errors import InputError
 from opgen.low import link, load
 
 HELPERS = """
+from opgen.low import Public, declassify, macro, size, u32, u64, unroll
+
 def peek_vartime(x: u32) -> u32:
     return u32(1) if x else 0
 
@@ -24,7 +26,7 @@ MISTAKES = {
     "if secret:  #\n    return 1\nreturn 0": "a secret decides a branch",
     "x = known\nwhile x:  #\n    x = secret\nreturn x": "a secret decides a branch",
     "return words[secret & 3]": "a secret is an index",
-    "x: u32[2]\nx[0] = secret\nreturn words[x[1]]": "a secret is an index",
+    "x = u32[2]()\nx[0] = secret\nreturn words[x[1]]": "a secret is an index",
     "return known // secret": "a secret is in a division",
     "return u32(secret == 1 and known == 2)": "a secret decides a branch",
     "return peek_vartime(secret)": "a secret is passed as `x` of `peek_vartime`",
@@ -34,13 +36,14 @@ MISTAKES = {
     "return words[4]": "index 4 is outside u32[4]",
     "return 1 << known": "the shifted integer has no type",
     "return words": "expected u32, found u32[4]",
-    "return secrte": "`secrte` is not defined here",
+    "return secrte": "`secrte` is not declared",
     "n = 0\nfor i in range(4):\n    n += words[i]  #\nreturn n": "`n` is not defined here",
     "x = [0]\nfor i in range(4):  #\n    x[0] ^= words[i]\nreturn x[0]": "outside the loop",
     "for x in unroll(words):\n    if known:\n        break": "cannot `break` an unrolled loop",
     "return f(secret, known, words)": "calls itself",
     "return repeat(1, 2)": "`repeat` takes (n)",
     "import os": "no such statement",
+    "x: u32": "a declaration is `name: type = value`",
     "return (": "never closed",
 }
 

@@ -30,7 +30,9 @@ class Method:
     constant_time: bool = False
 
     def built(self, context: Context) -> Built:
-        module = load_method(context, "", G=self.G, product=self.load(), DIVISOR=self.divisor)
+        module = load_method(
+            context, "", _SOURCE, G=self.G, product=self.load(), DIVISOR=self.divisor
+        )
         multiply = module.multiply if self.constant_time else module.multiply_vartime
         return Built(multiply, self.summary)
 
@@ -39,10 +41,10 @@ def scalar_integers(context: Context) -> Module:
     return integers(context.curve.order.bit_length())
 
 
-def load_method(context: Context, prefix: str, *files: Path, **plan: object) -> Module:
-    """Files that may also name Z, Integer and the macros of `methods.low`."""
+def load_method(context: Context, prefix: str, source: Path, **parameters: object) -> Module:
+    """A file that may also declare Z and Integer."""
     Z = scalar_integers(context)
-    return context.load(_SOURCE, *files, prefix=prefix, Z=Z, Integer=Z.Integer, **plan)
+    return context.load(source, prefix=prefix, offered={"Z": Z, "Integer": Z.Integer}, **parameters)
 
 
 def settings(flag: str, given: int | None, possible: range, usual: int | None = None) -> range:

@@ -1,7 +1,7 @@
 """All that an algorithm sees of one curve on one CPU path."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
@@ -36,10 +36,17 @@ class Context:
         self._foreign: dict[PortSpace, Struct] = {}
         self._points: dict[Struct, Module] = {}
 
-    def load(self, *files: Path, prefix: str = "", **plan: object) -> Module:
-        """`.low` files that may name F, Element, S, Scalar, A, Affine, apply and curve."""
+    def load(
+        self,
+        *files: Path,
+        prefix: str = "",
+        offered: Mapping[str, object] | None = None,
+        **parameters: object,
+    ) -> Module:
+        """`.low` files that may declare F, Element, S, Scalar, A, Affine, apply and curve."""
         shared = {"S": self.scalars, "Scalar": self.scalars.Scalar, "A": self.points("affine")}
-        return load(*files, prefix=prefix, **(self.basic_plan | shared | plan))
+        offered = {**self.basic_plan, **shared, **(offered or {})}
+        return load(*files, prefix=prefix, offered=offered, **parameters)
 
     @cached_property
     def basic_plan(self) -> dict[str, object]:

@@ -34,11 +34,11 @@ class _Operation(Routine):
 
 def load_points(context: "Context", space: Coordinates) -> Module:
     Point = context.type_of(space)
-    plan = _Plan(context, space)
+    plan = PointFormulas(context, space)
     module = load(
         Path(__file__).with_name("points.low"),
         prefix=f"{Point.name.lower()}_",
-        **context.basic_plan,
+        offered=context.basic_plan,
         Point=Point,
         space=space,
         plan=plan,
@@ -61,7 +61,7 @@ def load_points(context: "Context", space: Coordinates) -> Module:
     return module
 
 
-class _Plan:
+class PointFormulas:
     def __init__(self, context: "Context", space: Coordinates) -> None:
         self.context, self.space = context, space
 

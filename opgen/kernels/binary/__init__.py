@@ -1,14 +1,14 @@
 """GF(2^m) in a polynomial basis: bit i of an element is the coefficient of x^i."""
 
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
 from opgen.algebra.field import Field
-from opgen.kernels.binary.plan import Shape, shape_of, xor_all
+from opgen.kernels.binary.plan import Shape, shape_of
 from opgen.kernels.binary.x86 import LANE_INSTRUCTIONS, PCLMUL, V128, V256, VPCLMUL
-from opgen.kernels.runtime import FieldOptions, FieldRuntime, Kernels, load_kernels
-from opgen.low import PORTABLE, CpuPath, load, u32, u64
+from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
+from opgen.kernels.interface import Kernels, Lanes
+from opgen.low import PORTABLE, CpuPath, Module, load
 
 _WEIGHTS = {"S": 0.5, "C": 1.5, "I": 90.0, "D": 1.0, "A": 0.03, "N": 0.0, "R": 2.0, "H": 12.0}
 
@@ -25,28 +25,21 @@ def _files(*names: str) -> list[Path]:
 
 
 def _kernels(shape: Shape, path: CpuPath) -> Kernels:
-    products = ["one_lane", "vectors"] if shape.suits_vectors else ["portable", "clmul_limbs"]
-    kernels = load_kernels(
-        _files("words", "field", *(["portable"] if path == PORTABLE else products)),
-        shape.field,
-        path,
-        shape.encode,
-        shape=shape,
-        Limb=u64 if shape.bits == 64 else u32,
-        V=V128,
-        WIDEST=V256 if path == VPCLMUL and shape.stored >= 4 else V128,
-        xor_all=xor_all,
-        zip_longest=zip_longest,
+    load_single = partial(load_family, field=shape.field, encode=shape.encode, shape=shape)
+    if path == PORTABLE:
+        module = load_single(_files("words", "field", "portable"))
+    elif not shape.suits_vectors:
+        module = load_single(_files("words", "field", "portable", "clmul_limbs"), V=V128)
+    else:
+        widest = V256 if path == VPCLMUL and shape.stored >= 4 else V128
+        files = _files("words", "field", "vectors", "one_lane")
+        module = load_single(files, V=V128, WIDEST=widest)
+    return Kernels.of(module, path=path, lanes=_lanes(shape, module) if path == VPCLMUL else None)
+
+
+def _lanes(shape: Shape, single: Module) -> Lanes:
+    files = _files("vectors", "two_lanes")
+    module = load(
+        *files, prefix="pair_", shape=shape, V=V256, single=single, offered=LANE_INSTRUCTIONS
     )
-    if path == VPCLMUL:
-        kernels.lanes = load(
-            *_files("vectors", "two_lanes"),
-            prefix="pair_",
-            shape=shape,
-            V=V256,
-            single=kernels,
-            xor_all=xor_all,
-            zip_longest=zip_longest,
-            **LANE_INSTRUCTIONS,
-        )
-    return kernels
+    return Lanes.of(module, count=2)

@@ -4,18 +4,47 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
+from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from opgen.algebra.field import Element, Field
+from opgen.kernels.integers import ceil_div
+from opgen.kernels.representations import Run
+from opgen.low import Value, let
+from opgen.low.modules import Signature
 
 # The most bytes that the matrices of one inversion may take: they should stay in the first cache.
 _MATRIX_BYTES = 24 * 1024
 # A matrix takes the time of about m/15 squarings; it earns its space from twice that.
 _SQUARINGS_PER_MATRIX = 2 / 15
 
+OneLane = Signature(*(Path(__file__).with_name(name) for name in ("one_lane.low", "words.low")))
+
 
 def xor_all(terms: Iterable[Any]) -> Any:
     return reduce(operator.xor, terms, 0)
+
+
+def summed(*polynomials: Sequence[Any]) -> list[Any]:
+    return [xor_all(terms) for terms in zip_longest(*polynomials, fillvalue=0)]
+
+
+def named(stem: str, vectors: Iterable[Value]) -> list[Value]:
+    return [let(f"{stem}{i}", vector) for i, vector in enumerate(vectors)]
+
+
+def flat(rows: Iterable[Sequence[int]]) -> list[int]:
+    return [limb for row in rows for limb in row]
+
+
+def runs_in_lanes(lanes: int, vectors: int, step: int, length: int) -> list[Run]:
+    """Each 128-bit lane of vector i holds the terms from x^(step * i) on, up to x^length."""
+    return [
+        Run(128 * (lanes * i + lane), min(128, length - step * i), step * i, lane=lane)
+        for i in range(vectors)
+        for lane in range(lanes)
+    ]
 
 
 @dataclass(frozen=True)
@@ -25,7 +54,7 @@ class Shape:
 
     @property
     def limbs(self) -> int:
-        return -(-self.field.m // self.bits)
+        return ceil_div(self.field.m, self.bits)
 
     @property
     def stored(self) -> int:
@@ -40,7 +69,7 @@ class Shape:
     @cached_property
     def fold(self) -> int:
         """A short polynomial that is congruent to x^(bits * limbs)."""
-        return sum(1 << e for e in self.tail) << self.bits * self.limbs - self.field.m
+        return sum(1 << e for e in self.tail) << (self.bits * self.limbs - self.field.m)
 
     @property
     def suits_vectors(self) -> bool:
@@ -48,7 +77,9 @@ class Shape:
         return self.limbs <= 16 and self.field.m - self.tail[0] >= 32
 
     def split(self, value: int) -> tuple[int, ...]:
-        return tuple(value >> self.bits * i & (1 << self.bits) - 1 for i in range(self.stored))
+        return tuple(
+            (value >> (self.bits * i)) & ((1 << self.bits) - 1) for i in range(self.stored)
+        )
 
     def encode(self, value: int) -> tuple[tuple[int, ...]]:
         return (self.split(value),)
@@ -57,7 +88,7 @@ class Shape:
         """The limb of a polynomial that starts at bit `position`, which may be negative."""
         index, offset = divmod(position, self.bits)
         low, high = (limbs[i] if 0 <= i < len(limbs) else 0 for i in (index, index + 1))
-        return low >> offset ^ high << self.bits - offset if offset else low
+        return (low >> offset) ^ (high << (self.bits - offset)) if offset else low
 
     def quotient_shifts(self, length: int) -> list[list[int]]:
         """How to divide by the modulus f, for a quotient of `length` bits.
@@ -83,8 +114,7 @@ class Shape:
     @cached_property
     def trace_bits(self) -> int:
         """The bits whose sum is the trace."""
-        traces = getattr(self.field, "basis_traces", (1,))
-        return sum(trace << i for i, trace in enumerate(traces))
+        return sum(trace << i for i, trace in enumerate(self.field.basis_traces))
 
     def frobenius_rows(self, k: int) -> list[tuple[int, ...]]:
         """(x^i)^(2^k) for each i."""
@@ -107,22 +137,22 @@ class Shape:
 
         for i in range(1, m):
             z = self.field(1 << i)
-            pair = eliminated(int(z * z + z) << m | 1 << i)
+            pair = eliminated((int(z * z + z) << m) | (1 << i))
             pivots[pair.bit_length()] = pair
         rows = []
         for i in range(1, m, 2):
-            trace = self.trace_bits >> i & 1
-            solution = eliminated((1 << i | trace) << m)
+            trace = (self.trace_bits >> i) & 1
+            solution = eliminated(((1 << i) | trace) << m)
             # The half-trace is a sum of (m + 1)/2 conjugates, which fixes its own trace.
             excess = (solution & self.trace_bits).bit_count() + trace * (m + 1) // 2
-            rows.append(self.split(solution ^ excess & 1))
+            rows.append(self.split(solution ^ (excess & 1)))
         return rows
 
     @cached_property
     def inversion_chain(self) -> list[tuple[int, bool]]:
         """Itoh and Tsujii's steps to a^(2^(m-1) - 1): from k to 2k, and then perhaps to 2k + 1."""
         n = self.field.m - 1
-        return [(n >> i + 1, bool(n >> i & 1)) for i in reversed(range(n.bit_length() - 1))]
+        return [(n >> (i + 1), bool((n >> i) & 1)) for i in reversed(range(n.bit_length() - 1))]
 
     @cached_property
     def matrix_runs(self) -> list[int]:

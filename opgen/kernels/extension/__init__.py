@@ -10,8 +10,9 @@ from pathlib import Path
 from opgen.algebra.field import Field
 from opgen.algebra.fields import finite_field
 from opgen.kernels import prime
+from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
+from opgen.kernels.interface import Kernels
 from opgen.kernels.prime.layout import Layout, layout_for
-from opgen.kernels.runtime import FieldOptions, FieldRuntime, Kernels, load_kernels
 from opgen.low import CpuPath
 
 _FILES = [Path(__file__).with_name(f"{name}.low") for name in ("ring", "conjugates", "encoding")]
@@ -29,16 +30,13 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
 
 
 def _kernels(field: Field, layout: Layout, path: CpuPath) -> Kernels:
-    return load_kernels(
+    base = prime.load_prime(finite_field(field.p), layout, path, prefix="fp_")
+    module = load_family(
         [*_FILES, *prime.SHARED_FILES],
         field,
-        path,
         lambda value: [[word for c in field(value).coefficients for word in layout.stored(c)]],
-        K=prime.kernels(finite_field(field.p), layout, path, prefix="fp_"),
+        K=base,
         layout=layout,
-        Word=layout.word,
-        N=layout.length,
-        m=field.m,
         MOST_UNROLLED_PRODUCTS=_MOST_UNROLLED_PRODUCTS,
-        **prime.SHARED_PLAN,
     )
+    return Kernels.of(module, path=path, base=Kernels.of(base, path=path))

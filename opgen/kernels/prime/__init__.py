@@ -2,15 +2,14 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from opgen.algebra.field import Field
-from opgen.algebra.primes import split_twos
-from opgen.kernels.prime.chains import addition_chain, cheap_multiples
+from opgen.kernels.family import COMMON, FieldOptions, FieldRuntime, load_family
+from opgen.kernels.interface import Kernels
 from opgen.kernels.prime.layout import Layout, layout_for
 from opgen.kernels.prime.x86 import ADX, CHAINS
-from opgen.kernels.runtime import FieldOptions, FieldRuntime, Kernels, load_kernels
-from opgen.low import PORTABLE, CpuPath, u64
+from opgen.low import PORTABLE, CpuPath, Module, u64
+from opgen.low.modules import Signature
 
 _FOLDER = Path(__file__).parent
 _INLINED_PRODUCTS = range(6, 12)  # doublings and mixed additions, where the time goes
@@ -18,7 +17,7 @@ _LONGEST_SUM = 8  # of products in a formula, for the choice of a layout
 
 # These serve extension fields too.
 SHARED_FILES = [_FOLDER / "multiples.low", _FOLDER / "powers.low"]
-SHARED_PLAN: dict[str, Any] = {f.__name__: f for f in (addition_chain, cheap_multiples, split_twos)}
+PrimeKernels = Signature(_FOLDER / "field.low", *sorted(_FOLDER.glob("*.low")), COMMON)
 
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
@@ -33,27 +32,27 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
         "A": addition,
         "N": addition,
     }
-    return FieldRuntime(paths_for(layout), weights, partial(kernels, field, layout))
+    return FieldRuntime(paths_for(layout), weights, partial(_kernels, field, layout))
 
 
 def paths_for(layout: Layout) -> tuple[CpuPath, ...]:
     return (ADX, PORTABLE) if layout.word is u64 else (PORTABLE,)
 
 
-def kernels(field: Field, layout: Layout, path: CpuPath, prefix: str = "fe_") -> Kernels:
+def _kernels(field: Field, layout: Layout, path: CpuPath) -> Kernels:
+    inlined = _INLINED_PRODUCTS if path is ADX and layout.length <= 4 else ()
+    return Kernels.of(load_prime(field, layout, path), path=path, INLINED_PRODUCTS=inlined)
+
+
+def load_prime(field: Field, layout: Layout, path: CpuPath, prefix: str = "fe_") -> Module:
     products = [] if layout.is_small else ["products"]
     inversion = ["inversion"] if layout.length > 1 else []
     names = ("words", "field", *products, layout.reduction, *inversion)
-    return load_kernels(
+    return load_family(
         [*(_FOLDER / f"{name}.low" for name in names), *SHARED_FILES],
         field,
-        path,
         lambda value: [layout.stored(value)],
         prefix=prefix,
         layout=layout,
-        Word=layout.word,
-        N=layout.length,
-        INLINED_PRODUCTS=_INLINED_PRODUCTS if path is ADX and layout.length <= 4 else (),
-        **SHARED_PLAN,
         **(CHAINS if path is ADX else {}),
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from opgen.kernels.integers import ceil_div
 from opgen.low import Word, u32, u64
 
 _SMALL_SUM = 2**63  # what a signed sum of products of a small prime must stay below
@@ -18,7 +19,7 @@ class Layout:
 
     @cached_property
     def length(self) -> int:
-        return -(-self.p.bit_length() // self.word.bits)
+        return ceil_div(self.p.bit_length(), self.word.bits)
 
     @property
     def spare_bits(self) -> int:
@@ -36,13 +37,13 @@ class Layout:
             return "barrett"
         # The bound on what the first fold leaves above bit k; the second must end below 2p.
         excess = (self.gap + 1) << self.spare_bits
-        folds = excess >> self.word.bits == 0 and (excess + 1) * self.gap < self.p
+        folds = (excess >> self.word.bits) == 0 and (excess + 1) * self.gap < self.p
         return "mersenne" if folds and self.length > 1 else "montgomery"
 
     @property
     def scale(self) -> int:
         """An element x is stored as x * scale mod p."""
-        return 1 << self.length * self.word.bits if self.reduction == "montgomery" else 1
+        return 1 << (self.length * self.word.bits) if self.reduction == "montgomery" else 1
 
     @property
     def unreduced_terms(self) -> int:
@@ -50,7 +51,7 @@ class Layout:
 
     def words(self, n: int, length: int | None = None) -> list[int]:
         bits = self.word.bits
-        return [n >> bits * i & (1 << bits) - 1 for i in range(length or self.length)]
+        return [(n >> (bits * i)) & ((1 << bits) - 1) for i in range(length or self.length)]
 
     def stored(self, x: int) -> list[int]:
         return self.words(x * self.scale % self.p)
@@ -61,12 +62,12 @@ class Layout:
         A Solinas prime has many words just below the radix, which become small negative ones.
         """
         radix = 1 << self.word.bits
-        plain = self.words(n, -(-n.bit_length() // self.word.bits))
+        plain = self.words(n, ceil_div(n.bit_length(), self.word.bits))
         digits = []
         while n:
             digit = n % radix
             is_negative = digit > radix // 2 and (radix - digit).bit_count() == 1
-            digits.append(digit - radix * is_negative)
+            digits.append(digit - radix if is_negative else digit)
             n = (n - digits[-1]) // radix
         if _multiplications(digits) + 2 > _multiplications(plain):
             digits = plain

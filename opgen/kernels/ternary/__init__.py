@@ -4,16 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from opgen.algebra.field import Field
-from opgen.algebra.primes import split_twos
-from opgen.kernels.prime.chains import addition_chain
-from opgen.kernels.runtime import FieldOptions, FieldRuntime, Kernels, load_kernels
-from opgen.kernels.ternary import conjugates, x86
-from opgen.kernels.ternary.planes import Layout, Polynomial, terms_of
-from opgen.kernels.ternary.reduction import MOST_SHIFTS, reduction_for
+from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
+from opgen.kernels.interface import Kernels
+from opgen.kernels.ternary import x86
+from opgen.kernels.ternary.planes import Layout, terms_of
+from opgen.kernels.ternary.reduction import reduction_for
 from opgen.low import PORTABLE, CpuPath, u32, u64, v128
 
 _SHARED = ("polynomials", "field", "conjugates", "encoding")
-_SQUARE_ROOT = Path(__file__).parent.parent / "prime" / "powers.low"  # for even m
+_SQUARE_ROOT = Path(__file__).parent.parent / "prime" / "powers.low"
 
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
@@ -33,21 +32,12 @@ def _kernels(layout: Layout, path: CpuPath) -> Kernels:
     field = layout.field
     names = ("portable" if path == PORTABLE else "avx2", *_SHARED)
     files = [Path(__file__).with_name(f"{name}.low") for name in ("trits", *names)]
-    return load_kernels(
-        [_SQUARE_ROOT, *files],
+    module = load_family(
+        files if field.m % 2 else [*files, _SQUARE_ROOT],
         field,
-        path,
         lambda value: layout.planes(terms_of(field(value))),
-        m=field.m,
         layout=layout,
-        Limb=layout.limb,
         Word=layout.limb if path == PORTABLE else v128,
-        Polynomial=Polynomial,
-        terms_of=terms_of,
         reduction=reduction_for(field),
-        MOST_SHIFTS=MOST_SHIFTS,
-        conjugates=conjugates,
-        x86=x86,
-        addition_chain=addition_chain,
-        split_twos=split_twos,
     )
+    return Kernels.of(module, path=path)

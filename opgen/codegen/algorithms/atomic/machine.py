@@ -36,7 +36,7 @@ def build(context: Context, argument: str | None) -> Built:
         PATTERNS=plan.patterns,
         roles=roles,
         code=code,
-        points=_Points(context, plan, constants),
+        points=StoredPoints(context, plan, constants),
     )
     return Built(module.multiply_vartime, _summary(plan, roles))
 
@@ -54,7 +54,7 @@ def _summary(plan: Plan, roles: Roles) -> str:
     )
 
 
-class _Points:
+class StoredPoints:
     def __init__(self, context: Context, plan: Plan, constants: Values) -> None:
         self._context, self._stored, self._constants = context, plan.representation, constants
 

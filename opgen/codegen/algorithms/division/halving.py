@@ -13,6 +13,7 @@ from opgen.ir.model import Coordinates
 from opgen.low import Module
 
 _SOURCE = Path(__file__).with_suffix(".low")
+_MONTGOMERY = Path(__file__).with_name("montgomery_halving.low")
 
 
 def halving_unmet(curve: Curve) -> str | None:
@@ -61,7 +62,7 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
     G, A = context.points(), context.points("affine")
 
     def load() -> object:
-        module = load_method(context, "halving_", _SOURCE, G=G, HALVINGS=halvings)
+        module = load_method(context, "halving_", _MONTGOMERY, G=G, HALVINGS=halvings)
         return module.montgomery
 
     step = _halving_price(context, context.book.affine)

@@ -26,6 +26,8 @@ from opgen.codegen.algorithms.recoding.tau_digits import (
 from opgen.codegen.lowering.context import Context
 from opgen.low import Module
 
+_SMART = Path(__file__).with_name("tau_smart.low")
+_WINDOWS = Path(__file__).with_name("tau_windows.low")
 TAU = "U = tau(P)"
 _WIDTHS = {2: (range(2, 10), 7), 3: (range(2, 8), 6)}  # those possible, and the widest unasked
 
@@ -48,15 +50,16 @@ def ring_of(context: Context) -> FrobeniusRing:
     return ring
 
 
-def load_tau(context: Context, name: str, digits: DigitSet, *more: Path, **plan: object) -> Module:
+def load_tau(
+    context: Context, name: str, digits: DigitSet, source: Path, **parameters: object
+) -> Module:
     return load_method(
         context,
         f"tau_{name}_",
-        Path(__file__).with_suffix(".low"),
-        *more,
+        source,
         X=digits.recoder(scalar_integers(context)),
         UNITS=len(units(digits.ring)),
-        **plan,
+        **parameters,
     )
 
 
@@ -65,7 +68,8 @@ def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
     count, rows = len(recipes) + 1, list(map(astuple, recipes))
 
     def load(T: Module) -> object:
-        return load_tau(context, f"width{width}", digits, G=G, T=T, recipes=rows).windows_vartime
+        module = load_tau(context, f"width{width}", digits, _WINDOWS, G=G, T=T, recipes=rows)
+        return module.windows_vartime
 
     summary = f"a tau-adic non-adjacent form of width {width} ({count_of_points(count)})"
     fixed = sum(recipe.shift for recipe in recipes) * context.price(TAU, G)
@@ -85,7 +89,7 @@ def _build_window(context: Context, options: Options) -> Built:
 
 def _build_smart(context: Context, options: Options) -> Built:
     G = context.points({TAU: 1, "mixed-add": 2 / 3})
-    module = load_tau(context, "smart", smart_digits(ring_of(context)), G=G)
+    module = load_tau(context, "smart", smart_digits(ring_of(context)), _SMART, G=G)
     summary = "a tau-adic expansion with the digits 0, 1 and -1"
     return Method(summary, 0, 1, G, lambda: module.smart_vartime).built(context)
 

@@ -15,6 +15,9 @@ from opgen.ir.formula import Formula
 from opgen.library import library
 from opgen.low import Module, Value
 
+_SOURCE = Path(__file__).with_name("ladder.low")
+_IN_LANES = Path(__file__).with_name("ladder_in_lanes.low")
+
 
 def _unmet(curve: Curve) -> str | None:
     formulas = library().formulas(f"{curve.model.name}/xz/")
@@ -34,15 +37,12 @@ def load_ladder(context: Context, bits: int) -> Module:
         raise NoFormula(cause, "leave it out, or choose another algorithm", step.formula.location)
     neutral = [int(value_of(x, curve.field, step.constants)) for x in line.neutral]
     lowering = Lowering(context.F, step.formula.program, step.constants)
-    names = ["ladder.low", *["ladder_in_lanes.low"] * lowering.suits_lanes]
-    return context.load(
-        *map(Path(__file__).with_name, names),
-        prefix="ladder_",
-        Line=context.type_of(line),
-        neutral=neutral,
-        BITS=bits,
-        step_on_pairs=partial(_step_on_pairs, step.formula, lowering),
+    load = partial(
+        context.load, prefix="ladder_", Line=context.type_of(line), neutral=neutral, BITS=bits
     )
+    if not lowering.suits_lanes:
+        return load(_SOURCE)
+    return load(_SOURCE, _IN_LANES, step_on_pairs=partial(_step_on_pairs, step.formula, lowering))
 
 
 def _step_on_pairs(formula: Formula, lowering: Lowering, P: Value, R: Value) -> Value:

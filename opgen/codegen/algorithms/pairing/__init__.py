@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from math import gcd
 from pathlib import Path
+from typing import Any
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.pairing import Pairing
@@ -60,7 +61,7 @@ def exports(context: Context) -> dict[str, object]:
     epsilon = 1 if curve.field.m % 6 == 1 else -1
     signs = {"b": curve.field.integer(b), "e": curve.field.integer(epsilon * b)}
 
-    def formula(job: str) -> object:
+    def formula(job: str) -> Any:
         book = context.book
         chosen = book.cheapest(f"pairing {job}", lambda: _candidates(job, book.inputs), signs)
         return context.function(chosen)

@@ -15,8 +15,5 @@ def integers(bits: int) -> Module:
 
 @cache
 def _with_limbs(count: int) -> Module:
-    def limbs_of(n: int) -> list[int]:
-        return [n >> 32 * i & 0xFFFFFFFF for i in range(count)]
-
     source = Path(__file__).with_name("integers.low")
-    return load(source, prefix=f"int{32 * count}_", LIMBS=count, limbs_of=limbs_of)
+    return load(source, prefix=f"int{32 * count}_", LIMBS=count)

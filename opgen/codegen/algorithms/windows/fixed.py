@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
-from opgen.codegen.algorithms.windows.odd_digits import SOURCE, Layout, cheapest_layout, widths
+from opgen.codegen.algorithms.windows.odd_digits import Layout, cheapest_layout, widths
 from opgen.codegen.lowering.context import Context
 
 
@@ -12,7 +12,6 @@ def _build(context: Context, options: Options) -> Built:
     layouts = (Layout(n, n, 1, w, x) for w in widths(context.curve, options) for x in (False, True))
     layout = cheapest_layout(context, layouts)
     module = context.load(
-        SOURCE,
         Path(__file__).with_suffix(".low"),
         prefix="window_",
         G=points,

@@ -13,7 +13,7 @@ from opgen.algebra.polynomials import roots
 from opgen.algebra.solver import Values
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.recoding.integers import integers
-from opgen.codegen.algorithms.windows.odd_digits import SOURCE, Layout, cheapest_layout, widths
+from opgen.codegen.algorithms.windows.odd_digits import Layout, cheapest_layout, widths
 from opgen.codegen.lowering.context import Context
 from opgen.ir.claim import signature
 from opgen.ir.formula import Formula
@@ -91,7 +91,6 @@ def _build(context: Context, options: Options) -> Built:
     layouts = (Layout(largest, shortest, 2, width, True) for width in widths(curve, options))
     layout = cheapest_layout(context, layouts)
     module = context.load(
-        SOURCE,
         Path(__file__).with_suffix(".low"),
         prefix="glv_",
         G=context.points(),

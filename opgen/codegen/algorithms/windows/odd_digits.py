@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.lowering.context import Context
 from opgen.errors import InputError
-
-SOURCE = Path(__file__).with_suffix(".low")
 
 _WIDEST = 8
 _WIDEST_UNASKED = 5  # a larger table costs more stack than it saves time

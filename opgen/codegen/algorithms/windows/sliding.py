@@ -18,7 +18,7 @@ from opgen.codegen.algorithms.recoding.windows import Window, digit_count
 from opgen.codegen.lowering.context import Context
 from opgen.low import Module
 
-SOURCE = Path(__file__).with_suffix(".low")
+_SOURCE = Path(__file__).with_suffix(".low")
 _WIDTHS = {2: (range(2, 11), 7), 3: (range(1, 7), 4)}  # those possible, and the widest unasked
 
 
@@ -39,16 +39,15 @@ def multiples_price(context: Context, G: Module, window: Window) -> float:
 
 
 def load_windowed(
-    context: Context, window: Window, bound: int, *more: Path, **plan: object
+    context: Context, window: Window, bound: int, source: Path, **parameters: object
 ) -> Module:
     return load_method(
         context,
         f"base{window.base}_width{window.width}_",
-        SOURCE,
-        *more,
+        source,
         W=window.recoder(scalar_integers(context), bound),
         COUNT=len(window.multiples),
-        **plan,
+        **parameters,
     )
 
 
@@ -56,7 +55,7 @@ def horner_methods(context: Context, G: Module, window: Window, bound: int) -> I
     """For integers below `bound`."""
 
     def load(T: Module) -> object:
-        return load_windowed(context, window, bound, G=G, T=T).horner_vartime
+        return load_windowed(context, window, bound, _SOURCE, G=G, T=T).horner_vartime
 
     count, digits = len(window.multiples), digit_count(bound, window.base)
     name = "double-and-add" if window.base == 2 else "triple-and-add"

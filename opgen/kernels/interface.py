@@ -1,0 +1,193 @@
+"""The kernels of one field on one path, as the layers above see them. All run in constant time.
+
+`contracts` says what each computes. A *bit* is a `u32` that is 0 or 1. What a field or a path lacks
+is None.
+"""
+
+from collections.abc import Callable, Container, Mapping
+from dataclasses import MISSING, dataclass, fields
+from typing import Self
+
+from opgen.algebra.field import Field
+from opgen.errors import InputError
+from opgen.kernels.contracts import CONTRACTS, Contract, Kind, lane_contracts
+from opgen.kernels.representations import Representation
+from opgen.low import CpuPath, Data, Module, Routine, Struct, Type, Value, u8, u32
+from opgen.low.definitions import Definition
+from opgen.low.tree import Function
+
+Unary = Callable[[Value], Value]
+Binary = Callable[[Value, Value], Value]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Ring:
+    """What elements and lanes of elements both have, also as `a + b`, `a - b`, `-a` and `a * b`."""
+
+    Element: Struct
+    ELEMENT_FORM: Representation
+
+    add: Binary
+    sub: Binary
+    neg: Unary
+    mul: Binary
+    square: Unary
+    multiple: Callable[[int, Value], Value]  # also `k * a`
+    select: Callable[[Value, Value, Value], Value]
+    cswap: Callable[[Value, Value, Value], tuple[Value, Value]]
+
+    # Unreduced products. They have `+` and `-`; a sum may have up to UNREDUCED_TERMS of them.
+    Unreduced: Struct | None = None
+    UNREDUCED_FORM: Representation | None = None
+    UNREDUCED_TERMS: int = 0
+    mul_unreduced: Binary | None = None
+    square_unreduced: Unary | None = None
+    reduce: Unary | None = None
+
+    @property
+    def add_unreduced(self) -> Binary | None:
+        return self._on_unreduced("+")
+
+    @property
+    def sub_unreduced(self) -> Binary | None:
+        return self._on_unreduced("-")
+
+    def _on_unreduced(self, symbol: str) -> Binary | None:
+        of = self.Unreduced
+        return of.operators.get((symbol, of, of)) if of else None
+
+    @classmethod
+    def of(cls, module: Module, **others: object) -> Self:
+        """Each member is the module's definition of that name, unless it is given here."""
+        found = dict(vars(module))
+        found.update(others)
+        for member in fields(cls):
+            if member.default is MISSING and member.name not in found:
+                raise InputError(f"the kernels of {module!r} lack `{member.name}`")
+        return cls(**{x.name: found[x.name] for x in fields(cls) if x.name in found})
+
+    def __post_init__(self) -> None:
+        types = (self.Unreduced, self.UNREDUCED_FORM, self.UNREDUCED_TERMS)
+        products = (self.mul_unreduced, self.square_unreduced)
+        unreduced = (*types, *products, self.add_unreduced, self.sub_unreduced, self.reduce)
+        if any(unreduced) and not all(unreduced):
+            raise InputError("the kernels have only a part of what unreduced products need")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Lanes(Ring):
+    """Several elements at the price of one: its `Element` holds one in each lane."""
+
+    count: int
+    pack: Callable[[Value, Value], Value]
+    unpack: Callable[[Value], tuple[Value, ...]]
+    shuffle: Callable[[Value, int, Value, int], Value]
+    swap_if: Binary
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Kernels(Ring):
+    """`Element` is a struct of word arrays, in which all zeros is 0. It also has `/` and `**`."""
+
+    field: Field
+    path: CpuPath
+    BYTES: int
+    ZERO: Value
+    ONE: Value
+
+    # The element whose encoding sum(c_i * p^i) is given: as a named constant, and as data for one.
+    constant: Callable[[str, int], Value]
+    encode: Callable[[int], Data]
+
+    cube: Unary
+    power: Callable[[Value, int], Value]
+    times_constant: Callable[[Value, str, int], Value]  # the constant as for `constant`
+    halve: Unary | None = None
+    inverse: Unary
+    sqrt: Unary  # a root if there is one, so square it to find out
+    cbrt: Unary | None = None
+    frobenius: Callable[[Value, int], Value]
+    trace: Unary
+    half_trace: Unary | None = None
+    third_trace: Unary | None = None
+
+    is_zero: Unary
+    equal: Binary
+    parity: Unary
+    from_bytes: Unary  # fails with NotCanonical
+    to_bytes: Unary
+
+    # A formula with this many products uses the unreduced kernels, inlined, in place of `mul`.
+    INLINED_PRODUCTS: Container[int] = ()
+    lanes: Lanes | None = None
+    base: "Kernels | None" = None  # those of GF(p), if these call them
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for contract in self.contracts:
+            self._check_signature(contract)
+
+    @property
+    def contracts(self) -> list[Contract]:
+        """Of the kernels that this field and path have."""
+        candidates = [*CONTRACTS, *(lane_contracts(self.lanes.count) if self.lanes else ())]
+        return [contract for contract in candidates if self._kernel(contract) is not None]
+
+    @property
+    def forms(self) -> Mapping[Kind, Representation]:
+        forms = {Kind.ELEMENT: self.ELEMENT_FORM, Kind.UNREDUCED: self.UNREDUCED_FORM}
+        if self.lanes:
+            forms[Kind.LANES] = self.lanes.ELEMENT_FORM
+            forms[Kind.UNREDUCED_LANES] = self.lanes.UNREDUCED_FORM
+        return {kind: form for kind, form in forms.items() if form}
+
+    def type_of(self, kind: Kind) -> Type:
+        if kind is Kind.BIT:
+            return u32
+        return u8[self.BYTES] if kind is Kind.BYTES else self.forms[kind].type
+
+    def function(self, contract: Contract) -> Function:
+        """The very function that is printed. A macro is expanded in one of its own."""
+        kernel = self._kernel(contract)
+        assert kernel is not None
+        if isinstance(kernel, Definition) and not kernel.is_macro:
+            return kernel.specialise(*contract.known).function
+
+        def body(*operands: Value) -> object:
+            rest = iter(operands)
+            return kernel(*(next(rest) if isinstance(x, Kind) else x for x in contract.arguments))
+
+        parameters = {f"x{i}": self.type_of(kind) for i, kind in enumerate(contract.operands)}
+        results = list(map(self.type_of, contract.results))
+        return Routine(contract.name, parameters, body, results).function
+
+    def contract_of(self, function: Function) -> Contract | None:
+        """If the function is one of these kernels."""
+        for contract in self.contracts:
+            kernel = self._kernel(contract)
+            if isinstance(kernel, Definition) and not kernel.is_macro:
+                routine = kernel.specialise(*contract.known)
+                if routine.name == function.name and routine.function is function:
+                    return contract
+        return None
+
+    def _kernel(self, contract: Contract) -> Callable[..., object] | None:
+        owner = self.lanes if contract.in_lanes else self
+        kernel: Callable[..., object] | None = getattr(owner, contract.role)
+        return kernel
+
+    def _check_signature(self, contract: Contract) -> None:
+        kernel = self._kernel(contract)
+        if not isinstance(kernel, Definition):
+            raise InputError(f"the kernel `{contract.role}` is no function or macro")
+        operands = list(map(self.type_of, contract.operands))
+        results = list(map(self.type_of, contract.results))
+        fits = len(kernel.parameters) == len(contract.arguments)
+        if fits and not kernel.is_macro:
+            routine = kernel.specialise(*contract.known)
+            fits = (routine.operand_types(), routine.results) == (operands, results)
+        if not fits:
+            takes = [self.type_of(x) if isinstance(x, Kind) else "int" for x in contract.arguments]
+            wanted = f"({', '.join(map(str, takes))}) -> {', '.join(map(str, results))}"
+            location = kernel.source.locate(kernel.node)
+            raise InputError(f"the kernel `{contract.role}` must be {wanted}", "", location)
