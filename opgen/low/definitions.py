@@ -9,7 +9,7 @@ from typing import Any
 
 from opgen.errors import InputError
 from opgen.low.declarations import Decorator
-from opgen.low.emitter import current, error
+from opgen.low.emitter import current, error, in_function_or_not
 from opgen.low.routines import Operator, Routine, bare, emit_return
 from opgen.low.scope import Scope, settled
 from opgen.low.source import Source
@@ -89,10 +89,11 @@ class Definition(Operator):
         return without_docstring(self.node)
 
     def _expand(self, given: dict[str, Any]) -> Any:
-        location = current().location
-        specialiser = self._specialiser({name: _passed(name, x) for name, x in given.items()})
-        specialiser.run(self._statements)
-        current().location = location
+        with in_function_or_not() as emitter:
+            location = emitter.location
+            specialiser = self._specialiser({name: _passed(name, x) for name, x in given.items()})
+            specialiser.run(self._statements)
+            emitter.location = location
         return specialiser.returned
 
     def specialise(self, *statics: object) -> Routine:

@@ -8,6 +8,8 @@ from opgen.errors import InputError, Location
 from opgen.low.tree import Assign, Expression, Statement, Variable
 from opgen.low.types import Type
 
+_OUTSIDE = "run-time values are computed only inside a function"
+
 
 class Emitter:
     def __init__(self, results: tuple[Type, ...] | None, variable_time: bool = False) -> None:
@@ -59,10 +61,20 @@ def emitting(emitter: Emitter) -> Iterator[Emitter]:
         _active.reset(token)
 
 
+@contextmanager
+def in_function_or_not() -> Iterator[Emitter]:
+    """The current emitter. Outside a function, one that must be given nothing to emit."""
+    outer = _active.get()
+    with emitting(outer or Emitter(())) as emitter:
+        yield emitter
+    if outer is None and emitter.block:
+        raise InputError(_OUTSIDE, "", emitter.block[0].location)
+
+
 def current() -> Emitter:
     emitter = _active.get()
     if emitter is None:
-        raise InputError("run-time values are computed only inside a function")
+        raise InputError(_OUTSIDE)
     return emitter
 
 
