@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -11,6 +12,8 @@ from typer.core import TyperArgument, TyperCommand
 from opgen.api.common import VERSION, OpgenError
 from opgen.cli.output import printable, say
 from opgen.cli.parameters import with_declared_options
+
+_CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 # In the order of the work, from a formula to vendored code.
 COMMANDS = {
@@ -91,6 +94,19 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    try:
+        _run()
+    except (SystemExit, BrokenPipeError) as ending:
+        # Typer answers a closed pipe with status 1, which would mean "refuted".
+        cause: BaseException | None = ending
+        while cause and not isinstance(cause, BrokenPipeError):
+            cause = cause.__context__
+        if cause:
+            os._exit(_CLOSED_PIPE)  # an ordinary exit would try to write what is still buffered
+        raise
+
+
+def _run() -> None:
     try:
         app(prog_name="opgen")
     except OpgenError as error:
