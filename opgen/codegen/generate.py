@@ -16,6 +16,7 @@ from opgen.low import CpuPath, Unit, link
 
 
 def generate(request: Request) -> Output:
+    request.refuse_unused_options()
     curve = request.curve
     runtime = runtime_for(curve.field, FieldOptions(request.limb_bits))
     weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())

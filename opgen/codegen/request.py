@@ -57,6 +57,9 @@ class Request(Options):
             algorithm.require(self.curve)
         if self.pairing:
             pairing.require(self.curve)
+
+    def refuse_unused_options(self) -> None:
+        """Not checked at once, since a lock may yet replace the default algorithm."""
         unused = {name for algorithm in algorithms().values() for name in algorithm.options}
         unused -= {name for algorithm in self.chosen_algorithms for name in algorithm.options}
         for name in sorted(unused & self.settings().keys()):
@@ -66,7 +69,7 @@ class Request(Options):
 
     @property
     def options(self) -> Options:
-        """For an algorithm, which may vary them without meeting the checks above."""
+        """For an algorithm, which may vary them without the checks of a request."""
         return Options(**self.values())
 
     @property

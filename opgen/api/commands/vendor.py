@@ -22,4 +22,5 @@ def vendor(
 
     With `check`, nothing is written. Raises CheckError rather than overwrite a user's file.
     """
-    return vendoring.vendor(folder, order, progress=progress, **completed(VendorOptions, options))
+    options = completed(VendorOptions, options)
+    return vendoring.vendor(Path(folder), order, progress=progress, **options)

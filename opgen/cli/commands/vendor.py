@@ -34,14 +34,18 @@ def command(
     check, update = options["check"], options["update"]
     if as_json:
         files = [{"path": str(folder / name), "state": x} for name, x in outcome.files.items()]
-        say_json({"files": files, "formulas": list(map(asdict, outcome.formulas))})
+        formulas = list(map(asdict, outcome.formulas))
+        say_json({"files": files, "formulas": formulas, "other_version": outcome.other_version})
     else:
         if outcome.formulas:
             say_table(("output", "job", "before", "after"), list(map(astuple, outcome.formulas)))
         elif update:
             say("No formula changed.")
         for name, state in outcome.files.items():
-            say(printable(f"{state if check else _DONE.get(state, 'updated'):9} {folder / name}"))
+            line = f"{state if check else _DONE.get(state, 'updated'):9} {folder / name}"
+            if outcome.other_version and state in ("stale", "outdated") and name != "opgen.toml":
+                line += f" (made by another version of opgen, {outcome.other_version})"
+            say(printable(line))
         if not outcome.files:
             say(printable(f"{folder} is current."))
     raise typer.Exit(1 if check and outcome.files else 0)
