@@ -5,11 +5,21 @@ cmake_minimum_required(VERSION 3.13)
 project(opgen_b233 LANGUAGES C)
 enable_testing()
 
+# Unoptimised, this code is many times slower. A build type or a level of the host's own wins.
+set(opgen_level "")
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_C_FLAGS MATCHES "(^| )[-/]O")
+  set(opgen_level "$<$<CONFIG:>:-O2>")
+endif()
+
 add_library(b233 STATIC b233.c)
 add_library(opgen::b233 ALIAS b233)
-target_include_directories(b233 PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(b233 PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_compile_features(b233 PUBLIC c_std_11)
-set_target_properties(b233 PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(b233 BEFORE PRIVATE ${opgen_level})
+# So that it can go into a shared library, where the system has those.
+if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
+  set_target_properties(b233 PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
 
 option(b233_TUNED "Build the vpclmul path, which not every CPU can run" OFF)
 set(b233_TUNED_FLAGS "-mpclmul;-mavx2;-mvpclmulqdq" CACHE STRING "The tuned path's flags")
@@ -17,18 +27,31 @@ if(b233_TUNED)
   target_compile_options(b233 PRIVATE ${b233_TUNED_FLAGS})
 endif()
 
-option(b233_TESTS "Build the known-answer test" ON)
-if(b233_TESTS)
+# The known-answer test needs an operating system, so in a host's tree only ctest builds it.
+# b233_TESTS=ON builds it with everything else, and OFF leaves it out.
+if(b233_TESTS OR NOT (DEFINED b233_TESTS OR CMAKE_CROSSCOMPILING))
   add_executable(b233-test b233-test.c)
   target_link_libraries(b233-test PRIVATE opgen::b233)
-  add_test(NAME b233-test COMMAND b233-test)
+  if(b233_TESTS OR CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    add_test(NAME b233-test COMMAND b233-test)
+  else()
+    set_target_properties(b233-test PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_custom_target(b233-run-test COMMAND b233-test DEPENDS b233-test)
+    add_test(NAME b233-test COMMAND
+      "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target b233-run-test --config "$<CONFIG>")
+    set_tests_properties(b233-test PROPERTIES RUN_SERIAL ON)
+  endif()
 endif()
 
 add_library(ss97 STATIC ss97.c)
 add_library(opgen::ss97 ALIAS ss97)
-target_include_directories(ss97 PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(ss97 PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_compile_features(ss97 PUBLIC c_std_11)
-set_target_properties(ss97 PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(ss97 BEFORE PRIVATE ${opgen_level})
+# So that it can go into a shared library, where the system has those.
+if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
+  set_target_properties(ss97 PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
 
 option(ss97_TUNED "Build the avx2 path, which not every CPU can run" OFF)
 set(ss97_TUNED_FLAGS "-mavx2" CACHE STRING "The tuned path's flags")
@@ -36,9 +59,18 @@ if(ss97_TUNED)
   target_compile_options(ss97 PRIVATE ${ss97_TUNED_FLAGS})
 endif()
 
-option(ss97_TESTS "Build the known-answer test" ON)
-if(ss97_TESTS)
+# The known-answer test needs an operating system, so in a host's tree only ctest builds it.
+# ss97_TESTS=ON builds it with everything else, and OFF leaves it out.
+if(ss97_TESTS OR NOT (DEFINED ss97_TESTS OR CMAKE_CROSSCOMPILING))
   add_executable(ss97-test ss97-test.c)
   target_link_libraries(ss97-test PRIVATE opgen::ss97)
-  add_test(NAME ss97-test COMMAND ss97-test)
+  if(ss97_TESTS OR CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    add_test(NAME ss97-test COMMAND ss97-test)
+  else()
+    set_target_properties(ss97-test PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_custom_target(ss97-run-test COMMAND ss97-test DEPENDS ss97-test)
+    add_test(NAME ss97-test COMMAND
+      "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target ss97-run-test --config "$<CONFIG>")
+    set_tests_properties(ss97-test PROPERTIES RUN_SERIAL ON)
+  endif()
 endif()

@@ -5,18 +5,26 @@ opgen_folder := $(dir $(lastword $(MAKEFILE_LIST)))
 opgen_default_goal := $(.DEFAULT_GOAL)
 OPGEN_BUILD ?= build
 
+# Rewrites a record of the compiler's command only if that changed, so that new flags rebuild.
+opgen_record = mkdir -p $(@D) && new='$(subst ','\'',$(strip $1))' && \
+	{ [ "$$new" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$new" > $@; }
+.PHONY: opgen-always
+
 b233_CPPFLAGS := -I$(opgen_folder)
 b233_OBJECT := $(OPGEN_BUILD)/b233.o
 b233_CFLAGS ?= -O2
 # Set b233_TUNED=1 for the vpclmul path, which not every CPU can run.
 b233_TUNED_FLAGS ?= -mpclmul -mavx2 -mvpclmulqdq
+b233_COMPILE = $(CC) -std=c11 $(b233_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(if $(filter 1,$(b233_TUNED)),$(b233_TUNED_FLAGS))
 
-$(b233_OBJECT): $(opgen_folder)b233.c $(opgen_folder)b233.h
-	@mkdir -p $(@D)
-	$(CC) -std=c11 $(b233_CFLAGS) $(CFLAGS) $(if $(filter 1,$(b233_TUNED)),$(b233_TUNED_FLAGS)) -c $< -o $@
+$(b233_OBJECT): $(opgen_folder)b233.c $(opgen_folder)b233.h $(OPGEN_BUILD)/b233.flags
+	$(b233_COMPILE) -c $< -o $@
+
+$(OPGEN_BUILD)/b233.flags: opgen-always
+	@$(call opgen_record,$(b233_COMPILE))
 
 $(OPGEN_BUILD)/b233-test: $(opgen_folder)b233-test.c $(b233_OBJECT)
-	$(CC) -std=c11 $(b233_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ -o $@
+	$(CC) -std=c11 $(b233_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 .PHONY: test-b233
 test-b233: $(OPGEN_BUILD)/b233-test
@@ -27,13 +35,16 @@ ss97_OBJECT := $(OPGEN_BUILD)/ss97.o
 ss97_CFLAGS ?= -O2
 # Set ss97_TUNED=1 for the avx2 path, which not every CPU can run.
 ss97_TUNED_FLAGS ?= -mavx2
+ss97_COMPILE = $(CC) -std=c11 $(ss97_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(if $(filter 1,$(ss97_TUNED)),$(ss97_TUNED_FLAGS))
 
-$(ss97_OBJECT): $(opgen_folder)ss97.c $(opgen_folder)ss97.h
-	@mkdir -p $(@D)
-	$(CC) -std=c11 $(ss97_CFLAGS) $(CFLAGS) $(if $(filter 1,$(ss97_TUNED)),$(ss97_TUNED_FLAGS)) -c $< -o $@
+$(ss97_OBJECT): $(opgen_folder)ss97.c $(opgen_folder)ss97.h $(OPGEN_BUILD)/ss97.flags
+	$(ss97_COMPILE) -c $< -o $@
+
+$(OPGEN_BUILD)/ss97.flags: opgen-always
+	@$(call opgen_record,$(ss97_COMPILE))
 
 $(OPGEN_BUILD)/ss97-test: $(opgen_folder)ss97-test.c $(ss97_OBJECT)
-	$(CC) -std=c11 $(ss97_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ -o $@
+	$(CC) -std=c11 $(ss97_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 .PHONY: test-ss97
 test-ss97: $(OPGEN_BUILD)/ss97-test
