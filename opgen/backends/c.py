@@ -9,9 +9,12 @@ from opgen.backends.c_bodies import (
     comment,
     declarator,
     failure_name,
+    is_spelt_in_place,
     literal,
     signature,
 )
+from opgen.backends.guards import c_path_choice, path_macro
+from opgen.backends.intrinsics import c_body
 from opgen.backends.layout import WIDTH, Printed, filled, indented
 from opgen.backends.names import global_names
 from opgen.low import CpuPath, Data, Failure, Struct, Type, Unit, Word
@@ -48,7 +51,7 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
     The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
     """
     taken = [*reserved, "clear", "INLINE", "NOINLINE", *map(failure_name, Failure)]
-    taken += [_path_macro(path) for path in units]
+    taken += [path_macro(path) for path in units]
     printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}
     header = layout.same_on_all_paths([printer.header() for printer in printers.values()])
     items = layout.merge(units, lambda path, definition: printers[path].source(definition))
@@ -56,35 +59,16 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
     for paths, section in layout.sections(items):
         text = "\n\n".join(item.text for item in section)
         if len(paths) < len(units):
-            condition = " || ".join(f"defined({prefix}_{_path_macro(path)})" for path in paths)
+            condition = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
             text = f"#if {condition}\n\n{text}\n\n#endif"
         parts.append(text)
-    support = [_path_choice(list(units)), _INLINING]
+    support = [c_path_choice(list(units)), _INLINING]
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
     first = next(iter(printers.values()))
     names = {export: first.names[export] for export in first.unit.exports}
     return Printed(header + "\n", "\n\n".join([*support, *parts]) + "\n", names)
-
-
-def _path_macro(path: CpuPath) -> str:
-    return f"PATH_{path.name.upper().replace('-', '_')}"
-
-
-def _path_choice(paths: Sequence[CpuPath]) -> str:
-    if not paths[0].features:
-        return ""
-    lines = ["/* The compiler's target flags choose the path. */"]
-    for path in paths:
-        macros = ["__x86_64__", *(f"__{f.upper().replace('.', '_')}__" for f in path.features)]
-        test = " && ".join(f"defined({macro})" for macro in macros)
-        lines.append(
-            f"#{'if' if path is paths[0] else 'elif'} {test}" if path.features else "#else"
-        )
-        lines.append(f"#define $_{_path_macro(path)}")
-        lines += ["#include <immintrin.h>"] if path.features else []
-    return "\n".join([*lines, "#endif"])
 
 
 def _initialiser(of: Type, data: Data, room: int) -> list[str]:
@@ -177,8 +161,8 @@ class _UnitPrinter:
         return [f"{opening} {lines[0]}", *lines[1:]]
 
     def _intrinsic(self, intrinsic: Intrinsic) -> list[str]:
-        if intrinsic.c_expression or intrinsic.c_support:
-            return intrinsic.c_support.replace("$", self.prefix).splitlines()
-        body = intrinsic.c.replace("$", self.prefix).splitlines()
+        if is_spelt_in_place(intrinsic):
+            return intrinsic.bodies.get("c", "").replace("$", self.prefix).splitlines()
+        body = c_body(intrinsic)
         body = [line if line.startswith("#") else indented([line])[0] for line in body]
         return [signature(intrinsic, f"{self.prefix}_INLINE ", self.names), "{", *body, "}"]

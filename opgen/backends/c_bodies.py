@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import TypeGuard
 
 from opgen.backends.bodies import BodyPrinter, binds_tighter, members_of
 from opgen.backends.layout import WIDTH, filled, indented, number, prose
 from opgen.backends.names import Names, snake_case
 from opgen.low import Array, Failure, Struct, Type, Word, boolean, size, tree
 from opgen.low.linker import Definition
+from opgen.low.targets.instructions import Instruction, VectorType
 from opgen.low.tree import Expression, Function, Intrinsic, Literal, Operation, Variable
-from opgen.low.types import Vector, is_aggregate, part_types
+from opgen.low.types import is_aggregate, part_types
 
 # gcc turns a copying loop into vector moves, which stall on words that were just stored.
 _LONGEST_UNROLLED_COPY = 8
@@ -31,8 +33,8 @@ def failure_name(failure: Failure) -> str:
 def type_name(of: Type, names: Mapping[Definition, str]) -> str:
     if isinstance(of, Struct):
         return names[of]
-    if isinstance(of, Vector):
-        return f"__m{of.bits}i"
+    if isinstance(of, VectorType):
+        return of.spelling
     assert isinstance(of, Word)
     special = {size: "size_t", boolean: "bool"}
     return special.get(of, f"{'' if of.signed else 'u'}int{of.bits}_t")
@@ -51,6 +53,11 @@ def literal(of: Word, value: int) -> str:
         return f"INT{of.bits}_MIN"
     # Without a suffix, C reads a hexadecimal literal of 32 bits as unsigned.
     return number(value) + ("" if abs(value) < 1 << 31 else "LL" if of.signed else "u")
+
+
+def is_spelt_in_place(callee: Function | Intrinsic) -> TypeGuard[Instruction]:
+    """Whether it gets no function: C has no way to pass an immediate through one."""
+    return isinstance(callee, Instruction) and callee.bodies.get("c", "#")[0] == "#"
 
 
 def output_names(callee: Function | Intrinsic) -> list[str]:
@@ -133,11 +140,20 @@ class CBody(BodyPrinter):
                 return self._operation(expression, of)
         assert isinstance(expression, tree.Call)
         callee = expression.callee
-        if isinstance(callee, Intrinsic) and callee.c_expression:
-            result = type_name(callee.results[0], self.globals) if callee.results else ""
-            text = callee.c_expression.replace("$", self.prefix)
-            return text.format(*map(self.render, operands), c=result)
+        if is_spelt_in_place(callee):
+            return self._instruction(callee, operands)
         return f"{self.globals[callee]}({', '.join(map(self._argument, operands))})"
+
+    def _instruction(self, instruction: Instruction, operands: Sequence[Expression]) -> str:
+        texts = list(map(self.render, operands))
+        if instruction.pointee:
+            pointer = f"{'const ' * (not instruction.stores)}{instruction.pointee} *"
+            texts[:2] = [f"({pointer})&{texts[0]}[{texts[1]}]"]
+        spelling = self.globals[instruction] if instruction.bodies else instruction.spelling
+        text = f"{spelling}({', '.join(texts)})"
+        # The target gives a word the type that it has in Rust.
+        words = [of for of in instruction.results if isinstance(of, Word)]
+        return f"({type_name(words[0], self.globals)}){text}" if words else text
 
     def _converted(self, to: Type, operand: Expression) -> str:
         text = self.render(operand)
@@ -199,7 +215,7 @@ class CBody(BodyPrinter):
         for target in targets:
             self._declare(target)
         callee = call.callee
-        if isinstance(callee, Intrinsic) and callee.c_expression:
+        if is_spelt_in_place(callee):
             return self.line(f"{self.render(self.shorten(call, 1))};")
         outputs = list(map(self._address, targets))
         taken = min(len(", ".join(outputs)) + 3, 40)

@@ -3,11 +3,13 @@
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import combinations, groupby
 
 from opgen.errors import InputError
 from opgen.low import CpuPath, Unit
 from opgen.low.linker import Definition
+from opgen.low.targets.assembly import Assembly
+from opgen.low.targets.instructions import Instruction
 
 WIDTH = 100
 INDENT = "    "
@@ -24,7 +26,7 @@ class Printed:
 
 @dataclass(eq=False)
 class Item:
-    """A definition that reads the same on a run of neighbouring paths."""
+    """A definition that reads the same on some of the paths."""
 
     definition: Definition
     text: str
@@ -36,22 +38,28 @@ def merge(
     units: Mapping[CpuPath, Unit], text_of: Callable[[CpuPath, Definition], str]
 ) -> list[Item]:
     """Every item, each after those that it uses."""
-    for faster, slower in pairwise(units):
-        if not set(faster.features) > set(slower.features):
-            raise InputError(f"the path {faster.name} must add to the features of {slower.name}")
-    items: list[Item] = []
-    previous: dict[str, Item] = {}
+    _check_paths(units)
+    items: dict[str, Item] = {}
     for path, unit in units.items():
         here: dict[Definition, Item] = {}
         for definition, uses in unit.uses.items():
             text = text_of(path, definition)
-            if text not in previous:
-                items.append(Item(definition, text, ()))
-            item = here[definition] = previous.pop(text) if text in previous else items[-1]
+            item = here[definition] = items.setdefault(text, Item(definition, text, ()))
             item.paths += (path,)
             item.uses += [here[used] for used in uses]
-        previous = {item.text: item for item in here.values()}
-    return _ordered([item for item in items if item.text])
+    return _ordered([item for item in items.values() if item.text])
+
+
+def _check_paths(units: Mapping[CpuPath, Unit]) -> None:
+    for earlier, later in combinations(units, 2):
+        if earlier.runs_wherever(later):
+            cause = f"no build would take the path {later.name}, since {earlier.name} comes first"
+            raise InputError(cause, "put the path with more features first")
+    for path, unit in units.items():
+        for used in unit.uses:
+            if isinstance(used, Instruction | Assembly) and not used.features <= path.available:
+                lacking = ", ".join(sorted(used.features - path.available))
+                raise InputError(f"the path {path.name} uses `{used.name}`, but lacks {lacking}")
 
 
 def _ordered(items: list[Item]) -> list[Item]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.backends import layout
 from opgen.backends.bodies import members_of
+from opgen.backends.guards import rust_attributes
+from opgen.backends.intrinsics import rust_body
 from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented, prose
 from opgen.backends.names import global_names
 from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
@@ -26,7 +28,6 @@ _ATTRIBUTES = """\
 """
 _INLINING = {Inlining.ALWAYS: "#[inline(always)]", Inlining.NEVER: "#[inline(never)]"}
 _TRAITS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "neg": "Neg"}
-_ATTRIBUTE_WIDTH = 70  # rustfmt's default
 
 
 def print_rust(units: Mapping[CpuPath, Unit], reserved: Iterable[str] = ()) -> Printed:
@@ -54,25 +55,13 @@ def _error_type() -> str:
     )
 
 
-def _cfg(path: CpuPath, negated: bool) -> list[str]:
-    tests = ['target_arch = "x86_64"', *(f'target_feature = "{f}"' for f in path.rust_features)]
-    opening, closing = ("#[cfg(not(all(", ")))]") if negated else ("#[cfg(all(", "))]")
-    if len(", ".join(tests)) <= _ATTRIBUTE_WIDTH:
-        return [opening + ", ".join(tests) + closing]
-    return [opening, *indented([*(f"{test}," for test in tests[:-1]), tests[-1]]), closing]
-
-
 def _path_module(section: Sequence[Item], order: list[CpuPath], printer: "_UnitPrinter") -> str:
-    """The items of some neighbouring paths, in a module that exists only on them."""
+    """The items of some of the paths, in a module that exists only on them."""
     paths = section[0].paths
-    faster = order[: order.index(paths[0])]
-    condition = _cfg(paths[-1], negated=False) if paths[-1].features else []
-    condition += _cfg(faster[-1], negated=True) if faster else []
+    condition = rust_attributes(paths, order)
     name = "_or_".join(path.name.replace("-", "_") for path in paths)
     texts = [printer.source(item.definition, 1) for item in section]
-    code = re.sub(r"//.*", "", "\n".join(texts))
-    imports = ["#[allow(unused_imports)]", "use super::*;"]
-    imports += ["use core::arch::x86_64::*;"] if re.search(r"\b(__m\d+i|_[a-z]\w*\()", code) else []
+    imports = ["#[allow(unused_imports)]", "use super::*;", *_target_imports(paths[0], texts)]
     public = any(item.definition in printer.unit.exports for item in section)
     return "\n".join(
         [
@@ -85,6 +74,14 @@ def _path_module(section: Sequence[Item], order: list[CpuPath], printer: "_UnitP
             "}",
         ]
     )
+
+
+def _target_imports(path: CpuPath, texts: Sequence[str]) -> list[str]:
+    if path.target is None:
+        return []
+    code = re.sub(r"//.*", "", "\n".join(texts))
+    is_needed = not path.target.spellings.isdisjoint(re.findall(r"\w+", code))
+    return [f"use {path.target.rust_module}::*;"] if is_needed else []
 
 
 def _documentation(text: str, room: int) -> list[str]:
@@ -156,14 +153,14 @@ class _UnitPrinter:
         return [opening.strip(), *lines, closing.strip()]
 
     def _intrinsic(self, intrinsic: Intrinsic, visibility: str, room: int) -> list[str]:
-        if intrinsic.rust_support:
-            return intrinsic.rust_support.replace("$", visibility).splitlines()
         generics: list[str] = []
         parameters: list[str] = []
         for parameter in intrinsic.parameters:
             borrow = "&mut " if intrinsic.stores and not parameters else "&"
             if parameter.type is tree.IMMEDIATE:
-                generics.append(f"const {parameter.name}: i32")
+                generics.append(
+                    f"const {'WORDS' if intrinsic.name == 'clmul256' else parameter.name}: i32"
+                )
             elif parameter.type is tree.WORD_ARRAY:
                 generics.append("T")
                 parameters.append(f"{parameter.name}: {borrow}[T]")
@@ -174,7 +171,7 @@ class _UnitPrinter:
         opening = f"{visibility}fn {self.names[intrinsic]}{generic}"
         results = [type_name(of, self.names) for of in intrinsic.results]
         head = signature(opening, parameters, results, False, room)
-        return ["#[inline(always)]", *head, *indented(intrinsic.rust.splitlines()), "}"]
+        return ["#[inline(always)]", *head, *indented(rust_body(intrinsic)), "}"]
 
     def operators(self) -> str:
         traits = {

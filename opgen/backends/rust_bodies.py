@@ -9,8 +9,9 @@ from opgen.backends.bodies import BodyPrinter, binds_tighter, members_of
 from opgen.backends.layout import filled, indented, number, prose
 from opgen.low import Array, Struct, Type, Word, boolean, size, tree
 from opgen.low.linker import Definition
+from opgen.low.targets.instructions import VectorType
 from opgen.low.tree import Aggregate, Expression, Literal, Operation, Variable
-from opgen.low.types import NOTHING, Vector, is_aggregate, part_types
+from opgen.low.types import NOTHING, is_aggregate, part_types
 
 # rustfmt's default limits.
 _LIST_WIDTH = 60
@@ -25,8 +26,8 @@ def type_name(of: Type, names: Mapping[Definition, str]) -> str:
         return names[of]
     if isinstance(of, Array):
         return f"[{type_name(of.element, names)}; {of.length}]"
-    if isinstance(of, Vector):
-        return f"__m{of.bits}i"
+    if isinstance(of, VectorType):
+        return of.spelling
     return "usize" if of is size else str(of)
 
 

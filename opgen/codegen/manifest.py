@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,14 @@ from opgen.library.curves.reader import read_curve
 from opgen.library.curves.writer import curve_entries
 from opgen.low import Array, CpuPath, Struct, Type, Unit
 from opgen.low.linker import Definition
+from opgen.low.targets import known_targets
 from opgen.low.tree import Function, Table
 
 FORMAT = 1
 MARKER = "// opgen manifest, for `opgen check`:"
 
 _PIECE = 96
+_IMPLIED_ARCHITECTURE = "x86_64"  # of a path whose record names none
 _AGAIN = "generate it again"
 _SIGNATURES = ("functions", "constants")
 
@@ -70,13 +72,27 @@ class Manifest:
 
     def comment(self) -> str:
         """Line comments in ASCII, with nothing in them that C would splice or translate."""
-        entries: dict[str, Any] = {"format": FORMAT, **asdict(self)}
+        entries: dict[str, Any] = {"format": FORMAT, **asdict(replace(self, paths=()))}
+        entries["paths"] = list(map(_path_record, self.paths))
         for key in _SIGNATURES:
             entries[key] = {name: list(parts.values()) for name, parts in entries[key].items()}
         text = json.dumps(entries, separators=(",", ":")).replace("?", "\\u003f")
         text += _checksum(text)
         pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
         return "\n".join([MARKER, *(f"// {piece}|" for piece in pieces)])
+
+
+def _path_record(path: CpuPath) -> dict[str, object]:
+    record: dict[str, object] = {"name": path.name, "features": path.features}
+    if path.target and path.target.architecture != _IMPLIED_ARCHITECTURE:
+        record["architecture"] = path.target.architecture
+    return record
+
+
+def _read_path(
+    name: str, features: list[str], architecture: str = _IMPLIED_ARCHITECTURE
+) -> CpuPath:
+    return known_targets()[architecture].path(name, *features) if features else CpuPath(name)
 
 
 def _checksum(text: str) -> str:
@@ -94,11 +110,11 @@ def read_manifest(text: str, path: Path) -> Manifest:
         entries = json.loads(record[:-8])
         if entries.pop("format") != FORMAT:
             raise ValueError
-        entries["paths"] = tuple(CpuPath(p["name"], tuple(p["features"])) for p in entries["paths"])
+        entries["paths"] = tuple(_read_path(**path) for path in entries["paths"])
         for key in _SIGNATURES:
             entries[key] = {name: Signature(*parts) for name, parts in entries[key].items()}
         return Manifest(**entries)
-    except (ValueError, TypeError, KeyError, AttributeError):
+    except (ValueError, TypeError, KeyError, AttributeError, InputError):
         raise InputError("another version of opgen wrote it", _AGAIN, Location(str(path))) from None
 
 

@@ -12,7 +12,6 @@ from opgen.low.declarations import (
 )
 from opgen.low.linker import Unit, link
 from opgen.low.modules import Module, load
-from opgen.low.paths import PORTABLE, CpuPath
 from opgen.low.primitives import (
     add_carry,
     barrier,
@@ -23,9 +22,10 @@ from opgen.low.primitives import (
     mul_wide,
     sub_borrow,
 )
-from opgen.low.routines import Routine, define, native, overload
+from opgen.low.routines import Routine, define, overload
 from opgen.low.specialiser import unroll
-from opgen.low.tree import IMMEDIATE, WORD_ARRAY, Data, Failure
+from opgen.low.targets import PORTABLE, CpuPath
+from opgen.low.tree import Data, Failure
 from opgen.low.types import (
     Array,
     Public,
@@ -42,16 +42,11 @@ from opgen.low.types import (
     u16,
     u32,
     u64,
-    v128,
-    v256,
 )
 from opgen.low.values import Value, comment, let, member, part, table
-from opgen.low.x86 import instruction
 
 __all__ = [
-    "IMMEDIATE",
     "PORTABLE",
-    "WORD_ARRAY",
     "Array",
     "CpuPath",
     "Data",
@@ -78,7 +73,6 @@ __all__ = [
     "i32",
     "i64",
     "inline",
-    "instruction",
     "is_nonzero",
     "let",
     "link",
@@ -88,7 +82,6 @@ __all__ = [
     "member",
     "mul_add",
     "mul_wide",
-    "native",
     "noinline",
     "overload",
     "parameter",
@@ -102,6 +95,4 @@ __all__ = [
     "u32",
     "u64",
     "unroll",
-    "v128",
-    "v256",
 ]

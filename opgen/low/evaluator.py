@@ -12,7 +12,7 @@ from opgen.low import tree
 from opgen.low.arithmetic import known_operation
 from opgen.low.domain import Domain, Failed, Stuck
 from opgen.low.tree import Expression, Function, Intrinsic, Statement, Variable
-from opgen.low.types import Struct, Type, Vector, Word, boolean, part_types, size, u64
+from opgen.low.types import Struct, Type, Vector, Word, boolean, part_types, size
 from opgen.low.words import word_type
 
 Frame = dict[Variable, Any]
@@ -25,7 +25,7 @@ Step = Callable[[Frame], str | tuple[Any] | None]
 class Evaluator:
     def __init__(self, domain: Domain | None = None) -> None:
         self.domain = domain or Domain()
-        self._callables: dict[Function | Intrinsic, Callable[..., Any]] = {}
+        self._callables: dict[Function, Callable[..., Any]] = {}
         self._tables: dict[tree.Table, Any] = {}
         self._running: list[Location | None] = []  # a statement for each call under way
 
@@ -47,7 +47,7 @@ class Evaluator:
         """The value of a table's data, or else the type's zero."""
         if isinstance(of, Word):
             return data or 0
-        types = [u64] * (of.bits // 64) if isinstance(of, Vector) else part_types(of)
+        types = part_types(of.lanes if isinstance(of, Vector) else of)
         given = data if isinstance(data, Sequence) else [None] * len(types)
         parts = tuple(map(self.constant, types, given))
         return self.domain.compose(of, parts) if isinstance(of, Struct) else parts
@@ -62,18 +62,15 @@ class Evaluator:
         finally:
             del self._running[depth:]
 
-    def _callable(self, callee: Function | Intrinsic) -> Callable[..., Any]:
+    def _callable(
+        self, callee: Function | Intrinsic, operands: Sequence[Expression] = ()
+    ) -> Callable[..., Any]:
+        if isinstance(callee, Intrinsic):
+            types = tuple(operand.type for operand in operands or callee.parameters)
+            return self.domain.replacement(callee) or self._callable(callee.meaning(types))
         if callee not in self._callables:
-            self._callables[callee] = self.domain.replacement(callee) or (
-                self._function(callee) if isinstance(callee, Function) else self._intrinsic(callee)
-            )
+            self._callables[callee] = self.domain.replacement(callee) or self._function(callee)
         return self._callables[callee]
-
-    def _intrinsic(self, intrinsic: Intrinsic) -> Callable[..., Any]:
-        def refuse(*_: Any) -> Any:
-            raise Stuck(f"`{intrinsic.name}` has no meaning")
-
-        return refuse
 
     def _function(self, function: Function) -> Callable[..., Any]:
         parameters, body, running = function.parameters, self._block(function.body), self._running
@@ -154,7 +151,8 @@ class Evaluator:
             case tree.Operation():
                 return self._operation(expression)
             case tree.Call(callee=callee):
-                run, reads = self._callable(callee), list(map(self._reader, expression.operands))
+                run = self._callable(callee, expression.operands)
+                reads = list(map(self._reader, expression.operands))
                 return lambda frame: run(*[read(frame) for read in reads])
         raise TypeError(f"no expression: {expression}")
 

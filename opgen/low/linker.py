@@ -39,8 +39,9 @@ class _Linker:
 
     def export(self, name: str, exported: object) -> None:
         given = exported.specialise() if isinstance(exported, SourceDefinition) else exported
-        if isinstance(given, Routine):
-            function = self._public_function(name, given.function)
+        given = given.function if isinstance(given, Routine) else given
+        if isinstance(given, Function):
+            function = self._public_function(name, given)
             types = [*(parameter.type for parameter in function.parameters), *function.results]
             self.unit.operators += [
                 (str(key[0]), function)

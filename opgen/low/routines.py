@@ -156,13 +156,5 @@ class Primitive(Operator):
         return emit_call(self.intrinsic, arguments)
 
 
-def native(
-    name: str, parameters: Mapping[str, Type], results: Type | Sequence[Type], **spellings: Any
-) -> Primitive:
-    """A primitive, with the keywords of `Intrinsic`.
-
-    In C, results that are not returned directly are `*out`, or `*out0`, `*out1`, ...
-    """
-    variables = tuple(Variable(of, (), parameter) for parameter, of in parameters.items())
-    types = (results,) if isinstance(results, Type) else tuple(results)
-    return Primitive(Intrinsic(name, variables, types, **spellings))
+def parameters_of(types: Mapping[str, Type]) -> tuple[Variable, ...]:
+    return tuple(Variable(of, (), name) for name, of in types.items())

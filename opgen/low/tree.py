@@ -4,7 +4,7 @@ Expressions have no effects. A call that returns an array, a struct or several r
 fail, is the whole right side of an assignment or a return; so is an `Aggregate`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import TypeAlias
@@ -172,22 +172,16 @@ WORD_ARRAY = Type()
 
 @dataclass(frozen=True, eq=False)
 class Intrinsic:
-    """A primitive with a spelling in each language.
+    """A primitive, which printers spell and the evaluator runs by its meaning.
 
-    `c` and `rust` are the bodies of a small function. Where `c_expression` is given, C uses that in
-    place, with the operands as {0}, {1}, ... `c_support` and `rust_support` are whole definitions
-    that stand in for the function. In C text, `$` is the prefix.
+    `meaning` takes the operands' types, and gives a function that computes the same. There a vector
+    is the array of its lanes, an immediate is a `size`, and a store returns the changed array.
     """
 
     name: str
     parameters: tuple[Variable, ...]
     results: tuple[Type, ...]
-    c: str = ""
-    rust: str = ""
-    c_expression: str = ""
-    c_support: str = ""
-    rust_support: str = ""
-    feature: str = ""
+    meaning: Callable[[tuple[Type, ...]], Function] = field(repr=False)
     doc: str = ""
     stores: bool = False
     public_result: bool = False

@@ -39,15 +39,6 @@ class Word(Type):
         return self.name
 
 
-@dataclass(frozen=True, eq=False)
-class Vector(Type):
-    bits: int
-    operators: Operators = field(default_factory=dict, repr=False)
-
-    def __str__(self) -> str:
-        return f"v{self.bits}"
-
-
 @dataclass(frozen=True)
 class Array(Type):
     element: Type
@@ -55,6 +46,23 @@ class Array(Type):
 
     def __str__(self) -> str:
         return f"{self.element}[{self.length}]"
+
+
+@dataclass(frozen=True, eq=False)
+class Vector(Type):
+    """A type that a target declares. Meanings and the evaluator take it for its lanes."""
+
+    name: str
+    lanes: Array
+    operators: Operators = field(default_factory=dict, repr=False)
+
+    @property
+    def bits(self) -> int:
+        assert isinstance(self.lanes.element, Word)
+        return self.lanes.element.bits * self.lanes.length
+
+    def __str__(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +101,5 @@ u8, u16, u32, u64 = (Word(f"u{bits}", bits) for bits in (8, 16, 32, 64))
 i8, i16, i32, i64 = (Word(f"i{bits}", bits, signed=True) for bits in (8, 16, 32, 64))
 size = Word("size", 32)  # at least this wide on every target
 boolean = Word("bool", 1)
-v128 = Vector(128)
-v256 = Vector(256)
 # The type of a call that has no result, or several.
 NOTHING = Type()

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from opgen.backends import c_bodies, print_c, print_rust, rust_bodies
+from opgen.backends.emulation import Emulation
 from opgen.low import Array, Failure, Struct, Word, size
 from opgen.low.tree import Function, returns_directly
 from opgen.low.types import is_aggregate, part_types
@@ -94,13 +95,13 @@ def write_rust(units, folder):
     return printed
 
 
-def lint_rust(units, folder):
+def lint_rust(units, folder, paths=()):
     """rustfmt, and clippy on every path, as a `no_std` library."""
     write_rust(units, folder)
     Path(folder, "lib.rs").write_text("#![no_std]\npub mod unit;\n")
     for edition in (2021, 2024):
         run("rustfmt", "--check", f"--edition={edition}", "unit.rs", cwd=folder)
-    for path in units:
+    for path in paths or units:
         flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
         run("clippy-driver", *flags, *path.rust_flags, "lib.rs", cwd=folder)
 
@@ -176,10 +177,17 @@ class Failed(Exception):
 
 
 class Compiled:
-    def __init__(self, units, path, toolchain, folder, flags=()):
-        require_cpu(path)
+    def __init__(self, units, path, toolchain, folder, flags=(), lacking=()):
+        """Instructions of the `lacking` features are replaced by their meanings."""
+        emulation = Emulation(path, lacking)
+        native = emulation.native if lacking else path
+        require_cpu(native)
         self.is_rust = toolchain.startswith("rust")
         printed = write_rust(units, folder) if self.is_rust else write_c(units, folder)
+        if lacking:
+            unit = Path(folder, "unit.rs" if self.is_rust else "unit.c")
+            text = unit.read_text()
+            unit.write_text(emulation.rust(text) if self.is_rust else emulation.c(text, "p"))
         exports = next(iter(units.values())).exports
         self.functions = {name: f for f, name in exports.items() if isinstance(f, Function)}
         case = _rust_case if self.is_rust else _c_case
@@ -189,7 +197,7 @@ class Compiled:
         source = Path(folder, "driver.rs" if self.is_rust else "driver.c")
         source.write_text(text.replace("CASES", "".join(form.format(*c) for c in enumerate(cases))))
         program = Path(folder, f"driver-{toolchain}-{path.name}")
-        target = path.rust_flags if self.is_rust else path.c_flags
+        target = native.rust_flags if self.is_rust else native.c_flags
         run(*TOOLCHAINS[toolchain], *target, *flags, source, "-o", program)
         self._process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 

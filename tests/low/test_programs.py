@@ -9,7 +9,6 @@ import pytest
 from opgen.backends import print_c, print_rust
 from opgen.low import (
     PORTABLE,
-    CpuPath,
     Failure,
     define,
     i8,
@@ -25,6 +24,7 @@ from opgen.low import (
     u32,
     u64,
 )
+from opgen.low.targets import known_targets
 from tests.low.harness import TOOLCHAINS, Compiled, Failed, lint_rust, run, write_c
 
 WORDS = (u8, u16, u32, u64, i8, i16, i32, i64)
@@ -131,7 +131,7 @@ def test_paths_share_what_they_have_in_common():
         helper = define("helper", {"x": u32}, lambda x: x + step)
         return link({"twice": define("twice", {"x": u32}, lambda x: helper(helper(x)))})
 
-    units = {CpuPath("tuned", ("bmi2",)): unit(1), PORTABLE: unit(2)}
+    units = {known_targets()["x86_64"].path("tuned", "bmi2"): unit(1), PORTABLE: unit(2)}
     c, rust = print_c(units, "p").definitions, print_rust(units).definitions
     assert (c.count("uint32_t p_twice("), c.count("uint32_t p_helper(")) == (1, 2)
     assert (rust.count("fn twice("), rust.count("fn helper(")) == (1, 2)

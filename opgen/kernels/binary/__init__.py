@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opgen.algebra.field import Field
 from opgen.kernels.binary.plan import Shape, shape_of
-from opgen.kernels.binary.x86 import LANE_INSTRUCTIONS, PCLMUL, V128, V256, VPCLMUL
+from opgen.kernels.binary.x86 import PCLMUL, V128, V256, VPCLMUL
 from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels, Lanes
 from opgen.low import PORTABLE, CpuPath, Module, load
@@ -39,7 +39,5 @@ def _kernels(shape: Shape, path: CpuPath) -> Kernels:
 
 def _lanes(shape: Shape, single: Module) -> Lanes:
     files = _files("vectors", "two_lanes")
-    module = load(
-        *files, prefix="pair_", shape=shape, V=V256, single=single, offered=LANE_INSTRUCTIONS
-    )
+    module = load(*files, prefix="pair_", shape=shape, V=V256, single=single)
     return Lanes.of(module, count=2)

@@ -9,7 +9,7 @@ from opgen.kernels.interface import Kernels
 from opgen.kernels.ternary import x86
 from opgen.kernels.ternary.planes import Layout, terms_of
 from opgen.kernels.ternary.reduction import reduction_for
-from opgen.low import PORTABLE, CpuPath, u32, u64, v128
+from opgen.low import PORTABLE, CpuPath, u32, u64
 
 _SHARED = ("polynomials", "field", "conjugates", "encoding")
 _SQUARE_ROOT = Path(__file__).parent.parent / "prime" / "powers.low"
@@ -37,7 +37,7 @@ def _kernels(layout: Layout, path: CpuPath) -> Kernels:
         field,
         lambda value: layout.planes(terms_of(field(value))),
         layout=layout,
-        Word=layout.limb if path == PORTABLE else v128,
+        Word=layout.limb if path == PORTABLE else x86.v128,
         reduction=reduction_for(field),
     )
     return Kernels.of(module, path=path)

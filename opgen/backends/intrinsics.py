@@ -1,0 +1,49 @@
+"""The body of the small function that stands for an intrinsic, in each language."""
+
+from opgen.backends import c_bodies, rust_bodies
+from opgen.backends.assembly import c_assembly, rust_assembly
+from opgen.backends.templating import SOURCE_TEMPLATES, templates
+from opgen.low.targets import known_targets
+from opgen.low.targets.assembly import Assembly
+from opgen.low.targets.instructions import Instruction
+from opgen.low.tree import IMMEDIATE, Intrinsic
+from opgen.low.types import Vector
+from opgen.low.words import word_type
+
+
+def c_body(intrinsic: Intrinsic) -> list[str]:
+    if isinstance(intrinsic, Assembly):
+        return c_assembly(intrinsic)
+    if isinstance(intrinsic, Instruction):
+        return intrinsic.bodies["c"].splitlines()
+    return _primitive(intrinsic, "c", c_bodies.type_name(intrinsic.results[0], {}))
+
+
+def rust_body(intrinsic: Intrinsic) -> list[str]:
+    if isinstance(intrinsic, Assembly):
+        return rust_assembly(intrinsic)
+    if not isinstance(intrinsic, Instruction):
+        return _primitive(intrinsic, "rs", rust_bodies.type_name(intrinsic.results[0], {}))
+    if intrinsic.bodies:
+        return intrinsic.bodies["rust"].splitlines()
+    immediates = [p.name for p in intrinsic.parameters if p.type is IMMEDIATE]
+    arguments = [p.name for p in intrinsic.parameters if p.type is not IMMEDIATE]
+    lines = []
+    if intrinsic.pointee:
+        vector = intrinsic.parameters[-1].type if intrinsic.stores else intrinsic.results[0]
+        assert isinstance(vector, Vector)
+        borrow, pointer = ("&mut ", "as_mut_ptr") if intrinsic.stores else ("&", "as_ptr")
+        lines = [f"let words = {borrow}array[index..index + {vector.bits // 8} / size_of::<T>()];"]
+        arguments[:2] = [f"words.{pointer}().cast()"]
+    generic = f"::<{', '.join(immediates)}>" if immediates else ""
+    return [*lines, f"unsafe {{ {intrinsic.spelling}{generic}({', '.join(arguments)}) }}"]
+
+
+def _primitive(intrinsic: Intrinsic, suffix: str, word: str) -> list[str]:
+    """One that every path has. Its name is its kind and its type, as in `mul_add_u64`."""
+    architectures = [name for name, target in known_targets().items() if target.register_barrier]
+    tests = ", ".join(f'target_arch = "{name}"' for name in architectures)
+    facts = {"has_register_barrier": tests if len(architectures) == 1 else f"any({tests})"}
+    template = templates(SOURCE_TEMPLATES).get_template(f"primitives.{suffix}.j2", globals=facts)
+    macro = getattr(template.module, intrinsic.name.rpartition("_")[0])
+    return str(macro(word, word_type(intrinsic.results[0]).bits)).splitlines()
