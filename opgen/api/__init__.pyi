@@ -16,6 +16,7 @@ from .commands.convert import load_formulas as load_formulas
 from .commands.convert import parse_formulas as parse_formulas
 from .commands.cost import Cost as Cost
 from .commands.cost import cost as cost
+from .commands.derive import derive as derive
 from .commands.fuse import Carried as Carried
 from .commands.fuse import carry as carry
 from .commands.fuse import fuse as fuse

@@ -22,6 +22,7 @@ COMMANDS = {
     "verify": "Prove formulas, or refute them.",
     "cost": "Count operations, and compare.",
     "convert": "Write a formula as op, efd, op3 or LaTeX.",
+    "derive": "Find a formula from its claim alone.",
     "optimize": "Search for a cheaper formula.",
     "fuse": "Share work between operations in sequence.",
     "schedule": "Order operations for few registers or steps.",

@@ -88,6 +88,8 @@ def inputs_and_outputs(
         filled = [port for port in candidates if assigned.issuperset(port.variables)]
         if len(filled) > 1:
             filled.sort(key=lambda port: _is_read_first(port, assignments))
+        if not assignments and not isinstance(claim.left, str):
+            candidates.sort(key=ports.index, reverse=True)  # P3, in `P1 + P2 = P3` or `2*P3 = P1`
         output = (filled or candidates)[0]
         if _is_on_both_sides(output, claim):
             remedy = "give the result a name of its own; generated code may still work in place"

@@ -6,11 +6,12 @@ under `FAMILY/auto-code`, ends in `.op3` and has no declarations.
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from opgen.dsl.assignments import Assignment, build_program
+from opgen.dsl.bare import BareClaim
 from opgen.dsl.blocks import Statement
 from opgen.dsl.definitions import LAW_OPERANDS
 from opgen.dsl.expressions import Reader
@@ -126,32 +127,54 @@ def read_efd(path: Path, source: Path) -> Formula:
         remedy = suggest(folder.name, OPERATIONS, f"move it to one of {', '.join(OPERATIONS)}")
         cause = f"the folder `{folder.name}` names no operation"
         raise InputError(cause, remedy, Location(str(path)))
-    operation = OPERATIONS[folder.name]
+    claim = read_operation(folder)
     file = _File(source, read_text(source), _FORMULA_KEYWORDS)
-    system = _read_system(folder.parent)
+    variables, results = claim.program.inputs, claim.program.outputs
+    own, conditions = file.constants(claim.constants.names, variables)
+    body = file.lines["compute"] if path == source else _lines(path, read_text(path))
+    top = Statement("", Location(str(path), 1))
+    constants = (claim.constants + own).names
+    formula = replace(
+        claim,
+        name=re.sub(r"[^\w+.-]|^\W", "_", source.name),
+        program=replace(claim.program, constants=constants),
+        own_constants=own,
+        conditions=conditions,
+        source=file.text("source"),
+        location=top.location,
+    )
+    if not body:
+        raise BareClaim(formula)
+    program = build_program(top, map(_assignment, body), variables, constants, results, efd=True)
+    return replace(formula, program=program)
+
+
+def is_operation(folder: Path) -> bool:
+    """Whether this is the folder of an operation in an EFD tree."""
+    folder = Path(os.path.abspath(folder))
+    return folder.is_dir() and folder.name in OPERATIONS and bool(source_of(folder / "formula"))
+
+
+def read_operation(folder: Path) -> Formula:
+    """What the formulas in an operation's folder claim. Its program has no steps."""
+    location, folder = Location(str(folder)), Path(os.path.abspath(folder))
+    operation, system = OPERATIONS[folder.name], _read_system(folder.parent)
     inputs = tuple(Port(f"P{index}", system) for index in operation.inputs)
     outputs = tuple(Port(f"P{index}", system) for index in operation.outputs)
     variables = tuple(name for port in inputs for name in port.variables)
-    results = [name for port in outputs for name in port.variables]
-    own, conditions = file.constants(system.constants.names, variables)
-    body = file.lines["compute"] if path == source else _lines(path, read_text(path))
-    top = Statement("", Location(str(path), 1))
-    constants = (system.constants + own).names
+    results = tuple(name for port in outputs for name in port.variables)
     # A copy meets the relations too, so a scaling must also leave each power of Z at 1.
     scales = [name for name in results if re.fullmatch("Z+3", name) and folder.name == "scaling"]
     return Formula(
-        name=re.sub(r"[^\w+.-]|^\W", "_", source.name),
+        name=folder.name,
         space=system,
         inputs=inputs,
         outputs=outputs,
         claims=tuple(map(_claim, operation.claims)),
-        program=build_program(top, map(_assignment, body), variables, constants, results, efd=True),
+        program=Program(variables, system.constants.names, (), results),
         givens=tuple(map(_claim, operation.givens)),
-        own_constants=own,
-        conditions=conditions,
         guarantees=tuple(Equation(name, 1) for name in scales),
-        source=file.text("source"),
-        location=top.location,
+        location=location,
     )
 
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from opgen.dsl.assignments import FindFormula, build_program, read_assignments
+from opgen.dsl.bare import BareClaim
 from opgen.dsl.blocks import Statement
 from opgen.dsl.claims import (
     called_maps,
@@ -21,6 +23,7 @@ from opgen.dsl.syntax import Node
 from opgen.ir.cost import parse_counts
 from opgen.ir.formula import Formula, Port, PortSpace, inherited_constants
 from opgen.ir.model import Constants
+from opgen.ir.program import Program
 
 
 def formula_space(block: Node, scope: Scope) -> PortSpace:
@@ -59,13 +62,13 @@ def read_formula(block: Node, scope: Scope, find: FindFormula) -> Formula:
 
     if cost := lines.optional("cost"):
         parse_counts(cost.text, cost.location)
-    return Formula(
+    formula = Formula(
         name=read_header(block).name,
         space=space,
         inputs=inputs,
         outputs=outputs,
         claims=tuple(equation for _, equation in stated.claims),
-        program=build_program(block.statement, assignments, variables, constants.names, results),
+        program=Program(tuple(variables), constants.names, (), tuple(results)),
         givens=tuple(equation for _, equation in stated.givens),
         scalars=scalars,
         own_constants=borrowed + own,
@@ -78,6 +81,10 @@ def read_formula(block: Node, scope: Scope, find: FindFormula) -> Formula:
         stated_cost=cost.text if cost else "",
         location=block.statement.location,
     )
+    if not assignments:
+        raise BareClaim(formula)
+    program = build_program(block.statement, assignments, variables, constants.names, results)
+    return replace(formula, program=program)
 
 
 def _affine_names(ports: Iterable[Port]) -> list[str]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from opgen.dsl.efd import read_efd, source_of
+from opgen.dsl.bare import BareClaim
+from opgen.dsl.efd import is_operation, read_efd, read_operation, source_of
 from opgen.errors import InputError, Location, suggest
 from opgen.files import read_text
 from opgen.ir.formula import Formula
@@ -59,6 +60,16 @@ def load_formula(argument: str | Path) -> Formula:
         remedy = f"name one, as in `file.op:{first.name}`; it has {names}"
         raise InputError(f"`{argument}` holds {len(others) + 1} formulas", remedy)
     return first
+
+
+def load_claims(argument: str | Path) -> list[Formula]:
+    """The formulas named, which need no statements; or else an EFD operation, by its folder."""
+    if is_operation(Path(argument)):
+        return [read_operation(Path(argument))]
+    return [
+        found.content.claim if isinstance(found.content, BareClaim) else found.formula()
+        for found in read_inputs([argument])
+    ]
 
 
 def _read_argument(argument: str) -> Iterator[Input]:

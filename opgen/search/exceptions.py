@@ -23,7 +23,8 @@ def changed_exceptions(old: Formula, before: Verdict, new: Formula, after: Verdi
             changes.append(f"{case.inputs} {_OUTCOMES[case.outcome]}")
     may_rescale = any(any(scaling.values()) for scaling in output_scalings(new))
     if may_rescale and not same_up_to_constants(old, new):
-        changes.append(f"the result is rescaled; it {_reach(after)}, and before {_reach(before)}")
+        now, earlier = exceptional_inputs(after), exceptional_inputs(before)
+        changes.append(f"the result is rescaled; it {now}, and before {earlier}")
     return changes
 
 
@@ -37,6 +38,6 @@ def same_up_to_constants(old: Formula, new: Formula) -> bool:
     )
 
 
-def _reach(verdict: Verdict) -> str:
+def exceptional_inputs(verdict: Verdict) -> str:
     zeros = " or ".join(f"{format_expression(x)} = 0" for x in verdict.vanishing)
     return f"may fail where {zeros}" if zeros else "has no exception"

@@ -1,7 +1,7 @@
 """The whole search: prove, clean up, walk, polish, and prove again."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
@@ -11,11 +11,12 @@ from opgen.passes import clean_up
 from opgen.passes.specialise import assume_small
 from opgen.search.front import pareto_front, products_of
 from opgen.search.identities import proved_equations, rewritten
+from opgen.search.laws.starts import is_derivable, starting_formulas
 from opgen.search.naming import named, similarity
 from opgen.search.options import Options
 from opgen.search.polish import polish
 from opgen.search.shortlist import Shortlist
-from opgen.search.walk import Progress, Technique, Unwalkable, walk
+from opgen.search.walk import Budget, Progress, Technique, Unwalkable, walk
 from opgen.verify import Verdict, require_proof
 
 # The second phase's effort, in moves for each step of the program.
@@ -23,6 +24,7 @@ _QUICK, _THOROUGH = 20, 120
 _MAX_STEPS = 100  # a longer program gets no more moves than one of this length
 _FINALISTS, _FRONT_SIZE = 4, 8
 _POLISHED_AWAY = 0.4  # the share of the cheap operations that polishing may hope to save
+_OWN_LAW_MOVES = 7000
 _WALK_SHARE = 0.8  # of a budget in seconds
 
 
@@ -38,6 +40,7 @@ class Result:
     after: Verdict
     was_interrupted: bool = False
     warnings: tuple[str, ...] = ()
+    is_derived: bool = False  # if so, `original` is only the cheapest start
 
     @property
     def price(self) -> float:
@@ -49,15 +52,17 @@ def optimize(
     model: CostModel,
     options: Options | None = None,
     progress: Callable[[str], None] = lambda _: None,
+    starts: Sequence[Formula] | None = None,
 ) -> Result:
     """The cheapest formula found, which is `formula` itself if none is cheaper.
 
+    `starts` are more programs to try; by default other laws, if exceptions are allowed.
     Raises CheckError if `formula` or an identity is wrong. Ctrl-C returns the best so far.
     """
     progress(f"proving {formula.name}")
     search = _Search(formula, model, options or Options(), progress)
     try:
-        search.explore()
+        search.explore(starts)
     except Unwalkable as reason:
         search.warnings.append(f"the walk gave nothing: {reason}")
     except KeyboardInterrupt:
@@ -86,7 +91,7 @@ class _Search:
         self.was_interrupted = False
         self.warnings: list[str] = []
 
-    def explore(self) -> None:
+    def explore(self, starts: Sequence[Formula] | None) -> None:
         options = self._options
         start = clean_up(self._start, self._model, options.without)
         variants = rewritten(start, self._equations, self._model) if self._equations else []
@@ -95,19 +100,36 @@ class _Search:
         self._shortlist.offer(start)
         if self._reaches_target(start) or "walk" in options.without:
             return
+        limit = options.budget.move_limit
+        if starts is not None or not options.allow_exceptions or not is_derivable(start):
+            self._walk(start, [*variants, *(starts or ())], limit)
+            return
+        # Finding other laws takes seconds, in which the formula's own often reaches the target.
+        first = _OWN_LAW_MOVES if limit is None else min(_OWN_LAW_MOVES, limit // 2)
+        with suppress(Unwalkable):
+            self._walk(start, variants, first)
+        if not self._shortlist.meets_target() and not self._is_late():
+            self._progress(f"finding other laws for {start.name}")
+            laws = []
+            with suppress(ArithmeticError):
+                laws = starting_formulas(start, self._model, limit, options.seed)
+            best = min(self._rough, key=self._price)
+            self._walk(best, [start, *laws], None if limit is None else limit - first)
+
+    def _walk(self, start: Formula, alternatives: Sequence[Formula], moves: int | None) -> None:
+        options, seconds = self._options, self._options.budget.seconds
         techniques = frozenset(x for x in Technique if x not in options.without)
         if self._shortlist.must_stay_unified:
             techniques -= {Technique.RESCALING}
-        budget = options.budget
-        if budget.seconds is not None:
-            budget = replace(budget, seconds=max(0, _WALK_SHARE * budget.seconds - self._elapsed()))
+        if seconds is not None:
+            seconds = max(0, _WALK_SHARE * seconds - self._elapsed())
         candidates = walk(
             start,
             self._model,
-            budget,
+            Budget(moves, seconds),
             seed=options.seed,
             techniques=techniques,
-            alternatives=variants,
+            alternatives=alternatives,
             progress=self._report,
         )
         with closing(candidates):

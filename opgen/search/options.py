@@ -28,6 +28,12 @@ class Options:
         seconds = self.budget.seconds
         return replace(self, budget=replace(self.budget, seconds=seconds and seconds / searches))
 
+    def after(self, elapsed: float) -> "Options":
+        """With what is left of a budget in seconds."""
+        seconds = self.budget.seconds
+        left = seconds and max(0, seconds - elapsed)
+        return replace(self, budget=replace(self.budget, seconds=left))
+
 
 def parse_techniques(texts: Iterable[str]) -> frozenset[str]:
     names = [name for text in texts for name in text.replace(",", " ").split()]

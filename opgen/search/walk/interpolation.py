@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
-from math import gcd, lcm, prod
+from itertools import combinations, islice
+from math import gcd, lcm
 
 from opgen.algebra.field import Element
 from opgen.ir.expression import Apply, Expression
 from opgen.ir.operations import Op
 from opgen.search.terms import ROOTS, Monomial, negative, polynomial, root
+from opgen.search.walk import native
 from opgen.search.walk.constant_table import ROOT_DEPTH, monomials_of_degree
 
 _HIGHEST_DEGREE = 12
+_COLUMNS_PER_OBSERVATION = 3  # more than one, since parameters may depend on each other
 # Any residue is some fraction. Only one that is this much smaller than the prime is believed.
 _MARGIN = 64
 _SURE_HEIGHT = 1000
@@ -22,11 +24,13 @@ Observation = tuple[Mapping[str, Element], Element]  # the parameters, and the c
 Terms = list[tuple[Fraction, Monomial]]
 
 
-def interpolate(names: Sequence[str], observations: Sequence[Observation]) -> Expression | None:
+def interpolate(
+    names: Sequence[str], observations: Sequence[Observation], roots: bool = True
+) -> Expression | None:
     """The simplest quotient, or Frobenius root of one, that fits with an observation to spare."""
     p = observations[0][1].field.p
     few = [chosen for count in (1, 2, 3) for chosen in combinations(names, count)]
-    for depth in range(1 + ROOT_DEPTH * (p in ROOTS)):
+    for depth in range(1 + ROOT_DEPTH * (roots and p in ROOTS)):
         powers = [(values, constant ** (p**depth)) for values, constant in observations]
         # Most constants hold few of the parameters, and then far fewer observations settle them.
         for chosen in dict.fromkeys([*few, tuple(names)]):
@@ -78,30 +82,13 @@ def _columns(names: Sequence[str]) -> Iterator[tuple[Monomial, bool]]:
 
 
 def _quotient(names: Sequence[str], observations: Sequence[Observation]) -> Expression | None:
-    """Finds the first linear relation between monomials and the constant's multiples of them."""
-    field, size = observations[0][1].field, len(observations)
-    basis: list[tuple[int, list[Element]]] = []  # a pivot; a column, then how it was made
-    columns: list[tuple[Monomial, bool]] = []
-    for monomial, is_below in _columns(names):
-        vector = [
-            prod((values[str(x)] ** n for x, n in monomial), start=c if is_below else field.one)
-            for values, c in observations
-        ]
-        vector += [field.zero] * len(basis) + [field.one]
-        for pivot, row in basis:
-            if factor := vector[pivot]:
-                vector[: len(row)] = [x - factor * y for x, y in zip(vector, row, strict=False)]
-        lead = next((i for i in range(size) if vector[i]), None)
-        if lead is not None:
-            if len(basis) + 1 == size:
-                return None
-            scale = vector[lead].inverse()
-            basis.append((lead, [x * scale for x in vector]))
-            columns.append((monomial, is_below))
-            continue
-        relation = list(zip([*columns, (monomial, is_below)], vector[size:], strict=True))
-        if any(weight and below for (_, below), weight in relation):
-            return _solved(relation)
+    """Finds a short linear relation between monomials and the constant's multiples of them."""
+    columns = list(islice(_columns(names), _COLUMNS_PER_OBSERVATION * len(observations)))
+    exponents = [[is_below, *(dict(m).get(name, 0) for name in names)] for m, is_below in columns]
+    values = [[c for _, c in observations], *([x[name] for x, _ in observations] for name in names)]
+    for relation in native.relations(values, exponents):
+        last = relation[max(relation)]
+        return _solved([(columns[place], weight / last) for place, weight in relation.items()])
     return None
 
 

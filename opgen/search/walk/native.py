@@ -1,4 +1,4 @@
-"""The ctypes face of the native core. The structures mirror core/circuit.h and core/walk.h."""
+"""The ctypes face of the native core. The structures mirror those in core/."""
 
 import ctypes
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from opgen.algebra.field import Field
+from opgen.algebra.field import Element, Field
 from opgen.search.walk.circuit import Circuit, decode, encode
 from opgen.search.walk.compiler import library_path
 from opgen.search.walk.options import Technique
@@ -76,6 +76,20 @@ class _Chain(Structure):
         ("seed", c_uint64),
         ("stop", POINTER(c_int)),
         ("report", _Report),
+    )
+
+
+class _Monomials(Structure):
+    _fields_ = (
+        ("field", c_void_p),
+        ("lanes", c_int32),
+        ("values", c_int32),
+        ("columns", c_int32),
+        ("value", _Words),
+        ("exponent", _Words),
+        ("exchanges", c_int32),
+        ("most", c_int32),
+        ("relation", _Words),
     )
 
 
@@ -156,3 +170,35 @@ def replay(
     arguments = words(encode(start)), _mask(techniques), words(path), len(path), share, code
     length = _core().walk_replay(byref(sample), *arguments)
     return decode(code[:length]) if length else None
+
+
+def relations(
+    values: Sequence[Sequence[Element]],
+    monomials: Sequence[Sequence[int]],
+    most: int = 1,
+    exchanges: int = 0,
+) -> list[dict[int, Element]]:
+    """Linear relations among `monomials` in `values` that hold the first value, shortest first.
+
+    Each value is given at the same two or more inputs, and each monomial as its exponents. A
+    relation maps monomials' places to coefficients. More `exchanges` find more and shorter ones.
+    The core does this since FLINT's bindings have no matrices over GF(2^m) or GF(3^m).
+    """
+    field, width = values[0][0].field, len(monomials)
+    found = (c_uint32 * (most * width))()
+    problem = _Monomials(
+        field=native_field(field),
+        lanes=len(values[0]),
+        values=len(values),
+        columns=width,
+        value=words(int(x) for value in values for x in value),
+        exponent=words(n for monomial in monomials for n in monomial),
+        exchanges=exchanges,
+        most=most,
+        relation=found,
+    )
+    count = _core().relations_find(byref(problem))
+    if count < 0:
+        raise MemoryError
+    rows = (found[index * width : (index + 1) * width] for index in range(count))
+    return sorted(({j: field(c) for j, c in enumerate(row) if c} for row in rows), key=len)

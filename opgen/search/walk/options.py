@@ -10,6 +10,10 @@ class Unwalkable(Exception):
     """The walk can do nothing for a formula. The message says why."""
 
 
+class TooLarge(Unwalkable):
+    """The core cannot hold the whole formula."""
+
+
 class Technique(StrEnum):
     """The ways of changing a formula. Each can be switched off. core/move.h keeps this order."""
 

@@ -43,7 +43,7 @@ def _axes(m: Measures) -> tuple[int, ...]:
 
 class Population:
     def __init__(self, problem: Problem, cost_model: CostModel, rng: Random) -> None:
-        self._starts, self._rng = problem.starts, rng
+        self.starts, self._rng = problem.starts, rng
         self._true, self._firm = true_prices(cost_model), gate_prices(cost_model)
         self._light = gate_prices(cost_model, LIGHT)
         # Small characteristics compute from tables, where a deep search is too slow to pay.
@@ -55,6 +55,10 @@ class Population:
 
     def rank(self, measures: Measures) -> int:
         return measures.weighed(self._true)
+
+    def score(self, measures: Measures) -> int:
+        """For choosing among starts, whose sums and constants will yet change."""
+        return measures.weighed(self._light)
 
     def wants(self, measures: Measures, at_any_effort: bool) -> bool:
         """Only a record is worth a slow lift."""
@@ -80,11 +84,13 @@ class Population:
         new_members, self._new_members = self._new_members, []
         return [member for member in new_members if member in self._front]
 
-    def plan(self, role: Role, moves: int) -> tuple[Circuit[Expression], list[Stage], int]:
+    def plan(
+        self, role: Role, moves: int, start: Circuit[Expression] | None = None
+    ) -> tuple[Circuit[Expression], list[Stage], int]:
         """A chain's start, stages and seed."""
         may_go_deep = self._may_go_deep and role in (Role.FEWEST_GATES, Role.RESTART)
         is_deep = may_go_deep and self._rng.random() < _DEEP_SHARE
-        start = self._start(role)
+        start = start or self._start(role)
         if role is Role.LOWEST_PRICE:
             refinement = moves // 2
             exploring_prices = refining_prices = self._true
@@ -99,7 +105,7 @@ class Population:
 
     def _start(self, role: Role) -> Circuit[Expression]:
         if role is Role.RESTART or not self._front:
-            return self._rng.choice(self._starts)
+            return self._rng.choice(self.starts)
         if role is Role.RECENT:
             return self._rng.choice([*self._recent, self._best(self._firm)]).circuit
         return self._best(self._true if role is Role.LOWEST_PRICE else self._light).circuit

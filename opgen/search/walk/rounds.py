@@ -19,10 +19,11 @@ from opgen.ir.model import LARGE
 from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit
 from opgen.search.walk.lifting import Lifter
-from opgen.search.walk.options import Budget, Progress, Technique, Unwalkable
+from opgen.search.walk.options import Budget, Progress, Technique, TooLarge, Unwalkable
 from opgen.search.walk.population import Member, Population, Role
 from opgen.search.walk.problem import Problem
 from opgen.search.walk.samples import Samples
+from opgen.search.walk.tournament import Entrant, Tournament
 from opgen.search.walk.writer import formula_of
 
 _CHAINS = len(Role)
@@ -56,7 +57,7 @@ def walk(
     if not formula.program.outputs or clock.is_out():
         return
     if len(formula.program.outputs) > native.MAX_OUTPUTS:
-        raise Unwalkable(f"it has more than {native.MAX_OUTPUTS} outputs; search it in parts")
+        raise TooLarge(f"it has more than {native.MAX_OUTPUTS} outputs")
     if cost_model["S"] >= cost_model["M"]:
         techniques -= {Technique.SQUARES}
     problem = Problem(formula, alternatives)
@@ -64,10 +65,11 @@ def walk(
     if not samples.primary:
         raise Unwalkable("no inputs that meet its assumptions were found in a small field")
     with ThreadPoolExecutor(min(_CHAINS, os.cpu_count() or 1)) as pool:
-        rounds = _Rounds(samples, Population(problem, cost_model, Random(seed)), techniques, clock)
+        population = Population(problem, cost_model, Random(seed))
+        lifter = Lifter(problem, samples, techniques, clock.is_late)
         try:
             member = None
-            for member in rounds.run(pool, Lifter(problem, samples, techniques, clock.is_late)):
+            for member in _Rounds(samples, population, techniques, clock, pool, lifter).run():
                 candidate = formula_of(problem, member.circuit)
                 clock.cost = min(clock.cost, cost_model.price(cost_of(candidate)))
                 yield candidate
@@ -90,18 +92,18 @@ class _Clock:
     def __init__(
         self, budget: Budget, report: Callable[[Progress], None] | None, cost: float
     ) -> None:
-        self._budget, self._report = budget, report
+        self.budget, self._report = budget, report
         self._began = time.monotonic()
         self.cost = cost
         self.moves = 0
         self.stop = c_int(0)  # the chains watch this
 
     def allowance(self, wanted: int) -> int:
-        limit = self._budget.move_limit
+        limit = self.budget.move_limit
         return wanted if limit is None else min(wanted, limit - self.moves)
 
     def is_late(self) -> bool:
-        seconds = self._budget.seconds
+        seconds = self.budget.seconds
         if seconds is not None and time.monotonic() - self._began >= seconds:
             self.stop.value = 1
         return bool(self.stop.value)
@@ -125,6 +127,7 @@ class _Clock:
 class _Chain:
     start: Circuit[Expression]
     future: Future[_ChainResult]
+    entrant: Entrant | None = None
 
 
 @dataclass
@@ -133,50 +136,78 @@ class _Rounds:
     population: Population
     techniques: frozenset[Technique]
     clock: _Clock
+    pool: ThreadPoolExecutor
+    lifter: Lifter
     length: int = _FIRST_LENGTH
 
-    def run(self, pool: ThreadPoolExecutor, lifter: Lifter) -> Iterator[Member]:
-        chains = self._launch(pool)
+    def run(self) -> Iterator[Member]:
+        rounds = self._rounds()
+        chains = next(rounds)
         while chains:
             try:
                 self.clock.wait_for([chain.future for chain in chains])
-                new_members = self._merge(chains, lifter)
+                new_members = self._merge(chains)
             except KeyboardInterrupt:
                 self.clock.stop.value = 1
-                yield from self._merge(chains, lifter)
+                yield from self._merge(chains)
                 raise
             moves = [chain.future.result()[0] for chain in chains]
             if max(moves) < 0 and not self.clock.moves:
                 cause = f"it has more than {native.MAX_VALUES} inputs and independent products"
-                raise Unwalkable(f"{cause}; search it in parts")
+                raise TooLarge(cause)
             made = sum(max(0, count) for count in moves)
             self.clock.moves += made
             # The next round runs while the caller works on this one's finds.
-            chains = self._launch(pool) if made and not self.clock.is_out() else []
+            goes_on = made or chains[0].entrant
+            chains = next(rounds) if goes_on and not self.clock.is_out() else []
             yield from new_members
 
-    def _launch(self, pool: ThreadPoolExecutor) -> list[_Chain]:
+    def _rounds(self) -> Iterator[list[_Chain]]:
+        """Starts each round. Given many starts, tournaments take turns with the usual rounds."""
+        tournament = Tournament(self.population.starts, self.clock.budget.move_limit)
+        while True:
+            began = self.clock.moves
+            for entrants, length in tournament.stages():
+                for first in range(0, len(entrants), _CHAINS):
+                    batch = entrants[first : first + _CHAINS]
+                    moves = self.clock.allowance(len(batch) * length) // len(batch)
+                    yield [self._launch(Role.RECENT, max(1, moves), entrant) for entrant in batch]
+            self.population.starts = tournament.finalists
+            end = 2 * self.clock.moves - began
+            yield self._usual_round()
+            while self.clock.moves < end:
+                yield self._usual_round()
+
+    def _usual_round(self) -> list[_Chain]:
         moves = self.clock.allowance(_CHAINS * self.length)
         self.length = min(_LONGEST, self.length * _GROWTH)
-        chains = []
-        for index, role in enumerate(Role):
-            start, stages, seed = self.population.plan(role, (moves + index) // _CHAINS)
-            starts = [(sample.core, sample.residues(start)) for sample in self.samples.primary]
-            arguments = starts, stages, self.techniques, seed, self.clock.stop
-            chains.append(_Chain(start, pool.submit(native.anneal, *arguments)))
-        return chains
+        return [self._launch(role, (moves + index) // _CHAINS) for index, role in enumerate(Role)]
 
-    def _merge(self, chains: Sequence[_Chain], lifter: Lifter) -> list[Member]:
-        """Lifts the finds that the population wants, best first. Returns those new to its front."""
-        finds = [(find, chain.start) for chain in chains for find in chain.future.result()[1]]
+    def _launch(self, role: Role, moves: int, entrant: Entrant | None = None) -> _Chain:
+        given = entrant.circuit if entrant else None
+        start, stages, seed = self.population.plan(role, moves, given)
+        starts = [(sample.core, sample.residues(start)) for sample in self.samples.primary]
+        arguments = starts, stages, self.techniques, seed, self.clock.stop
+        return _Chain(start, self.pool.submit(native.anneal, *arguments), entrant)
+
+    def _merge(self, chains: Sequence[_Chain]) -> list[Member]:
+        """Lifts the finds that are wanted, best first. Returns those new to the front."""
+        finds = [(find, chain) for chain in chains for find in chain.future.result()[1]]
         finds.sort(key=lambda pair: self.population.rank(pair[0].measures))
-        for find, start in finds:
-            is_slow = find.measures.unlisted > 0
-            if not self.population.wants(find.measures, at_any_effort=is_slow):
+        for find, chain in finds:
+            is_slow, score = find.measures.unlisted > 0, self.population.score(find.measures)
+            entrant = chain.entrant
+            if entrant:
+                entrant.score = min(entrant.score, score)
+            advances = entrant is not None and score < entrant.lifted_score and not is_slow
+            if not advances and not self.population.wants(find.measures, at_any_effort=is_slow):
                 continue
             # Lifting may take about as much work as the walk itself, and no more.
-            if is_slow and (lifter.work > self.clock.moves + self.length or self.clock.is_late()):
+            is_affordable = self.lifter.work <= self.clock.moves + self.length
+            if is_slow and (not is_affordable or self.clock.is_late()):
                 continue
-            if circuit := lifter.lift(start, find):
+            if circuit := self.lifter.lift(chain.start, find):
                 self.population.admit(Member(circuit, find.measures))
+                if entrant and score < entrant.lifted_score:
+                    entrant.circuit, entrant.lifted_score = circuit, score
         return self.population.take_new_members()

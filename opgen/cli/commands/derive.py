@@ -1,0 +1,26 @@
+"""`opgen derive`."""
+
+from opgen.api.options import OptimizeOptions
+from opgen.cli.options import Format, Input, Json, OutputFile
+from opgen.cli.output import deliver_search, progress
+
+
+def command(
+    source: Input,
+    options: OptimizeOptions,
+    format_name: Format = "op",
+    output: OutputFile = None,
+    as_json: Json = False,
+) -> None:
+    """Find a cheap formula from its claim alone, and prove it. Ctrl-C gives the best so far.
+
+    INPUT is a formula with no statements, or an operation's folder in an EFD tree. The statements
+    of any other formula are ignored.
+
+    Example: opgen derive twisted-edwards/extended/add --cost efd
+    """
+    from opgen.api.commands.derive import derive_input
+
+    with progress("searching") as update:
+        log = derive_input(source, options, format_name, update)
+    deliver_search(log, output, as_json)
