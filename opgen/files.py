@@ -23,7 +23,10 @@ def cache_folder() -> Path:
 
 
 def read_text(path: Path) -> str:
-    """The file's text with plain line ends, from UTF-8 or, given a byte-order mark, UTF-16."""
+    return decode_text(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     place = Location(str(path))
     try:
         with path.open("rb") as file:
@@ -32,6 +35,11 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read it: {error.strerror}", "check the path", place) from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB", "split it", place)
+    return data
+
+
+def decode_text(data: bytes, path: Path) -> str:
+    """With plain line ends, from UTF-8 or, given a byte-order mark, UTF-16."""
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:

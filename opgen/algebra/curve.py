@@ -41,6 +41,7 @@ class Curve:
     cofactor: int
     generator: tuple[Element, ...]
     source: str = ""
+    is_generator_found: bool = False  # by opgen, since the curve's file gave none
 
     @cached_property
     def group(self) -> Group:
@@ -52,6 +53,13 @@ class Curve:
         if self.model.weierstrass is None:
             return None
         return tuple(value_of(x, self.field, self.parameters) for x in self.model.weierstrass)
+
+    @property
+    def notice(self) -> str:
+        """What the user must be told if the generator is opgen's own choice; otherwise empty."""
+        point = ", ".join(map(repr, self.generator))
+        notice = f"{self.name} comes with no generator, so opgen took ({point})"
+        return f"{notice}. Other software may use another." if self.is_generator_found else ""
 
     @property
     def is_supersingular(self) -> bool:

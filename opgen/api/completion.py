@@ -16,9 +16,9 @@ def formats() -> list[str]:
 
 
 def curves(incomplete: str) -> list[str]:
-    from opgen.library.curves import curve_names
+    from opgen.library.curves import SUFFIXES, curve_names
 
-    return curve_names() + _files(incomplete, ".toml", ".json")
+    return curve_names() + _files(incomplete, *SUFFIXES)
 
 
 def plans(incomplete: str) -> list[str]:

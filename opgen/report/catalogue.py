@@ -1,8 +1,6 @@
 """What the library holds, as rows for `opgen list` and as text for `opgen show`."""
 
-import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from opgen.algebra.curve import Curve
 from opgen.errors import InputError, suggest
@@ -12,8 +10,9 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates, Model, Tower
 from opgen.ir.notation import format_equation
 from opgen.library import format_op, library
-from opgen.library.curves import curve_names, load_curve
-from opgen.library.curves.writer import curve_entries
+from opgen.library.curves import curve_names, is_curve_file, load_curve
+from opgen.library.curves.names import remedy_for
+from opgen.library.curves.writer import format_curve
 from opgen.library.inputs import load_formulas
 from opgen.library.plans import format_op_plan, load_plan, plan_names
 
@@ -113,24 +112,20 @@ def show(name: str) -> tuple[list[Item], str]:
     if name in plan_names():
         rows = [item for item in _plans(None) if item["name"] == name]
         return rows, format_op_plan(load_plan(name))
-    with suppress(InputError):
+    try:
         curve = load_curve(name)
-        return [describe_curve(curve)], _curve_file(curve)
-    if name.endswith((".toml", ".json")):
-        load_curve(name)
+        return [describe_curve(curve)], format_curve(curve)
+    except InputError:
+        if is_curve_file(name):
+            raise
     try:
         formulas = load_formulas([name])
     except InputError as error:
         rows = [item for item in _algorithms(None) if item["name"] == name]
         if rows:
             return rows, "".join(f"{key}: {value}\n" for key, value in rows[0].items())
-        others = [*curve_names(), *library().model_files, *plan_names()]
-        remedy = error.remedy if error.location else suggest(name, others, error.remedy)
-        raise InputError(error.cause, remedy, error.location) from None
+        others = [*library().model_files, *plan_names()]
+        remedy = remedy_for(name) or suggest(name, others, error.remedy)
+        raise error if error.location else InputError(error.cause, remedy) from None
     costs = "".join(f"# {formula.full_name}: {cost_of(formula)}\n" for formula in formulas)
     return list(map(describe_formula, formulas)), costs + format_op(formulas)
-
-
-def _curve_file(curve: Curve) -> str:
-    lines = (f'  "{key}": {json.dumps(value)}' for key, value in curve_entries(curve).items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"

@@ -8,6 +8,7 @@ import pytest
 from opgen.check.trial import Reference, Trial
 from opgen.codegen.request import Request
 from opgen.library.curves import curve_names, load_curve
+from tests.curve_names import WITHOUT_VECTORS
 from tests.generated import (
     language_of,
     multiply,
@@ -18,7 +19,7 @@ from tests.generated import (
     write,
 )
 
-CURVES = [name for name in curve_names() if "25519" not in name]
+CURVES = [name for name in curve_names() if name not in WITHOUT_VECTORS]
 BINARY = [name for name in CURVES if re.fullmatch(r"[bk]\d+", name)]
 SAMPLE = [
     ("b233", "gcc", (0, 1)),
@@ -113,3 +114,16 @@ def test_sample(name, toolchain, paths, reference, require, tmp_path):
 def test_every_curve_on_every_path(name, toolchain, reference, require, tmp_path):
     require("gcc", "clang", "rustc")
     passes_everything(name, toolchain, None, reference, tmp_path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("toolchain", ["gcc", "rust"])
+@pytest.mark.parametrize("name", WITHOUT_VECTORS)
+def test_curves_without_vectors_on_every_path(name, toolchain, reference, require, tmp_path):
+    require("gcc", "rustc")
+    curve = load_curve(name)
+    generated = write(Request(curve, language_of(toolchain)), tmp_path)
+    for path in range(len(generated.manifest.paths)):
+        with start(generated, toolchain, path) as code:
+            passes_nist_vectors(code, reference)
+            passes_suites(code, reference_for(curve))

@@ -32,6 +32,8 @@ def command(
         (used.function, used.formula.full_name, str(used.cost_before), str(used.cost))
         for used in output.formulas
     ]
+    if request.curve.notice:
+        say(printable(f"note: {request.curve.notice}"), error=True)
     security = request.curve.security
     if as_json:
         formulas = [dict(zip(columns, row, strict=True)) for row in rows]

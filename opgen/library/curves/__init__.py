@@ -1,42 +1,80 @@
 """Concrete curves by library name or from a file."""
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from opgen.algebra.curve import Curve
-from opgen.errors import InputError, suggest
-from opgen.files import LIBRARY_ROOT, read_text
+from opgen.errors import InputError, Location
+from opgen.files import decode_text, read_bytes, read_text
 from opgen.ir.model import Model
-from opgen.library.curves.reader import read_curve
+from opgen.library.curves import database, openssl
+from opgen.library.curves.names import FOLDER, curve_names, library_name, remedy_for
+from opgen.library.curves.reader import read_curve, read_table
+from opgen.library.curves.table import Table
+from opgen.library.curves.writer import curve_entries
 
-_FOLDER = LIBRARY_ROOT / "curves"
+__all__ = ["curve_names", "is_curve_file", "library_name", "load_curve", "own_curve_file"]
 
-
-def curve_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+SUFFIXES = (".toml", ".json", ".pem", ".der")
 
 
 def load_curve(name: str | Path, models: Iterable[Model] = ()) -> Curve:
-    """A library curve (`b233`, or `B-233`), or else a curve file, which is validated.
+    """A library curve (`b233`, `B-233`, `sect233r1`), or else a file, which is validated.
 
-    The file may name one of `models` as well as the library's.
+    `FILE:NAME` is an entry of the Standard Curve Database. A curve file may name one of `models`
+    as well as the library's.
     """
-    known = {_spelling(other): other for other in curve_names()}
-    if isinstance(name, str) and _spelling(name) in known:
-        return _library_curve(known[_spelling(name)])
-    path = Path(name)
-    if not path.suffix and len(path.parts) < 2 and (len(path.name) > 255 or not path.is_file()):
-        remedy = suggest(str(name), known.values(), "see `opgen list curves`, or give a curve file")
+    if isinstance(name, str) and (own := library_name(name)):
+        return _library_curve(own)
+    path, entry = _file_and_entry(str(name))
+    if not path.suffix and len(path.parts) < 2 and not os.path.isfile(path):
+        remedy = remedy_for(str(name)) or "see `opgen list curves`, or give a curve file"
         raise InputError(f"there is no library curve or file `{name}`", remedy)
-    return read_curve(read_text(path), path, models)
+    first, *others = (
+        _library_curve(found) if isinstance(found, str) else read_table(found, models)
+        for found in _descriptions(path, entry)
+    )
+    if any(curve_entries(other) != curve_entries(first) for other in others):
+        raise InputError("it describes different curves", "keep one", Location(str(path)))
+    return first
 
 
-def _spelling(name: str) -> str:
-    return name.lower().replace("-", "").replace("_", "")
+def is_curve_file(name: str) -> bool:
+    """Whether the name is plainly meant as that of a file with a curve."""
+    path, _ = _file_and_entry(name)
+    return path.suffix.lower() in SUFFIXES
+
+
+def own_curve_file(name: str) -> Table | None:
+    """The file's keys, if `name` is a file in opgen's own format."""
+    path, entry = _file_and_entry(name)
+    if library_name(name) or not os.path.isfile(path):
+        return None
+    found = _descriptions(path, entry)[0]
+    return found if isinstance(found, Table) and found.text else None
+
+
+def _file_and_entry(name: str) -> tuple[Path, str]:
+    file, _, entry = name.rpartition(":")
+    has_entry = not os.path.exists(name) and (file.endswith(".json") or os.path.isfile(file))
+    return (Path(file), entry) if has_entry else (Path(name), "")
+
+
+def _descriptions(path: Path, entry: str) -> list[Table | str]:
+    """Each time that the file gives its curve: by its keys, or by a name in the library."""
+    data = read_bytes(path)
+    if not entry and openssl.is_der(data):
+        return [openssl.read_der(data, Location(str(path)))]
+    text = decode_text(data, path)
+    if not entry and openssl.is_text(text):
+        return openssl.read_text(text, path)
+    table = Table.parse(text, path)
+    return [database.read_entry(table, entry) if entry or database.is_database(table) else table]
 
 
 @cache
 def _library_curve(name: str) -> Curve:
-    path = _FOLDER / f"{name}.toml"
+    path = FOLDER / f"{name}.toml"
     return read_curve(read_text(path), path, trusted=True)

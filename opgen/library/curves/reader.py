@@ -1,133 +1,161 @@
-"""Reads a curve file, and refuses a curve that is not what the file says."""
+"""Reads the keys of a curve file into a curve."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from math import log2
 from pathlib import Path
 from random import Random
 
 from opgen.algebra.curve import WEIERSTRASS_KEYS, Curve, fit_weierstrass, suits
-from opgen.algebra.field import Element, Field, Modulus
-from opgen.algebra.fields import finite_field, is_irreducible, normal_modulus
-from opgen.algebra.primes import is_prime
+from opgen.algebra.encoding import decode_point
+from opgen.algebra.field import Element, Field
 from opgen.algebra.solver import Unsolved, Values, constants_system
-from opgen.errors import suggest
+from opgen.errors import InputError, suggest
 from opgen.files import read_text
 from opgen.ir.model import LARGE, Model
 from opgen.library import library, parse
-from opgen.library.curves.table import Table
+from opgen.library.curves.checks import check_counts, check_point, find_cofactor, find_generator
+from opgen.library.curves.fields import FIELD_KEYS, read_element, read_field
+from opgen.library.curves.numbers import could_be_either_base, without_layout
+from opgen.library.curves.table import AUTO, Table
 
-MAX_FIELD_BITS = 2048
-
-_KEYS = ("name", "source", "note", "field", "order", "cofactor", "generator")
+_TEXT_KEYS = ("name", "source", "note", "aliases", "model")
+_KEYS = (*_TEXT_KEYS, "field", *FIELD_KEYS, "order", "cofactor", "generator", "Gx", "Gy")
 _VECTOR_KEYS = ("field_ops", "add", "mul", "pairing")
-_MONOMIAL = re.compile(r"([+-]?)([0-9]{0,700})\*?(?:([^\W\d])(?:\^([0-9]{1,6}))?)?(?=[+-]|$)")
-_HEXADECIMAL = re.compile(r"\s*-?(0[xX])?[0-9a-fA-F\s]*")  # so `3f` is never 3 times f
+_SEC_KEYS = {"n": "order", "h": "cofactor", "G": "generator", "f": "modulus"}
 # A Weierstrass curve takes the first of these models that it fits.
 _WEIERSTRASS_MODELS = {2: ("binary",), 3: ("supersingular", "ternary"), LARGE: ("shortw",)}
-_COFACTOR_TRIALS = 16
+_MOST_AMBIGUOUS = 8
 
 
 def read_curve(text: str, path: Path, models: Iterable[Model] = (), trusted: bool = False) -> Curve:
     """The file may name one of `models`. `trusted` skips the slow checks."""
     table = Table.parse(text, path)
+    return _curve(table, models, trusted=True) if trusted else read_table(table, models)
+
+
+def read_table(table: Table, models: Iterable[Model] = ()) -> Curve:
+    """Bare digits are decimal. If that gives no curve, the error says which could be meant."""
+    models = tuple(models)
+    try:
+        return _curve(table, models)
+    except InputError as error:
+        fault = error
+    ambiguous = list(_ambiguous(table.entries, ""))[:_MOST_AMBIGUOUS]
+    for chosen in [[pair] for pair in ambiguous] + [ambiguous] * (len(ambiguous) > 1):
+        texts = {text for _, text in chosen}
+        entries = {key: _in_hexadecimal(value, texts) for key, value in table.entries.items()}
+        try:
+            _curve(replace(table, entries=entries), models)
+        except InputError:
+            continue
+        key = chosen[0][0]
+        cause = f"`{key}` could be decimal or hexadecimal, and as decimal it gives no valid curve"
+        raise table.error(key, cause, "write 0x before it")
+    for key, text in ambiguous:
+        if text.startswith("0") or re.search(r"[\s:]", text):
+            remedy = f"{fault.remedy}; `{key}` was read as decimal, and hexadecimal needs 0x"
+            raise InputError(fault.cause, remedy, fault.location)
+    raise fault
+
+
+def _ambiguous(value: object, key: str) -> Iterator[tuple[str, str]]:
+    """The texts in `value` that are numbers in both bases, each with its key."""
+    if isinstance(value, str) and could_be_either_base(value):
+        yield key, value
+    elif isinstance(value, list):
+        yield from ((key, x) for x in value if isinstance(x, str) and could_be_either_base(x))
+    elif isinstance(value, dict) and key in ("", "field", "parameters", "generator", "G"):
+        for inner in (name for name in value if name not in (*_TEXT_KEYS, *_VECTOR_KEYS, key)):
+            yield from _ambiguous(value[inner], inner)
+
+
+def _in_hexadecimal(value: object, texts: set[str], depth: int = 0) -> object:
+    if isinstance(value, list) and not depth:
+        return [_in_hexadecimal(x, texts, 1) for x in value]
+    if isinstance(value, dict) and not depth:
+        return {key: _in_hexadecimal(x, texts, 1) for key, x in value.items()}
+    return f"0x{value}" if isinstance(value, str) and value in texts else value
+
+
+def _curve(table: Table, models: Iterable[Model], trusted: bool = False) -> Curve:
     model = _named_model(table, models) if "model" in table.entries else None
-    own_keys = ("model", "parameters", *model.constants.names) if model else WEIERSTRASS_KEYS
-    if not model and {"a", "b", "parameters"}.intersection(table.entries):
-        hint = "give a1, a2, a3, a4 and a6, or name a `model` and its `parameters`"
-        table.refuse_unknown((*_KEYS, *own_keys, *_VECTOR_KEYS), hint)
-    table.refuse_unknown((*_KEYS, *own_keys, "model", *_VECTOR_KEYS))
-    field = _field(table.table("field"), trusted)
+    own_keys = ("parameters", *model.constants.names) if model else (*WEIERSTRASS_KEYS, "a", "b")
+    if not model and "parameters" in table.entries:
+        raise table.error("parameters", "`parameters` belong to a model", "name a `model`")
+    table.refuse_unknown((*_KEYS, *own_keys, *_SEC_KEYS, *_VECTOR_KEYS))
+    table = table.renamed({old: new for old, new in _SEC_KEYS.items() if old not in own_keys})
+    field = read_field(_field_table(table, own_keys), trusted)
+    table = replace(table, p=field.p)
     model, parameters = (model, _parameters(table, model, field)) if model else _fit(table, field)
-    generator = table.get("generator")
-    if isinstance(generator, dict) and generator.keys() == set(model.coordinates):
-        generator = [generator[name] for name in model.coordinates]
-    if not isinstance(generator, list) or len(generator) != len(model.coordinates):
-        remedy = f"write it as [{', '.join(model.coordinates)}]"
-        raise table.error("generator", "the generator is not a list of coordinates", remedy)
+    order = table.integer("order")
+    is_open = table.get("cofactor") == AUTO
     curve = Curve(
-        name=table.string("name") or path.stem,
+        name=table.string("name") or table.path.stem,
         field=field,
         model=model,
         parameters=parameters,
-        order=table.integer("order"),
-        cofactor=table.integer("cofactor"),
-        generator=tuple(_element(table, "generator", value, field) for value in generator),
+        order=order,
+        cofactor=find_cofactor(table, field.size, order) if is_open else table.integer("cofactor"),
+        generator=(field.zero,) * len(model.coordinates),
         source=table.string("source"),
     )
+    if table.entries.get("generator") == AUTO:
+        source = "; ".join(filter(None, [curve.source, "generator found by opgen"]))
+        generator = find_generator(table, curve)
+        curve = replace(curve, generator=generator, source=source, is_generator_found=True)
+    else:
+        curve = replace(curve, generator=_generator(table, curve))
     if not trusted:
-        _check_generator(table, curve)
-        _check_cofactor(table, curve)
+        check_point(table, curve)
+        check_counts(table, curve)
     return curve
 
 
-def _field(table: Table, trusted: bool) -> Field:
-    table.refuse_unknown(("p", "m", "modulus"))
-    p = table.integer("p")
-    if p < 2 or (p.bit_length() <= MAX_FIELD_BITS and not (trusted or is_prime(p))):
-        raise table.error("p", "`p` is not prime", "give the characteristic as p, the degree as m")
-    modulus = _modulus(table, p) if table.entries.get("modulus") else None
-    degree = modulus[0][0] if modulus else 1
-    m = table.integer("m") if "m" in table.entries else degree
-    if m < 1 or min(m, MAX_FIELD_BITS + 1) * log2(p) > MAX_FIELD_BITS:
-        cause = f"the field's size is not between 2 and 2^{MAX_FIELD_BITS}"
-        raise table.error("m" if m != 1 else "p", cause, "check `p` and `m`")
-    if m != degree:
-        cause = f"the modulus has degree {degree}, but m is {m}" if modulus else "no `modulus`"
-        remedy = f"list its terms as [exponent, coefficient], starting with [{m}, 1]"
-        raise table.error("modulus" if modulus else "m", cause, remedy)
-    if modulus and modulus[0][1] != 1:
-        raise table.error("modulus", "the modulus is not monic", "make its first coefficient 1")
-    if modulus and not (trusted or is_irreducible(p, modulus)):
-        cause = f"the modulus is reducible over GF({p}), so it defines no field"
-        raise table.error("modulus", cause, "check its exponents against the curve's standard")
-    return finite_field(p, m, modulus)
+def _field_table(table: Table, own_keys: tuple[str, ...]) -> Table:
+    """The field's keys may stand under `field`, or among the others as in SEC 2."""
+    loose = {key: x for key, x in table.entries.items() if key in {*FIELD_KEYS} - {*own_keys}}
+    if not loose:
+        return table.table("field")
+    inner = table.table("field").entries if "field" in table.entries else {}
+    for key in loose.keys() & inner.keys():
+        raise table.error(key, f"`{key}` is given twice", "keep one")
+    return replace(table, entries=inner | loose)
 
 
-def _modulus(table: Table, p: int) -> Modulus:
-    """From [exponent, coefficient] pairs, bare exponents, or text such as "t^233 + t^74 + 1"."""
-    value = table.get("modulus")
-    terms = _read_polynomial(value) if isinstance(value, str) else value
-    remedy = "write it like [[233, 1], [74, 1], [0, 1]]"
-    if isinstance(terms, list):
-        pairs = [term if isinstance(term, list) else [term, 1] for term in terms]
-        numbers = [[table.as_integer("modulus", x) for x in pair] for pair in pairs]
-        if all(len(pair) == 2 and pair[0] >= 0 for pair in numbers):
-            if len({exponent for exponent, _ in numbers}) < len(numbers):
-                raise table.error("modulus", "the modulus repeats an exponent", remedy)
-            if modulus := normal_modulus(p, numbers):
-                return modulus
-    raise table.error("modulus", "the modulus is not a list of terms", remedy)
+def _generator(table: Table, curve: Curve) -> tuple[Element, ...]:
+    names, keys = curve.model.coordinates, ["Gx", "Gy"]
+    if table.entries.keys() & keys:
+        if "generator" in table.entries:
+            raise table.error("generator", "the generator is given twice", "keep one")
+        generator: object = [table.get(key) for key in keys]
+    else:
+        generator, keys = table.get("generator"), ["generator"] * len(names)
+    if isinstance(generator, str):
+        return _decoded_generator(table, generator, curve)
+    if isinstance(generator, dict) and generator.keys() == set(names):
+        generator = [generator[name] for name in names]
+    if not isinstance(generator, list) or len(generator) != len(names):
+        remedy = f"write it as [{', '.join(names)}]"
+        raise table.error(keys[0], "the generator is not a list of coordinates", remedy)
+    pairs = zip(keys, generator, strict=True)
+    return tuple(read_element(table, key, value, curve.field) for key, value in pairs)
 
 
-def _read_polynomial(text: str) -> list[list[int]] | None:
-    text = re.sub(r"[\s{}]", "", text).replace("−", "-").replace("**", "^")
-    if len(set(filter(str.isalpha, text))) > 1:
-        return None
-    terms, position = [], 0
-    while position < len(text):
-        found = _MONOMIAL.match(text, position)
-        if not found or not (found[2] or found[3]):
-            return None
-        terms.append([int(found[4] or 1) if found[3] else 0, int(found[1] + (found[2] or "1"))])
-        position = found.end()
-    return terms
-
-
-def _element(table: Table, key: str, value: object, field: Field) -> Element:
-    """From its integer, or in an extension field from text such as "t^5 + 2*t + 1"."""
-    is_text = field.m > 1 and isinstance(value, str) and not _HEXADECIMAL.fullmatch(value)
-    if is_text and (terms := _read_polynomial(str(value))):
-        if max(exponent for exponent, _ in terms) >= field.m:
-            raise table.error(key, f"`{key}` has degree {field.m} or more", "reduce it")
-        if any(exponent for exponent, _ in terms):
-            return sum((field(c % field.p * field.p**n) for n, c in terms), field.zero)
-    number = table.as_integer(key, value)
-    if abs(number) >= field.size:
-        remedy = "an element is the integer sum(c_i * p^i), with each c_i below p"
-        raise table.error(key, f"`{key}` is too large for {field}", remedy)
-    return field(number) if number >= 0 else -field(-number)
+def _decoded_generator(table: Table, text: str, curve: Curve) -> tuple[Element, ...]:
+    """From SEC 1's bytes, or X9.62's hybrid form, which has both coordinates after 06 or 07."""
+    digits = re.sub("^0[67]", "04", without_layout(text).lower().removeprefix("0x"))
+    cause = "it is not a list of coordinates, nor bytes in hexadecimal"
+    if re.fullmatch("([0-9a-f]{2})+", digits):
+        try:
+            if point := decode_point(curve, bytes.fromhex(digits)):
+                return point
+            cause = "it is the neutral element"
+        except ValueError as error:
+            cause = str(error)
+    size = curve.field.byte_length
+    remedy = f'write 04 and then {size} bytes for each coordinate, or [x, y], or "{AUTO}"'
+    raise table.error("generator", f"the generator is wrong: {cause}", remedy)
 
 
 def _named_model(table: Table, further: Iterable[Model]) -> Model:
@@ -156,7 +184,7 @@ def _parameters(table: Table, model: Model, field: Field) -> Values:
         inner = table.table("parameters")
         inner.refuse_unknown([name for name in model.constants.names if name not in given])
         given |= inner.entries
-    known = {name: _element(table, name, value, field) for name, value in given.items()}
+    known = {name: read_element(table, name, value, field) for name, value in given.items()}
     try:
         values = constants_system(model.constants).consequences(field, known, Random(0))
     except Unsolved as failure:
@@ -171,9 +199,15 @@ def _parameters(table: Table, model: Model, field: Field) -> Values:
 
 
 def _fit(table: Table, field: Field) -> tuple[Model, Values]:
-    """The model of a curve that is given by its Weierstrass coefficients."""
+    """The model of a curve that is given by its Weierstrass coefficients, or SEC 1's a and b."""
+    if "a" in table.entries and field.p == 3:
+        cause = "in characteristic 3, `a` could be the coefficient of x^2 or of x"
+        raise table.error("a", cause, "call it `a2` or `a4`")
+    if field.p == 2 and {"a", "b"}.intersection(table.entries):
+        table = replace(table, entries={"a1": 1} | table.entries)
+    table = table.renamed({"a": "a2" if field.p == 2 else "a4", "b": "a6"})
     coefficients = tuple(
-        _element(table, key, table.entries.get(key, 0), field) for key in WEIERSTRASS_KEYS
+        read_element(table, key, table.entries.get(key, 0), field) for key in WEIERSTRASS_KEYS
     )
     characteristic = field.p if field.p <= 3 else LARGE
     for name in (*_WEIERSTRASS_MODELS[characteristic], "weierstrass"):
@@ -185,36 +219,3 @@ def _fit(table: Table, field: Field) -> tuple[Model, Values]:
             return model, parameters
     cause = "the curve is singular: its discriminant is zero"
     raise table.error("a6", cause, f"check {', '.join(WEIERSTRASS_KEYS)}")
-
-
-def _check_generator(table: Table, curve: Curve) -> None:
-    if not curve.group.contains(curve.generator):
-        remedy = "check its coordinates, the curve's coefficients and the modulus"
-        raise table.error("generator", "the generator is not on the curve", remedy)
-    if curve.generator == curve.group.neutral:
-        raise table.error("generator", "the generator is the neutral element", "give another")
-    if not is_prime(curve.order):
-        remedy = "give the generator's prime order, and the rest of the point count as `cofactor`"
-        raise table.error("order", "the order is not prime", remedy)
-    if curve.order > 2 * curve.field.size + 1 or not curve.in_subgroup(curve.generator):
-        cause = "the order is wrong: order * generator is not the neutral element"
-        raise table.error("order", cause, "check `order` and `generator`")
-
-
-def _check_cofactor(table: Table, curve: Curve) -> None:
-    size, points = curve.field.size, curve.order * curve.cofactor
-    if (size + 1 - points) ** 2 > 4 * size:
-        cause = "the cofactor is wrong: order * cofactor is outside the Hasse interval"
-        likely = (size + 1 + curve.order // 2) // curve.order
-        raise table.error("cofactor", cause, f"try {likely}")
-    if curve.order**2 > 16 * size:
-        return  # only one multiple of the order lies in the interval
-    rng, group = Random(0), curve.group
-    for _ in range(_COFACTOR_TRIALS):
-        try:
-            multiple = group.multiply(points, group.random_point(rng))
-        except ArithmeticError:
-            continue
-        if multiple != group.neutral:
-            cause = "the cofactor is wrong: order * cofactor does not annihilate every point"
-            raise table.error("cofactor", cause, "count the curve's points again")

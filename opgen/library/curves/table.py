@@ -5,23 +5,29 @@ import re
 import reprlib
 import tomllib
 import unicodedata
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 
 from opgen.errors import InputError, Location, suggest
+from opgen.library.curves.numbers import MAX_BITS, read_number
 
-MAX_BITS = 4096
-
-_LITERAL = r"0[xX][0-9a-fA-F]{1,1100}|[0-9]{1,1300}"
-_TERM = re.compile(rf"([+-]?)({_LITERAL})(?:(?:\^|\*\*)([0-9]{{1,4}}))?(?=[+-]|$)")
+AUTO = "auto"  # in place of a generator or a cofactor, which is then worked out
 
 
 @dataclass(frozen=True)
 class Table:
+    """Keys that were translated from another format have no `text`, but `places`.
+
+    The place of the key "" serves for the rest.
+    """
+
     entries: dict[str, object]
     text: str
     path: Path
+    places: Mapping[str, Location] = field(default_factory=dict)
+    p: int | None = None  # once it is read, numbers may be written in terms of it
 
     @classmethod
     def parse(cls, text: str, path: Path) -> "Table":
@@ -32,7 +38,7 @@ class Table:
         except (ValueError, RecursionError) as error:
             found = re.search(r"line ([0-9]+)", str(error))
             cause = f"this is not valid {'JSON' if is_json else 'TOML'}: {error}"
-            place = empty._line(int(found[1]) if found else 0)
+            place = empty.line(int(found[1]) if found else 0)
             remedy = 'put hexadecimal and sums in quotes, like "0x1f" and "2^255 - 19"'
             if pasted := next((c for c in place.text if not c.isascii()), ""):
                 remedy = f"retype the {unicodedata.name(pasted, 'odd character').lower()} in ASCII"
@@ -52,17 +58,31 @@ class Table:
 
         return json.loads(self.text, object_pairs_hook=refuse_repeats)
 
-    def _line(self, number: int) -> Location:
+    def line(self, number: int) -> Location:
         lines = self.text.split("\n")
         return Location(
             str(self.path), number, text=lines[min(number, len(lines)) - 1] * (number > 0)
         )
 
-    def error(self, key: str, cause: str, remedy: str) -> InputError:
+    def place(self, key: str) -> Location:
+        if key in self.places or "" in self.places:
+            return self.places.get(key) or self.places[""]
         pattern = rf"""^[^#\n]*?(?<![\w-]){re.escape(key)}["']?[ \t]*[=:\]]"""
         found = re.search(pattern, self.text, re.MULTILINE) if key else None
-        line = self.text.count("\n", 0, found.end()) + 1 if found else 0
-        return InputError(cause, remedy, self._line(line))
+        return self.line(self.text.count("\n", 0, found.end()) + 1 if found else 0)
+
+    def error(self, key: str, cause: str, remedy: str) -> InputError:
+        return InputError(cause, remedy, self.place(key))
+
+    def renamed(self, names: Mapping[str, str]) -> "Table":
+        """With keys under other names. Errors still point to the lines that have them."""
+        entries, places = dict(self.entries), dict(self.places)
+        for old, new in names.items():
+            if old in entries:
+                if new in entries:
+                    raise self.error(old, f"`{old}` and `{new}` are one key", "keep one")
+                entries[new], places[new] = entries.pop(old), self.place(old)
+        return replace(self, entries=entries, places=places)
 
     def refuse_unknown(self, known: Collection[str], hint: str = "") -> None:
         for key in self.entries:
@@ -81,7 +101,7 @@ class Table:
         entries = self.get(key)
         if not isinstance(entries, dict):
             raise self.error(key, f"`{key}` is not a table", "give it keys; see docs/curves.md")
-        return Table(entries, self.text, self.path)
+        return replace(self, entries=entries)
 
     def string(self, key: str, default: str = "") -> str:
         value = self.entries.get(key, default)
@@ -93,24 +113,24 @@ class Table:
         return self.as_integer(key, self.get(key))
 
     def as_integer(self, key: str, value: object) -> int:
+        number = self.as_fraction(key, value)
+        if number.denominator != 1:
+            raise self._not_a_number(key, value)
+        return number.numerator
+
+    def as_fraction(self, key: str, value: object) -> Fraction:
         """`value`, which stands under `key`: a number, or text such as "0x1f" or "2^255 - 19"."""
-        number = _read_sum(value) if isinstance(value, str) else value
-        if not isinstance(number, int) or isinstance(number, bool):
-            remedy = "write it in decimal, or in hexadecimal after 0x"
-            raise self.error(key, f"`{key}` holds {reprlib.repr(value)}, not an integer", remedy)
-        if number.bit_length() > MAX_BITS:
-            raise self.error(key, f"`{key}` has more than {MAX_BITS} bits", "check the number")
-        return number
+        too_long = f"`{key}` has more than {MAX_BITS} bits"
+        try:
+            number = read_number(value, self.p) if isinstance(value, str) else value
+        except OverflowError:
+            raise self.error(key, too_long, "check the number") from None
+        if not isinstance(number, int | Fraction) or isinstance(number, bool):
+            raise self._not_a_number(key, value)
+        if number.numerator.bit_length() > MAX_BITS:
+            raise self.error(key, too_long, "check the number")
+        return Fraction(number)
 
-
-def _read_sum(text: str) -> int | None:
-    text = re.sub(r"[\s_:]", "", text).replace("−", "-")
-    total = position = 0
-    while found := _TERM.match(text, position):
-        sign, digits, exponent = found.groups("1")
-        base = int(digits, 16 if digits[:2].lower() == "0x" else 10)
-        if (base.bit_length() - 1) * int(exponent) > MAX_BITS:
-            return 1 << MAX_BITS
-        total += base ** int(exponent) * (-1 if sign == "-" else 1)
-        position = found.end()
-    return total if position == len(text) > 0 else None
+    def _not_a_number(self, key: str, value: object) -> InputError:
+        remedy = "write it in decimal, or in hexadecimal after 0x"
+        return self.error(key, f"`{key}` holds {reprlib.repr(value)}, not an integer", remedy)

@@ -1,5 +1,7 @@
 """Writes a curve with the keys of a curve file."""
 
+import json
+
 from opgen.algebra.curve import WEIERSTRASS_KEYS, Curve
 
 
@@ -22,3 +24,8 @@ def curve_entries(curve: Curve) -> dict[str, object]:
         "cofactor": hex(curve.cofactor),
         "generator": list(map(repr, curve.generator)),
     }
+
+
+def format_curve(curve: Curve) -> str:
+    lines = (f'  "{key}": {json.dumps(value)}' for key, value in curve_entries(curve).items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"

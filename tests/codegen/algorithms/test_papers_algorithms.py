@@ -9,10 +9,10 @@ from opgen.codegen.algorithms.registry import algorithms
 from opgen.errors import InputError
 from opgen.library.curves import curve_names, load_curve
 from tests.codegen.algorithms.builds import CHECKED, QUICK, applicable, running, written
+from tests.curve_names import WITHOUT_VECTORS
 from tests.tiny_curves import tiny_curve
 
 LANGUAGES = ("c", "rust")
-WITHOUT_VECTORS = ("curve25519", "edwards25519")
 VECTOR_SAMPLE = {("k163", "c"), ("oef13", "rust"), ("ss17", "c"), ("t127-plus", "rust")}
 
 # The arguments of `tiny_curve`.

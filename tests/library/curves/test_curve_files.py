@@ -67,7 +67,7 @@ def library_text(name):
         ("k163", "a6 = 1", 'a6 = "x^2 + y"', "not an integer"),
         ("k163", "a6 = 1", 'a6 = "3f"', "in hexadecimal after 0x"),
         ("k163", "a6 = 1", 'a6 = "0x"', "not an integer"),
-        ("secp256k1", "a6 = 7", "b = 7", "name a `model`"),
+        ("secp256k1", "a6 = 7", "parameters = {b = 7}", "name a `model`"),
         ("secp256k1", "a6 = 7", 'a6 = "2^256"', "too large"),
         ("secp256k1", "a6 = 7", 'a6 = "9^9999"', "more than 4096 bits"),
         ("secp256k1", "fc2f", "fc31", "`p` is not prime"),
@@ -126,11 +126,6 @@ def test_a_file_reads_as_people_type_it(tmp_path, modulus):
     }
 
 
-def test_an_unknown_name_gets_a_suggestion():
-    with pytest.raises(InputError, match="did you mean `secp256k1`"):
-        load_curve("secp265k1")
-
-
 def test_a_curve_outside_the_usual_forms_takes_the_general_model():
     for curve in (tiny_curve(101, a1=1, a2=2, a3=3), tiny_curve(2, 5, a1=0, a2=0, a3=1, a4=1)):
         assert curve.model.name == "weierstrass"
@@ -175,7 +170,7 @@ def test_the_manuals_examples_are_curve_files():
     text = (Path(__file__).parents[3] / "docs" / "curves.md").read_text()
     blocks = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
     generators = [read_curve(block, Path("c.toml")).generator for block in blocks]
-    assert generators == [load_curve(name).generator for name in ("ss17", "curve25519")]
+    assert generators == [load_curve(name).generator for name in ("ss17", "k163", "curve25519")]
 
 
 def test_a_pasted_character_that_breaks_toml_is_named(tmp_path):

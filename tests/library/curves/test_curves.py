@@ -14,9 +14,10 @@ from opgen.files import LIBRARY_ROOT
 from opgen.library import library, parse
 from opgen.library.curves import curve_names, load_curve
 from opgen.library.curves.writer import curve_entries
+from tests.curve_names import WITHOUT_VECTORS
 from tests.tiny_curves import all_points, tiny_curve, write_curve
 
-VECTOR_CURVES = [name for name in curve_names() if "25519" not in name]
+VECTOR_CURVES = [name for name in curve_names() if name not in WITHOUT_VECTORS]
 TINY = [(2, 7, 2), (2, 7, 4), (3, 5, 1), (3, 5, 2), (3, 5, 3), (5, 3, 1)]
 TINY += [(101, 1, cofactor) for cofactor in (1, 2, 3, 4)]
 
@@ -65,6 +66,23 @@ def test_tiny_curves_have_the_points_that_pari_counts(require, shape):
     answer = subprocess.run(["gp", "-q"], input=script, capture_output=True, text=True).stdout
     assert int(answer) == curve.order * curve.cofactor
     assert sum(map(curve.in_subgroup, all_points(curve))) == curve.order - 1
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [
+        ("bn254", "u=4965661367192848881;p=36*u^4+36*u^3+24*u^2+6*u+1;n=p-6*u^2;b=3"),
+        ("bls12-381", "u=-0xd201000000010000;n=u^4-u^2+1;p=(u-1)^2*n/3+u;b=4"),
+    ],
+)
+def test_pairing_friendly_curves_are_what_pari_derives(require, name, family):
+    require("gp")
+    curve = load_curve(name)
+    script = f"{family};E=ellinit([0,b],p);G={list(map(int, curve.generator))};"
+    script += "print(concat([p,n,ellcard(E)/n],lift(ellmul(E,G,3^150))))"
+    answer = subprocess.run(["gp", "-q"], input=script, capture_output=True, text=True).stdout
+    product = map(int, curve.group.multiply(3**150, curve.generator))
+    assert json.loads(answer) == [curve.field.p, curve.order, curve.cofactor, *product]
 
 
 @pytest.mark.parametrize("shape", TINY, ids=str)
