@@ -84,11 +84,13 @@ class Sampler:
     ) -> None:
         self.formula = formula
         self._rng = rng
+        self._varying = constants_system(formula.varying_parameters)
         system, failures = constants_system(formula.constants), []
+        fixed = {name: x for name, x in (fixed or {}).items() if name not in formula.varying}
         for self.field in [field] if field else sample_fields(formula.characteristic):
             try:
                 for _ in range(_CURVES_DRAWN):
-                    self._use(system.solve(self.field, fixed or {}, rng))
+                    self._use(system.solve(self.field, fixed, rng))
                     if self._has_inputs():
                         break
                 return
@@ -105,7 +107,7 @@ class Sampler:
         """A condition such as y1 = 0 can be met on some curves only; Z2 = 1 on all."""
         formula = self.formula
         match formula.conditions:
-            case []:
+            case [] if not formula.varying:
                 return True
             case [Equation(str(name), 1)] if name.isupper() and name in formula.program.inputs:
                 return True
@@ -136,16 +138,29 @@ class Sampler:
         failure = None
         for attempt in range(attempts):
             try:
-                return self._attempt(Operands({}, dict(points), givens, attempt))
+                return self._varied(attempt)._attempt(Operands({}, dict(points), givens, attempt))
             except Unsolved as unsolved:
                 failure = unsolved
         assert failure
         raise NoInstance(failure, self.field)
 
+    def _varied(self, attempt: int) -> "Sampler":
+        """Where the curve comes with the inputs, each instance lies on another."""
+        if not self.formula.varying:
+            return self
+        varied = copy(self)
+        varied._use(self._varying.attempt(self.field, self.constants, self._rng, attempt))
+        return varied
+
     def _attempt(self, operands: Operands[Element]) -> Instance:
         operands.values.update(self.constants)
-        for claims in self.claims:
-            claims.add_inputs(operands)
-        passed = (*self.constants, *self.formula.program.inputs)
-        values = {name: operands.values.pop(name) for name in passed}
-        return Instance(self, values, operands.points, operands.values)
+        formula = self.formula
+        try:
+            for claims in self.claims:
+                claims.add_inputs(operands)
+        except ArithmeticError:
+            raise Unsolved(formula.definitions[0]) from None
+        passed = (*(x for x in self.constants if x not in formula.varying), *formula.program.inputs)
+        values = {name: operands.values[name] for name in passed}
+        hidden = {name: x for name, x in operands.values.items() if name not in values}
+        return Instance(self, values, operands.points, hidden)

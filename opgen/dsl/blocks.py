@@ -8,7 +8,17 @@ from opgen.dsl.pasted import unpasted
 from opgen.dsl.tex import without_tex
 from opgen.errors import InputError, Location, suggest
 
-BLOCK_KINDS = ("model", "coordinates", "tower", "map", "formula", "identity", "plan", "table")
+BLOCK_KINDS = (
+    "model",
+    "coordinates",
+    "tower",
+    "map",
+    "formula",
+    "program",
+    "identity",
+    "plan",
+    "table",
+)
 TEXT_KEYWORDS = ("source", "note", "title")
 ASSIGNMENT_SIGN = r"(?:=|:=|<-|←|⟵|≔)"
 MAX_STATEMENT_LENGTH = 20_000

@@ -4,14 +4,17 @@ import json
 from collections.abc import Collection
 from contextlib import suppress
 
+from opgen.algebra.primes import is_prime
 from opgen.dsl.blocks import Statement
 from opgen.dsl.expressions import Reader
 from opgen.dsl.syntax import Node
 from opgen.dsl.tokens import names_used
-from opgen.ir.expression import Equation, Expression
+from opgen.ir.expression import Apply, Equation, Expression
 from opgen.ir.model import LARGE, Constants
+from opgen.ir.operations import Op
 
 _CHARACTERISTICS = {"2": 2, "3": 3, "large": LARGE}
+_MAX_BITS = 1280  # it is printed in full, and a number has at most 400 digits
 
 
 class Directives:
@@ -49,6 +52,17 @@ class Directives:
             raise line.error(f"`{line.text}` is not a characteristic", "use 2, 3 or large")
         return _CHARACTERISTICS[line.text]
 
+    def prime_characteristic(self) -> int:
+        """Where there is no curve, it may be any prime, such as `2^255 - 19`."""
+        line = self.one("characteristic", "characteristic large")
+        if line.text in _CHARACTERISTICS:
+            return _CHARACTERISTICS[line.text]
+        p = _integer(Reader().expression(line))
+        if not p or not is_prime(p):
+            remedy = f"use `large` for every prime above 3, or one prime of up to {_MAX_BITS} bits"
+            raise line.error(f"`{line.text}` is not a characteristic", remedy)
+        return p
+
     def constants(
         self, inherited: Collection[str] = (), variables: Collection[str] = ()
     ) -> tuple[Constants, tuple[Equation, ...]]:
@@ -82,6 +96,22 @@ class Directives:
         if line and values and len(values) != n:
             raise line.error(f"`{keyword}` has {len(values)} values", f"give {n}")
         return values
+
+
+def _integer(expression: Expression) -> int | None:
+    """The value of sums, products and powers of numbers, unless it grows too long."""
+    value = expression if isinstance(expression, int) else None
+    if isinstance(expression, Apply):
+        match expression.op, [_integer(operand) for operand in expression.operands]:
+            case Op.ADD | Op.SUB as op, [int(a), int(b)]:
+                value = a + b if op is Op.ADD else a - b
+            case Op.MUL, [int(a), int(b)]:
+                value = a * b
+            case Op.SQUARE | Op.CUBE as op, [int(a)]:
+                value = a * a if op is Op.SQUARE else a * a * a
+            case Op.POWER, [int(a), int(n)] if n >= 0:
+                value = a**n
+    return value if value is not None and 0 <= value < 1 << _MAX_BITS else None
 
 
 def read_string(statement: Statement) -> str:

@@ -1,6 +1,7 @@
 """A whole `.op` file. Definitions are read at once, and each formula when it is first asked for."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -8,10 +9,12 @@ from opgen.dsl.blocks import Block, Statement, split_blocks
 from opgen.dsl.definitions import read_coordinates, read_header, read_map, read_model, read_tower
 from opgen.dsl.directives import read_string
 from opgen.dsl.formulas import formula_space, read_formula
+from opgen.dsl.programs import read_program
 from opgen.dsl.scope import Definition, Scope
 from opgen.dsl.syntax import parse_block, parse_heading
 from opgen.files import read_text
 from opgen.ir.formula import Formula, Space, qualified_name
+from opgen.ir.model import PlainField
 
 MAX_USE_DEPTH = 16
 MAX_CALL_DEPTH = 32
@@ -62,10 +65,11 @@ class Document:
                 raise entry.block.header.error(cause, "a formula is a straight-line program")
             self._being_read.append(full_name)
             try:
-                self._formulas[full_name] = read_formula(
-                    parse_block(entry.block),
-                    entry.scope,
-                    lambda name: self.find(name, near=entry.space),
+                block, find = parse_block(entry.block), partial(self.find, near=entry.space)
+                self._formulas[full_name] = (
+                    read_program(block, find)
+                    if block.rule == "program"
+                    else read_formula(block, entry.scope, find)
                 )
             finally:
                 self._being_read.pop()
@@ -74,7 +78,8 @@ class Document:
     def find(self, name: str, near: Space | None = None) -> Formula | None:
         """A formula of this file, of a file that it uses, or of the library.
 
-        A short name prefers the coordinates `near`, and reaches the library only there.
+        A short name prefers the coordinates `near`, and reaches the library only there. The
+        library's programs have a hyphen in their names.
         """
         names = [qualified_name(near, name), name] if near else [name]
         for document in (self, *self._used.values()):
@@ -84,7 +89,7 @@ class Document:
             for full_name in document._entries:
                 if full_name.endswith(f"/{name}"):
                     return document.formula(full_name)
-        found = (self._library.find_formula(candidate) for candidate in names if "/" in candidate)
+        found = (self._library.find_formula(x) for x in names if "/" in x or "-" in x)
         return next(filter(None, found), None)
 
     def _add(self, block: Block, depth: int) -> None:
@@ -100,14 +105,15 @@ class Document:
                 definitions.append(read_tower(parse_block(block)))
             case "map":
                 definitions.append(read_map(parse_block(block), self.scope))
-            case "formula":
+            case "formula" | "program":
                 self._add_formula(block)
 
     def _add_formula(self, block: Block) -> None:
         heading = parse_heading(block)
-        name, space = read_header(heading).name, formula_space(heading, self.scope)
+        name = read_header(heading).name
+        space = PlainField() if block.kind == "program" else formula_space(heading, self.scope)
         if (full_name := qualified_name(space, name)) in self._entries:
-            raise block.header.error(f"there is already a formula `{name}`", "rename one")
+            raise block.header.error(f"there is already a {block.kind} `{name}`", "rename one")
         self._entries[full_name] = _Entry(name, space, block, Scope(list(self.scope.definitions)))
 
     def _use(self, name: Statement, depth: int) -> list[Definition]:

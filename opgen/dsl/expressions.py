@@ -13,7 +13,7 @@ from opgen.dsl.blocks import Statement
 from opgen.dsl.syntax import make_parser
 from opgen.dsl.tokens import FUNCTION_NAMES, tokenize
 from opgen.errors import InputError, suggest
-from opgen.ir.expression import Apply, Call, Equation, Expression, names_in
+from opgen.ir.expression import Apply, Call, Equation, Expression, Vector, names_in
 from opgen.ir.operations import FUNCTIONS, Op
 
 MAX_EXPONENT = 1024
@@ -40,7 +40,13 @@ class _Builder(Transformer[Token, object]):
     def equation(self, parts: list[object]) -> list[object]:
         return parts
 
-    expressions = equation
+    expressions = claimed = sides = equation
+
+    def listed(self, parts: list[Expression]) -> Expression:
+        return Vector(tuple(parts))
+
+    def ratio(self, parts: list[Expression]) -> Expression:
+        return Vector(tuple(parts), (1,) * len(parts))
 
     def names(self, parts: list[Token]) -> list[str]:
         return list(map(str, parts))
@@ -88,7 +94,7 @@ class _Builder(Transformer[Token, object]):
     def call(self, parts: list[Expression]) -> Expression:
         name, operands = str(parts[0]), tuple(parts[1:])
         op = Op(name) if name in FUNCTION_NAMES else None
-        wanted = FUNCTIONS[op] if op else 1
+        wanted = FUNCTIONS[op] if op else len(operands)
         if len(operands) != wanted:
             cause = f"`{name}` takes {wanted} argument{'s' * (wanted > 1)}, not {len(operands)}"
             raise _MeaningError(cause, "see docs/language.md for the functions")
@@ -125,7 +131,7 @@ def _exponent(expression: Expression, whole: bool = False) -> Fraction:
 
 @cache
 def _parser(groups_right: bool) -> Lark:
-    starts = ["equation", "expressions", "names"]
+    starts = ["equation", "expressions", "names", "claimed", "sides"]
     return make_parser(starts, lexer="basic", transformer=_Builder(groups_right))
 
 
@@ -151,16 +157,24 @@ class Reader:
             raise statement.error("expected one value, not a list", "give each its own line")
         return first
 
-    def comparison(self, statement: Statement) -> tuple[Equation, bool]:
+    def comparison(self, statement: Statement, rule: str = "equation") -> tuple[Equation, bool]:
         """Both sides, and whether they are joined by `=` rather than `!=`."""
-        left, sign, right = self._parse(statement, self._tokens(statement), "equation")
+        left, sign, right = self._parse(statement, self._tokens(statement), rule)
         return Equation(left, right, statement.location), _is_token(sign, "EQUAL")
 
-    def equation(self, statement: Statement) -> Equation:
-        equation, is_equal = self.comparison(statement)
+    def equation(self, statement: Statement, rule: str = "equation") -> Equation:
+        equation, is_equal = self.comparison(statement, rule)
         if not is_equal:
             raise statement.error("expected `=` here, not `!=`", "only `assume` takes `!=`")
         return equation
+
+    def claim(self, statement: Statement) -> Equation:
+        """An equation whose sides may be lists or ratios."""
+        return self.equation(statement, "claimed")
+
+    def vector(self, statement: Statement) -> Vector:
+        """`a, b`, `(a : b)`, or a list of such."""
+        return Vector(tuple(self._parse(statement, self._tokens(statement), "sides")))
 
     def names(self, statement: Statement) -> tuple[str, ...]:
         if statement.text.isascii() and statement.text.isalnum() and statement.text[0].isalpha():
@@ -215,7 +229,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
 
 def _depth(expression: Expression) -> int:
     level, depth = [expression], 0
-    while level := [x for part in level if isinstance(part, Apply | Call) for x in part.operands]:
+    while level := [x for part in level if not isinstance(part, str | int) for x in part.operands]:
         depth += 1
     return depth
 
@@ -239,7 +253,7 @@ def _refuse_ambiguity(statement: Statement, tokens: list[Token]) -> None:
             after_slash.append(False)
         elif token.type == "RPAR":
             after_slash.pop()
-        elif token.type in ("SLASH", "STAR", "PLUS", "MINUS", "COMMA", "EQUAL"):
+        elif token.type in ("SLASH", "STAR", "PLUS", "MINUS", "COMMA", "COLON", "EQUAL"):
             after_slash[-1] = token.type == "SLASH"
 
 
@@ -255,6 +269,7 @@ def _unexpected(statement: Statement, token: Token, expected: Iterable[str]) -> 
     remedies = {
         "CIRCUMFLEX": "bracket a power of a power: `(x^2)^3`",
         "EQUAL": "give each equation its own line, with one `=`",
+        "COLON": "a ratio stands in brackets, as one whole side of a `claim` or `inputs` line",
         "MINUS": "bracket a negative operand: `-(-b)`",
     }
     remedy = remedies.get(token.type, "check the operators and brackets around it")

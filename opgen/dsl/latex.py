@@ -69,7 +69,12 @@ class Latex(Notation):
 def format_latex(formula: Formula) -> str:
     latex = Latex()
     claims = [f"${latex.equation(e)}$" for e in formula.claims + formula.guarantees]
-    known = formula.givens + formula.own_constants.assumptions + formula.conditions
+    known = (
+        formula.definitions
+        + formula.givens
+        + formula.own_constants.assumptions
+        + formula.conditions
+    )
     assumed = [f"${latex.equation(equation)}$" for equation in known]
     assumed += [rf"${latex.expression(x)} \neq 0$" for x in formula.own_constants.nonzero]
     cost = re.sub("[A-Z]", lambda kind: rf"\mathbf{{{kind[0]}}}", str(cost_of(formula)))

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 
 from opgen.dsl.definitions import LAW_OPERANDS
+from opgen.dsl.reference_printer import with_references
 from opgen.dsl.scope import Definition
-from opgen.ir.expression import Expression
+from opgen.ir.expression import Call, Expression, Vector, ratios_and_values
 from opgen.ir.formula import Formula, Space
-from opgen.ir.model import Constants, Coordinates, Map, Model, PlainField, Tower
+from opgen.ir.model import LARGE, Constants, Coordinates, Map, Model, PlainField, Tower
 from opgen.ir.nesting import statements
 from opgen.ir.notation import format_equation, format_expression
 from opgen.ir.program import Program
@@ -21,7 +22,7 @@ def format_file(
     """`home_of` names the `use` that brings a definition in; the others are printed in full."""
     parts: list[str] = []
     visible: dict[tuple[type, str, str], Definition] = {}
-    for formula in formulas:
+    for formula in with_references(list(formulas)):
         for definition in _dependencies(formula):
             key = (type(definition), _owner_name(definition), definition.name)
             if visible.get(key) == definition:
@@ -47,7 +48,7 @@ def _owner_name(definition: Definition) -> str:
 
 def _dependencies(formula: Formula) -> Iterator[Definition]:
     spaces = [] if isinstance(formula.space, PlainField) else [formula.space]
-    spaces += [port.space for port in (*formula.inputs, *formula.outputs)]
+    spaces += [port.space for port in formula.ports]
     yield from (space.model for space in spaces if space.model)
     yield from (named_map.target for named_map in formula.maps)
     yield from spaces
@@ -55,26 +56,53 @@ def _dependencies(formula: Formula) -> Iterator[Definition]:
 
 
 def format_formula(formula: Formula, qualify: bool = False) -> str:
-    """The `formula` block alone; `qualify` puts each model's name before its coordinates."""
+    """The block alone; `qualify` puts each model's name before its coordinates."""
 
     def name_of(space: Space) -> str:
         return space.full_name if qualify else space.name
 
-    ports = (*formula.inputs, *formula.outputs)
+    ports = formula.ports
     lines = [
         *format_text("source", formula.source),
         *format_text("note", formula.note),
         *(f"{p.name} in {name_of(p.space)}" for p in ports if p.space != formula.space),
-        *_list("inputs", formula.scalars),
+        *(_program_lines(formula, formula.shape) if formula.shape else ()),
+        *_list("inputs", () if formula.shape else formula.free_scalars),
+        *(f"inputs {format_equation(definition)}" for definition in formula.definitions),
+        *_list("outputs", () if formula.shape else formula.scalar_outputs),
         *(f"given {format_equation(given)}" for given in formula.givens),
-        *(f"claim {format_equation(claim)}" for claim in formula.claims + formula.guarantees),
+        *(f"claim {format_equation(claim)}" for claim in formula.claims),
+        *_value_claims(formula),
         *(f"claim {name}" for name in sorted(formula.properties)),
         *format_constants(formula.own_constants),
         *(f"assume {format_equation(condition)}" for condition in formula.conditions),
         *([f"cost {formula.stated_cost}"] if formula.stated_cost else []),
         *format_program(formula.program),
     ]
+    if formula.shape:
+        results = format_expression(formula.shape)
+        return format_block(
+            f"program {formula.name}({', '.join(formula.scalars)}) -> {results}", lines
+        )
     return format_block(f"formula {formula.name} on {name_of(formula.space)}", lines)
+
+
+def _program_lines(program: Formula, shape: Vector) -> Iterator[str]:
+    if program.characteristic != LARGE:
+        yield f"characteristic {program.characteristic}"
+    ratios = (x for x in ratios_and_values(shape) if isinstance(x, Vector) and max(x.weights) > 1)
+    if ratio := next(ratios, None):
+        yield f"weights {', '.join(map(str, ratio.weights))}"
+
+
+def _value_claims(formula: Formula) -> Iterator[str]:
+    for claim in formula.guarantees:
+        match claim.right:
+            case Call(name, operands) if (claim.left, operands) == (formula.shape, formula.scalars):
+                if name != formula.name:  # with no claim, a program is its own specification
+                    yield f"claim equals {name}"
+            case _:
+                yield f"claim {format_equation(claim)}"
 
 
 def format_program(program: Program) -> list[str]:

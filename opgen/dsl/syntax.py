@@ -25,6 +25,7 @@ _HEADINGS = {
     "tower": "tower quadratic (i):",
     "map": "map tau on koblitz:",
     "formula": "formula double on jacobian:",
+    "program": "program square(a0, a1) -> (c0, c1):",
     "plan": "plan mine:",
     "table": "table doubling:",
 }
@@ -32,7 +33,7 @@ _LINE_EXAMPLES = (
     *("parameters a24", "signs e", "assume a = -3", "assumptions Z1 = 1", "nonzero a"),
     *("characteristic large", "curve y^2 = x^3 + b", "neutral (0, 1)", "basis 1, i"),
     *("weierstrass (0, 0, 0, a, b)", "image (x, -y)", "where a = -3"),
-    *("claim P3 = 2*P1", "given P1 = P3 - P2", "inputs r0, yp"),
+    *("claim P3 = 2*P1", "given P1 = P3 - P2", "inputs r0, yp", "weights 2, 3, 1"),
     *("operation addition: Q = Q + P", "runs 1/3", "after doubling", "formulas add, mixed-add"),
     *("subtraction neg", "pattern SANAMA", "phase 1", "load T1 = X1", "leave T1 = X3"),
 )
@@ -164,7 +165,7 @@ def _explain(block: Block, line: Statement) -> InputError:
         return line.error(cause, next(examples, "see docs/language.md"), len(line.keyword) + 1)
     if misspelling := _misspelt_keyword(block, line):
         return misspelling
-    if block.kind == "formula" or (block.kind == "model" and len(line.keyword) < 4):
+    if block.kind in ("formula", "program") or (block.kind == "model" and len(line.keyword) < 4):
         return line.error("expected an assignment", "write it like `A = X1^2`")
     if block.kind == "plan":
         usual = "begin an operation like `operation doubling: Q = 2*Q`, then give its lines"

@@ -27,6 +27,7 @@ _SYMBOLS = {
     "LPAR": ("(", "[", "{"),
     "RPAR": (")", "]", "}"),
     "COMMA": (",",),
+    "COLON": (":", "∶"),
     "_FRAC": ("\\frac", "\\dfrac", "\\tfrac"),
 }
 _KIND_OF_SYMBOL = {symbol: kind for kind, symbols in _SYMBOLS.items() for symbol in symbols}

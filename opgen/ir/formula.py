@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from opgen.errors import Location
-from opgen.ir.expression import Equation, Vector
+from opgen.ir.expression import Equation, Vector, entries
 from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Tower
 from opgen.ir.program import Program
 
@@ -44,6 +44,21 @@ class Reference:
     program: Program
     shape: Vector  # its outputs, grouped into the ratios that they form
     own_constants: Constants = field(default_factory=Constants)
+    is_built_in: bool = False  # a tangent or a chord
+
+
+@dataclass(frozen=True)
+class Torsion:
+    """`given order(P2) = 4`. The point's affine coordinates are parameters, like the curve's."""
+
+    point: str
+    order: int
+    derived: Constants  # the coordinates, with the curve's equation and the division polynomial
+    stated: Constants  # `assume x2 != 0`, which chooses among the points of this order
+
+    @property
+    def constants(self) -> Constants:
+        return self.derived + self.stated
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,11 @@ class Formula:
     givens: tuple[Equation, ...] = ()
     scalars: tuple[str, ...] = ()  # inputs that are bare field elements
     scalar_outputs: tuple[str, ...] = ()
+    shape: Vector | None = None  # of a `program`: its outputs, grouped into ratios
+    definitions: tuple[Equation, ...] = ()  # of scalars: `inputs (A : C) = (a + 2 : 4)`
+    hidden: tuple[Port, ...] = ()  # the claims speak of these, but they are not passed whole
+    torsion: tuple[Torsion, ...] = ()
+    varying: tuple[str, ...] = ()  # parameters that come with the inputs, and are no constants
     own_constants: Constants = field(default_factory=Constants)  # `assume a = -3`, `parameters b3`
     conditions: tuple[Equation, ...] = ()  # assumptions on inputs: `assume Z2 = 1`
     guarantees: tuple[Equation, ...] = ()  # claims on field values: `Z3 = 1`, `(u : w) = f(P1)`
@@ -99,18 +119,37 @@ class Formula:
 
     @property
     def is_on_points_alone(self) -> bool:
-        """Whether it takes and gives points, and no bare field elements."""
-        return self.model is not None and not self.scalars and not self.scalar_outputs
+        """Whether it takes any points and gives points, and no bare field elements."""
+        return self.model is not None and not (self.scalars or self.scalar_outputs or self.torsion)
 
     @property
     def output_names(self) -> tuple[str, ...]:
         return (*(port.name for port in self.outputs), *self.scalar_outputs)
 
     @property
+    def ports(self) -> tuple[Port, ...]:
+        return (*self.inputs, *self.hidden, *self.outputs)
+
+    @property
+    def free_scalars(self) -> tuple[str, ...]:
+        """Those that no `inputs` line defines."""
+        defined = {name for definition in self.definitions for name in entries(definition.left)}
+        return tuple(name for name in self.scalars if name not in defined)
+
+    @property
+    def parameters(self) -> Constants:
+        """Every parameter and sign in scope, with every assumption on those alone."""
+        stated = inherited_constants(self.space, self.ports, self.maps) + self.own_constants
+        return sum((point.constants for point in self.torsion), stated)
+
+    @property
     def constants(self) -> Constants:
-        """Every constant in scope, with every assumption on constants alone."""
-        ports = (*self.inputs, *self.outputs)
-        return inherited_constants(self.space, ports, self.maps) + self.own_constants
+        """The parameters that are the same in every call, which the program may read."""
+        return self.parameters.split(self.varying)[0] if self.varying else self.parameters
+
+    @property
+    def varying_parameters(self) -> Constants:
+        return self.parameters.split(self.varying)[1] if self.varying else Constants()
 
     @property
     def full_name(self) -> str:

@@ -5,11 +5,12 @@ Coordinates, towers and the plain field are the spaces. Each has a `name` and a 
 `family` of the first two is what maps are defined on.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import ClassVar
 
-from opgen.ir.expression import Equation, Expression
+from opgen.ir.expression import Equation, Expression, names_in
 from opgen.ir.program import Program
 
 LARGE = 0  # the characteristic of a model that holds over every prime above 3
@@ -36,6 +37,22 @@ class Constants:
     @property
     def names(self) -> tuple[str, ...]:
         return self.parameters + self.signs
+
+    def split(self, names: Collection[str]) -> tuple["Constants", "Constants"]:
+        """What says nothing of these parameters, and the rest."""
+
+        def part(named: bool) -> Constants:
+            def belongs(expression: Expression) -> bool:
+                return any(name in names for name in names_in(expression)) == named
+
+            return Constants(
+                tuple(filter(belongs, self.parameters)),
+                tuple(filter(belongs, self.signs)),
+                tuple(equation for equation in self.assumptions if belongs(equation.difference)),
+                tuple(filter(belongs, self.nonzero)),
+            )
+
+        return part(False), part(True)
 
     def __add__(self, other: "Constants") -> "Constants":
         return Constants(

@@ -8,6 +8,7 @@ from opgen.ir.expression import Apply, Expression, Vector, names_in, ratios_and_
 from opgen.ir.formula import Formula, Port
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
+from opgen.ir.program import Program
 
 Scaling = dict[str, int]  # the power of the factor that each variable takes
 
@@ -33,15 +34,35 @@ def output_scalings(formula: Formula) -> list[Scaling]:
 def input_scalings(formula: Formula) -> list[Scaling]:
     """Ways to scale the inputs, under which each value is expected to be homogeneous."""
     if formula.model:
-        return [_port_scaling(formula, port) for port in formula.inputs]
-    return [dict.fromkeys(port.variables, 1) for port in formula.inputs]
+        scalings = [_port_scaling(formula, port) for port in formula.inputs]
+    else:
+        scalings = [dict.fromkeys(port.variables, 1) for port in formula.inputs]
+    ratios = (x for definition in formula.definitions for x in ratios_and_values(definition.left))
+    for ratio in (x for x in ratios if isinstance(x, Vector)):
+        scalings.append(dict(zip(map(str, ratio.operands), ratio.weights, strict=True)))
+    rest = {name: 1 for name in formula.scalars if all(name not in x for x in scalings)}
+    if rest and not formula.inputs and _has_degrees(formula.program, rest):
+        scalings.append(rest)
+    return scalings
+
+
+def _has_degrees(program: Program, scaling: Scaling) -> bool:
+    """Whether every value of the program is homogeneous."""
+    degrees = dict(scaling)
+    for step in program.steps:
+        op = Op.NEG if step.op is Op.COPY else step.op
+        if (degree := _weight(Apply(op, step.operands), degrees)) is None:
+            return False
+        degrees[step.target] = degree
+    return True
 
 
 def is_homogeneous(formula: Formula) -> bool:
     """Whether every input scales, so that the constant 1 is of no use as a value."""
+    scalings = input_scalings(formula)
     if formula.model:
-        return all(any(scaling.values()) for scaling in input_scalings(formula))
-    return not (formula.conditions or formula.scalars)
+        return all(any(scaling.values()) for scaling in scalings)
+    return not formula.conditions and all(any(x in s for s in scalings) for x in formula.scalars)
 
 
 def _port_scaling(formula: Formula, port: Port) -> Scaling:

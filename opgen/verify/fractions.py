@@ -184,6 +184,8 @@ class FunctionField:
 
     def content(self, value: Value) -> int:
         """The value is zero modulo each prime that divides this."""
+        if self.arithmetic.p:
+            return 1
         content = abs(value.coefficient.numerator)
         for factor in value.numerator:
             content *= gcd(*self.remainder(factor).values())

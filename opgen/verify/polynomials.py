@@ -136,10 +136,10 @@ class Polynomials:
         return result
 
     def root(self, f: Polynomial) -> Polynomial | None:
-        """g with g^p = f, if there is one."""
+        """g with g^p = f, if there is one and p is 2 or 3."""
         p = self.p
-        # An exponent that p does not divide leaves a huge digit in the quotient.
-        if not p or any(term % p or term // p & _HIGH_BITS for term in f):
+        # For p = 2 or 3, an exponent that p does not divide leaves a huge digit in the quotient.
+        if p not in (2, 3) or any(term % p or term // p & _HIGH_BITS for term in f):
             return None
         return {term // p: c for term, c in f.items()}
 

@@ -60,12 +60,12 @@ def _branches(
             return
 
 
-def general_constants(ring: Symbols, constants: Constants) -> Values:
+def general_constants(ring: Symbols, constants: Constants, known: Values | None = None) -> Values:
     """Raises Unmet if the assumptions contradict one another."""
     options = (1,) if ring.characteristic == 2 else (1, -1)
     signs = {sign: ring.integer(ring.choices.choose(options)) for sign in constants.signs}
     parameters = {name: name for name in constants.parameters if name not in signs}
-    values = solve(ring, signs, parameters, constants.assumptions)
+    values = solve(ring, (known or {}) | signs, parameters, constants.assumptions)
     for expression in constants.nonzero:
         try:
             ring.inverse(value_of(expression, ring, values))
@@ -77,12 +77,13 @@ def general_constants(ring: Symbols, constants: Constants) -> Values:
 def _branch(formula: Formula, special: Sequence[Equation], ring: Symbols) -> Branch | None:
     try:
         constants = general_constants(ring, formula.constants)
-        constant_unknowns, assumed = len(ring.field.names), list(ring.divisors)
-        domain = Unknowns(formula, ring, constants)
-        kinds, operands = symbolic_claims(domain), Operands(dict(constants), {}, special)
+        constant_unknowns = len(ring.field.names)
+        parameters = general_constants(ring, formula.varying_parameters, constants)
+        assumed, domain = list(ring.divisors), Unknowns(formula, ring, parameters)
+        kinds, operands = symbolic_claims(domain), Operands(dict(parameters), {}, special)
         for claims in kinds:
             claims.add_inputs(operands)
-    except (Unmet, ZeroDivisionError) as obstacle:
+    except (Unmet, ArithmeticError) as obstacle:
         if isinstance(obstacle, RarelyMet) and not special:
             raise Undecided(f"`{obstacle}` holds only in special cases; state one") from None
         return None

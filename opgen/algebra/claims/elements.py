@@ -13,7 +13,9 @@ class ElementClaims(Generic[T]):
 
     def add_inputs(self, operands: Operands[T]) -> None:
         formula = self._domain.formula
-        operands.values |= self._domain.solve(operands.values, formula.scalars, formula.conditions)
+        operands.values |= self._domain.solve(
+            operands.values, formula.free_scalars, formula.conditions
+        )
 
     def residuals(self, operands: Operands[T]) -> Iterator[Residual[T]]:
         return iter(())

@@ -18,16 +18,19 @@ from opgen.ir.model import Model
 class PointInputs:
     def __init__(self, domain: Numbers) -> None:
         self._domain, self._formula = domain, domain.formula
+        self._ports = (*domain.formula.inputs, *domain.formula.hidden)
         self._systems: dict[frozenset[str], System] = {}
 
     def add_to(self, operands: Operands[Element]) -> None:
         """Raises Unsolved if this attempt fails."""
         domain, points = self._domain, operands.points
         model, givens = domain.group.model, _in_order([*self._formula.givens, *operands.givens])
-        ports = [port.name for port in self._formula.inputs]
+        ports = [port.name for port in self._ports]
         named = dict.fromkeys([*ports, *(n for given in givens for n in given.names)])
         defined = {given.left for given in givens}
         free = [n for n in named if n not in defined and n not in domain.constants]
+        for known in self._formula.torsion:
+            points[known.point] = tuple(domain.constants[x] for x in known.derived.parameters)
         system = self._system(free)
         values = dict(operands.values)
         for name, point in points.items():
@@ -53,7 +56,7 @@ class PointInputs:
             formula, model = self._formula, self._domain.group.model
             inputs = self._input_keys
             equations = [condition.renamed(_lookup(inputs)) for condition in formula.conditions]
-            for port in formula.inputs:
+            for port in self._ports:
                 local = _lookup(_local_keys(port))
                 equations += [relation.renamed(local) for relation in port.coordinates.relations]
             for name in free:
@@ -62,7 +65,8 @@ class PointInputs:
             unknowns = [key for name in free for key in _affine_keys(model, name)]
             # Guessing the most used variable, as a rule Z, leaves equations that are linear.
             uses = Counter(name for equation in equations for name in equation.names)
-            variables = [inputs[name] for name in reversed(formula.program.inputs)]
+            names = [name for port in self._ports for name in port.variables]
+            variables = [inputs[name] for name in reversed((*names, *formula.free_scalars))]
             unknowns += sorted(variables, key=lambda name: -uses[name])
             self._systems[frozenset(free)] = System(dict.fromkeys(unknowns), equations)
         return self._systems[frozenset(free)]
@@ -71,8 +75,8 @@ class PointInputs:
     def _input_keys(self) -> dict[str, str]:
         """The unknown behind each name that a condition may use."""
         affine: dict[str, str] = {}
-        variables = {name: name for name in self._formula.scalars}
-        for port in self._formula.inputs:
+        variables = {name: name for name in self._formula.free_scalars}
+        for port in self._ports:
             keys = _local_keys(port)
             affine |= {x + port.name[1:]: keys[x] for x in port.coordinates.model.coordinates}
             variables |= {x + port.name[1:]: keys[x] for x in port.coordinates.variables}

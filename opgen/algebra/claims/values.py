@@ -26,7 +26,31 @@ class ValueClaims(Generic[T]):
         self._references = {r.name: r.program for r in domain.formula.references}
 
     def add_inputs(self, operands: Operands[T]) -> None:
-        pass
+        """The inputs that are defined in other values. A ratio gets a scale of its own."""
+        for definition in self._domain.formula.definitions:
+            values = self._values(definition.right, operands)
+            for part in ratios_and_values(definition.left):
+                names = tuple(map(str, entries(part)))
+                own, values = values[: len(names)], values[len(names) :]
+                if isinstance(part, Vector):
+                    own = self._at_any_scale(own, part, definition.right)
+                operands.values |= zip(names, own, strict=True)
+
+    def _at_any_scale(self, values: list[T], ratio: Vector, stated: Expression) -> list[T]:
+        """In (A : C) = (a + 2 : 4) the unknown is C, so that a verdict can name it."""
+        ring, weights = self._ring, ratio.weights
+        if all(map(self._domain.is_zero, values)):
+            raise Exceptional("a ratio of the inputs is all zeros")
+        texts = entries(stated) if len(entries(stated)) == len(values) else ()
+        numbers = (i for i, text in enumerate(texts) if isinstance(text, int) and weights[i] == 1)
+        pivot = next((i for i in numbers if not self._domain.is_zero(values[i])), None)
+        with self._domain.listing_divisors():
+            if pivot is None:
+                scale = self._domain.free("scale")
+            else:
+                scale = self._domain.free(str(ratio.operands[pivot])) * ring.inverse(values[pivot])
+            ring.inverse(scale)
+        return [x * power(ring, scale, weight) for x, weight in zip(values, weights, strict=True)]
 
     def residuals(self, operands: Operands[T]) -> Iterator[Residual[T]]:
         for claim in self._domain.formula.guarantees:
@@ -106,7 +130,9 @@ class ValueClaims(Generic[T]):
             case Apply(op, inner) if not self._is_point(part, operands):
                 x = [o if isinstance(o, int) else self._values(o, operands)[0] for o in inner]
                 return [apply(self._ring, op, x)]
-        affine = self._domain.point(part, operands.points)
+        affine = (
+            self._domain.point(part, operands.points) if self._is_point(part, operands) else None
+        )
         if affine is None:
             raise ArithmeticError("the neutral element has no coordinates")
         return list(affine)

@@ -33,6 +33,7 @@ def _without_idle_parameters(formula: Formula, exact: ExactConstants) -> Formula
         definition = exact.definitions.get(name)
         others = tuple(equation for equation in own.assumptions if equation != definition)
         equations = (*others, *formula.conditions, *formula.guarantees, *formula.claims)
+        equations += formula.definitions
         texts = [*own.nonzero, *(e.difference for e in (*equations, *formula.givens))]
         is_used = name in program.use_counts() or any(name in names_in(x) for x in texts)
         if definition and not is_used:

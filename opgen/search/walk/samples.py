@@ -35,7 +35,7 @@ _FAILURES_ALLOWED = 20
 
 
 def fingerprint_fields(characteristic: int) -> Iterator[Field]:
-    return (finite_field(*arguments) for arguments in _FIELDS.get(characteristic, []))
+    return (finite_field(*arguments) for arguments in _FIELDS.get(characteristic, _FIELDS[LARGE]))
 
 
 @dataclass(frozen=True)
