@@ -15,7 +15,7 @@ from opgen.library.curves.reader import read_curve, read_table
 from opgen.library.curves.table import Table
 from opgen.library.curves.writer import curve_entries
 
-__all__ = ["curve_names", "is_curve_file", "library_name", "load_curve", "own_curve_file"]
+__all__ = ["curve_names", "is_curve_file", "is_own_format", "library_name", "load_curve"]
 
 SUFFIXES = (".toml", ".json", ".pem", ".der")
 
@@ -47,13 +47,11 @@ def is_curve_file(name: str) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def own_curve_file(name: str) -> Table | None:
-    """The file's keys, if `name` is a file in opgen's own format."""
+def is_own_format(name: str) -> bool:
+    """Whether it is a plain file with opgen's keys, and not OpenSSL's or the database's."""
     path, entry = _file_and_entry(name)
-    if library_name(name) or not os.path.isfile(path):
-        return None
-    found = _descriptions(path, entry)[0]
-    return found if isinstance(found, Table) and found.text else None
+    found = _descriptions(path, entry)[0] if os.path.isfile(path) else None
+    return isinstance(found, Table) and bool(found.text)
 
 
 def _file_and_entry(name: str) -> tuple[Path, str]:
