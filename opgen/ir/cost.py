@@ -225,7 +225,7 @@ class CostModel:
     def price(self, cost: Cost) -> float:
         """Rounded, so that equal prices compare equal."""
         weights = dict(self.weights)
-        return round(sum(weights[kind] * count for kind, count in cost.counts), 9)
+        return round(math.fsum(weights[kind] * count for kind, count in cost.counts), 9)
 
 
 def _parse_weights(text: str) -> dict[str, float]:

@@ -31,7 +31,9 @@ class Plot:
 
 
 def plot(costs: Sequence[Cost], model: CostModel) -> Plot:
-    xs = [sum(model[k] * n for k, n in cost.counts if k not in _LINEAR_KINDS) for cost in costs]
+    xs = [
+        math.fsum(model[k] * n for k, n in cost.counts if k not in _LINEAR_KINDS) for cost in costs
+    ]
     ys = [float(sum(cost[kind] for kind in _LINEAR_KINDS)) for cost in costs]
     x_ticks, y_ticks = _ticks(xs, 0.2), _ticks(ys, 1)
 

@@ -1,5 +1,6 @@
 """The whole search: prove, clean up, walk, polish, and prove again."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -141,7 +142,7 @@ class _Search:
     def _reaches_target(self, candidate: Formula) -> bool:
         """Polishes and proves a find at once, if that may well bring it to the target."""
         target, cost = self._options.target, cost_of(candidate)
-        slack = sum(self._model[kind] * cost[kind] for kind in "DANK") * _POLISHED_AWAY
+        slack = math.fsum(self._model[kind] * cost[kind] for kind in "DANK") * _POLISHED_AWAY
         if target is None or self._price(candidate) - slack > target:
             return False
         if candidate is min(self._rough, key=self._price) or self._price(candidate) <= target:

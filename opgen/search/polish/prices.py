@@ -1,5 +1,6 @@
 """What a network costs, with a small charge for constants that are hard to read."""
 
+import math
 from collections.abc import Iterable
 from functools import cache
 
@@ -43,8 +44,8 @@ class Prices:
             total += self.addition if node.op is Op.ADD else self._of_op[node.op]
             if minuses and needs_negation(node):
                 negations += minuses if key == RESULT else 1
-        total += sum(sorted(map(self._of_complexity, multiples.pop(ONE, ()))))
-        total += sum(self.recipe(frozenset(sizes))[0] for sizes in multiples.values())
+        total += math.fsum(map(self._of_complexity, multiples.pop(ONE, ())))
+        total += math.fsum(self.recipe(frozenset(sizes))[0] for sizes in multiples.values())
         return total + negations * self.weights["N"]
 
     def of_gate(self, op: Op) -> float:

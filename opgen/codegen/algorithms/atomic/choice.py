@@ -1,5 +1,6 @@
 """Chooses the plan for a curve, packs it if need be, and has its tables checked."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -93,7 +94,7 @@ def _default_plan(book: FormulaBook) -> Plan:
         return len({x for formula in formulas for x in formula.own_constants.assumptions})
 
     def price(plan: Plan) -> float:
-        return sum(
+        return math.fsum(
             float(op.runs) * min(plan.costs.price(cost_of(formula)) for formula in op.formulas)
             for op in plan.operations
         )

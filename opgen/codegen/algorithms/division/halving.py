@@ -1,5 +1,6 @@
 """Multiplications on binary curves that halve points instead of doubling them."""
 
+import math
 from pathlib import Path
 
 from opgen.algebra.curve import Curve
@@ -66,7 +67,9 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
         return module.montgomery
 
     step = _halving_price(context, context.book.affine)
-    step += sum(context.price(operation, G) for operation in ("mixed-add", "double", "to-affine"))
+    step += math.fsum(
+        context.price(operation, G) for operation in ("mixed-add", "double", "to-affine")
+    )
     summary = "a Montgomery ladder of halvings"
     return Method(summary, (halvings + 1) * step, 2, A, load, 1 << halvings, constant_time=True)
 

@@ -5,6 +5,7 @@ the additions do, which carry a value from one step to the next. It may use form
 steps, and it ends with whichever step gains most from carrying nothing further.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,7 +99,9 @@ def _best_chains(order: int, options: Options, price: Callable[[int, int], float
     possible = settings("--split", options.split, range(digit_count(order, 3)))
     scalars = [Random(seed).randrange(order) for seed in range(_SAMPLES)]
     candidates = [Chains(order, triplings) for triplings in possible[:: len(possible) // 16 + 1]]
-    return min(candidates, key=lambda c: sum(price(*run) for k in scalars for run in c.runs(k)))
+    return min(
+        candidates, key=lambda c: math.fsum(price(*run) for k in scalars for run in c.runs(k))
+    )
 
 
 def _build(context: Context, options: Options) -> Built:
