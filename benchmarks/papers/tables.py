@@ -1,14 +1,14 @@
 """What the comparisons share: a table, and the measurements that fill it."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from opgen.bench.counting import counter
-from opgen.bench.measure import Measurement, compare, scratch_output
+from opgen.bench.counting import OperationCounter
+from opgen.bench.measure import Measurement, compare
+from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
 from opgen.library.curves import load_curve
 
@@ -35,27 +35,26 @@ def timed(curve: str, algorithms: Sequence[str], **options: Any) -> dict[str, Me
     return {row.name: row for row in compare(request, seconds=0.5).results}
 
 
-@contextmanager
 def counting(
     name: str, algorithm: str, cost: str, **options: Any
-) -> Iterator[Callable[[Sequence[int]], Counts]]:
-    """Yields a function from scalars to the mean counts of the typed multiplication."""
+) -> Callable[[Sequence[int]], Counts]:
+    """A function from scalars to the mean counts of the typed multiplication."""
     curve = load_curve(name)
-    request = Request(curve, algorithms=(algorithm,), cost=cost, **options)
-    with scratch_output(replace(request, only=("mul_vartime",))) as code:
-        meter, length = counter(code, code.source.parent / "counting"), curve.order.bit_length() + 7
+    request = Request(curve, algorithms=(algorithm,), cost=cost, only=("mul_vartime",), **options)
+    counter, length = OperationCounter(generate(request)), (curve.order.bit_length() + 7) // 8
 
-        def count(scalars: Sequence[int]) -> Counts:
-            samples = [(k.to_bytes(length // 8), (*curve.generator, 0)) for k in scalars]
-            return meter.read("mul_vartime", samples).operations
+    def count(scalars: Sequence[int]) -> Counts:
+        samples = [(k.to_bytes(length), (*curve.generator, 0)) for k in scalars]
+        return counter.count("mul_vartime", samples)
 
-        yield count
+    return count
 
 
 def mean_counts(name: str, algorithm: str, cost: str, **options: Any) -> Counts:
     rng, order = Random(0), load_curve(name).order
-    with counting(name, algorithm, cost, **options) as count:
-        return count([rng.randrange(order) for _ in range(SCALARS)])
+    return counting(name, algorithm, cost, **options)(
+        [rng.randrange(order) for _ in range(SCALARS)]
+    )
 
 
 def products(counts: Counts, cube: float = 0) -> float:

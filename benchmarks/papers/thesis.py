@@ -14,9 +14,9 @@ def counted(curve: str, cost: str, scalars: list[int]) -> list[tuple[int, int]]:
     def beyond(counts: Mapping[str, float]) -> tuple[int, int]:
         return round(counts["M"] - base["M"]), round(counts["S"] - base["S"])
 
-    with counting(curve, "double-base", cost, split=40) as count:
-        base = count([1])
-        return [beyond(count([k])) for k in scalars]
+    count = counting(curve, "double-base", cost, split=40)
+    base = count([1])
+    return [beyond(count([k])) for k in scalars]
 
 
 def _cost(counts: tuple[int, int]) -> str:

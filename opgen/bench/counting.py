@@ -1,74 +1,80 @@
-"""Makes a copy of generated code that counts its calls of the field's kernels.
+"""Counts a function's calls of the field's kernels, by evaluating it with reference arithmetic.
 
 A product by a constant counts as what it is made of: as M, or as a few A.
 """
 
 import re
-import shutil
-from dataclasses import replace
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
-from opgen.bench.meter import Meter
-from opgen.check.build import Toolchain, default_toolchain, fastest_path
-from opgen.check.outputs import Generated
-from opgen.files import read_text
+from opgen.codegen.request import Output
 from opgen.ir.cost import KINDS
+from opgen.kernels.interface import Kernels
+from opgen.kernels.reference import ReferenceField
+from opgen.low import PORTABLE
+from opgen.low.evaluator import Evaluator
+from opgen.low.tree import Function, Intrinsic
 
-_KERNELS = {
+_ROLES = {
     "I": "inverse",
     "M": "mul mul_unreduced",
     "S": "square square_unreduced",
     "C": "cube",
-    "D": "scale conjugate",
     "R": "sqrt cbrt",
     "H": "half_trace third_trace",
     "T": "trace",
-    "A": "add sub select add_unreduced sub_unreduced unreduced_add unreduced_sub",
+    "A": "add sub select add_unreduced sub_unreduced",
     "N": "neg",
     "K": "halve",
-    "": "from_bytes to_bytes is_zero equal parity reduce",  # neither these nor their parts count
 }
-_NUMBERS = {
-    kernel: [*KINDS, ""].index(kind) for kind, names in _KERNELS.items() for kernel in names.split()
-}
-_KERNEL = rf"fe_({'|'.join(_NUMBERS)})(?:_\d+|_inline)*\("
-
-_C_SUPPORT = """\
-void opgen_enter(int kind);
-void opgen_leave(void);
-static inline void opgen_end(const int *unused) { (void)unused; opgen_leave(); }
-#define OPGEN_COUNT(kind) \\
-    const int opgen_guard __attribute__((cleanup(opgen_end))) = (opgen_enter(kind), 0);
-"""
-_RUST_SUPPORT = """
-extern "C" { fn opgen_enter(kind: i32); fn opgen_leave(); }
-struct OpgenGuard;
-impl Drop for OpgenGuard { fn drop(&mut self) { unsafe { opgen_leave() } } }
-fn opgen_count(kind: i32) -> OpgenGuard { unsafe { opgen_enter(kind) }; OpgenGuard }
-"""
+_KIND_OF = {role: kind for kind, roles in _ROLES.items() for role in roles.split()}
+_BY_CONSTANT = re.compile(r"fe_(scale|conjugate_\d+)")  # helpers of GF(p^m), with no contract
 
 
-def counter(code: Generated, folder: Path) -> Meter:
-    """Its readings have `operations`."""
-    manifest, text = code.manifest, read_text(code.source)
-    folder.mkdir(parents=True, exist_ok=True)
-    if manifest.language == "c":
-        head = rf"\b{re.escape(manifest.prefix)}_{_KERNEL}[^;{{]*\)\s*\{{"
-        text = _C_SUPPORT + _after(rf"(?m)^\w[^\n(]*{head}", "OPGEN_COUNT({})", text)
-        header = f"{manifest.prefix}.h"
-        shutil.copyfile(code.source.with_name(header), folder / header)
-    else:
-        text = _after(rf"\bfn {_KERNEL}[^{{]*\{{", "let _guard = opgen_count({});", text)
-        text += _RUST_SUPPORT
-    source = folder / f"counting{code.source.suffix}"
-    source.write_text(text, encoding="utf-8")
-    toolchain = default_toolchain(manifest.language)
-    level = "-Og" if manifest.language == "c" else "-Copt-level=1"
-    quick = Toolchain(toolchain.compiler, (*toolchain.flags[1:], level))
-    # The tuned paths of binary fields do two operations in one call.
-    path = fastest_path(manifest.paths[-1:] if manifest.curve.field.p == 2 else manifest.paths)
-    return Meter(replace(code, source=source), path, quick, folder)
+class _Counting(ReferenceField):
+    def __init__(self, F: Kernels) -> None:
+        super().__init__(F)
+        self.tally: Counter[str | None] = Counter()
+
+    def replacement(self, callee: Function | Intrinsic) -> Callable[..., Any] | None:
+        if not isinstance(callee, Function):
+            return None
+        if contract := self.F.contract_of(callee):
+            kind, kernel = _KIND_OF.get(contract.role), partial(self.apply, contract)
+        elif _BY_CONSTANT.fullmatch(callee.name):
+            kind, kernel = "D", partial(Evaluator(ReferenceField(self.F)).call, callee)
+        else:
+            return None
+
+        def counted(*arguments: Any) -> Any:
+            self.tally[kind] += 1
+            return kernel(*arguments)
+
+        return counted if kind else kernel
 
 
-def _after(opening: str, statement: str, text: str) -> str:
-    return re.sub(opening, lambda found: found[0] + statement.format(_NUMBERS[found[1]]), text)
+class OperationCounter:
+    """It counts on the portable path, where one call is one operation."""
+
+    def __init__(self, output: Output) -> None:
+        exports = output.units[PORTABLE].exports
+        self._functions = {name: f for f, name in exports.items() if isinstance(f, Function)}
+        self._domain = _Counting(output.kernels[PORTABLE])
+        self._evaluator = Evaluator(self._domain)
+
+    def count(self, name: str, samples: Sequence[Sequence[Any]]) -> Mapping[str, float]:
+        """The means over the samples' calls, and nothing if there is no such function."""
+        tally, function = self._domain.tally, self._functions.get(name)
+        if function is None:
+            return {}
+        tally.clear()
+        samples = samples if function.variable_time else samples[:1]
+        for arguments in samples:
+            self._evaluator.call(function, *map(_as_value, arguments))
+        return {kind: tally[kind] / len(samples) for kind in KINDS if tally[kind]}
+
+
+def _as_value(given: Any) -> Any:
+    return tuple(map(_as_value, given)) if isinstance(given, bytes | list | tuple) else given

@@ -10,15 +10,16 @@ from typing import Any
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_point, encode_scalar
-from opgen.bench.counting import counter
+from opgen.bench.counting import OperationCounter
 from opgen.bench.meter import Meter, Samples
+from opgen.bench.regenerating import is_same_code
 from opgen.bench.threads import with_workers, worker_function
 from opgen.check.build import default_toolchain, fastest_path
 from opgen.check.outputs import Generated
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
 from opgen.codegen.manifest import Manifest, TypeName
-from opgen.codegen.request import Request
+from opgen.codegen.request import Output, Request
 from opgen.errors import CheckError
 
 SAMPLES = 16
@@ -43,11 +44,14 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Benchmark:
+    """Counts are inexact if they are of other code: what this version makes of the same options."""
+
     curve: str
     language: str
     path: str
     toolchain: str
     results: list[Measurement]
+    counts_are_exact: bool = True
 
 
 def scalar_samples(curve: Curve, count: int = SAMPLES) -> Samples:
@@ -56,9 +60,8 @@ def scalar_samples(curve: Curve, count: int = SAMPLES) -> Samples:
 
 
 @contextmanager
-def scratch_output(request: Request) -> Iterator[Generated]:
-    """The request's files, in a folder that is then removed."""
-    output = generate(request)
+def _scratch_copy(output: Output) -> Iterator[Generated]:
+    """Its files, in a folder that is then removed."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
         for name, text in output.files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
@@ -66,16 +69,22 @@ def scratch_output(request: Request) -> Iterator[Generated]:
         yield Generated(Path(folder, source), output.manifest)
 
 
-def bench(code: Generated, seconds: float = SECONDS, everything: bool = True) -> Benchmark:
-    """The multiplications; with `everything`, also the pairings, formulas and main kernels."""
+def bench(
+    code: Generated, output: Output | None, seconds: float = SECONDS, everything: bool = True
+) -> Benchmark:
+    """The multiplications; with `everything`, also the pairings, formulas and main kernels.
+
+    The code is timed. Operations are counted in `output`, which is that code generated again.
+    """
     manifest = code.manifest
     path, toolchain = fastest_path(manifest.paths), default_toolchain(manifest.language)
     with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
-        timing = Path(folder, "timing")
-        timer = Meter(with_workers(code, timing), path, toolchain, timing)
-        meters = _Instruments(timer, counter(code, Path(folder, "counting")), seconds)
+        timer = Meter(with_workers(code, Path(folder)), path, toolchain, Path(folder))
+        meters = _Instruments(timer, OperationCounter(output) if output else None, seconds)
         results = [*meters.multiplications(), *(meters.others() if everything else ())]
-    return Benchmark(manifest.curve.name, manifest.language, path.name, str(toolchain), results)
+    is_exact = output is not None and is_same_code(code, output)
+    setting = (manifest.curve.name, manifest.language, path.name, str(toolchain))
+    return Benchmark(*setting, results, is_exact)
 
 
 def applicable(curve: Curve) -> tuple[str, ...]:
@@ -86,15 +95,16 @@ def compare(request: Request, seconds: float = SECONDS) -> Benchmark:
     """The request's algorithms, or else all that apply to its curve, fastest first."""
     request = replace(request, algorithms=request.algorithms or applicable(request.curve))
     has_worker = any("threads" in algorithm.options for algorithm in request.chosen_algorithms)
-    with scratch_output(replace(request, threads=has_worker)) as code:
-        benchmark = bench(code, seconds, everything=False)
+    output = generate(replace(request, threads=has_worker))
+    with _scratch_copy(output) as code:
+        benchmark = bench(code, output, seconds, everything=False)
     return replace(benchmark, results=sorted(benchmark.results, key=lambda row: row.seconds))
 
 
 @dataclass(frozen=True)
 class _Instruments:
     timer: Meter
-    counter: Meter
+    counter: OperationCounter | None
     seconds: float
 
     def multiplications(self) -> Iterator[Measurement]:
@@ -125,7 +135,7 @@ class _Instruments:
 
     def _measure(self, function: str, samples: Samples, seconds: float) -> Measurement:
         timed = self.timer.read(function, samples, seconds)
-        counts = self.counter.read(function, samples).operations
+        counts = self.counter.count(function, samples) if self.counter else {}
         symbol = self.timer.manifest.functions[function].symbol
         return Measurement(function, symbol, timed.seconds, counts, timed.stack_bytes)
 

@@ -2,8 +2,8 @@
  * Measures one function of a generated output for opgen/bench/meter.py.
  *
  * It reads four words (function, microseconds to spend, samples, slots), the length of each slot,
- * and each sample's slots. It prints the nanoseconds of a call, the bytes of stack and the tally
- * of each kind of operation, and then the first slot of each sample in hexadecimal.
+ * and each sample's slots. It prints the nanoseconds of a call and the bytes of stack, and then
+ * the first slot of each sample in hexadecimal.
  */
 
 #include <stdint.h>
@@ -11,16 +11,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { KINDS = 16, PAINTED = 1 << 21, PAINT = 0xa5, SHORTEST_BATCH = 10000, LONG_BATCH = 200000 };
+enum { PAINTED = 1 << 21, PAINT = 0xa5, SHORTEST_BATCH = 10000, LONG_BATCH = 200000 };
 
 int opgen_call(uint32_t function, void *const *slot);
-
-static unsigned long long tally[KINDS];
-static unsigned depth;
-
-/* Code that counts calls these around each kernel. What a kernel calls is part of it. */
-void opgen_enter(int kind) { tally[kind] += depth++ == 0; }
-void opgen_leave(void) { depth--; }
 
 static void *received(size_t length)
 {
@@ -105,9 +98,6 @@ int main(void)
     const size_t stack = repaint();
 
     printf("%f %zu", time, stack);
-    for (int kind = 0; kind < KINDS; kind++) {
-        printf(" %llu", tally[kind]);
-    }
     for (uint32_t i = 0; i < samples; i++) {
         putchar('\n');
         for (uint32_t j = 0; j < lengths[0]; j++) {

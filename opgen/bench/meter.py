@@ -2,7 +2,7 @@
 
 import struct
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,6 @@ from opgen.check.build import Toolchain, build
 from opgen.check.layouts import Layouts
 from opgen.check.outputs import Generated
 from opgen.errors import CheckError
-from opgen.ir.cost import KINDS
 from opgen.low import CpuPath
 
 Samples = Sequence[Sequence[Any]]  # the arguments of each call, as `Layouts` takes them
@@ -24,11 +23,10 @@ _NO_FUNCTION = 0xFFFFFFFF
 
 @dataclass(frozen=True)
 class Reading:
-    """Means over the samples, the deepest stack, and the first result of each call."""
+    """The mean time over the samples, the deepest stack, and the first result of each call."""
 
     seconds: float
     stack_bytes: int
-    operations: Mapping[str, float]
     results: list[bytes]
 
 
@@ -61,9 +59,8 @@ class Meter:
         if reply.returncode:
             raise CheckError(f"`{name}` fails, with status {reply.returncode}", "run `opgen check`")
         figures, *results = reply.stdout.decode().split("\n")
-        nanoseconds, stack, *tallies = map(float, figures.split())
-        counts = {kind: n / len(slots) for kind, n in zip(KINDS, tallies, strict=False) if n}
-        return Reading(nanoseconds / 1e9, int(stack), counts, list(map(bytes.fromhex, results)))
+        nanoseconds, stack = map(float, figures.split())
+        return Reading(nanoseconds / 1e9, int(stack), list(map(bytes.fromhex, results)))
 
     def _store(self, x: Element) -> bytes:
         return self.read("fe_from_bytes", [[encode_element(x)]]).results[0]

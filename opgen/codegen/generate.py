@@ -50,7 +50,8 @@ def generate(request: Request) -> Output:
         if any(interfaces[p].context.function(chosen).function in units[p].uses for p in units)
     )
     files = lay_out(request, printed, manifest, first.multiplications)
-    return Output(files, dict(sorted(book.pins.items())), used, manifest)
+    kernels = {path: interface.context.F for path, interface in interfaces.items()}
+    return Output(files, dict(sorted(book.pins.items())), used, manifest, units, kernels)
 
 
 def _export_formulas(

@@ -19,9 +19,11 @@ from opgen.flags import options_of
 from opgen.ir.cost import Cost
 from opgen.ir.formula import Formula
 from opgen.ir.model import Model
+from opgen.kernels.interface import Kernels
 from opgen.library import library, parse
 from opgen.library.curves import load_curve
 from opgen.library.inputs import load_formulas
+from opgen.low import CpuPath, Unit
 
 LANGUAGES = ("c", "rust")
 
@@ -129,3 +131,5 @@ class Output:
     pins: Mapping[str, str]
     formulas: tuple[UsedFormula, ...]
     manifest: Manifest
+    units: Mapping[CpuPath, Unit]  # what was printed, in the low-level form
+    kernels: Mapping[CpuPath, Kernels]

@@ -25,6 +25,7 @@ Step = Callable[[Frame], str | tuple[Any] | None]
 class Evaluator:
     def __init__(self, domain: Domain | None = None) -> None:
         self.domain = domain or Domain()
+        self.statements = 0  # a measure of the work done: the lengths of the blocks entered
         self._callables: dict[Function, Callable[..., Any]] = {}
         self._tables: dict[tree.Table, Any] = {}
         self._running: list[Location | None] = []  # a statement for each call under way
@@ -88,6 +89,7 @@ class Evaluator:
         steps, running = [(s.location, self._statement(s)) for s in active], self._running
 
         def run(frame: Frame) -> Any:
+            self.statements += len(steps)
             for location, step in steps:
                 running[-1] = location
                 if ending := step(frame):

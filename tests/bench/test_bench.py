@@ -3,6 +3,7 @@ import json
 import pytest
 
 from benchmarks.papers import cyclic_window, thesis
+from opgen import api
 from opgen.bench.measure import applicable
 from opgen.ir.cost import CostModel
 from tests.tiny_curves import tiny_curve, write_curve
@@ -24,6 +25,30 @@ def test_counts_are_those_of_the_formulas(language, opgen, require, tmp_path):
     assert rows["fe_inverse"]["operations"] == {"I": 1}
     assert rows["wnaf"]["operations"]["I"] == 1
     assert rows["wnaf"]["stack_bytes"] > rows["fe_mul"]["stack_bytes"]
+
+
+@pytest.mark.parametrize("command", ["generate", "vendor"])
+def test_a_folder_is_counted_with_the_options_that_made_it(command, opgen, require, tmp_path):
+    require("gcc")
+    curve, folder = write_curve(tiny_curve(1009), tmp_path), tmp_path / "out"
+    options = ["--curve", curve, "--prefix", "long" * 15, "--algorithm", "wnaf", "--window", 2]
+    place = ["-o", folder] if command == "generate" else [folder]
+    assert (
+        opgen(
+            command, *place, *options, "--limb-bits", 32, "--only", "mul_bytes_vartime"
+        ).returncode
+        == 0
+    )
+    (exact,) = api.bench(folder, seconds=0.001)
+    assert exact.counts_are_exact and exact.results[0].operations["M"] > 20
+
+    source = folder / f"{'long' * 15}.c"
+    source.write_text(
+        source.read_text().replace("\n#include", "\ntypedef int edited;\n#include", 1)
+    )
+    (inexact,) = api.bench(folder, seconds=0.001)
+    assert not inexact.counts_are_exact
+    assert inexact.results[0].operations == exact.results[0].operations
 
 
 def test_algorithms_are_compared_on_a_curve(opgen, require, tmp_path):

@@ -17,7 +17,7 @@ from opgen.backends import c_bodies, print_c, print_rust, rust_bodies
 from opgen.backends.emulation import Emulation
 from opgen.low import Array, Failure, Struct, Word, size
 from opgen.low.tree import Function, returns_directly
-from opgen.low.types import is_aggregate, part_types
+from opgen.low.types import Vector, is_aggregate, part_types
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -35,7 +35,7 @@ SLOT = 1 << 16
 C_DRIVER = """
 #include <stdio.h>
 #include "unit.c"
-static uint64_t slots[16][SLOT / 8];
+static uint64_t slots[16][SLOT / 8] __attribute__((aligned(64)));
 static void *slot[16];
 static void take(int i, size_t n) { if (fread(slot[i], 1, n, stdin) != n) slots[0][0] = 0; }
 int main(void) {
@@ -113,8 +113,13 @@ def require_cpu(path):
         pytest.skip(f"this CPU cannot run the {path.name} path")
 
 
+def _as_lanes(of):
+    return of.lanes if isinstance(of, Vector) else of
+
+
 @cache
 def _layout(of):
+    of = _as_lanes(of)
     if isinstance(of, Array):
         return _layout(of.element) * of.length
     if isinstance(of, Struct):
@@ -126,12 +131,14 @@ def _layout(of):
 
 
 def _packed(of, data):
+    of = _as_lanes(of)
     if isinstance(of, Word):
         return data
     return _layout(of)(*(_packed(t, part) for t, part in zip(part_types(of), data, strict=True)))
 
 
 def _unpacked(of, raw):
+    of = _as_lanes(of)
     if isinstance(of, Word):
         return getattr(raw, "value", raw)
     parts = raw if isinstance(of, Array) else [getattr(raw, name) for name, _ in raw._fields_]

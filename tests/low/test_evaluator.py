@@ -38,7 +38,7 @@ def test_every_construct_gives_what_compiled_code_gives(require, tmp_path):
     rng, evaluator = Random(0), Evaluator()
     with harness.Compiled(sample_units(), PORTABLE, "gcc", tmp_path) as program:
         for name, callee in program.functions.items():
-            for _ in range(0 if name.startswith(("carries", "framed")) else 40):
+            for _ in range(40):
                 arguments = [drawn(parameter.type, rng) for parameter in callee.parameters]
                 expected = outcome(program.call, name, *arguments)
                 assert outcome(evaluator.call, callee, *arguments) == expected, (name, arguments)

@@ -1,16 +1,20 @@
 """`opgen bench`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Unpack
 
 from opgen.api.options import BenchOptions, GenerateOptions
 from opgen.bench import calibration, measure
 from opgen.bench.measure import Benchmark as Benchmark
-from opgen.check.outputs import find_outputs
-from opgen.codegen.request import read_request
+from opgen.bench.regenerating import regenerate
+from opgen.check.outputs import Generated, find_outputs
+from opgen.codegen.request import Output, read_request
+from opgen.errors import OpgenError
 from opgen.flags import completed
 from opgen.progress import Progress, silent
+from opgen.vendor.vendoring import vendored_output
 
 _CALIBRATION_CURVE = "p256"
 
@@ -21,8 +25,16 @@ def bench(
     seconds, benchmarks = completed(BenchOptions, options)["seconds"], []
     for code in find_outputs(Path(folder)):
         progress(f"measuring {code.source}")
-        benchmarks.append(measure.bench(code, seconds))
+        benchmarks.append(measure.bench(code, _generated_again(code), seconds))
     return benchmarks
+
+
+def _generated_again(code: Generated) -> Output | None:
+    with suppress(OpgenError):
+        key = (code.manifest.prefix, code.manifest.language)
+        if output := vendored_output(code.source.parent, key):
+            return output
+    return regenerate(code)
 
 
 def compare(

@@ -78,6 +78,8 @@ def _show(benchmark: "api.Benchmark") -> None:
         for row in benchmark.results
     ]
     say_table(("name", "time", "stack", "field operations"), rows)
+    if not benchmark.counts_are_exact:
+        say("This opgen would generate other code. Any operations are counted in that code.")
     say()
     for row in (row for row in benchmark.results if row.method):
         notes = [row.method]
