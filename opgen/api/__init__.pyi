@@ -21,6 +21,7 @@ from .commands.fuse import Carried as Carried
 from .commands.fuse import carry as carry
 from .commands.fuse import fuse as fuse
 from .commands.generate import generate as generate
+from .commands.import_ import import_function as import_function
 from .commands.list import list_items as list_items
 from .commands.optimize import SearchResult as SearchResult
 from .commands.optimize import optimize as optimize

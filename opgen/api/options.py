@@ -45,6 +45,14 @@ class OptimizeOptions(SearchOptions, total=False):
     front: Annotated[bool, Flag("Write every formula of the Pareto front.")]
 
 
+class ImportOptions(TypedDict, total=False):
+    function: Annotated[str, Flag("The function: NAME, TYPE::NAME or NAME:LINE.", "NAME")]
+    op: Annotated[Sequence[str], Flag("What a call means: 'mul(a, b, out) = a*b'.", "TEXT")]
+    inline: Annotated[Sequence[str], Flag("Follow this call into its body.", "NAME")]
+    lines: Annotated[str, Flag("Read these lines alone.", "A-B")]
+    characteristic: Annotated[str, Flag("That of the field.", "2|3|large", default="large")]
+
+
 class ScheduleOptions(TypedDict, total=False):
     registers: Annotated[int | None, Flag("The most registers.", "N", least=1)]
     multipliers: Annotated[int | None, Flag("Run up to K products in a step.", "K", least=1)]

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import keyword
 import os
 import sys
 from typing import Annotated, Any
@@ -21,7 +22,8 @@ COMMANDS = {
     "show": "Print an entry as a file to start from.",
     "verify": "Prove formulas, or refute them.",
     "cost": "Count operations, and compare.",
-    "convert": "Write a formula as op, efd, op3 or LaTeX.",
+    "convert": "Write a formula as op, efd, op3, LaTeX, Sage or calls.",
+    "import": "Read a C or Rust function as a program.",
     "derive": "Find a formula from its claim alone.",
     "optimize": "Search for a cheaper formula.",
     "fuse": "Share work between operations in sequence.",
@@ -87,7 +89,7 @@ def overview(
 
 
 for name, summary in COMMANDS.items():
-    module = importlib.import_module(f"opgen.cli.commands.{name}")
+    module = importlib.import_module(f"opgen.cli.commands.{name}{'_' * keyword.iskeyword(name)}")
     app.command(name, cls=_Command, short_help=summary)(with_declared_options(module.command))
 
 

@@ -20,7 +20,7 @@ Format = Annotated[
     str,
     typer.Option(
         "--format",
-        metavar="op|efd|op3|latex",
+        metavar="op|efd|op3|latex|sage|calls",
         autocompletion=completion.formats,
         help="What to write.",
     ),

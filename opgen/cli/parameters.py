@@ -64,10 +64,12 @@ def _parameter(option: Option) -> Parameter:
 
 
 def _value(option: Option, typed: Any) -> Any:
-    """A flag that may be repeated also takes names between commas."""
+    """A flag that may be repeated also takes names between commas, though not equations."""
     if option.kind is not tuple:
         option.check(typed)
         return typed
     if option.flag.is_path:
         return tuple(typed or ())
-    return tuple(name for names in typed or () for name in names.split(","))
+    return tuple(
+        name for names in typed or () for name in ([names] if "=" in names else names.split(","))
+    )

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from opgen.dsl.blocks import Block, Statement, split_blocks
 from opgen.dsl.definitions import read_coordinates, read_header, read_map, read_model, read_tower
+from opgen.dsl.dialects import with_dialect
 from opgen.dsl.directives import read_string
 from opgen.dsl.formulas import formula_space, read_formula
 from opgen.dsl.programs import read_program
@@ -66,11 +67,12 @@ class Document:
             self._being_read.append(full_name)
             try:
                 block, find = parse_block(entry.block), partial(self.find, near=entry.space)
-                self._formulas[full_name] = (
+                formula = (
                     read_program(block, find)
                     if block.rule == "program"
                     else read_formula(block, entry.scope, find)
                 )
+                self._formulas[full_name] = with_dialect(formula, block, find)
             finally:
                 self._being_read.pop()
         return self._formulas[full_name]

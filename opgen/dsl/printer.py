@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 
 from opgen.dsl.definitions import LAW_OPERANDS
+from opgen.dsl.dialects import format_dialect
 from opgen.dsl.reference_printer import with_references
 from opgen.dsl.scope import Definition
 from opgen.ir.expression import Call, Expression, Vector, ratios_and_values
@@ -78,6 +79,7 @@ def format_formula(formula: Formula, qualify: bool = False) -> str:
         *(f"assume {format_equation(condition)}" for condition in formula.conditions),
         *([f"cost {formula.stated_cost}"] if formula.stated_cost else []),
         *format_program(formula.program),
+        *format_dialect(formula.dialect),
     ]
     if formula.shape:
         results = format_expression(formula.shape)

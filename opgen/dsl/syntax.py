@@ -17,7 +17,7 @@ from opgen.files import cache_folder
 _AFTER_KEYWORD = rf"(?![\w'])[^\S\n]*+(?!{ASSIGNMENT_SIGN}):?"
 _KEYWORD_PRIORITY = 9
 _WITHOUT_KEYWORD = ("assignment", "relation", "slots")
-_WITHOUT_EQUATIONS = (*TEXT_KEYWORDS, "cost", "pattern", "after", "formulas", "formula")
+_WITHOUT_EQUATIONS = (*TEXT_KEYWORDS, "cost", "dialect", "pattern", "after", "formulas", "formula")
 _HEADINGS = {
     "use": "use shortw",
     "model": "model shortw (x, y):",

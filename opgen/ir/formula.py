@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from opgen.errors import Location
+from opgen.ir.dialect import Dialect
 from opgen.ir.expression import Equation, Vector, entries
 from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Tower
 from opgen.ir.program import Program
@@ -95,6 +96,7 @@ class Formula:
     source: str = ""
     note: str = ""
     stated_cost: str = ""  # as in "1M + 8S"; checked against the count
+    dialect: Dialect | None = None  # of the source that it was imported from
     location: Location | None = field(default=None, compare=False)
 
     @property

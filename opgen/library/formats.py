@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from opgen.dsl.code.writer import format_calls
 from opgen.dsl.efd_printer import format_efd, format_op3
 from opgen.dsl.latex import format_latex
 from opgen.errors import InputError, suggest
 from opgen.ir.formula import Formula
 from opgen.library import format_op
 
-FORMATS = ("op", "efd", "op3", "latex")
+FORMATS = ("op", "efd", "op3", "latex", "calls")
 
 
 def convert(formulas: Sequence[Formula], format_name: str) -> str:
@@ -19,6 +20,8 @@ def convert(formulas: Sequence[Formula], format_name: str) -> str:
         return format_op(formulas)
     if format_name == "latex":
         return "\n".join(map(format_latex, formulas))
+    if format_name == "calls":
+        return "\n".join(map(format_calls, [f for f in formulas if f.dialect] or formulas))
     if len(formulas) != 1:
         cause = f"an `{format_name}` file holds one formula, and the input has {len(formulas)}"
         raise InputError(cause, "name one, as in `file.op:NAME`")

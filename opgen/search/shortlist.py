@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from opgen.dsl.code.writer import can_write_back
 from opgen.errors import InputError
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
@@ -21,6 +22,7 @@ class Shortlist:
     ) -> None:
         self.formulas = [original]
         self._original, self._model, self._options = original, model, options
+        self._must_go_back = can_write_back(original)
         self._is_unified = verdict.is_unified
         is_special = verdict.is_unified or "complete" in original.properties
         self.must_stay_unified = is_special and not options.allow_exceptions
@@ -70,6 +72,8 @@ class Shortlist:
         ):
             return
         if self._options.curve and not self._options.curve.admits(formula):
+            return
+        if self._must_go_back and not can_write_back(formula):
             return
         versions = [formula]
         for name in _DROPPABLE if self._options.allow_exceptions else ():

@@ -1,0 +1,1 @@
+"""Imports functions of public crates, proves and searches them, and writes one back."""
