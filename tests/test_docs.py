@@ -36,7 +36,7 @@ def test_formulas_are_proved(page):
 
 @having("sh", "python")
 def test_commands_run(page, tmp_path, require):
-    """A block whose first line is `# NAME.op` (or .toml, .c) is saved as that file first."""
+    """A block whose first line is `# NAME.op` (or .toml, .c, .low) is saved as that file."""
     require("gcc", "make")
     launcher = tmp_path / "bin/opgen"
     launcher.parent.mkdir()
@@ -45,12 +45,12 @@ def test_commands_run(page, tmp_path, require):
     env = os.environ | {"PYTHONPATH": str(ROOT), "PATH": f"{launcher.parent}:{os.environ['PATH']}"}
     runners = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
     for language, text in blocks(page, "sh", "python", "op", "toml", "c"):
-        if language in runners:
+        if name := re.match(r"(?:#|//) ([\w-]+\.\w+)\n", text):
+            (tmp_path / name[1]).write_text(text)
+        elif language in runners:
             command = [*runners[language], text]
             done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
             assert done.returncode == 0, text + done.stdout + done.stderr
-        elif name := re.match(r"(?:#|//) ([\w-]+\.\w+)\n", text):
-            (tmp_path / name[1]).write_text(text)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

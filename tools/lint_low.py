@@ -17,7 +17,7 @@ from typing import get_args
 
 import opgen
 from opgen.errors import InputError, suggest
-from opgen.low.modules import Signature
+from opgen.low import Signature
 from opgen.low.source import Source, read, top_level_names
 
 PACKAGE = Path(opgen.__file__).parent

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from opgen.low.modules import Signature
+from opgen.low import Signature
 
 _LOWERING = Path(__file__).parent / "lowering"
 _RECODING = Path(__file__).parent / "algorithms" / "recoding"

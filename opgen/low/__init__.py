@@ -11,7 +11,7 @@ from opgen.low.declarations import (
     static,
 )
 from opgen.low.linker import Unit, link
-from opgen.low.modules import Module, load
+from opgen.low.modules import Module, Signature, load
 from opgen.low.primitives import (
     add_carry,
     barrier,
@@ -54,6 +54,7 @@ __all__ = [
     "Module",
     "Public",
     "Routine",
+    "Signature",
     "Static",
     "Struct",
     "Type",

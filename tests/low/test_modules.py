@@ -3,9 +3,8 @@
 import pytest
 
 from opgen.errors import InputError
-from opgen.low import load
+from opgen.low import Signature, load
 from opgen.low.evaluator import Evaluator
-from opgen.low.modules import Signature
 
 IMPORTS = "from opgen.low import Word, default, external, macro, parameter, u32\n"
 

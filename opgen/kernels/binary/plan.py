@@ -11,8 +11,7 @@ from typing import Any
 from opgen.algebra.field import Element, Field
 from opgen.kernels.integers import ceil_div
 from opgen.kernels.representations import Run
-from opgen.low import Value, let
-from opgen.low.modules import Signature
+from opgen.low import Signature, Value, let
 
 # The most bytes that the matrices of one inversion may take: they should stay in the first cache.
 _MATRIX_BYTES = 24 * 1024

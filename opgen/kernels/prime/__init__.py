@@ -8,8 +8,7 @@ from opgen.kernels.family import COMMON, FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels
 from opgen.kernels.prime.layout import Layout, layout_for
 from opgen.kernels.prime.x86 import ADX, CHAINS
-from opgen.low import PORTABLE, CpuPath, Module, u64
-from opgen.low.modules import Signature
+from opgen.low import PORTABLE, CpuPath, Module, Signature, u64
 
 _FOLDER = Path(__file__).parent
 _INLINED_PRODUCTS = range(6, 12)  # doublings and mixed additions, where the time goes
