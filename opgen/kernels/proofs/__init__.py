@@ -1,0 +1,1 @@
+"""Proves that each kernel meets its contract: see docs/kernel-proofs.md."""

@@ -1,0 +1,153 @@
+"""Gives each kernel of a field its verdict: by a proof, or else by a search for a bad input."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from opgen.kernels.contracts import Contract
+from opgen.kernels.interface import Kernels
+from opgen.kernels.proofs import extension, prime
+from opgen.kernels.proofs.cache import ProofCache
+from opgen.kernels.proofs.composition import Composition, Lemma
+from opgen.kernels.proofs.concrete import counterexample
+from opgen.kernels.proofs.roots import prove_square_root
+from opgen.kernels.proofs.verdicts import Finding, Verdict
+from opgen.kernels.representations import Coefficients, Residue
+from opgen.low import tree
+from opgen.low.domain import Failed, Stuck
+from opgen.low.tree import Function
+
+# In statements that are run.
+SEARCH = 3_000_000
+_TESTS = 100_000
+
+_DIVISION_STEPS = "division steps are beyond the prover; `--inversion chain` is slower, and proved"
+
+
+class Prover:
+    """For one field on one path. `cache` is the folder that keeps its proofs."""
+
+    def __init__(self, F: Kernels, cache: Path | None = None, search: int = SEARCH) -> None:
+        self.F, self._search = F, search
+        self._cache = ProofCache(F, cache) if cache else None
+        self._base = Prover(F.base, cache, search) if F.base else None
+        self._findings: dict[tuple[str, Function], Finding] = {}
+
+    def all_kernels(self) -> Iterator[Finding]:
+        for contract in self.F.contracts:
+            yield self.finding(contract, self.F.function(contract))
+        if self._base:
+            yield from map(_of_base, self._base._findings.values())
+
+    def kernels_in(self, functions: Iterable[Function]) -> Iterator[Finding]:
+        """Of those among the functions that have a contract."""
+        for function in functions:
+            if contract := self.F.contract_of(function):
+                yield self.finding(contract, function)
+            elif self._base and (contract := self._base.F.contract_of(function)):
+                yield _of_base(self._base.finding(contract, function))
+
+    def finding(self, contract: Contract, function: Function) -> Finding:
+        """A proof may lean on the contracts of the kernels that it calls, so it needs theirs."""
+        key = (contract.name, function)
+        if key not in self._findings:
+            found = self._alone(contract, function)
+            if found.verdict is Verdict.PROVED:
+                callees = list(self.kernels_in(_reached(function)))
+                for verdict in (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED):
+                    if weak := next((x for x in callees if x.verdict is verdict), None):
+                        found = self._resting_on(weak, contract, function)
+                        break
+            self._findings[key] = found
+        return self._findings[key]
+
+    def _alone(self, contract: Contract, function: Function) -> Finding:
+        found = Finding(contract.name, self.F.path.name, Verdict.PROVED)
+        tested = replace(found, verdict=Verdict.TESTED, reason=_DIVISION_STEPS)
+        recalled = self._cache and self._cache.recall(contract, function)
+        if recalled in (Verdict.PROVED, Verdict.TESTED):
+            return found if recalled == Verdict.PROVED else tested
+        try:
+            _prove(self.F, contract, function)
+        except Stuck as stuck:
+            trace = stuck.trace or [x.location for x in function.body if x.location][-1:]
+            unproved = replace(
+                found, verdict=Verdict.UNDECIDED, reason=stuck.reason, trace=tuple(trace)
+            )
+            witness = getattr(stuck, "witness", None)
+            is_beyond = self._divides_by_steps(contract, function)
+            found = self._searched(tested if is_beyond else unproved, contract, function, witness)
+        if self._cache and found.verdict in (Verdict.PROVED, Verdict.TESTED):
+            self._cache.keep(contract, function, found.verdict)
+        return found
+
+    def _divides_by_steps(self, contract: Contract, function: Function) -> bool:
+        """An inversion in GF(p) with no products is no exponent chain."""
+        if contract.role != "inverse" or not isinstance(self.F.ELEMENT_FORM, Residue):
+            return False
+        roles = {x.role for x in map(self.F.contract_of, _reached(function)) if x}
+        return not roles & {"mul", "square"}
+
+    def _resting_on(self, weak: Finding, contract: Contract, function: Function) -> Finding:
+        reason = f"it is right if `{weak.name}` is, which is {weak.verdict}"
+        found = Finding(contract.name, weak.cpu_path, Verdict.UNDECIDED, reason, weak.trace)
+        if weak.verdict is Verdict.TESTED:
+            return replace(found, verdict=Verdict.TESTED)
+        return self._searched(found, contract, function)
+
+    def _searched(
+        self, found: Finding, contract: Contract, function: Function, witness: object = None
+    ) -> Finding:
+        budget = min(self._search, _TESTS) if found.verdict is Verdict.TESTED else self._search
+        first = [witness] if isinstance(witness, tuple) else []
+        if not (bad := counterexample(self.F, contract, function, budget, first)):
+            return found
+        reason = f"on this input, {bad.fault}"
+        return replace(found, verdict=Verdict.REFUTED, reason=reason, counterexample=bad.operands)
+
+
+def _of_base(finding: Finding) -> Finding:
+    return replace(finding, name=finding.name.replace("fe_", "fp_", 1))
+
+
+def _reached(function: Function) -> list[Function]:
+    found = [function]
+    for caller in found:
+        for statement in tree.statements(caller.body):
+            for x in tree.subexpressions(*statement.reads, *statement.writes):
+                if (
+                    isinstance(x, tree.Call)
+                    and isinstance(x.callee, Function)
+                    and x.callee not in found
+                ):
+                    found.append(x.callee)
+    return found[1:]
+
+
+def _prove(F: Kernels, contract: Contract, function: Function) -> None:
+    """Raises `Stuck` unless the contract holds, given those of the kernels that it calls."""
+    lemmas: list[Lemma] = []
+    try:
+        try:
+            lemmas = Composition(F, F.field.size).prove(contract, function)
+        except Stuck:
+            if contract.role == "inverse":
+                raise
+            if contract.role == "sqrt" and F.field.p != 2:
+                prove_square_root(F, function)
+            else:
+                _prove_in_family(F, contract, function)
+        for lemma in lemmas:
+            _prove_in_family(F, *lemma)
+    except Failed:
+        raise Stuck("it may fail") from None
+
+
+def _prove_in_family(F: Kernels, contract: Contract, function: Function) -> None:
+    match F.ELEMENT_FORM:
+        case Residue():
+            prime.prove(F, contract, function)
+        case Coefficients():
+            extension.prove(F, contract, function)
+        case _:
+            raise Stuck("no prover knows this representation")

@@ -1,0 +1,1 @@
+"""Domains of the evaluator in which one run covers every input."""
