@@ -42,8 +42,14 @@ def sample_fields(characteristic: int) -> Iterator[Field]:
     if characteristic == LARGE:
         yield from map(finite_field, _PRIMES)
     else:
-        degrees = _DEGREES.get(characteristic, [60 // characteristic.bit_length() | 1])
+        degrees = _DEGREES.get(characteristic, _other_degrees(characteristic))
         yield from (finite_field(characteristic, m) for m in degrees)
+
+
+def _other_degrees(p: int) -> list[int]:
+    """An odd one, and an even one that has more roots of unity."""
+    odd = 60 // p.bit_length() | 1
+    return [odd, odd + 1]
 
 
 def default_field(characteristic: int) -> Field:
@@ -87,16 +93,20 @@ class Sampler:
         self._varying = constants_system(formula.varying_parameters)
         system, failures = constants_system(formula.constants), []
         fixed = {name: x for name, x in (fixed or {}).items() if name not in formula.varying}
+        without_inputs: tuple[Field, Values] | None = None
         for self.field in [field] if field else sample_fields(formula.characteristic):
             try:
-                for _ in range(_CURVES_DRAWN):
+                for _ in range(_CURVES_DRAWN if formula.constants.names else 2):
                     self._use(system.solve(self.field, fixed, rng))
                     if self._has_inputs():
-                        break
-                return
+                        return
+                without_inputs = without_inputs or (self.field, self.constants)
             except Unsolved as failure:
                 failures.append(NoInstance(failure, self.field))
-        raise failures[0]
+        if without_inputs is None:
+            raise failures[0]
+        self.field, constants = without_inputs  # `instance` tries harder, and names the equation
+        self._use(constants)
 
     def _use(self, constants: Values) -> None:
         self.constants = constants

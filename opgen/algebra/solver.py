@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from opgen.algebra.expansion import resultants
 from opgen.algebra.field import Element, Field
 from opgen.algebra.polynomials import Polynomial
 from opgen.ir.expression import Apply, Equation, Expression, names_in, parts_of, value_of
@@ -16,6 +17,7 @@ from opgen.ir.notation import format_equation, format_expression
 from opgen.ir.operations import Op
 
 Values = dict[str, Element]
+_Entry = tuple[Equation, frozenset[str]]  # with its names
 
 _PLAIN_ATTEMPTS = 12
 _LARGEST_DEGREE = 100
@@ -47,6 +49,7 @@ class System:
         self.unknowns = tuple(unknowns)
         self._equations = [(equation, frozenset(equation.names)) for equation in equations]
         self._nonzero = [(Equation(x, 0), frozenset(names_in(x))) for x in nonzero]
+        self._resultants: dict[tuple[tuple[str, ...], int], list[_Entry]] = {}
 
     def solve(
         self, field: Field, known: Mapping[str, Element], rng: Random, attempts: int = 300
@@ -75,7 +78,10 @@ class System:
             rng.shuffle(order)
             if number % 4 == 3:
                 values = self._eliminated(order, values).attempt(field, values, rng)
-        search = _Propagation(field, values, self._equations, rng)
+        equations = self._equations
+        if number >= _PLAIN_ATTEMPTS and number % 4 == 0:
+            equations = equations + self._resultants_for(tuple(order), field.p)
+        search = _Propagation(field, values, equations, rng)
         for name in order:
             search.deduce()
             if name not in values:
@@ -95,6 +101,13 @@ class System:
         for equation, names in self._nonzero:
             if names <= values.keys() and holds(equation, field, values) is not False:
                 raise Unsolved(equation, negated=True)
+
+    def _resultants_for(self, order: tuple[str, ...], p: int) -> list[_Entry]:
+        """For equations that share their unknowns and are linear in none."""
+        if (order, p) not in self._resultants:
+            found = resultants([equation for equation, _ in self._equations], order, p)
+            self._resultants[order, p] = [(x, frozenset(x.names)) for x in found]
+        return self._resultants[order, p]
 
     def _eliminated(self, order: Sequence[str], known: Collection[str]) -> "System":
         """A system in fewer unknowns, for equations that can only be solved together."""
@@ -151,7 +164,7 @@ class _Propagation:
         self,
         field: Field,
         values: Values,
-        equations: Iterable[tuple[Equation, frozenset[str]]],
+        equations: Iterable[_Entry],
         rng: Random,
     ) -> None:
         self._field, self._values, self._rng = field, values, rng

@@ -35,6 +35,12 @@ class TowerElement:
         )
 
 
+def images_under(automorphism: Map, generators: Sequence[str]) -> list[Expression]:
+    """A map that was defined over a higher field fixes the generators of that field."""
+    fixed = generators[: len(generators) - len(automorphism.images)]
+    return [*fixed, *automorphism.images]
+
+
 class TowerRing:
     """A `Ring`. Where the equations are reducible over `field`, some elements have no inverse."""
 
@@ -47,6 +53,7 @@ class TowerRing:
         for name in tower.generators:
             monomial = tuple(int(name == other) for other in tower.generators)
             self.names[name] = TowerElement(self, {monomial: field.one})
+        self.generators = [self.names[name] for name in tower.generators]
         self.basis: list[TowerElement] = []
         for index, equation in enumerate(tower.equations):
             self._add_rule(index, equation)
@@ -125,15 +132,19 @@ class TowerRing:
         """The value of one side of a claim."""
         match expression:
             case Call(name, (operand,)):
-                return self._image(maps[name], self.value_of(operand, values, maps))
+                return self.image(maps[name], self.value_of(operand, values, maps))
             case Apply(op, operands):
                 x = [o if isinstance(o, int) else self.value_of(o, values, maps) for o in operands]
                 return apply(self, op, x)
             case _:
                 return value_of(expression, self, {**self.names, **values})
 
-    def _image(self, automorphism: Map, x: TowerElement) -> TowerElement:
-        images = [value_of(image, self, self.names) for image in automorphism.images]
+    def image(self, automorphism: Map, x: TowerElement) -> TowerElement:
+        images = images_under(automorphism, self._generators)
+        return self.substituted(x, [value_of(image, self, self.names) for image in images])
+
+    def substituted(self, x: TowerElement, images: Sequence[TowerElement]) -> TowerElement:
+        """`x` with each generator replaced."""
         total = self.integer(0)
         for monomial, c in x.terms.items():
             term = self.scalar(c)

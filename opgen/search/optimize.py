@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
+from opgen.ir.unused import unused_value_warnings
 from opgen.passes import clean_up
 from opgen.passes.specialise import assume_small
 from opgen.search.front import pareto_front, products_of
@@ -90,7 +91,7 @@ class _Search:
         self._shortlist = Shortlist(formula, self._before, model, options)
         self._rough: list[Formula] = []
         self.was_interrupted = False
-        self.warnings: list[str] = []
+        self.warnings = list(unused_value_warnings(formula))
 
     def explore(self, starts: Sequence[Formula] | None) -> None:
         options = self._options

@@ -1,6 +1,7 @@
 """Gives symbolic values to names that are tied by equations.
 
-An equation that is linear in a new unknown is solved for it. The rest join the triangular set.
+An equation that is linear in a new unknown is solved for it. The rest join the triangular set, and
+those that fit none are left to the Gröbner basis.
 """
 
 from collections.abc import Mapping, Sequence
@@ -96,6 +97,8 @@ class _Elimination:
         if factors and equation in self._conditions:
             closed = {f: 1 for f in numerator if f not in factors}
             self._cancelled.append(self._ring.field.value(difference.coefficient, closed))
+        elif factors:
+            self._ring.field.note_integer(difference.coefficient.numerator)
         if len(factors) > 1:
             return factors[self._ring.choices.choose(range(len(factors)))]
         return factors[0] if factors else None
@@ -141,7 +144,8 @@ class _Elimination:
                 if all(other is factor or unknown not in other.unknowns for other in factors)
             ]
             if not options:
-                raise Undecided("the assumptions cannot be ordered with one new unknown in each")
+                self._ring.field.restrict(factors.pop().polynomial)
+                continue
             _, factor, unknown = min(options, key=lambda option: option[0])
             factors.remove(factor)
             ordered.append((unknown, factor.polynomial))
@@ -159,8 +163,11 @@ class _Elimination:
         self._ring.divisors += self._divisors + divisors
         self._ring.cancelled += self._cancelled
         self._divisors, self._cancelled = [], []
-        if self._ring.field.is_zero(difference):
+        field = self._ring.field
+        is_side_relation = any(f.polynomial in field.side_relations for f in difference.numerator)
+        if field.is_zero(difference) or is_side_relation:
             return
+        field.note_integer(field.content(difference))
         if difference.factors and _calls_function(equation):
             raise Undecided(f"`{format_equation(equation)}` cannot be solved")
         if difference.numerator and equation in self._conditions:

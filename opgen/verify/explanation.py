@@ -21,6 +21,7 @@ def explain(verdict: Verdict) -> Iterator[str]:
         yield f"needs non-zero constants: {', '.join(map(format_expression, verdict.nonzero))}"
     yield from (f"relies on: {fact}" for fact in verdict.relies_on)
     yield from (f"tested, not proved: {fact}" for fact in verdict.tested)
+    yield from verdict.warnings
 
 
 def explain_counterexample(example: Counterexample) -> Iterator[str]:
@@ -58,6 +59,7 @@ def as_json(verdict: Verdict) -> dict[str, object]:
         "nonzero": list(map(format_expression, verdict.nonzero)),
         "relies_on": list(verdict.relies_on),
         "tested": list(verdict.tested),
+        "warnings": list(verdict.warnings),
         "counterexample": example
         and {
             "field": example.field,

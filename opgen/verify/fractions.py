@@ -66,7 +66,8 @@ class FunctionField:
         self.arithmetic = arithmetic
         self.names: list[str] = []
         self.triangular_set: list[tuple[int, Polynomial]] = []
-        self._side_relations: list[Polynomial] = []
+        self.side_relations: list[Polynomial] = []
+        self.cancelled_integers: set[int] = set()  # their primes need proofs of their own
         self._factors: dict[frozenset[tuple[int, int]], Factor] = {}
         self._unknowns: list[Factor] = []
         self._products: dict[tuple[tuple[int, int], ...], Polynomial] = {}
@@ -161,22 +162,48 @@ class FunctionField:
         self.triangular_set.append((main_unknown, equation))
         self._forget(main_unknown)
 
+    def replace_equation(self, index: int, equation: Polynomial) -> None:
+        unknown = self.triangular_set[index][0]
+        self.triangular_set[index] = (unknown, equation)
+        self._remainders.clear()
+
     def restrict(self, equation: Polynomial) -> None:
-        """Add an equation with no main unknown. It is used only where it divides outright."""
-        if reduced := self.arithmetic.top_reduce(equation, self._side_relations):
-            self._side_relations.append(reduced)
-            self._remainders.clear()
+        """Add an equation with no main unknown. Only the Gröbner basis uses it."""
+        self.side_relations.append(equation)
+
+    def note_integer(self, n: int) -> None:
+        """It was taken to be non-zero, though nothing says so."""
+        if n and not self.arithmetic.p:
+            self.cancelled_integers.add(abs(n))
 
     def _forget(self, unknown: int) -> None:
         self._remainders = {f: r for f, r in self._remainders.items() if unknown not in f.unknowns}
 
+    def reduced(self, f: Polynomial, count: int | None = None) -> Polynomial:
+        """The pseudo-remainder by the triangular set, or by its first `count` equations."""
+        for unknown, equation in reversed(self.triangular_set[:count]):
+            f = self.arithmetic.pseudo_remainder(f, equation, unknown)
+        return f
+
     def remainder(self, factor: Factor) -> Polynomial:
         if factor not in self._remainders:
-            f = factor.polynomial
-            for unknown, equation in reversed(self.triangular_set):
-                f = self.arithmetic.pseudo_remainder(f, equation, unknown)
-            self._remainders[factor] = self.arithmetic.top_reduce(f, self._side_relations)
+            self._remainders[factor] = self.reduced(factor.polynomial)
         return self._remainders[factor]
+
+    def shared_part(self, factor: Factor) -> tuple[int, Polynomial] | None:
+        """The index of an equation that splits, with a part on which `factor` may vanish.
+
+        Euclid's algorithm eliminates one main unknown after another. With None, the factor is
+        zero only on a set of lower dimension.
+        """
+        f = self.remainder(factor)
+        for index, (unknown, equation) in reversed(list(enumerate(self.triangular_set))):
+            while f and polynomials.degree(f, unknown):
+                rest = self.arithmetic.pseudo_remainder(equation, f, unknown)
+                equation, f = f, self.reduced(rest, index)
+            if not f:
+                return index, equation
+        return None
 
     def is_zero(self, value: Value) -> bool:
         factors = sorted(value.numerator, key=lambda factor: len(factor.polynomial))

@@ -5,7 +5,7 @@ in lexicographic order.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import reduce
 from math import gcd
 from operator import or_
@@ -18,7 +18,7 @@ MAX_TERMS = 1_000_000
 
 _BITS = 16
 _EXPONENT = (1 << _BITS) - 1
-_LOW_BITS = sum(1 << (_BITS * index) for index in range(MAX_UNKNOWNS))
+_LOW_BITS = sum(1 << (_BITS * index) for index in range(2 * MAX_UNKNOWNS))
 _TOP_BITS = _LOW_BITS << (_BITS - 1)  # clear in every valid monomial
 _HIGH_BITS = _TOP_BITS | _TOP_BITS >> 1
 
@@ -67,7 +67,7 @@ def common_monomial(f: Polynomial) -> int:
     return common
 
 
-def _divides(divisor: int, term: int) -> bool:
+def divides(divisor: int, term: int) -> bool:
     return term >= divisor and not (term - divisor) & _TOP_BITS
 
 
@@ -168,24 +168,25 @@ class Polynomials:
             parts = {power: part for power, part in parts.items() if part}
         return {t + monomial(unknown, n): c for n, part in parts.items() for t, c in part.items()}
 
-    def top_reduce(self, f: Polynomial, divisors: Sequence[Polynomial]) -> Polynomial:
-        """A multiple of `f`, less multiples of `divisors` until none divides its first term."""
-        while f:
-            head = max(f)
-            g = next((g for g in divisors if _divides(max(g), head)), None)
-            if g is None:
-                break
-            f = self.combine(g[max(g)], f, -f[head], self.multiply({head - max(g): 1}, g))
-        return f
+    def pseudo_quotient(self, f: Polynomial, g: Polynomial, unknown: int) -> Polynomial:
+        """What goes with `pseudo_remainder`, up to a power of g's leading coefficient."""
+        top, quotient = degree(g, unknown), Polynomial()
+        leading = coefficients(g, unknown)[top]
+        while f and (highest := degree(f, unknown)) >= top:
+            shift = {monomial(unknown, highest - top): 1}
+            head = self.multiply(coefficients(f, unknown)[highest], shift)
+            quotient = self.combine(1, self.multiply(quotient, leading), 1, head)
+            f = self.combine(1, self.multiply(f, leading), -1, self.multiply(head, g))
+        return quotient
 
     def quotient(self, f: Polynomial, g: Polynomial) -> Polynomial | None:
         """f/g if that is exact, for a `g` from `primitive`."""
         head, quotient = max(g), {}
-        if not _divides(min(g), min(f)):
+        if not divides(min(g), min(f)):
             return None
         while f:
             term = max(f)
-            if not _divides(head, term) or f[term] % g[head]:
+            if not divides(head, term) or f[term] % g[head]:
                 return None
             quotient[term - head] = c = f[term] // g[head]
             f = self.combine(1, f, -c, self.multiply({term - head: 1}, g))

@@ -1,63 +1,82 @@
 """Runs a formula on symbolic inputs, in every case of its signs and traces."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from opgen.algebra.claims.protocol import Operands, Residual
+from flint import fmpz
+
+from opgen.algebra.claims.protocol import Operands
+from opgen.algebra.primes import is_prime
 from opgen.ir.expression import Equation, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.model import Constants
 from opgen.ir.program import evaluate
 from opgen.verify.assumptions import RarelyMet, Unmet, Values, solve
+from opgen.verify.branch import Branch, ZeroTest
 from opgen.verify.claims import symbolic_claims
 from opgen.verify.claims.unknowns import Unknowns
-from opgen.verify.fractions import Factor, Value
 from opgen.verify.polynomials import Polynomials, Undecided
-from opgen.verify.symbols import Choices, NeedsDeeperRoots, Symbols
+from opgen.verify.symbols import Choices, EmptyCase, NeedsDeeperRoots, Symbols
 
 _MAX_ROOT_DEPTH = 8
 _WORK_PER_CASE = 2_000
+_SMOOTH_BITS = 20
 
 
 class NotShown(Exception):
     """A remainder that should be zero is not, or the program divides by zero."""
 
-
-@dataclass(frozen=True)
-class Branch:
-    """One proved case. It holds wherever no member of `assumed` or `divisors` is zero."""
-
-    ring: Symbols
-    values: Values
-    constant_unknowns: int  # the unknowns below this number are constants
-    assumed: list[Value]  # stated to be non-zero, or divided by to solve the assumptions
-    divisors: list[Value]  # divided by in the program, or to read its outputs
-
-    def is_constant(self, factor: Factor) -> bool:
-        return max(factor.unknowns) < self.constant_unknowns
+    characteristic: int | None = None  # the prime, if the general proof went through
 
 
 def prove(formula: Formula, limit: int, special: Sequence[Equation] = ()) -> list[Branch]:
-    """Every case that the assumptions allow, which may be none. Raises NotShown or Undecided."""
+    """Every case that the assumptions allow, which may be none. Raises NotShown or Undecided.
+
+    `5*a = 0` says nothing of a in characteristic 5, so each such prime gets a proof of its own.
+    """
     arithmetic = Polynomials(formula.characteristic, limit)
-    for depth in range(_MAX_ROOT_DEPTH + 1):
+    branches, cancelled = _at_enough_depth(formula, special, arithmetic)
+    for prime in sorted({prime for n in cancelled for prime in primes_above_three(n)}):
+        if not is_prime(prime):
+            raise Undecided(f"the proof cancels {prime}, whose prime factors were not found")
+        arithmetic = Polynomials(prime, arithmetic.work_left)
         try:
-            return list(_branches(formula, special, arithmetic, depth))
-        except NeedsDeeperRoots:
-            continue
+            branches += _at_enough_depth(formula, special, arithmetic)[0]
+        except NotShown as failure:
+            failure.characteristic = prime
+            raise
+    return branches
+
+
+def primes_above_three(n: int) -> list[int]:
+    """Those that divide `n`. A large cofactor that is not easily split is reported whole."""
+    return [int(p) for p, _ in fmpz(n).factor_smooth(_SMOOTH_BITS) if p > 3]
+
+
+def _at_enough_depth(
+    formula: Formula, special: Sequence[Equation], arithmetic: Polynomials
+) -> tuple[list[Branch], set[int]]:
+    for depth in range(_MAX_ROOT_DEPTH + 1):
+        with suppress(NeedsDeeperRoots):
+            return _branches(formula, special, arithmetic, depth)
     raise Undecided(f"roots are nested more than {_MAX_ROOT_DEPTH} deep")
 
 
 def _branches(
     formula: Formula, special: Sequence[Equation], arithmetic: Polynomials, depth: int
-) -> Iterator[Branch]:
-    choices = Choices()
+) -> tuple[list[Branch], set[int]]:
+    """With the integers that they cancelled."""
+    choices, branches, cancelled = Choices(), [], set()
     while True:
         arithmetic.spend(_WORK_PER_CASE)
-        if branch := _branch(formula, special, Symbols(arithmetic, choices, depth)):
-            yield branch
+        ring = Symbols(arithmetic, choices, depth)
+        with suppress(EmptyCase):
+            if branch := _branch(formula, special, ring):
+                branches.append(branch)
+        cancelled |= ring.field.cancelled_integers
         if not choices.advance():
-            return
+            return branches, cancelled
 
 
 def general_constants(ring: Symbols, constants: Constants, known: Values | None = None) -> Values:
@@ -93,19 +112,14 @@ def _branch(formula: Formula, special: Sequence[Equation], ring: Symbols) -> Bra
             values = evaluate(formula.program, ring, constants | inputs)
         ring.stop_taking_roots()
         operands.values |= {name: values[name] for name in formula.program.outputs}
+        branch = Branch(ring, values, constant_unknowns, assumed + ring.cancelled, domain.divisors)
+        zero_test = ZeroTest(branch)
         for claims in kinds:
             for residual in claims.residuals(operands):
-                if not _vanishes(residual, ring):
+                if not zero_test.passes(residual):
                     raise NotShown(f"`{residual.statement}` does not follow")
     except Unmet as unmet:
         raise NotShown(f"`{unmet}` does not follow") from None
     except ArithmeticError as error:
         raise NotShown(str(error) or "the program divides by zero") from None
-    return Branch(ring, values, constant_unknowns, assumed + ring.cancelled, domain.divisors)
-
-
-def _vanishes(residual: Residual[Value], ring: Symbols) -> bool:
-    got, expected = residual.got, residual.expected
-    if got is None or expected is None or len(got) != len(expected):
-        return False
-    return all(map(ring.equal, got, expected))
+    return replace(branch, assumed=assumed + ring.cancelled)

@@ -1,10 +1,11 @@
 """Weighs proofs and trials into a verdict."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from opgen.algebra.fields import finite_field
-from opgen.algebra.instances import NoInstance
+from opgen.algebra.instances import NoInstance, sample_fields
 from opgen.algebra.judge import Mismatch
 from opgen.algebra.maps import misused_map
 from opgen.algebra.primes import is_prime
@@ -14,12 +15,20 @@ from opgen.ir.cost import cost_of, has_stated_cost
 from opgen.ir.expression import Apply, Equation, parts_of, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import Op
+from opgen.ir.unused import unused_value_warnings
+from opgen.verify.branch import Branch
 from opgen.verify.exceptional import special_inputs, with_cases
 from opgen.verify.polynomials import Polynomials, Undecided
-from opgen.verify.proof import Branch, NotShown, prove
+from opgen.verify.proof import NotShown, prove
 from opgen.verify.side_conditions import side_conditions
 from opgen.verify.symbols import Choices, NeedsDeeperRoots, Symbols
-from opgen.verify.trials import counterexample, find_counterexample, run_trials
+from opgen.verify.trials import (
+    counterexample,
+    counterexample_in_extension,
+    find_counterexample,
+    run_trials,
+    undetermined_output,
+)
 from opgen.verify.verdict import Outcome, Status, Verdict
 
 DEFAULT_LIMIT = 30_000_000  # products of two terms
@@ -34,8 +43,15 @@ def verify(formula: Formula, limit: int = DEFAULT_LIMIT, cases: bool = True) -> 
     """Prove or refute all that the formula claims.
 
     Without `cases`, exceptional inputs are examined only if a claim is about them.
-    Raises InputError if no curve meets the assumptions.
+    Raises InputError if no curve meets the assumptions, or they leave a claim no input.
     """
+    warnings = unused_value_warnings(formula)
+    if any(reference.program == formula.program for reference in formula.references):
+        warnings += ("it is its own specification, so this shows only that it is defined",)
+    return replace(_verdict(formula, limit, cases), warnings=warnings)
+
+
+def _verdict(formula: Formula, limit: int, cases: bool) -> Verdict:
     if misused := misused_map(formula):
         cause = f"the map `{misused.name}` does not respect the group law"
         raise InputError(cause, "apply it to single points only", formula.location)
@@ -47,8 +63,14 @@ def verify(formula: Formula, limit: int = DEFAULT_LIMIT, cases: bool = True) -> 
         if not branches:
             raise Undecided("the assumptions hold only in special cases")
         verdict = _with_side_conditions(formula, branches)
-    except (NotShown, Undecided) as obstacle:
+    except NotShown as obstacle:
+        if obstacle.characteristic:
+            return _in_one_characteristic(formula, obstacle.characteristic, str(obstacle))
         return _by_trials(formula, str(obstacle))
+    except Undecided as obstacle:
+        return _by_trials(formula, str(obstacle))
+    if loose := undetermined_output(formula):
+        return Verdict(Status.UNDECIDED, f"the claims hold for other values of {loose} too")
     if not witness.passed or _may_have_components(branches):
         trials = _by_trials(formula, "no input was found on which the claim can be tested")
         if trials.counterexample or not trials.tested:
@@ -62,19 +84,29 @@ def verify(formula: Formula, limit: int = DEFAULT_LIMIT, cases: bool = True) -> 
 
 def _may_have_components(branches: list[Branch]) -> bool:
     """k^2 = 1 has two, and a divisor may vanish on the one that the witness missed."""
-    return any(
-        unknown < branch.constant_unknowns and unknown in factor.unknowns
-        for branch in branches
-        for unknown, _ in branch.ring.field.triangular_set
-        for divisor in branch.divisors
-        for factor in divisor.numerator
-    )
+    for branch in branches:
+        ring, factors = branch.ring, [f for value in branch.divisors for f in value.numerator]
+        mains = {u for u, _ in ring.field.triangular_set if u < branch.constant_unknowns}
+        if any(ring.field.side_relations or mains & factor.unknowns for factor in factors):
+            return True
+        with suppress(Undecided):
+            if any(ring.roots & f.unknowns and ring.field.shared_part(f) for f in factors):
+                return True
+    return False
+
+
+def _in_one_characteristic(formula: Formula, prime: int, obstacle: str) -> Verdict:
+    remedy = f"an assumption says less there; cancel its factor {prime}, or add `nonzero {prime}`"
+    for field in sample_fields(prime):
+        if example := find_counterexample(formula, 8, field=field):
+            return Verdict(Status.REFUTED, f"it fails in characteristic {prime}: {remedy}", example)
+    return Verdict(Status.UNDECIDED, f"in characteristic {prime}, {obstacle}")
 
 
 def _by_trials(formula: Formula, obstacle: str) -> Verdict:
     trials = run_trials(formula, _TRIALS)
-    if trials.counterexample:
-        return Verdict(Status.REFUTED, "the claim is false", trials.counterexample)
+    if example := trials.counterexample or counterexample_in_extension(formula, _TRIALS):
+        return Verdict(Status.REFUTED, "the claim is false", example)
     tested = (f"the claim held in {trials.passed} random tests",) if trials.passed else ()
     return Verdict(Status.UNDECIDED, obstacle, tested=tested)
 
@@ -96,6 +128,7 @@ def _with_side_conditions(formula: Formula, branches: list[Branch]) -> Verdict:
 
 def _with_properties(formula: Formula, verdict: Verdict) -> Verdict:
     for name in sorted(formula.properties.intersection(_CASES_NEEDED)):
+        _refuse_vacuous(formula, name, verdict)
         for key in _CASES_NEEDED[name]:
             case = verdict.cases.get(key)
             if case is None and name == "unified":
@@ -109,6 +142,22 @@ def _with_properties(formula: Formula, verdict: Verdict) -> Verdict:
                     verdict, status=Status.REFUTED, reason=reason, counterexample=example
                 )
     return verdict
+
+
+def _refuse_vacuous(formula: Formula, name: str, verdict: Verdict) -> None:
+    """An operand in affine coordinates cannot be neutral, but the rest must be possible."""
+    cases = [verdict.cases[key] for key in _CASES_NEEDED[name] if key in verdict.cases]
+    excluded = [case for case in cases if case.outcome is Outcome.EXCLUDED]
+    needed = (verdict.cases.get(key) for key in ("equal", "opposite"))
+    if name == "complete" and not cases:
+        cause = "`claim complete` says nothing here: there is no point whose cases could be proved"
+    elif excluded and (excluded == cases or any(case in excluded for case in needed)):
+        cause = f"`claim {name}` says nothing here: {excluded[0].inputs} is ruled out beforehand"
+    else:
+        return
+    raise InputError(
+        cause, "remove the claim, or the assumption that excludes it", formula.location
+    )
 
 
 def _with_subgroup_test(formula: Formula, verdict: Verdict) -> Verdict:

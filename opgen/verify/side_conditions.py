@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from math import gcd, prod
+from math import prod
 
 from opgen.ir.expression import Apply, Expression
 from opgen.ir.operations import Op
 from opgen.ir.program import is_anonymous
 from opgen.verify import polynomials
+from opgen.verify.branch import Branch
 from opgen.verify.fractions import Factor, Value
 from opgen.verify.polynomials import Polynomial, Undecided
-from opgen.verify.proof import Branch
+from opgen.verify.proof import primes_above_three
 
 _LONGEST_WRITTEN = 8  # terms; a longer factor goes by the name of a value that has it
 _LONGEST_SPLIT = 400
-_LARGEST_TRIAL_PRIME = 10_000
 
 
 @dataclass(frozen=True)
@@ -34,27 +34,15 @@ def side_conditions(branches: Sequence[Branch], on_inputs: bool = True) -> SideC
     for branch in branches:
         field = branch.ring.field
         excluded = prod(map(field.content, branch.assumed))
-        nonzero |= dict.fromkeys(_prime_factors(excluded, 6))
+        nonzero |= dict.fromkeys(primes_above_three(excluded))
         for divisor in branch.divisors:
-            bad_primes |= dict.fromkeys(_prime_factors(field.content(divisor), 6 * excluded))
+            primes = primes_above_three(field.content(divisor))
+            bad_primes |= dict.fromkeys(prime for prime in primes if excluded % prime)
         factors = (f for value in branch.divisors + branch.assumed for f in value.numerator)
         wanted = (f for f in dict.fromkeys(factors) if on_inputs or branch.is_constant(f))
         for factor, expression in _written_factors(branch, wanted):
             (nonzero if branch.is_constant(factor) else vanishing)[expression] = None
     return SideConditions(tuple(sorted(bad_primes)), tuple(nonzero), tuple(vanishing))
-
-
-def _prime_factors(n: int, ignored: int) -> Iterator[int]:
-    """Those prime to `ignored`. What trial division leaves is reported whole."""
-    while (common := gcd(n, ignored)) > 1:
-        n //= common
-    for prime in range(5, min(n + 1, _LARGEST_TRIAL_PRIME)):
-        if n % prime == 0:
-            yield prime
-        while n % prime == 0:
-            n //= prime
-    if n > 1:
-        yield n
 
 
 def _written_factors(

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from itertools import product
 
 from opgen.ir.operations import Op
-from opgen.verify.fractions import FunctionField, Value
-from opgen.verify.polynomials import Polynomials, Undecided
+from opgen.verify.fractions import Factor, FunctionField, Value
+from opgen.verify.polynomials import Polynomial, Polynomials, Undecided, coefficients
 
 _MAX_LINEAR_TRACES = 4
+_LARGEST_EXPANDED_PRIME = 31
 
 
 class NeedsDeeperRoots(Exception):
     """A p-th root was taken of a value that is not a p-th power at this depth."""
+
+
+class EmptyCase(Exception):
+    """The choices of this case contradict one another."""
 
 
 class Choices:
@@ -52,6 +57,9 @@ class Symbols:
         self.roots: set[int] = set()  # the unknowns that stand for a function's value
         self.relies_on: dict[str, None] = {}
         self._exponent: int = arithmetic.p**depth
+        self._untied: set[int] = set()  # the roots for which no equation is known
+        self._trace_unknowns: set[int] = set()
+        self._nonzero: list[Factor] = []  # factors in those, which this case takes to be non-zero
         self._traces: list[tuple[Value, int]] = []
         self._results: list[tuple[Op, Value, Value]] = []
 
@@ -73,20 +81,20 @@ class Symbols:
         return self.field.is_zero(a - b)
 
     def inverse(self, x: Value) -> Value:
-        if self.field.is_zero(x):
+        if self.field.is_zero(x) or any(map(self._is_zero_by_chance, self._with_traces(x))):
             raise ZeroDivisionError
         self.divisors.append(x)
         return x**-1
+
+    def _with_traces(self, x: Value) -> list[Factor]:
+        return [factor for factor in x.numerator if self._trace_unknowns & factor.unknowns]
 
     def function(self, op: Op, arguments: Sequence[Value]) -> Value:
         z, p = arguments[0], self.characteristic
         match op, p:
             case Op.SELECT, _:
-                if self.field.is_zero(z):
-                    return arguments[1]
-                self.divisors.append(z)  # the other branch is an exceptional case
-                return arguments[2]
-            case Op.FROBENIUS, 2 | 3:
+                return arguments[1] if self._selects_first(z) else arguments[2]
+            case Op.FROBENIUS, _ if 0 < p <= _LARGEST_EXPANDED_PRIME:
                 return z**p
             case (Op.SQRT, 2) | (Op.CBRT, 3):
                 self._rely(f"{op.value}(z)^{p} = z")
@@ -100,6 +108,53 @@ class Symbols:
                 return result
         self._results.append((op, z, self._defined(op, z)))
         return self._results[-1][2]
+
+    def _selects_first(self, z: Value) -> bool:
+        """Where a trace or the choice of a root decides, both outcomes are cases of the proof."""
+        for factor in z.numerator:
+            while not self.field.is_zero(z) and self._split_root(factor):
+                pass
+        if self.field.is_zero(z) or any(map(self._is_zero_by_chance, z.numerator)):
+            return True
+        rare = {factor: n for factor, n in z.factors.items() if factor not in self._nonzero}
+        self.divisors.append(self.field.value(z.coefficient, rare))  # an exceptional case
+        return False
+
+    def _split_root(self, factor: Factor) -> bool:
+        """sqrt(x^2) - x is zero for one root and not for the other. Returns whether it split."""
+        field = self.field
+        shared = None if self.roots.isdisjoint(factor.unknowns) else field.shared_part(factor)
+        if shared is None:
+            return False
+        index, part = shared
+        unknown, equation = field.triangular_set[index]
+        self._list_leading_coefficient(part, unknown)
+        other = field.arithmetic.pseudo_quotient(equation, part, unknown)
+        field.replace_equation(
+            index, field.reduced((part, other)[self.choices.choose((0, 1))], index)
+        )
+        return True
+
+    def _is_zero_by_chance(self, factor: Factor) -> bool:
+        """No equation ties a trace in large characteristic, yet it may take only p values."""
+        untied = self._untied & factor.unknowns
+        if len(factor.polynomial) == 1:  # frobenius(z, 1) is as rarely zero as z
+            untied &= self._trace_unknowns
+        if not untied or factor in self._nonzero:
+            return False
+        if self.choices.choose((0, 1)):
+            self._untied.remove(max(untied))
+            self._list_leading_coefficient(factor.polynomial, max(untied))
+            self.field.adjoin(max(untied), factor.polynomial)
+            if not all(map(self.field.remainder, self._nonzero)):
+                raise EmptyCase
+            return True
+        self._nonzero.append(factor)
+        return False
+
+    def _list_leading_coefficient(self, f: Polynomial, unknown: int) -> None:
+        parts = coefficients(f, unknown)
+        self.divisors.append(self.field.polynomial(parts[max(parts)]))
 
     def _rely(self, fact: str) -> None:
         self.relies_on[fact] = None
@@ -136,6 +191,9 @@ class Symbols:
             case Op.THIRD_TRACE, 3:
                 equation = self._third_trace_equation(w, z)
             case _:
+                self._untied.add(unknown)
+                if op is Op.TRACE:
+                    self._trace_unknowns.add(unknown)
                 return w
         factors = [factor for factor in equation.numerator if unknown in factor.unknowns]
         self.field.adjoin(unknown, self.field.expand((factor, 1) for factor in factors))

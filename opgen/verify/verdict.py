@@ -57,6 +57,7 @@ class Verdict:
     nonzero: tuple[Expression, ...] = ()
     relies_on: tuple[str, ...] = ()
     tested: tuple[str, ...] = ()  # what random tests showed, and no proof did
+    warnings: tuple[str, ...] = ()
 
     @property
     def is_proved(self) -> bool:

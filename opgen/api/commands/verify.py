@@ -19,6 +19,7 @@ class Verified:
     word: str
     lines: list[str]
     entry: dict[str, object]
+    warnings: list[str]
 
 
 def verify_inputs(inputs: Iterable[str], limit: float, progress: Progress) -> Iterator[Verified]:
@@ -31,4 +32,10 @@ def verify_inputs(inputs: Iterable[str], limit: float, progress: Progress) -> It
         except InputError as error:
             entry, lines = {"verdict": "error", "reason": str(error)}, []
         entry = {"name": found.name, "path": found.path, **entry}
-        yield Verified(found.label, str(entry["verdict"]), lines, entry)
+        yield Verified(
+            found.label,
+            str(entry["verdict"]),
+            lines,
+            entry,
+            [x for x in lines if x.startswith("warning")],
+        )

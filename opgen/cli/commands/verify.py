@@ -49,9 +49,9 @@ def command(
 
 
 def _report(held: list["Verified"], explain_proofs: bool) -> None:
-    """In a long run, a proved formula gets one line."""
+    """In a long run, a proved formula gets one line, and its warnings."""
     for result in held:
         say(f"{coloured(result.word.ljust(9))} {printable(result.label)}")
-        for line in result.lines if explain_proofs or result.word != "proved" else ():
+        for line in result.lines if explain_proofs or result.word != "proved" else result.warnings:
             say(f"    {line}")
     held.clear()
