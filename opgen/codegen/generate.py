@@ -8,8 +8,8 @@ from opgen.codegen.interface import Interface, formula_names, selected
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.manifest import Manifest, curve_record, describe_exports
 from opgen.codegen.request import Output, Request, UsedFormula
-from opgen.codegen.selection.book import FormulaBook
 from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.selection.selector import Selector
 from opgen.ir.cost import CostModel
 from opgen.kernels.runtime import FieldOptions, runtime_for
 from opgen.low import CpuPath, Unit, link
@@ -21,13 +21,13 @@ def generate(request: Request) -> Output:
     runtime = runtime_for(curve.field, FieldOptions(request.limb_bits))
     weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
     cost_model = CostModel.parse(request.cost, curve.field.p, weights)
-    book = FormulaBook(curve, cost_model, request.inputs, request.pinned)
+    selector = Selector(curve, cost_model, request.inputs, request.pinned)
     inputs = [
-        book.take(f"input {number}: {formula.full_name}", formula)
+        selector.exactly(f"input {number}: {formula.full_name}", formula)
         for number, formula in enumerate(dict.fromkeys(request.inputs), start=1)
     ]
     interfaces = {
-        path: Interface(Context(book, runtime.kernels(path)), request) for path in runtime.paths
+        path: Interface(Context(selector, runtime.kernels(path)), request) for path in runtime.paths
     }
     first = interfaces[runtime.paths[0]]
     formulas = _export_formulas(request, interfaces, inputs)
@@ -43,15 +43,22 @@ def generate(request: Request) -> Output:
     is_c = request.lang == "c"
     printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
     manifest = _manifest(request, first, units, printed, formulas)
-    jobs = {chosen: job for job, chosen in book.chosen.items()}
+    jobs = {chosen: job for job, chosen in selector.chosen.items()}
     used = tuple(
         UsedFormula(name, jobs[chosen], chosen.formula, chosen.cost_before, chosen.cost)
         for name, chosen in formulas.items()
-        if any(interfaces[p].context.function(chosen).function in units[p].uses for p in units)
+        if any(_is_in(units[path], interfaces[path], chosen) for path in units)
     )
     files = lay_out(request, printed, manifest, first.multiplications)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
-    return Output(files, dict(sorted(book.pins.items())), used, manifest, units, kernels)
+    return Output(
+        files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels
+    )
+
+
+def _is_in(unit: Unit, interface: Interface, chosen: Chosen) -> bool:
+    routines = (context.functions.defined.get(chosen) for context in interface.contexts)
+    return any(routine.function in unit.uses for routine in routines if routine)
 
 
 def _export_formulas(
@@ -60,11 +67,12 @@ def _export_formulas(
     """Linking specialises every function, which shows the formulas that they call."""
     for interface in interfaces.values():
         link(interface.exports)
-    called = dict.fromkeys(c for each in interfaces.values() for c in each.context.functions)
+    contexts = [context for interface in interfaces.values() for context in interface.contexts]
+    called = dict.fromkeys(chosen for context in contexts for chosen in context.functions.defined)
     first = next(iter(interfaces.values()))
     formulas = formula_names(first.context, inputs, called, first.exports)
     for interface in interfaces.values():
-        interface.exports |= {n: interface.context.function(c) for n, c in formulas.items()}
+        interface.exports |= {n: interface.context.functions.of(c) for n, c in formulas.items()}
     return formulas
 
 

@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from opgen.algebra.encoding import has_compression
 from opgen.backends.names import identifier
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Built
+from opgen.codegen.inner import through_inner
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.request import Request
 from opgen.codegen.selection.chosen import Chosen
-from opgen.codegen.selection.derived import is_affine, same_coordinates
+from opgen.codegen.selection.coordinates import is_affine, same_coordinates
 from opgen.errors import InputError, suggest
-from opgen.ir.claim import role
+from opgen.ir.roles import ADD, CONVERT, role_of
 
 _FIELD_FUNCTIONS = (
     *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
@@ -38,37 +41,29 @@ class Multiplication:
 
 
 class Interface:
+    """Where the path has an inner representation, multiplications and pairings run in that."""
+
     def __init__(self, context: Context, request: Request) -> None:
         self.context = context
-        self.multiplications: list[Multiplication] = []
-        self.exports: dict[str, object] = {}
-        for index, algorithm in enumerate(request.chosen_algorithms):
-            self._add_algorithm(algorithm, algorithm.build(context, request.options), index)
-        if request.pairing:
-            self.exports |= pairing.exports(context)
+        self.contexts = [context]
+        self.multiplications, self.exports = _algorithms(context, request)
+        if context.F.inner:
+            self.contexts.append(Context(context.selector, context.F.inner.kernels))
+            _, inside = _algorithms(self.contexts[-1], request)
+            for name, function in inside.items():
+                self.exports[name] = through_inner(context.F, self.exports[name], function)
         self._add_encodings()
         points = context.points()
         self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
         self._add_field()
 
-    def _add_algorithm(self, algorithm: Algorithm, built: Built, index: int) -> None:
-        context = self.context
-        module = context.load(
-            _SOURCE, E=context.encoding, multiply=built.multiply, summary=built.summary
-        )
-        label = f"_{identifier(algorithm.name)}" if index else ""
-        suffix = "" if algorithm.constant_time else "_vartime"
-        for stem in ("mul_bytes", "mul"):
-            self.exports[stem + label + suffix] = getattr(module, stem + suffix)
-        self.exports |= built.exports
-        self.multiplications.append(Multiplication(algorithm, f"mul_bytes{label}{suffix}", built))
-
     def _add_encodings(self) -> None:
         curve = self.context.curve
-        names = ["decode", "encode", *["decompress", "compress"] * has_compression(curve)]
-        self.exports |= {name: getattr(self.context.encoding, name) for name in names}
+        names = ["decode", "encode"]
+        names += ["decompress", "compress"] if has_compression(curve) else []
+        self.exports |= {name: getattr(encoding_of(self.context), name) for name in names}
         doc = "The generator of the subgroup of prime order."
-        self.exports["GENERATOR"] = self.context.constant("GENERATOR", curve.generator, doc)
+        self.exports["GENERATOR"] = self.context.structs.constant("GENERATOR", curve.generator, doc)
 
     def _add_field(self) -> None:
         F, field = self.context.F, self.context.curve.field
@@ -78,6 +73,25 @@ class Interface:
         self.exports |= {f"fe_{name}": getattr(F, name) for name in names if getattr(F, name, None)}
         if field.m > 1:
             self.exports["fe_frobenius"] = self.context.load(_FROBENIUS).fe_frobenius
+
+
+def _algorithms(context: Context, request: Request) -> tuple[list[Multiplication], dict[str, Any]]:
+    """The multiplications, and their functions and the pairing's by public name."""
+    multiplications, exports = [], {}
+    for index, algorithm in enumerate(request.chosen_algorithms):
+        built = algorithm.build(context, request.options)
+        module = context.load(
+            _SOURCE, E=encoding_of(context), multiply=built.multiply, summary=built.summary
+        )
+        label = f"_{identifier(algorithm.name)}" if index else ""
+        suffix = "" if algorithm.constant_time else "_vartime"
+        for stem in ("mul_bytes", "mul"):
+            exports[stem + label + suffix] = getattr(module, stem + suffix)
+        exports |= built.exports
+        multiplications.append(Multiplication(algorithm, f"mul_bytes{label}{suffix}", built))
+    if request.pairing:
+        exports |= pairing.exports(context)
+    return multiplications, exports
 
 
 def formula_names(
@@ -111,17 +125,20 @@ def _snake_name(text: str) -> str:
 def _role_name(context: Context, chosen: Chosen) -> str:
     formula = chosen.formula
     if not formula.model:
-        return next(job for job, x in context.book.chosen.items() if x is chosen).replace(" ", "_")
+        return next(job for job, x in context.selector.chosen.items() if x is chosen).replace(
+            " ", "_"
+        )
     spaces = [port.coordinates for port in (*formula.inputs, *formula.outputs)]
     affine = [is_affine(space) for space in spaces]
     own = [space for space, plain in zip(spaces, affine, strict=True) if not plain] or spaces
-    job = role(formula).removeprefix("U = ").replace("+", "plus").replace(" - ", " minus ")
-    if job == "convert" and affine[0] != affine[-1]:
+    role = role_of(formula)
+    job = str(role).removeprefix("U = ").replace("+", "plus").replace(" - ", " minus ")
+    if role == CONVERT and affine[0] != affine[-1]:
         job = "from_affine" if affine[0] else "to_affine"
-    elif job == "add" and any(affine) and not all(affine):
+    elif role == ADD and any(affine) and not all(affine):
         job = "add_affine"
     homes = dict.fromkeys(space.name for space in own)
-    is_main = len(homes) == 1 and same_coordinates(own[0], context.main)
+    is_main = len(homes) == 1 and same_coordinates(own[0], context.structs.main)
     return job if is_main else "_".join([*homes, job])
 
 

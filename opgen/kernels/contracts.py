@@ -7,7 +7,6 @@ results.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import product
 from typing import Any
 
 from opgen.algebra.field import Element, Field
@@ -142,8 +141,16 @@ def _in_each_lane(single: Contract) -> Contract:
     return Contract(single.role, single.arguments, single.results, meaning, in_lanes=True)
 
 
-def _shuffle(i: int, j: int) -> Contract:
-    return Contract("shuffle", (LANES, i, LANES, j), (LANES,), lambda _, a, b: (a[i], b[j]), True)
+def _shuffle(lanes: tuple[int, ...]) -> Contract:
+    def meaning(_: Field, *vectors: Sequence[Element]) -> tuple[Element, ...]:
+        return tuple(vector[lane] for vector, lane in zip(vectors, lanes, strict=True))
+
+    arguments = tuple(x for lane in lanes for x in (LANES, lane))
+    return Contract("shuffle", arguments, (LANES,), meaning, in_lanes=True)
+
+
+def _swap_neighbours(_: Field, bit: int, a: Sequence[Element]) -> tuple[Element, ...]:
+    return tuple(a[lane ^ bit] for lane in range(len(a)))
 
 
 def lane_contracts(count: int) -> list[Contract]:
@@ -154,11 +161,10 @@ def lane_contracts(count: int) -> list[Contract]:
         Contract("pack", elements, (LANES,), lambda _, *each: each, in_lanes=True),
         Contract("unpack", (LANES,), elements, lambda _, a: a, in_lanes=True),
     ]
-    if count == 2:
-        contracts += [_shuffle(i, j) for i, j in product(range(2), repeat=2)]
-        contracts.append(
-            Contract(
-                "swap_if", (BIT, LANES), (LANES,), lambda _, bit, a: a[::-1] if bit else a, True
-            )
-        )
+    # Of the shuffles, each broadcast and each rotation: with two lanes, that is all of them.
+    broadcasts = [(lane,) * count for lane in range(count)]
+    rotations = [tuple((lane + by) % count for lane in range(count)) for by in range(count)]
+    contracts += map(_shuffle, sorted({*broadcasts, *rotations}))
+    if count % 2 == 0:
+        contracts.append(Contract("swap_if", (BIT, LANES), (LANES,), _swap_neighbours, True))
     return contracts

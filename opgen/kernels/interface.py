@@ -79,10 +79,22 @@ class Lanes(Ring):
     """Several elements at the price of one: its `Element` holds one in each lane."""
 
     count: int
-    pack: Callable[[Value, Value], Value]
+    pack: Callable[..., Value]  # an element for each lane
     unpack: Callable[[Value], tuple[Value, ...]]
-    shuffle: Callable[[Value, int, Value, int], Value]
-    swap_if: Binary
+    shuffle: Callable[..., Value]  # for each lane, a vector and the lane of it to take: a, i, b, j
+    swap_if: Binary  # exchanges lanes 0 and 1, 2 and 3, and so on, if the bit is 1
+
+
+@dataclass(frozen=True)
+class Inner:
+    """A path's own representation of an element, for scalar multiplications and pairings.
+
+    The public `Element` is the same on all paths, since a host compiles one header for them all.
+    """
+
+    kernels: "Kernels"
+    from_public: Unary
+    to_public: Unary
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -120,6 +132,7 @@ class Kernels(Ring):
     # A formula with this many products uses the unreduced kernels, inlined, in place of `mul`.
     INLINED_PRODUCTS: Container[int] = ()
     lanes: Lanes | None = None
+    inner: Inner | None = None
     base: "Kernels | None" = None  # those of GF(p), if these call them
 
     def __post_init__(self) -> None:

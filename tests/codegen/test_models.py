@@ -15,7 +15,7 @@ from opgen.algebra.primes import is_prime
 from opgen.algebra.solver import constants_system
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
-from opgen.codegen.selection.book import NoFormula
+from opgen.codegen.selection.jobs import NoFormula
 from opgen.dsl.printer import format_definition
 from opgen.errors import CheckError
 from opgen.ir.model import Model
@@ -175,7 +175,8 @@ def test_edwards25519_agrees_with_rfc_8032(require, tmp_path):
     assert (int(y) | int(x) % 2 << 255).to_bytes(32, "little") == key
 
 
-def test_a_law_with_further_exceptions_in_the_subgroup_is_refused():
+def test_a_law_with_further_exceptions_in_the_subgroup_is_refused(monkeypatch):
+    monkeypatch.setattr("opgen.codegen.selection.candidates.library_formulas", lambda curve: [])
     curve = small_curve(model_of(CUBIC.replace(CHORD, UNIFIED)))
     with pytest.raises(NoFormula, match="other than P = ±Q"):
         generate(Request(curve))

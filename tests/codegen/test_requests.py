@@ -10,7 +10,7 @@ import pytest
 from opgen.codegen.generate import generate
 from opgen.codegen.options import GenerateOptions
 from opgen.codegen.request import Request, read_request
-from opgen.codegen.selection import book
+from opgen.codegen.selection import candidates, selector
 from opgen.errors import CheckError, InputError
 from opgen.library import parse
 from opgen.library.curves import load_curve
@@ -66,20 +66,20 @@ def test_a_model_may_come_alone_in_an_input_file(tmp_path):
 def test_pinned_formulas_give_the_same_files_with_no_search(name, monkeypatch):
     request = Request(load_curve(name))
     first = generate(request)
-    monkeypatch.delattr(book, "clean_up")
-    monkeypatch.delattr(book.FormulaBook, "_formulas")
+    monkeypatch.delattr(selector, "clean_up")
+    monkeypatch.delattr(candidates.Candidates, "_by_role")
     again = generate(replace(request, pinned=json.loads(json.dumps(first.pins))))
     assert again.files == first.files and again.pins.items() <= first.pins.items()
 
 
-def test_pinned_formulas_are_proved_again_and_never_replaced():
+def test_pinned_formulas_are_proved_again_and_a_missing_one_is_chosen_afresh():
     request = Request(tiny_curve(251, a4=-3), cost="I=1000")
     pins = generate(request).pins
     job = next(job for job in pins if job.startswith("double"))
     with pytest.raises(CheckError, match="refuted"):
         generate(replace(request, pinned=pins | {job: pins[job].replace("X3 = ", "X3 = 1 + ")}))
-    with pytest.raises(InputError, match="nothing is recorded"):
-        generate(replace(request, pinned={key: x for key, x in pins.items() if key != job}))
+    fewer = {key: x for key, x in pins.items() if key != job} | {"no longer needed": "jacobian"}
+    assert generate(replace(request, pinned=fewer)).pins == pins
     other = next(text for key, text in pins.items() if key.startswith("negate: jacobian"))
     with pytest.raises(InputError, match="does not do all of that job"):
         generate(replace(request, pinned=pins | {job: other}))

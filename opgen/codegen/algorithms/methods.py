@@ -81,12 +81,12 @@ def cheapest(methods: Iterable[_Choice], options: Options) -> _Choice:
 
 
 def count_of_points(count: int) -> str:
-    return f"{count} point{'s' * (count != 1)}"
+    return "1 point" if count == 1 else f"{count} points"
 
 
 def normalising_price(context: Context, G: Module, count: int) -> float:
     """Of `stored` into affine coordinates."""
-    inverse = context.book.cost_model["I"]
+    inverse = context.selector.cost_model["I"]
     if count == 1 or G.IS_AFFINE:
         return 0
     return inverse + (count - 1) * (context.price("to-affine", G) - inverse + 3)

@@ -41,7 +41,8 @@ def _exceptions(chosen: Chosen) -> Iterator[str]:
     verdict = chosen.verdict
     for outcome, heading in _OUTCOMES.items():
         if inputs := [case.inputs for case in verdict.cases.values() if case.outcome is outcome]:
-            yield f"{heading}: {'; '.join(inputs)}."
+            is_in_doubt = outcome is Outcome.CORRECT and chosen.zero_constant is not None
+            yield f"{'Not proved for' if is_in_doubt else heading}: {'; '.join(inputs)}."
     short = [x for x in verdict.vanishing if sum(1 for _ in parts_of(x)) <= _LONGEST_FACTOR]
     factors = list(map(format_expression, short))
     if len(short) < len(verdict.vanishing):

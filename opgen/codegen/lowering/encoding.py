@@ -1,19 +1,20 @@
-"""The plan of `encoding.low`."""
+"""Loads `encoding.low`."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.program import Lowering
 from opgen.codegen.lowering.subgroup import load_subgroup_test
 from opgen.ir.program import ProgramBuilder
 from opgen.low import Module, Value
 
-if TYPE_CHECKING:
-    from opgen.codegen.lowering.context import Context
+
+def encoding_of(context: Context) -> Module:
+    return context.shared(_load)
 
 
-def load_encoding(context: "Context") -> Module:
+def _load(context: Context) -> Module:
     curve, model = context.curve, context.curve.model
     builder = ProgramBuilder(model.coordinates, model.constants.names)
     names = [f"residue{index or ''}" for index in range(len(model.equations))]

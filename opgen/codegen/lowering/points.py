@@ -1,16 +1,19 @@
-"""The plan of `points.low`: the group's functions in one system of coordinates."""
+"""Loads `points.low`: the group's functions in one system of coordinates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from opgen.codegen.lowering.functions import FormulaFunctions
 from opgen.codegen.lowering.program import Lowering
-from opgen.codegen.selection.book import is_projective
-from opgen.codegen.selection.chosen import Chosen
-from opgen.codegen.selection.derived import differences, is_affine, representation
-from opgen.codegen.selection.workload import job
+from opgen.codegen.lowering.structs import FLAG
+from opgen.codegen.selection.chosen import Chosen, constants_of
+from opgen.codegen.selection.coordinates import is_affine, is_projective
+from opgen.codegen.selection.derived import differences, representation
+from opgen.codegen.selection.jobs import Operation
+from opgen.codegen.selection.zeros import Family
 from opgen.ir.expression import value_of
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
@@ -18,12 +21,9 @@ from opgen.ir.program import evaluate
 from opgen.low import Module, Routine, Value, load, overload, table
 from opgen.low.emitter import current
 
-if TYPE_CHECKING:
-    from opgen.codegen.lowering.context import Context
-
 
 @dataclass(eq=False)
-class _Operation(Routine):
+class _WithVariableTimeForm(Routine):
     """A constant-time function that gives way to a cheaper one inside `_vartime` functions."""
 
     cheaper: Any = None
@@ -32,20 +32,20 @@ class _Operation(Routine):
         return self.cheaper(*arguments) if current().variable_time else super().__call__(*arguments)
 
 
-def load_points(context: "Context", space: Coordinates) -> Module:
-    Point = context.type_of(space)
-    plan = PointFormulas(context, space)
+def load_points(functions: FormulaFunctions, space: Coordinates) -> Module:
+    structs, curve = functions.structs, functions.selector.curve
+    Point, formulas = structs.of(space), PointFormulas(functions, space)
     module = load(
-        Path(__file__).with_name("points.low"),
+        Path(__file__).with_suffix(".low"),
         prefix=f"{Point.name.lower()}_",
-        offered=context.basic_plan,
+        offered=functions.parameters,
         Point=Point,
         space=space,
-        plan=plan,
-        NEUTRAL=plan.neutral(),
+        formulas=formulas,
+        NEUTRAL=formulas.neutral(),
         IS_AFFINE=is_affine(space),
-        IS_FLAGGED=len(Point.members) > len(space.variables),
-        AFFINE_NEUTRAL=context.constant("AFFINE_NEUTRAL", context.curve.group.neutral),
+        IS_FLAGGED=FLAG in Point.members,
+        AFFINE_NEUTRAL=structs.constant("AFFINE_NEUTRAL", curve.group.neutral),
     )
     operators = [("+", "add"), ("-", "subtract")]
     if not is_affine(space):
@@ -55,59 +55,62 @@ def load_points(context: "Context", space: Coordinates) -> Module:
         parts = {
             field.name: getattr(routine, field.name) for field in fields(Routine) if field.init
         }
-        operation = _Operation(**parts, cheaper=getattr(module, f"{name}_vartime"))
+        operation = _WithVariableTimeForm(**parts, cheaper=getattr(module, f"{name}_vartime"))
         setattr(module, name, operation)
         overload(symbol, operation)
     return module
 
 
 class PointFormulas:
-    def __init__(self, context: "Context", space: Coordinates) -> None:
-        self.context, self.space = context, space
+    """What `points.low` needs to know of the coordinates, and of the formulas chosen for them."""
 
-    def _chosen(self, operation: str) -> Chosen:
-        return self.context.book.get(job(self.context.book, operation, self.space))
+    def __init__(self, functions: FormulaFunctions, space: Coordinates) -> None:
+        self._selector, self._structs, self._F = functions.selector, functions.structs, functions.F
+        self._space = space
+        self.constants = constants_of(self._selector.curve, space)
 
-    def has(self, operation: str) -> bool:
-        return self.context.book.has(job(self.context.book, operation, self.space))
+    def chosen(self, operation: Operation) -> Chosen:
+        return self._selector.get(self._selector.job(operation, self._space))
 
-    def handles(self, operation: str, case: str) -> bool:
-        return self._chosen(operation).verdict.handles(case)
+    def has(self, operation: Operation) -> bool:
+        return self._selector.has(self._selector.job(operation, self._space))
+
+    def handles(self, operation: Operation, case: str) -> bool:
+        return self.chosen(operation).handles(Family(case))
 
     def neutral(self) -> Value:
         """Where the coordinates name none at infinity, all zeros stand for it."""
-        context, space, curve = self.context, self.space, self.context.curve
+        space, curve = self._space, self._selector.curve
         if is_affine(space):
-            return context.constant("AFFINE_NEUTRAL", curve.group.neutral)
-        struct, conversion = context.type_of(space), representation(space)
-        constants = self._chosen("from-affine").constants
+            return self._structs.constant("AFFINE_NEUTRAL", curve.group.neutral)
+        struct, conversion = self._structs.of(space), representation(space)
         values = [curve.field.zero] * len(space.variables)
         if space.neutral and is_projective(space):
-            values = [value_of(x, curve.field, constants) for x in space.neutral]
+            values = [value_of(x, curve.field, self.constants) for x in space.neutral]
         elif curve.group.neutral and conversion:
             given = dict(zip(conversion.inputs, curve.group.neutral, strict=True))
-            results = evaluate(conversion, curve.field, constants | given)
+            results = evaluate(conversion, curve.field, self.constants | given)
             values = [results[name] for name in conversion.outputs]
-        flag = [1] * (len(struct.members) - len(values))
-        data = [*(context.F.encode(int(x)) for x in values), *flag]
+        data = [self._F.encode(int(x)) for x in values]
+        if FLAG in struct.members:
+            data.append(1)
         return table(f"{struct.name}_NEUTRAL", struct, data)
 
     def differences(self, p: Value, q: Value) -> Sequence[Value]:
-        program = differences(self.space)
+        program = differences(self._space)
         assert program
-        count = len(self.space.variables)
+        count = len(self._space.variables)
         given = dict(zip(program.inputs, [*list(p)[:count], *list(q)[:count]], strict=True))
-        constants = {} if is_affine(self.space) else self._chosen("to-affine").constants
-        return Lowering(self.context.F, program, constants).run(given, program.outputs)
+        return Lowering(self._F, program, self.constants).run(given, program.outputs)
 
     @cached_property
     def _to_affine(self) -> Lowering:
-        chosen = self._chosen("to-affine")
-        return Lowering(self.context.F, chosen.formula.program, chosen.constants)
+        chosen = self.chosen("to-affine")
+        return Lowering(self._F, chosen.formula.program, chosen.constants)
 
     @property
     def has_denominator(self) -> bool:
-        return is_projective(self.space) and len(self._to_affine.inversions) == 1
+        return is_projective(self._space)
 
     def denominator(self, p: Value) -> Value:
         """What the conversion to affine coordinates inverts."""

@@ -2,16 +2,22 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import zip_longest
 from typing import Any
 
 from opgen.algebra.field import Element
-from opgen.codegen.lowering.lanes import Lanes, can_pair, pair_up, unpaired_time
+from opgen.codegen.lowering.lanes import (
+    Contents,
+    fits_lanes,
+    in_vectors,
+    scalar_time,
+    schedule_lanes,
+)
 from opgen.errors import InputError
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
 from opgen.ir.elementary import elementary
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import Operand, Program, Step, is_anonymous
+from opgen.kernels.interface import Kernels
 from opgen.low import Value, let
 
 _KERNELS = {
@@ -28,14 +34,15 @@ _KERNELS = {
     Op.HALF_TRACE: "half_trace",
     Op.THIRD_TRACE: "third_trace",
 }
+_SMALL_FIELD_BITS = 32
 _TRIES_FOR_A_LOOP = 8
-_WORTHWHILE = 0.9  # of the time without lanes
+_WORTHWHILE_PERCENT = 90  # of the time without lanes
 
 
 class Lowering:
     """One program on one field. Arithmetic among constants is done here, once."""
 
-    def __init__(self, F: Any, program: Program, constants: Mapping[str, Element]) -> None:
+    def __init__(self, F: Kernels, program: Program, constants: Mapping[str, Element]) -> None:
         self.F = F
         self.program = elementary(program, F.field.p if F.field.p <= 3 else 0)
         self.constants = dict(constants)
@@ -64,34 +71,39 @@ class Lowering:
         values = self._in_lanes(steps, given, wanted) or self._one_by_one(steps, given, wanted)
         return [self._value(name, values) for name in wanted]
 
-    def run_on_pairs(
-        self, given: Mapping[str, Value], pairs: Mapping[Lanes, Value], wanted: Sequence[Lanes]
+    def run_on_vectors(
+        self,
+        given: Mapping[str, Value],
+        vectors: Mapping[Contents, Value],
+        wanted: Sequence[Contents],
     ) -> list[Value]:
-        """The same for values that are in two lanes and stay there. It needs `suits_lanes`."""
-        steps = self._needed(given, (str(name) for pair in wanted for name in pair))
-        schedule = pair_up(steps, tuple(pairs), tuple(wanted), tries=_TRIES_FOR_A_LOOP)
-        return schedule.emit(self.F.lanes, list(pairs.values()), lambda x: self._value(x, given))
+        """The same for values that are in lanes and stay there. It needs `suits_lanes`."""
+        assert self.F.lanes
+        steps = self._needed(given, (str(name) for vector in wanted for name in vector if name))
+        schedule = schedule_lanes(steps, tuple(vectors), tuple(wanted), tries=_TRIES_FOR_A_LOOP)
+        return schedule.emit(self.F.lanes, list(vectors.values()), lambda x: self._value(x, given))
 
     @property
     def suits_lanes(self) -> bool:
-        return bool(self.F.lanes) and can_pair(self.steps)
+        return bool(self.F.lanes) and fits_lanes(self.steps)
 
     def _in_lanes(
         self, steps: tuple[Step, ...], given: Mapping[str, Value], wanted: Sequence[str]
     ) -> dict[str, Value] | None:
-        """Two operations at a time, if that saves more than packing and unpacking cost."""
-        if not (self.F.lanes and can_pair(steps)):
+        """Several operations at a time, if that saves more than packing and unpacking cost."""
+        lanes = self.F.lanes
+        if not (lanes and fits_lanes(steps)):
             return None
-        computed = [step.target for step in steps if step.target in wanted]
-        pairs = tuple(zip_longest(computed[::2], computed[1::2]))
-        schedule = pair_up(steps, (), pairs, tries=1)
-        if schedule.issue_time > _WORTHWHILE * unpaired_time(steps):
+        outputs = in_vectors([step.target for step in steps if step.target in wanted], lanes.count)
+        schedule = schedule_lanes(steps, (), outputs, tries=1)
+        if 100 * schedule.issue_time > _WORTHWHILE_PERCENT * scalar_time(steps):
             return None
         values = dict(given)
-        results = schedule.emit(self.F.lanes, [], lambda x: self._value(x, given))
-        for names, result in zip(pairs, results, strict=True):
-            lanes = zip(names, self.F.lanes.unpack(result), strict=True)
-            values |= {name: let(name, value) for name, value in lanes if name}
+        results = schedule.emit(lanes, [], lambda x: self._value(x, given))
+        for names, result in zip(outputs, results, strict=True):
+            for name, element in zip(names, lanes.unpack(result), strict=True):
+                if isinstance(name, str):
+                    values[name] = let(name, element)
         return values
 
     def _one_by_one(
@@ -105,7 +117,9 @@ class Lowering:
         for step in steps:
             if step.target in unreduced or step.target in summed:
                 value = self._unreduced(step, values)
-                value = value if step.target in summed else self.F.reduce(value)
+                if step.target not in summed:
+                    assert self.F.reduce
+                    value = self.F.reduce(value)
             else:
                 value = self._emit(step, values)
             values[step.target] = value if is_anonymous(step.target) else let(step.target, value)
@@ -138,14 +152,19 @@ class Lowering:
         constant = self._constant(operand)
         if constant is None:
             return True
-        shortest = min(int(x) for x in (constant, -constant, constant * 2) if x or not constant)
-        return 4 * shortest.bit_length() > 3 * constant.field.size.bit_length() > 96
+        field_bits = constant.field.size.bit_length()
+        if not constant or field_bits <= _SMALL_FIELD_BITS:
+            return False
+        # A short constant's negative, or its half, is as cheap. In characteristic 2, twice is 0.
+        bits = min(int(x).bit_length() for x in (constant, -constant, constant * 2) if x)
+        return 4 * bits > 3 * field_bits
 
     def _unreduced(self, step: Step, values: Mapping[str, Value]) -> Any:
         x = [self._value(operand, values) for operand in step.operands]
         if step.op in (Op.ADD, Op.SUB):
             return x[0] + x[1] if step.op is Op.ADD else x[0] - x[1]
-        return (self.F.mul_unreduced if x[1:] else self.F.square_unreduced)(*x)
+        assert self.F.mul_unreduced and self.F.square_unreduced
+        return self.F.mul_unreduced(*x) if step.op is Op.MUL else self.F.square_unreduced(*x)
 
     def _emit(self, step: Step, values: Mapping[str, Value]) -> Any:
         F, (first, *others) = self.F, step.operands
@@ -154,7 +173,7 @@ class Lowering:
                 if (constant := self._constant(factor)) is not None:
                     return self._scaled(values[str(other)], factor, constant)
         if step.op is Op.FROBENIUS:
-            return F.frobenius(self._value(first, values), others[0])
+            return F.frobenius(self._value(first, values), int(others[0]))
         x = [self._value(operand, values) for operand in step.operands]
         if step.op is Op.COPY:
             return x[0]
@@ -169,10 +188,12 @@ class Lowering:
         p = constant.field.p
         if int(constant) < p:
             multiple = min(int(constant), int(constant) - p, key=abs)
+            if multiple == 0:
+                return self.F.ZERO
+            if multiple == 1:
+                return value
             if abs(multiple) <= LARGEST_SMALL_MULTIPLE:
-                return (
-                    self.F.ZERO if multiple == 0 else value if multiple == 1 else multiple * value
-                )
+                return multiple * value
         return self.F.times_constant(value, _label(name), int(constant))
 
     def _constant(self, operand: Operand) -> Element | None:

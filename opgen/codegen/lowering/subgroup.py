@@ -2,23 +2,20 @@
 
 from math import gcd
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from opgen.algebra.curve import Curve
-from opgen.codegen.selection.gaps import Gap
-from opgen.codegen.selection.workload import job
-
-if TYPE_CHECKING:
-    from opgen.codegen.lowering.context import Context
+from opgen.codegen.lowering.context import Context
+from opgen.codegen.selection.zeros import Family
 
 
-def load_subgroup_test(context: "Context") -> Any:
+def load_subgroup_test(context: Context) -> Any:
     """A function from an affine point of the curve, not at infinity, to a bit."""
     module = context.load(Path(__file__).with_suffix(".low"), G=context.points())
     return getattr(module, _test_for(context))
 
 
-def _test_for(context: "Context") -> str:
+def _test_for(context: Context) -> str:
     curve = context.curve
     field, cofactor = curve.field, curve.cofactor
     if curve.weierstrass and cofactor % curve.order:
@@ -51,10 +48,13 @@ def _cofactor_is_subfield_group(curve: Curve) -> bool:
     return left == group.multiply(field.p + 1 - h, once)
 
 
-def _adds_all_points(context: "Context") -> bool:
+def _adds_all_points(context: Context) -> bool:
     """Whether the point functions hold outside the subgroup, and commute with the Frobenius map."""
-    book, p = context.book, context.curve.field.p
-    operations = ("add", "double", "from-affine", "to-affine")
-    formulas = [book.get(job(book, operation, context.main)) for operation in operations]
-    constants = (formulas[0].constants[name] for name in context.main.constants.names)
-    return all(int(x) < p for x in constants) and all(f.gap is Gap.NONE for f in formulas)
+    formulas, p = context.points().formulas, context.curve.field.p
+    for operation in ("add", "double", "from-affine", "to-affine"):
+        families = formulas.chosen(operation).exceptions.families
+        # The double of a point of order 2 is at infinity, which a zero denominator stands for.
+        is_harmless = operation == "double" and context.curve.weierstrass
+        if Family.OUTSIDE in families or (Family.ORDER_TWO in families and not is_harmless):
+            return False
+    return all(int(x) < p for x in formulas.constants.values())

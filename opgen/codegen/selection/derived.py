@@ -5,23 +5,30 @@ They compete with the library's, and are proved like them.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from opgen.algebra.solver import isolated
+from opgen.codegen.selection.coordinates import (
+    affine_coordinates,
+    consequences,
+    is_affine,
+    represent,
+)
 from opgen.codegen.selection.fractions import Fraction, Fractions
 from opgen.ir.elementary import elementary
-from opgen.ir.expression import Apply, Equation, Expression, value_of
-from opgen.ir.formula import Formula, Port, Space, inherited_constants
+from opgen.ir.expression import Apply, Equation, Expression
+from opgen.ir.formula import Formula, Port, inherited_constants
 from opgen.ir.model import Constants, Coordinates, Model
 from opgen.ir.operations import Op
 from opgen.ir.program import Program, ProgramBuilder, evaluate
+from opgen.ir.roles import ADD, CONVERT, DOUBLE, NEGATE, Role
 from opgen.passes.dead_code import remove_dead_code
 from opgen.passes.folding import fold_constants
 
-_CLAIMS: dict[str, Expression] = {
-    "add": Apply(Op.ADD, ("P1", "P2")),
-    "double": Apply(Op.MUL, (2, "P1")),
-    "negate": Apply(Op.NEG, ("P1",)),
-    "convert": "P1",
+_CLAIMS: dict[Role, Expression] = {
+    ADD: Apply(Op.ADD, ("P1", "P2")),
+    DOUBLE: Apply(Op.MUL, (2, "P1")),
+    NEGATE: Apply(Op.NEG, ("P1",)),
+    CONVERT: "P1",
 }
 
 Values = dict[str, Fraction]
@@ -31,36 +38,11 @@ class _Implicit(Exception):
     """The relations cannot be solved for what is wanted."""
 
 
-def is_affine(space: Coordinates) -> bool:
-    return space.variables == space.model.coordinates
-
-
-def same_coordinates(a: Space, b: Space) -> bool:
-    """Whether they represent points alike, whatever they are called."""
-    if isinstance(a, Coordinates) and isinstance(b, Coordinates):
-        return a.variables == b.variables and set(a.relations) == set(b.relations)
-    return a == b
-
-
-def homogeneous(model: Model) -> Coordinates:
-    """Projective coordinates for any model: x = U0/W, y = U1/W."""
-    letters = [name.upper() for name in model.coordinates]
-    taken = {*model.constants.names, *model.coordinates}
-    if not taken.isdisjoint([*letters, "Z"]) or "Z" in letters:
-        letters = [f"{name}top" for name in model.coordinates]
-    bottom = "Z" if "Z" not in (*letters, *taken) else "bottom"
-    relations = [
-        Equation(name, Apply(Op.DIV, (letter, bottom)))
-        for name, letter in zip(model.coordinates, letters, strict=True)
-    ]
-    return Coordinates("homogeneous", model, (*letters, bottom), tuple(relations))
-
-
 def derived_formulas(
-    role: str, inputs: Sequence[Coordinates], output: Coordinates
+    role: Role, inputs: Sequence[Coordinates], output: Coordinates
 ) -> Iterator[Formula]:
     """Whatever can be derived for this role between these coordinates."""
-    if role not in _CLAIMS or len(inputs) != 1 + (role == "add"):
+    if role not in _CLAIMS or len(inputs) != (2 if role == ADD else 1):
         return
     for rescale in (False,) if is_affine(output) else (False, True):
         try:
@@ -85,7 +67,7 @@ def with_affine_input(formula: Formula, port: Port, affine: Coordinates) -> Form
     results = builder.inline(formula.program, {**builder.scope, **operands})
     for name, result in zip(formula.program.outputs, results, strict=True):
         builder.bind(name, result)
-    lost = port.space not in (formula.space, *(p.space for p in (*ports, *formula.outputs)))
+    is_lost = port.space not in (formula.space, *(p.space for p in (*ports, *formula.outputs)))
     p = formula.characteristic
     program = fold_constants(elementary(builder.finish(formula.program.outputs), p), {}, p)
     return replace(
@@ -95,19 +77,21 @@ def with_affine_input(formula: Formula, port: Port, affine: Coordinates) -> Form
         conditions=tuple(c for c in formula.conditions if operands.keys().isdisjoint(c.names)),
         guarantees=tuple(g for g in formula.guarantees if operands.keys().isdisjoint(g.names)),
         own_constants=formula.own_constants
-        + (port.coordinates.own_constants if lost else Constants()),
+        + (port.coordinates.own_constants if is_lost else Constants()),
         properties=formula.properties & {"subgroup"},
         stated_cost="",
     )
 
 
+@lru_cache(maxsize=64)
 def representation(space: Coordinates) -> Program | None:
     """From affine coordinates to the variables, without a division if there is a way."""
-    affine = Coordinates("affine", space.model, space.model.coordinates)
-    conversions = list(derived_formulas("convert", [affine], space))
+    affine = affine_coordinates(space.model)
+    conversions = list(derived_formulas(CONVERT, [affine], space))
     return conversions[-1].program if conversions else None
 
 
+@lru_cache(maxsize=64)
 def differences(space: Coordinates) -> Program | None:
     """From the variables of P1 and P2, values that are all zero just if the points are equal.
 
@@ -128,7 +112,7 @@ def differences(space: Coordinates) -> Program | None:
 
 
 def _derive(
-    role: str, inputs: Sequence[Coordinates], output: Coordinates, rescale: bool
+    role: Role, inputs: Sequence[Coordinates], output: Coordinates, rescale: bool
 ) -> Formula:
     ports = tuple(Port(f"P{index + 1}", space) for index, space in enumerate(inputs))
     result = Port("P3", output)
@@ -137,7 +121,7 @@ def _derive(
     builder = ProgramBuilder([name for port in ports for name in port.variables], constants.names)
     ring = Fractions(builder)
     point = _apply_law(role, output.model, ring, [_coordinates_of(port, ring) for port in ports])
-    keeps_scale = role == "negate" and inputs[0] == output and not rescale
+    keeps_scale = role == NEGATE and inputs[0] == output and not rescale
     kept = _variables_of(ports[0], ring) if keeps_scale else {}
     values = _represent(output, ring, point, kept)
     if rescale:
@@ -145,7 +129,7 @@ def _derive(
         values = _represent(output, ring, point, dict.fromkeys(output.variables, scale))
     for name, value in zip(result.variables, _with_one_inversion(ring, values), strict=True):
         builder.bind(name, ring.emit(value))
-    source = "the coordinates' relations" if role == "convert" else "the model's affine law"
+    source = "the coordinates' relations" if role == CONVERT else "the model's affine law"
     return Formula(
         name=f"derived-{role}",
         space=home,
@@ -157,10 +141,10 @@ def _derive(
     )
 
 
-def _apply_law(role: str, model: Model, ring: Fractions, points: Sequence[Values]) -> Values:
-    if role == "convert":
+def _apply_law(role: Role, model: Model, ring: Fractions, points: Sequence[Values]) -> Values:
+    if role == CONVERT:
         return points[0]
-    law = {"add": model.addition, "double": model.doubling, "negate": model.negation}[role]
+    law = {ADD: model.addition, DOUBLE: model.doubling, NEGATE: model.negation}[role]
     operands = [value for point in points for value in point.values()]
     values = evaluate(law, ring, ring.scope() | dict(zip(law.inputs, operands, strict=True)))
     return {x: values[name] for x, name in zip(model.coordinates, law.outputs, strict=True)}
@@ -195,8 +179,8 @@ def _variables_of(port: Port, ring: Fractions) -> Values:
 def _coordinates_of(port: Port, ring: Fractions) -> Values:
     """The affine coordinates of an input."""
     wanted = port.coordinates.model.coordinates
-    known = _constants_of(port.coordinates, ring) | _variables_of(port, ring)
-    _deduce(port.coordinates.relations, ring, known)
+    given = _constants_of(port.coordinates, ring) | _variables_of(port, ring)
+    known = consequences(port.coordinates, ring, given)
     if not known.keys() >= set(wanted):
         raise _Implicit
     return {name: known[name] for name in wanted}
@@ -207,26 +191,8 @@ def _represent(
 ) -> list[Fraction]:
     """The variables of `point`. One that the relations leave free comes from `scales`, or is 1."""
     known = _constants_of(space, ring) | point
-    _deduce(space.relations, ring, known)
-    while free := [name for name in reversed(space.variables) if name not in known]:
-        scale = max(free, key=lambda name: sum(name in r.names for r in space.relations))
-        known[scale] = scales.get(scale, ring.integer(1))
-        _deduce(space.relations, ring, known)
-    return [known[name] for name in space.variables]
+    return represent(space, ring, known, lambda name: scales.get(name, ring.integer(1)))
 
 
 def _constants_of(space: Coordinates, ring: Fractions) -> Values:
     return {name: ring.value(name) for name in space.constants.names}
-
-
-def _deduce(relations: Sequence[Equation], ring: Fractions, known: Values) -> None:
-    """Add to `known` each name that stands once in a relation whose other names are known."""
-    for relation in [*relations] * len(relations):
-        unknown = [name for name in relation.names if name not in known]
-        if len(unknown) != 1:
-            continue
-        (name,) = unknown
-        for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
-            value = isolated(name, side, other)
-            if value is not None and name not in Equation(value, 0).names:
-                known[name] = value_of(value, ring, known)

@@ -1,4 +1,4 @@
-"""The plan of `machine.low`: the registers' first values, and the way back to an affine point."""
+"""Loads `machine.low`: the registers' first values, and the way back to an affine point."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,18 +13,21 @@ from opgen.codegen.algorithms.atomic.roles import Roles, roles_of
 from opgen.codegen.algorithms.recoding.integers import integers
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.program import Lowering
-from opgen.codegen.selection.derived import derived_formulas, is_affine
+from opgen.codegen.lowering.structs import FLAG
+from opgen.codegen.selection.coordinates import affine_coordinates, is_affine
+from opgen.codegen.selection.derived import derived_formulas
 from opgen.errors import InputError
 from opgen.ir.expression import Expression
 from opgen.ir.plan import Plan
 from opgen.ir.program import ProgramBuilder
+from opgen.ir.roles import CONVERT
 from opgen.low import Value
 
 _MOST_REGISTERS = 256  # an index is a byte
 
 
 def build(context: Context, argument: str | None) -> Built:
-    plan, constants = packed_plan(context.book, argument)
+    plan, constants = packed_plan(context.selector, argument)
     roles = roles_of(plan)
     code = Microcode(plan, roles)
     if code.size > _MOST_REGISTERS:
@@ -63,26 +66,28 @@ class StoredPoints:
 
     def from_affine(self, point: str, affine: Value) -> dict[str, Value]:
         """The variables of `point`, proved to meet what the plan assumes of them."""
-        book, space = self._context.book, self._stored.coordinates(point)
+        selector, space = self._context.selector, self._stored.coordinates(point)
         if is_affine(space):
             return dict(zip(self.variables(point), affine, strict=False))
-        formula = next(derived_formulas("convert", [book.affine], space), None)
+        formula = next(derived_formulas(CONVERT, [affine_coordinates(space.model)], space), None)
         if formula is None:
             cause = f"no conversion from affine to `{space.name}` coordinates follows from them"
             raise InputError(cause, "state each relation so that it gives one variable")
         own = dict(zip(self.variables(point), formula.program.outputs, strict=True))
         assumed = (c for c in self._stored.conditions if own.keys() & c.names)
         guarantees = tuple(c.renamed(lambda name: own.get(name, name)) for c in assumed)
-        chosen = book.take(f"atomic: {point} from affine", replace(formula, guarantees=guarantees))
-        return dict(zip(own, self._context.inline(chosen, affine), strict=False))
+        chosen = selector.exactly(
+            f"atomic: {point} from affine", replace(formula, guarantees=guarantees)
+        )
+        return dict(zip(own, self._context.functions.inline(chosen, affine), strict=False))
 
     def to_affine(self, point: str, variables: Sequence[Value]) -> Any:
         context, space = self._context, self._stored.coordinates(point)
-        struct = context.type_of(space)
-        value = struct(*variables, *[0] * (len(struct.members) - len(variables)))
+        struct = context.structs.of(space)
+        value = struct(*variables, 0) if FLAG in struct.members else struct(*variables)
         if is_affine(space):
             return value
-        return context.apply("convert", value, to=context.type_of(context.book.affine))
+        return context.functions.apply("convert", value, to=context.structs.Affine)
 
     def values(self, wanted: Sequence[Expression], given: Mapping[str, Value]) -> Sequence[Value]:
         builder = ProgramBuilder(list(given), list(self._constants))

@@ -7,18 +7,25 @@ from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.methods import Method, cheapest, count_of_points, load_method
 from opgen.codegen.algorithms.recoding.windows import Window
+from opgen.codegen.algorithms.shapes import (
+    is_ordinary_binary,
+)
 from opgen.codegen.algorithms.windows.sliding import load_windowed, windows
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.selection.book import Job, is_projective
+from opgen.codegen.selection.coordinates import is_projective
+from opgen.codegen.selection.jobs import Job
+from opgen.codegen.selection.workload import Workload
 from opgen.ir.model import Coordinates
+from opgen.ir.roles import CONVERT, HALVE
 from opgen.low import Module
 
 _SOURCE = Path(__file__).with_suffix(".low")
 _MONTGOMERY = Path(__file__).with_name("montgomery_halving.low")
+_WORKLOAD = Workload("halve-and-add", {"mixed-add": 1, "add": 0.3})
 
 
 def halving_unmet(curve: Curve) -> str | None:
-    if curve.model.name != "binary":
+    if not is_ordinary_binary(curve):
         return "a curve y^2 + x*y = x^3 + a*x^2 + b in characteristic 2"
     if curve.field.m % 2 == 0:
         return f"a field of odd degree, and m = {curve.field.m}"
@@ -28,20 +35,20 @@ def halving_unmet(curve: Curve) -> str | None:
 
 
 def _halving_price(context: Context, space: Coordinates) -> float:
-    return context.book.price(Job("halve", (space,), space))
+    return context.selector.price(Job(HALVE, (space,), space))
 
 
 def _halving_coordinates(context: Context) -> Coordinates:
-    book = context.book
-    spaces = (x for x in book.systems.values() if not is_projective(x))
-    able = [x for x in spaces if book.has(Job("halve", (x,), x))] or [book.affine]
+    selector = context.selector
+    spaces = (x for x in selector.systems.values() if not is_projective(x))
+    able = [x for x in spaces if selector.has(Job(HALVE, (x,), x))] or [selector.affine]
     return min(able, key=lambda space: _halving_price(context, space))
 
 
 def halve_and_add(context: Context, G: Module, window: Window, halvings: int) -> Method:
     """For integers below 2^halvings."""
     space, count = _halving_coordinates(context), len(window.multiples)
-    Halved = context.type_of(space)
+    Halved = context.structs.of(space)
 
     def load() -> object:
         module = load_windowed(context, window, 1 << halvings, _SOURCE, G=G, Halved=Halved)
@@ -51,7 +58,7 @@ def halve_and_add(context: Context, G: Module, window: Window, halvings: int) ->
     price = halvings * _halving_price(context, space) + additions * context.price("mixed-add", G)
     price += 2 * (count - 1) * context.price("add", G)
     if Halved is not context.points("affine").Point:
-        price += context.book.price(Job("convert", (context.book.affine,), space)) + additions
+        price += context.selector.price(Job(CONVERT, (context.selector.affine,), space)) + additions
     summary = (
         f"halve-and-add with signed windows of width {window.width} ({count_of_points(count)})"
     )
@@ -66,7 +73,7 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
         module = load_method(context, "halving_", _MONTGOMERY, G=G, HALVINGS=halvings)
         return module.montgomery
 
-    step = _halving_price(context, context.book.affine)
+    step = _halving_price(context, context.selector.affine)
     step += math.fsum(
         context.price(operation, G) for operation in ("mixed-add", "double", "to-affine")
     )
@@ -75,7 +82,7 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
 
 
 def _build_halve_and_add(context: Context, options: Options) -> Built:
-    G, bits = context.points({"mixed-add": 1, "add": 0.3}), context.curve.order.bit_length()
+    G, bits = context.points(_WORKLOAD), context.curve.order.bit_length()
     methods = (halve_and_add(context, G, window, bits) for window in windows(2, options))
     return cheapest(methods, options).built(context)
 

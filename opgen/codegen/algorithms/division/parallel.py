@@ -17,12 +17,12 @@ from opgen.codegen.algorithms.division.halving import (
     montgomery_halving,
 )
 from opgen.codegen.algorithms.division.thirding import third_and_add, thirding_unmet
-from opgen.codegen.algorithms.ladder import load_ladder
+from opgen.codegen.algorithms.ladder import ladder_job, load_ladder
 from opgen.codegen.algorithms.methods import Method, cheapest, load_method, settings
 from opgen.codegen.algorithms.recoding.windows import digit_count
 from opgen.codegen.algorithms.windows.sliding import horner_methods, windows
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.selection.book import Job
+from opgen.codegen.lowering.encoding import encoding_of
 from opgen.errors import InputError
 
 _SOURCE = Path(__file__).with_suffix(".low")
@@ -39,15 +39,14 @@ def _halving(context: Context, options: Options, bound: int, split: int) -> Halv
 
 
 def _ladders(context: Context, options: Options, bound: int, split: int) -> Halves:
-    book, bits, A = context.book, bound.bit_length(), context.points("affine")
-    line = book.coordinates("xz")
-    price = bits * _TWO_LANES * book.price(Job("ladder-step", (book.affine, line, line), line))
+    selector, bits, A = context.selector, bound.bit_length(), context.points("affine")
+    price = bits * _TWO_LANES * selector.price(ladder_job(context))
 
     def load() -> object:
         S, ladder = context.scalars, load_ladder(context, bits)
         return lambda k, P: ladder.multiply(S.Scalar([*k.limbs, 0, 0][: S.WORDS]), P)
 
-    ladder = Method("a Montgomery ladder", price + book.cost_model["I"], 2, A, load, 1, True)
+    ladder = Method("a Montgomery ladder", price + selector.cost_model["I"], 2, A, load, 1, True)
     return [ladder], [montgomery_halving(context, split)]
 
 
@@ -113,7 +112,7 @@ class _Parallel:
             f"{stem}_",
             _SOURCE,
             G=context.points(),
-            E=context.encoding,
+            E=encoding_of(context),
             JOB=job,
             DIVISOR=low.divisor,
             high_product=high.load(),

@@ -6,14 +6,18 @@ from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.methods import Method, cheapest, count_of_points, normalising_price
 from opgen.codegen.algorithms.recoding.windows import Window, digit_count
+from opgen.codegen.algorithms.shapes import (
+    coefficient,
+    is_ordinary_ternary,
+)
 from opgen.codegen.algorithms.windows.sliding import load_windowed, multiples_price, windows
 from opgen.codegen.lowering.context import Context
 
 
 def thirding_unmet(curve: Curve) -> str | None:
-    if curve.model.name != "ternary":
+    if not is_ordinary_ternary(curve):
         return "a curve y^2 = x^3 + a*x^2 + b in characteristic 3"
-    a, m = curve.parameters["a"], curve.field.m
+    a, m = coefficient(curve, "a2"), curve.field.m
     if a == -1:
         return None if m % 2 else f"a field of odd degree when a = -1, and m = {m}"
     if a != 1:

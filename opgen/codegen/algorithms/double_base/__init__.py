@@ -20,9 +20,16 @@ from opgen.codegen.algorithms.methods import Method, load_method, scalar_integer
 from opgen.codegen.algorithms.recoding.chains import Chains
 from opgen.codegen.algorithms.recoding.windows import digit_count
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.selection.book import FormulaBook, Job, is_projective
-from opgen.codegen.selection.workload import job
+from opgen.codegen.selection.coordinates import is_projective
+from opgen.codegen.selection.jobs import Job
+from opgen.codegen.selection.jobs import NoFormula as NoFormula
+from opgen.codegen.selection.selector import Selector
 from opgen.ir.model import Coordinates
+from opgen.ir.roles import CONVERT, TRIPLE, Role, multiple_by
+from opgen.ir.roles import DOUBLE as DOUBLE
+from opgen.ir.roles import HALVE as HALVE
+from opgen.ir.roles import LADDER_STEP as LADDER_STEP
+from opgen.ir.roles import RECOVER as RECOVER
 
 Step = tuple[int, int]  # doublings and triplings
 _DOUBLING, _TRIPLING = (1, 0), (0, 1)
@@ -31,9 +38,8 @@ _TYPICAL_RUNS = [(3, 0), (2, 2), (4, 1), (0, 2)]
 _SAMPLES = 8
 
 
-def _role(step: Step) -> str:
-    factor = 2 ** step[0] * 3 ** step[1]
-    return {2: "double", 3: "triple"}.get(factor, f"U = {factor}*P")
+def _role(step: Step) -> Role:
+    return multiple_by(2 ** step[0] * 3 ** step[1])
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Runs:
     inner: Coordinates
     price_of: Callable[[Job], float | None]
 
-    def _price(self, role: str, source: Coordinates, target: Coordinates) -> float:
+    def _price(self, role: Role, source: Coordinates, target: Coordinates) -> float:
         price = self.price_of(Job(role, (source,), target))
         return float("inf") if price is None else price
 
@@ -72,7 +78,7 @@ class Runs:
         total = 0.0
         for (a, b), price in self.endings.items():
             if a <= doublings and b <= triplings:
-                total = self._price("convert", self.home, self.inner) + price
+                total = self._price(CONVERT, self.home, self.inner) + price
                 doublings, triplings = doublings - a, triplings - b
                 break
         for (a, b), price in self.steps.items():
@@ -81,16 +87,18 @@ class Runs:
         return total
 
 
-def _cheapest_coordinates(book: FormulaBook) -> str:
+def _cheapest_coordinates(selector: Selector) -> str:
     """The names of the coordinates for additions and for runs, or nothing if no formula triples."""
-    spaces = [space for space in book.systems.values() if is_projective(space)]
-    inners = [space for space in spaces if book.estimate(job(book, "triple", space))]
+    spaces = [x for x in selector.systems.values() if is_projective(x)]
+    inners = [space for space in spaces if selector.estimate(selector.job("triple", space))]
     prices = {}
     for home, inner in product(spaces, inners):
-        if home == inner or book.estimate(Job("triple", (inner,), home)):
-            runs, addition = Runs(home, inner, book.estimate), job(book, "mixed-add", home)
+        if home == inner or selector.estimate(Job(TRIPLE, (inner,), home)):
+            runs, addition = Runs(home, inner, selector.estimate), selector.job("mixed-add", home)
             price = fmean(runs.price(*run) for run in _TYPICAL_RUNS)
-            prices[f"{home.name} {inner.name}"] = price + (book.estimate(addition) or float("inf"))
+            prices[f"{home.name} {inner.name}"] = price + (
+                selector.estimate(addition) or float("inf")
+            )
     return min(prices, key=prices.__getitem__, default="")
 
 
@@ -105,16 +113,18 @@ def _best_chains(order: int, options: Options, price: Callable[[int, int], float
 
 
 def _build(context: Context, options: Options) -> Built:
-    book = context.book
-    names = book.decide("coordinates for double-base", lambda: _cheapest_coordinates(book)).split()
+    selector = context.selector
+    names = selector.pins.decide(
+        "coordinates for double-base", lambda: _cheapest_coordinates(selector)
+    ).split()
     G = context.points(names[0]) if names else context.points()
 
     def price_of(wanted: Job) -> float | None:
-        if wanted.role == "triple" and not names:
+        if wanted.role == TRIPLE and not names:
             return context.price("double", G) + context.price("add", G)
-        return book.price(wanted) if book.has(wanted) else None
+        return selector.price(wanted) if selector.has(wanted) else None
 
-    runs = Runs(G.space, book.coordinates(names[1]) if names else G.space, price_of)
+    runs = Runs(G.space, selector.coordinates(names[1]) if names else G.space, price_of)
     addition = context.price("mixed-add", G)
     chains = _best_chains(context.curve.order, options, lambda a, b: runs.price(a, b) + addition)
     module = load_method(
@@ -122,7 +132,7 @@ def _build(context: Context, options: Options) -> Built:
         "double_base_",
         Path(__file__).with_name("double_base.low"),
         G=G,
-        Inner=context.type_of(runs.inner),
+        Inner=context.structs.of(runs.inner),
         C=chains.recoder(scalar_integers(context)),
         steps=[(*step, _role(step)) for step in runs.steps],
         endings=[(*step, _role(step)) for step in runs.endings],

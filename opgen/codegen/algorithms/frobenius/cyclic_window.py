@@ -16,10 +16,12 @@ from opgen.codegen.algorithms.methods import (
 from opgen.codegen.algorithms.recoding.frobenius import frobenius_ring
 from opgen.codegen.algorithms.recoding.patterns import first_patterns, match_order, mean_matches
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.selection.workload import Workload
 
 _LARGEST_DEGREE = 64  # a column of bits is one word
 _LARGEST_TABLE = 400
 _LARGEST_TABLE_UNASKED = 23
+_WORKLOAD = Workload("cyclic-window", {"double": 1, "mixed-add": 1.5})
 
 
 def _unmet(curve: Curve) -> str | None:
@@ -34,10 +36,7 @@ def _unmet(curve: Curve) -> str | None:
 def _method(context: Context, table_size: int) -> Method:
     ring = frobenius_ring(context.curve)
     assert ring
-    G, patterns = (
-        context.points({"double": 1, "mixed-add": 1.5}),
-        first_patterns(ring.m, table_size),
-    )
+    G, patterns = context.points(_WORKLOAD), first_patterns(ring.m, table_size)
 
     def load() -> object:
         # Clearing a pattern's top bit leaves an earlier pattern.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
+from opgen.codegen.algorithms.frobenius.roles import tau_role, zeta_role
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
@@ -23,23 +24,27 @@ from opgen.codegen.algorithms.recoding.tau_digits import (
     smart_digits,
     units,
 )
+from opgen.codegen.algorithms.shapes import (
+    is_ordinary_binary,
+    is_ternary_koblitz,
+)
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
 
 _SMART = Path(__file__).with_name("tau_smart.low")
 _WINDOWS = Path(__file__).with_name("tau_windows.low")
-TAU = "U = tau(P)"
 _WIDTHS = {2: (range(2, 10), 7), 3: (range(2, 8), 6)}  # those possible, and the widest unasked
 
 
 def supersingular_unmet(curve: Curve) -> str | None:
-    if curve.model.name != "supersingular":
+    if not is_ternary_koblitz(curve):
         return "a supersingular curve y^2 = x^3 - x ± 1 in characteristic 3"
     return None if frobenius_ring(curve) else "an order that does not divide that of E(GF(3))"
 
 
 def _koblitz_unmet(curve: Curve) -> str | None:
-    if curve.model.name in ("binary", "supersingular") and frobenius_ring(curve):
+    if (is_ordinary_binary(curve) or is_ternary_koblitz(curve)) and frobenius_ring(curve):
         return None
     return "a Koblitz curve: y^2 + x*y = x^3 + a*x^2 + 1 with a = 0 or 1, or y^2 = x^3 - x ± 1"
 
@@ -59,6 +64,8 @@ def load_tau(
         source,
         X=digits.recoder(scalar_integers(context)),
         UNITS=len(units(digits.ring)),
+        TAU=tau_role(context.curve),
+        ZETA=zeta_role(context.curve) if context.curve.field.p == 3 else None,
         **parameters,
     )
 
@@ -72,7 +79,7 @@ def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
         return module.windows_vartime
 
     summary = f"a tau-adic non-adjacent form of width {width} ({count_of_points(count)})"
-    fixed = sum(recipe.shift for recipe in recipes) * context.price(TAU, G)
+    fixed = sum(recipe.shift for recipe in recipes) * context.price(tau_role(context.curve), G)
     fixed += len(recipes) * context.price("mixed-add", G)
     for T, conversion, addition in table_forms(context, G, count):
         yield Method(
@@ -82,13 +89,14 @@ def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
 
 def _build_window(context: Context, options: Options) -> Built:
     widths = settings("--window", options.window, *_WIDTHS[context.curve.field.p])
-    G = context.points({TAU: 1, "mixed-add": 0.4 if options.window == 2 else 0.25})
+    name, additions = ("tau-naf", 0.4) if options.window == 2 else ("tau-window", 0.25)
+    G = context.points(Workload(name, {tau_role(context.curve): 1, "mixed-add": additions}))
     methods = (method for width in widths for method in _windows(context, G, width))
     return cheapest(methods, options).built(context)
 
 
 def _build_smart(context: Context, options: Options) -> Built:
-    G = context.points({TAU: 1, "mixed-add": 2 / 3})
+    G = context.points(Workload("tau-smart", {tau_role(context.curve): 1, "mixed-add": 2 / 3}))
     module = load_tau(context, "smart", smart_digits(ring_of(context)), _SMART, G=G)
     summary = "a tau-adic expansion with the digits 0, 1 and -1"
     return Method(summary, 0, 1, G, lambda: module.smart_vartime).built(context)

@@ -7,7 +7,8 @@ from itertools import permutations
 from pathlib import Path
 
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
-from opgen.codegen.algorithms.frobenius.tau import TAU, load_tau, ring_of, supersingular_unmet
+from opgen.codegen.algorithms.frobenius.roles import one_plus_mu_tau_role, tau_role
+from opgen.codegen.algorithms.frobenius.tau import load_tau, ring_of, supersingular_unmet
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
@@ -24,9 +25,10 @@ from opgen.codegen.algorithms.recoding.tau_digits import (
     one_plus_mu_tau,
 )
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.selection.jobs import Operation
+from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
 
-_ONE_PLUS_MU_TAU = "U = P + mu*tau(P)"
 _WIDTHS = range(2, 8)  # wider digits outgrow a word
 
 
@@ -41,7 +43,7 @@ def _generators(context: Context, G: Module) -> list[_Generator]:
     other = one_plus_mu_tau(ring_of(context))
     return [
         _Generator(MINUS_TWO, "-2", context.price("double", G)),
-        _Generator(other, "1 + mu*tau", context.price(_ONE_PLUS_MU_TAU, G)),
+        _Generator(other, "1 + mu*tau", context.price(one_plus_mu_tau_role(context.curve), G)),
     ]
 
 
@@ -54,7 +56,7 @@ def _method(
     phi: _Generator,
     psi: _Generator,
 ) -> Method:
-    ring, weights = ring_of(context), context.book.cost_model
+    ring, weights = ring_of(context), context.selector.cost_model
     phi_powers, psi_powers = (exponent_bound(x.value, width) for x in (phi, psi))
     points = phi_powers if has_table else 1
 
@@ -67,6 +69,7 @@ def _method(
             G=G,
             T=context.points("affine"),
             PHI_IS_MINUS_TWO=phi.value == MINUS_TWO,
+            ONE_PLUS_MU_TAU=one_plus_mu_tau_role(context.curve),
             PHI_POWERS=phi_powers,
             PSI_POWERS=psi_powers,
             BASES=normal_basis(context.curve.field) if converts else None,
@@ -80,18 +83,25 @@ def _method(
     if converts:
         price += (digits + points) * 2 * ring.m * weights["A"]
     else:
-        price += passes * ring.m * context.price(TAU, G)
+        price += passes * ring.m * context.price(tau_role(context.curve), G)
     summary = (
         f"factored tau-adic digits of width {width}, with phi = {phi.name} and psi = {psi.name}"
     )
-    summary += ", through a normal basis" * converts + f" ({count_of_points(points)})"
+    if converts:
+        summary += ", through a normal basis"
+    summary += f" ({count_of_points(points)})"
     return Method(summary, price, points, G, load)
 
 
 def _build(has_table: bool, context: Context, options: Options) -> Built:
     def methods() -> Iterator[Method]:
         converts = options.basis_conversion
-        G = context.points({TAU: 0.0 if converts else 2, "mixed-add": 0.25, _ONE_PLUS_MU_TAU: 0.02})
+        counts: dict[Operation, float] = {
+            tau_role(context.curve): 0 if converts else 2,
+            "mixed-add": 0.25,
+            one_plus_mu_tau_role(context.curve): 0.02,
+        }
+        G = context.points(Workload("factored digits", counts))
         for width in settings("--window", options.window, _WIDTHS):
             for phi, psi in permutations(_generators(context, G)):
                 yield _method(context, G, has_table, converts, width, phi, psi)

@@ -1,30 +1,21 @@
 """The eta_T and modified Tate pairings on y^2 = x^3 - x + b over GF(3^m), for `--pairing`."""
 
-from collections.abc import Iterable, Iterator
+from functools import partial
 from math import gcd
 from pathlib import Path
 from typing import Any
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.pairing import Pairing
+from opgen.codegen.algorithms.pairing.jobs import formulas_for, jobs, tower
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.lowering.encoding import encoding_of
 from opgen.errors import InputError
 from opgen.ir.formula import Formula
-from opgen.ir.model import Tower
-from opgen.ir.notation import format_equation
-from opgen.library import library
+from opgen.ir.model import Tower as Tower
+from opgen.ir.notation import format_equation as format_equation
+from opgen.library import library as library
 
-_TOWER = "gf3-6"
-# What pairing.low needs, as the givens and the claim of a formula. The cheapest such one is used.
-_JOBS = {
-    "multiply": "C = A*B",
-    "multiply_sparse": "B = -r0^2 + yp*yq*sigma - r0*rho - rho^2; C = A*B",
-    "cube": "C = A^3",
-    "conjugate": "C = conj(A)",
-    "root_q": "power_q(C) = A",
-    "to_unitary": "C*A = conj(A)",
-    "power_q_plus_one": "A*conj(A) = 1; C = A*power_q(A)",
-}
 _TYPED = ("eta_t", "eta_t_with_roots", "tate", "final_exponentiation")
 
 
@@ -50,7 +41,7 @@ def require(curve: Curve) -> None:
 
 def reference(curve: Curve) -> Pairing:
     """The pairings from their definitions, to test generated code against."""
-    return Pairing(curve, _tower())
+    return Pairing(curve, tower())
 
 
 def exports(context: Context) -> dict[str, object]:
@@ -61,33 +52,21 @@ def exports(context: Context) -> dict[str, object]:
     epsilon = 1 if curve.field.m % 6 == 1 else -1
     signs = {"b": curve.field.integer(b), "e": curve.field.integer(epsilon * b)}
 
-    def formula(job: str) -> Any:
-        book = context.book
-        chosen = book.cheapest(f"pairing {job}", lambda: _candidates(job, book.inputs), signs)
-        return context.function(chosen)
+    def formula(job: Formula) -> Any:
+        candidates = partial(formulas_for, job, context.selector.inputs)
+        return context.functions.of(
+            context.selector.cheapest(f"pairing {job.name}", candidates, signs)
+        )
 
     module = context.load(
         Path(__file__).with_name("pairing.low"),
         prefix="pairing_",
-        Value=context.type_of(_tower(), "PairingValue"),
-        encoding=context.encoding,
+        Value=context.structs.of(tower(), "PairingValue"),
+        encoding=encoding_of(context),
         m=curve.field.m,
         b=b,
         epsilon=epsilon,
-        **{job: formula(job) for job in _JOBS},
+        **{job.name: formula(job) for job in jobs()},
     )
     functions = {name: getattr(module, name) for name in (*_TYPED, "eta_t_bytes", "tate_bytes")}
     return functions | {"pairing_encode": module.encode}
-
-
-def _tower() -> Tower:
-    towers = (space for space in library().all_definitions() if isinstance(space, Tower))
-    return next(tower for tower in towers if tower.name == _TOWER)
-
-
-def _candidates(job: str, inputs: Iterable[Formula]) -> Iterator[Formula]:
-    tower = _tower()
-    for formula in (*inputs, *library().formulas(f"{_TOWER}/")):
-        statement = "; ".join(map(format_equation, formula.givens + formula.claims))
-        if formula.space == tower and statement == _JOBS[job] and not formula.conditions:
-            yield formula

@@ -1,6 +1,6 @@
 """Gallant, Lambert and Vanstone's method: an automorphism of the curve halves the doublings."""
 
-import re
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from math import isqrt
@@ -15,10 +15,14 @@ from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.recoding.integers import integers
 from opgen.codegen.algorithms.windows.odd_digits import Layout, cheapest_layout, widths
 from opgen.codegen.lowering.context import Context
-from opgen.ir.claim import signature
+from opgen.codegen.selection.chosen import constants_on
+from opgen.codegen.selection.coordinates import is_affine
+from opgen.codegen.selection.models import library_formulas
+from opgen.codegen.selection.torsion import has_full_torsion
+from opgen.errors import InputError
 from opgen.ir.formula import Formula
 from opgen.ir.program import evaluate
-from opgen.library import library
+from opgen.ir.roles import image_under, role_of
 
 Vector = tuple[int, int]
 
@@ -54,14 +58,12 @@ def _root_that_gives(curve: Curve, image: Point, second_image: Point) -> int | N
 def _automorphisms(curve: Curve) -> list[Formula]:
     """The library's affine formulas for maps that have such an eigenvalue on this curve."""
     found = []
-    for formula in library().formulas(f"{curve.model.name}/affine/"):
-        is_map = re.fullmatch(r"U = \w+\(P\)", signature(formula))
-        if is_map and all(map(formula.shares_model_with, formula.outputs)):
-            try:
-                if _eigenvalue(curve, formula, curve.constants_for(formula)):
+    for formula in library_formulas(curve):
+        is_map = len(formula.maps) == 1 and role_of(formula) == image_under(formula.maps[0])
+        if is_map and all(is_affine(port.coordinates) for port in formula.inputs + formula.outputs):
+            with suppress(UnmetAssumption):
+                if _eigenvalue(curve, formula, constants_on(curve, formula, {})):
                     found.append(formula)
-            except UnmetAssumption:
-                continue
     return found
 
 
@@ -82,9 +84,11 @@ def short_basis(n: int, eigenvalue: int) -> tuple[Vector, Vector]:
 
 def _build(context: Context, options: Options) -> Built:
     curve, n = context.curve, context.curve.order
-    chosen = context.book.cheapest("automorphism", lambda: _automorphisms(curve))
+    chosen = context.selector.cheapest("automorphism", lambda: _automorphisms(curve))
     eigenvalue = _eigenvalue(curve, chosen.formula, chosen.constants)
-    assert eigenvalue
+    if eigenvalue is None:
+        cause = "the formula recorded for `automorphism` is not one"
+        raise InputError(cause, "choose the formulas anew, as `opgen vendor --update` does")
     u, v = short_basis(n, eigenvalue)
     largest = 2 * int(_ROUNDING_ERROR * max(abs(u[i]) + abs(v[i]) for i in (0, 1))) + 1
     shortest = isqrt(_dot(u, u) // 2)
@@ -97,7 +101,7 @@ def _build(context: Context, options: Options) -> Built:
         T=context.points("affine"),
         Z=integers(n.bit_length() + 1),
         layout=layout,
-        automorphism=context.function(chosen),
+        automorphism=context.functions.of(chosen),
         EIGENVALUE=eigenvalue,
         BASIS=(u, v),
     )
@@ -107,6 +111,9 @@ def _build(context: Context, options: Options) -> Built:
 def _unmet(curve: Curve) -> str | None:
     if curve.order < _SMALLEST_ORDER or not _automorphisms(curve):
         return "an automorphism of order 3, 4 or 6, as y^2 = x^3 + b and y^2 = x^3 + a*x may have"
+    if has_full_torsion(curve):
+        # The automorphism then has two eigenvalues on the points that decoding accepts.
+        return "a single subgroup of order n, and this curve has all n^2 points of order dividing n"
     return None
 
 

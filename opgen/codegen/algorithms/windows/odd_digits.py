@@ -64,13 +64,13 @@ def cheapest_layout(context: Context, layouts: Iterable[Layout]) -> Layout:
 
 
 def _price(context: Context, layout: Layout) -> float:
-    points, weights = context.points(), context.book.cost_model
+    points, weights = context.points(), context.selector.cost_model
 
     def price(operation: str) -> float:
         return context.price(operation, points)
 
     lookups = layout.parts * layout.windows
-    members = len(context.book.affine.variables if layout.is_affine else points.space.variables)
+    members = len(context.selector.affine.variables if layout.is_affine else points.space.variables)
     total = (layout.windows - 1) * layout.width * price("double")
     total += (layout.entries - 1) * price("add")
     total += lookups * layout.entries * members * weights["A"] / 4

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.methods import (
     Method,
@@ -15,11 +16,17 @@ from opgen.codegen.algorithms.methods import (
     table_forms,
 )
 from opgen.codegen.algorithms.recoding.windows import Window, digit_count
+from opgen.codegen.algorithms.shapes import (
+    is_ordinary_ternary,
+    is_ternary_koblitz,
+)
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
 
 _SOURCE = Path(__file__).with_suffix(".low")
 _WIDTHS = {2: (range(2, 11), 7), 3: (range(1, 7), 4)}  # those possible, and the widest unasked
+_TRIPLINGS = Workload("triple-and-add", {"triple": 1, "mixed-add": 0.3})
 
 
 def windows(base: int, options: Options) -> list[Window]:
@@ -28,14 +35,18 @@ def windows(base: int, options: Options) -> list[Window]:
 
 def step_price(context: Context, G: Module, base: int) -> float:
     """Of base*Q."""
-    if base == 3 and G.plan.has("triple"):
+    if base == 2:
+        return context.price("double", G)
+    if G.formulas.has("triple"):
         return context.price("triple", G)
-    return context.price("double", G) + (base - 2) * context.price("add", G)
+    return context.price("double", G) + context.price("add", G)
 
 
 def multiples_price(context: Context, G: Module, window: Window) -> float:
     count = len(window.multiples)
-    return (count > 1) * step_price(context, G, window.base) + (count - 1) * context.price("add", G)
+    if count == 1:
+        return 0
+    return step_price(context, G, window.base) + (count - 1) * context.price("add", G)
 
 
 def load_windowed(
@@ -67,10 +78,16 @@ def horner_methods(context: Context, G: Module, window: Window, bound: int) -> I
 
 
 def _build(base: int, context: Context, options: Options) -> Built:
-    G = context.points() if base == 2 else context.points({"triple": 1, "mixed-add": 0.3})
+    G = context.points() if base == 2 else context.points(_TRIPLINGS)
     bound = context.curve.order
     methods = (m for w in windows(base, options) for m in horner_methods(context, G, w, bound))
     return cheapest(methods, options).built(context)
+
+
+def _tripling_unmet(curve: Curve) -> str | None:
+    if is_ordinary_ternary(curve) or is_ternary_koblitz(curve):
+        return None
+    return "a curve y^2 = x^3 + a*x^2 + b or y^2 = x^3 - x ± 1 in characteristic 3"
 
 
 ALGORITHMS = [
@@ -88,11 +105,7 @@ ALGORITHMS = [
         source="Negre and Robert, Algorithms 5 and 6",
         constant_time=False,
         build=partial(_build, 3),
-        unmet=lambda curve: (
-            None
-            if curve.model.name in ("ternary", "supersingular")
-            else "a curve y^2 = x^3 + a*x^2 + b or y^2 = x^3 - x ± 1 in characteristic 3"
-        ),
+        unmet=_tripling_unmet,
         options=("window", "max_points"),
     ),
 ]
