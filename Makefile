@@ -28,6 +28,7 @@ lint: setup
 	$(BIN)/python tools/lint_low.py opgen tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python tools/import_circles.py opgen
 
 clean:
 	rm -rf .venv build
