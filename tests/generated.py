@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from opgen.algebra.encoding import decode_point, encode_point, encode_scalar
-from opgen.check.build import Toolchain, build, missing_features
+from opgen.check.build import build
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import run_suites
+from opgen.check.toolchains import Toolchain, missing_features
 from opgen.check.trial import Reference
 from opgen.codegen.generate import generate
 from opgen.low import Failure

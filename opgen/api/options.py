@@ -96,6 +96,7 @@ class AtomicOptions(TableOptions, total=False):
 
 class CheckOptions(TypedDict, total=False):
     constant_time: Annotated[bool, Flag("Also look for leaks, under Valgrind.")]
+    emulator: Annotated[str, Flag("What runs the programs of a cross compiler in $CC.", "CMD")]
 
 
 class BenchOptions(TypedDict, total=False):

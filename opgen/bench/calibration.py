@@ -8,8 +8,8 @@ from opgen.algebra.curve import Curve
 from opgen.backends import print_c, print_rust
 from opgen.bench.measure import SECONDS
 from opgen.bench.meter import Meter
-from opgen.check.build import default_toolchain, fastest_path
 from opgen.check.outputs import Generated
+from opgen.check.toolchains import default_toolchain, fastest_path
 from opgen.codegen.files import constants_of
 from opgen.codegen.manifest import Manifest, curve_record, describe_exports
 from opgen.kernels.runtime import Kernels, runtime_for

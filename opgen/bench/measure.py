@@ -14,8 +14,8 @@ from opgen.bench.counting import OperationCounter
 from opgen.bench.meter import Meter, Samples
 from opgen.bench.regenerating import is_same_code
 from opgen.bench.threads import with_workers, worker_function
-from opgen.check.build import default_toolchain, fastest_path
 from opgen.check.outputs import Generated
+from opgen.check.toolchains import default_toolchain, fastest_path
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
 from opgen.codegen.manifest import Manifest, TypeName
@@ -82,8 +82,8 @@ def bench(
         timer = Meter(with_workers(code, Path(folder)), path, toolchain, Path(folder))
         meters = _Instruments(timer, OperationCounter(output) if output else None, seconds)
         results = [*meters.multiplications(), *(meters.others() if everything else ())]
+        setting = (manifest.curve.name, manifest.language, timer.path, str(toolchain))
     is_exact = output is not None and is_same_code(code, output)
-    setting = (manifest.curve.name, manifest.language, path.name, str(toolchain))
     return Benchmark(*setting, results, is_exact)
 
 

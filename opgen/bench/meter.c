@@ -2,8 +2,8 @@
  * Measures one function of a generated output for opgen/bench/meter.py.
  *
  * It reads four words (function, microseconds to spend, samples, slots), the length of each slot,
- * and each sample's slots. It prints the nanoseconds of a call and the bytes of stack, and then
- * the first slot of each sample in hexadecimal.
+ * and each sample's slots. It prints the path that was compiled, the nanoseconds of a call and the
+ * bytes of stack, and then the first slot of each sample in hexadecimal.
  */
 
 #include <stdint.h>
@@ -13,6 +13,7 @@
 
 enum { PAINTED = 1 << 21, PAINT = 0xa5, SHORTEST_BATCH = 10000, LONG_BATCH = 200000 };
 
+extern const char opgen_path[];
 int opgen_call(uint32_t function, void *const *slot);
 
 static void *received(size_t length)
@@ -97,7 +98,7 @@ int main(void)
     }
     const size_t stack = repaint();
 
-    printf("%f %zu", time, stack);
+    printf("%s\n%f %zu", opgen_path, time, stack);
     for (uint32_t i = 0; i < samples; i++) {
         putchar('\n');
         for (uint32_t j = 0; j < lengths[0]; j++) {

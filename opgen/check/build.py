@@ -1,74 +1,24 @@
 """Builds generated code, for one path and with one compiler, into a program that `Driver` runs."""
 
-import os
-import platform
 import re
-import shlex
-import shutil
-import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
+from opgen.backends.emulation import Emulation
+from opgen.backends.guards import path_macro, rust_attributes
 from opgen.backends.templating import templates
 from opgen.check.outputs import Generated
+from opgen.check.toolchains import TEMPLATES, Toolchain, c_side, complaints
 from opgen.codegen.files import constants_of
-from opgen.errors import CheckError, InputError, Location
+from opgen.errors import CheckError, Location
+from opgen.files import read_text
 from opgen.low import CpuPath
+from opgen.low.targets.target import Feature
 
-_TEMPLATES = Path(__file__).with_name("templates")
-_LONGEST_REPORT = 4000
-_REGISTER_MOVE = re.compile(rb"\bvmovq\s+%xmm\d+, ?%xmm")
+Command = list[str | Path]
 
-
-@dataclass(frozen=True)
-class Toolchain:
-    """`compiler` is a C or C++ compiler or `rustc`; `flags` follow it on its command line."""
-
-    compiler: str
-    flags: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return " ".join([Path(self.compiler).name, *self.flags])
-
-
-RUST_RELEASE = Toolchain("rustc", ("-Copt-level=3",))
-
-
-def c_compiler() -> Toolchain:
-    """$CC, or else the first that is installed."""
-    for command in [os.environ["CC"]] if os.environ.get("CC") else ["gcc", "clang", "cc"]:
-        compiler, *flags = shlex.split(command) or [command]
-        if shutil.which(compiler):
-            return Toolchain(compiler, ("-O2", *flags))
-    missing = f"`{os.environ['CC']}`, which $CC names," if os.environ.get("CC") else "a C compiler"
-    raise InputError(f"{missing} is not installed", "install gcc or clang")
-
-
-def default_toolchain(language: str) -> Toolchain:
-    if language == "c":
-        return c_compiler()
-    if not shutil.which("rustc"):
-        raise InputError("`rustc` is not installed", "install Rust, with rustup for one")
-    return RUST_RELEASE
-
-
-@cache
-def _host_features() -> frozenset[str]:
-    info = Path("/proc/cpuinfo")
-    is_known = platform.machine() == "x86_64" and info.exists()
-    return frozenset(info.read_text().replace("sse4_", "sse4.").split() if is_known else ())
-
-
-def missing_features(path: CpuPath) -> list[str]:
-    """Those that this computer lacks, or is not known to have."""
-    return [feature for feature in path.rust_features if feature not in _host_features()]
-
-
-def fastest_path(paths: Sequence[CpuPath]) -> CpuPath:
-    """The first that this computer can run."""
-    return next(path for path in paths if not missing_features(path))
+_REGISTER_MOVE = re.compile(rb"\bvmovq\s+%?xmm\d+, ?%?xmm")
 
 
 def build(
@@ -77,52 +27,125 @@ def build(
     toolchain: Toolchain,
     folder: Path,
     valgrind: bool = False,
-    caller: Path = _TEMPLATES / "main.c",
+    caller: Path = TEMPLATES / "main.c",
     long_moves: bool = False,
+    lacking: Collection[str] = (),
 ) -> Path:
     """The program, in `folder`. Raises CheckError if the code does not compile.
 
-    `long_moves` gives each VMOVQ between registers the one encoding that Valgrind 3.19 can read.
+    The instructions of the `lacking` features are replaced by their meanings. `long_moves` gives
+    each VMOVQ between registers the one encoding that Valgrind 3.19 can read.
     """
-    manifest, folder = generated.manifest, folder.resolve()
-    is_c = manifest.language == "c"
+    folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    calls = folder / ("calls.c" if is_c else "calls.rs")
-    template = templates(_TEMPLATES).get_template(f"{calls.name}.j2")
-    calls.write_text(template.render(m=manifest, lengths=constants_of(manifest.curve)))
-    program, source, assembly = folder / "driver", generated.source.resolve(), folder / "code.s"
-    main: list[str | Path] = [caller, *["-DOPGEN_VALGRIND"] * valgrind]
-    command: list[str | Path] = [toolchain.compiler, *toolchain.flags]
-    if is_c:
-        command += [*path.c_flags, "-pthread", "-iquote", source.parent, *main[1:]]
-        if long_moves:
-            _write_long_moves([*command, "-S", source], assembly, source)
-        _run([*command, calls, assembly if long_moves else source, caller, "-o", program], source)
+    job = _Build(generated, path, toolchain, folder, valgrind, caller, long_moves, lacking)
+    return job.c() if generated.manifest.language == "c" else job.rust()
+
+
+@dataclass(frozen=True)
+class _Build:
+    generated: Generated
+    path: CpuPath
+    toolchain: Toolchain
+    folder: Path
+    valgrind: bool
+    caller: Path
+    long_moves: bool
+    lacking: Collection[str]
+
+    def c(self) -> Path:
+        source, program = self.generated.source.resolve(), self.folder / "driver.exe"
+        text, native = self._source("c")
+        name = re.sub(r"[^\w.-]", "_", source.name, flags=re.ASCII)
+        code = self._write("generated.c", f'#line 1 "{name}"\n{text}')
+        common: Command = [*self.toolchain.command, *self._debugging(), "-iquote", source.parent]
+        common += ["-pthread"] * ("<pthread.h>" in text)
+        command = [
+            *common,
+            *native.c_flags,
+            *(f"-U{each.macro}" for each in self._rivals()),
+        ]
+        command += ["-DOPGEN_VALGRIND"] * self.valgrind + ["-w"] * (native != self.path)
+        compiled = self.folder / ("code.s" if self.long_moves else "code.o")
+        self._run([*command, "-S" if self.long_moves else "-c", code, "-o", compiled])
+        if self.long_moves:
+            _lengthen_moves(compiled)
+        # The object follows `-x none`, in case the flags name a language.
+        calls = self._write("calls.c", self._render("calls.c"))
+        inputs: Command = [calls, self.caller, "-x", "none", compiled]
+        self._run([*common, *self._caller_flags(), *inputs, "-o", program])
         return program
-    shutil.copyfile(source, folder / "generated.rs")
-    command += [calls, "--edition=2021", *path.rust_flags, *["--cfg=opgen_valgrind"] * valgrind]
-    linker, main_object = c_compiler().compiler, folder / "main.o"
-    _run([linker, "-O1", "-fPIC", "-c", *main, "-o", main_object], source)
-    if long_moves:
-        _write_long_moves([*command, "--emit=asm", "-Cpanic=abort"], assembly, source)
-        # Only a panic would call into Rust's own libraries.
-        options = ["-no-pie", "-Wl,--unresolved-symbols=ignore-all"]
-        _run([linker, *options, assembly, main_object, "-o", program], source)
-    else:
-        _run([*command, f"-Clink-arg={main_object}", "-Clink-arg=-lc", "-o", program], source)
-    return program
+
+    def rust(self) -> Path:
+        program, caller = self.folder / "driver.exe", self.folder / "main.o"
+        text, native = self._source("rs")
+        self._write("generated.rs", text)
+        command = [*self.toolchain.command, self._write("calls.rs", self._render("calls.rs"))]
+        command += [f"-Ctarget-feature=-{feature.rust}" for feature in self._rivals()]
+        command += ["--edition=2021", *native.rust_flags, *["--cfg=opgen_valgrind"] * self.valgrind]
+        c = [*c_side(self.toolchain, "rust").command, *self._debugging()]
+        # Rust's linker knows nothing of the C compiler's sanitizers and object formats.
+        plain = ["-fPIC", "-fno-lto", "-fno-sanitize=all"]
+        self._run([*c, *self._caller_flags(), *plain, "-c", self.caller, "-o", caller])
+        if self.long_moves:
+            assembly = self.folder / "code.s"
+            self._run([*command, "--emit=asm", "-Cpanic=abort", "-o", assembly])
+            _lengthen_moves(assembly)
+            # Only a panic would call into Rust's own libraries.
+            options = ["-no-pie", "-Wl,--unresolved-symbols=ignore-all"]
+            self._run([*c, *options, assembly, caller, "-o", program])
+        else:
+            self._run([*command, f"-Clink-arg={caller}", "-Clink-arg=-lc", "-o", program])
+        return program
+
+    def _source(self, suffix: str) -> tuple[str, CpuPath]:
+        """The text to compile, and the path whose flags it needs."""
+        text = read_text(self.generated.source) + self._render(f"path.{suffix}")
+        if self.path.available.isdisjoint(self.lacking):
+            return text, self.path
+        emulation, prefix = Emulation(self.path, self.lacking), self.generated.manifest.prefix
+        text = emulation.c(text, prefix) if suffix == "c" else emulation.rust(text)
+        return text, emulation.native
+
+    def _rivals(self) -> list[Feature]:
+        """A feature of each earlier path, lest flags such as `-march=native` choose that one."""
+        paths, rivals = self.generated.manifest.paths, []
+        for earlier in paths[: paths.index(self.path)]:
+            pairs = zip(earlier.features, earlier.details, strict=True)
+            rivals += [feature for name, feature in pairs if name not in self.path.available][-1:]
+        return rivals
+
+    def _caller_flags(self) -> list[str]:
+        """The user's warnings and C standard are meant for the generated code alone."""
+        return ["-w", "-D_ISOC11_SOURCE", *["-DOPGEN_VALGRIND", "-UNVALGRIND"] * self.valgrind]
+
+    def _debugging(self) -> list[str]:
+        """Valgrind 3.19 cannot read clang's DWARF 5."""
+        flags = c_side(self.toolchain, self.generated.manifest.language).flags
+        return ["-gdwarf-4"] * (self.valgrind and any(flag.startswith("-g") for flag in flags))
+
+    def _render(self, name: str) -> str:
+        manifest = self.generated.manifest
+        return (
+            templates(TEMPLATES)
+            .get_template(f"{name}.j2")
+            .render(
+                m=manifest,
+                lengths=constants_of(manifest.curve),
+                path_macro=path_macro,
+                rust_attributes=rust_attributes,
+            )
+        )
+
+    def _write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return self.folder / name
+
+    def _run(self, command: Sequence[str | Path]) -> None:
+        if report := complaints(command):
+            place = Location(str(self.generated.source))
+            raise CheckError(f"it does not compile:\n{report}", "", place)
 
 
-def _write_long_moves(command: Sequence[str | Path], assembly: Path, source: Path) -> None:
-    _run([*command, "-o", assembly], source)
+def _lengthen_moves(assembly: Path) -> None:
     assembly.write_bytes(_REGISTER_MOVE.sub(rb"{vex3} \g<0>", assembly.read_bytes()))
-
-
-def _run(command: Sequence[str | Path], source: Path) -> None:
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot run `{command[0]}`: {error.strerror}", "install it") from None
-    if result.returncode:
-        report = (result.stdout + result.stderr).strip()[:_LONGEST_REPORT]
-        raise CheckError(f"it does not compile:\n{report}", "", Location(str(source)))

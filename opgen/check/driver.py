@@ -4,60 +4,93 @@ with Driver(generated.manifest, build(generated, path, toolchain, folder)) as co
     product = code.call("mul_bytes", scalar, point)
 """
 
-import select
 import struct
-import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from opgen.algebra.encoding import encode_element
 from opgen.algebra.field import Element
-from opgen.check.layouts import Layouts
+from opgen.check.build import build
+from opgen.check.layouts import HOST, Abi, Layouts
+from opgen.check.outputs import Generated
+from opgen.check.process import Process
+from opgen.check.toolchains import Toolchain, c_side, machine_of
 from opgen.codegen.manifest import Manifest
 from opgen.errors import CheckError
-from opgen.low import Failure
+from opgen.low import CpuPath, Failure
 
-_PATIENCE_SECONDS = 300
+# These are main.c's.
+_CANARIES = {"branch": 0xFFFFFFFE, "address": 0xFFFFFFFF}
+_PATH_BYTES = 64
+
 _BATCH_NANOSECONDS = 200_000
 _JUNK = b"\xa5"
+_STATUSES = [None, *Failure]
+
+
+class OtherPath(CheckError):
+    """The compiler built another path than it was asked for."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    failure: Failure | None
+    """Of one or more calls. Each of `results` has those of all the calls, one after another."""
+
+    failures: list[Failure | None]
     results: list[bytes]
     nanoseconds: int
-    leaks: int  # Valgrind's errors during the call
+    leaks: int  # Valgrind's errors during the calls
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.failures[0]
+
+
+@dataclass(frozen=True)
+class _Job:
+    function: int
+    outputs: Sequence[bytes]
+    arguments: Sequence[bytes]
+    public: Collection[int]
+    aliases: Mapping[int, int]
+    repetitions: int
+    calls: int
 
 
 class Driver:
-    """`wrapper` goes before the program on its command line. A crash raises CheckError."""
+    """`wrapper` goes before the program on its command line. A crash raises CheckError.
 
-    def __init__(self, manifest: Manifest, program: Path, wrapper: Sequence[str] = ()) -> None:
+    `path` is the name of the path that the program says it is.
+    """
+
+    def __init__(
+        self, manifest: Manifest, program: Path, wrapper: Sequence[str] = (), abi: Abi = HOST
+    ) -> None:
         self.manifest = manifest
-        self.layouts = Layouts(manifest, self._store, self._fetch)
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed on exit
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            [*wrapper, program], stdin=pipe, stdout=pipe, stderr=self._log, bufsize=0
-        )
+        self.layouts = Layouts(manifest, self._store, self._fetch, abi)
+        self._order = "<" if abi.byte_order == "little" else ">"
+        self._process = Process([*wrapper, program])
+        try:
+            greeting = self._process.exchange("main", b"", _PATH_BYTES)
+        except BaseException:
+            self._process.close()
+            raise
+        self.path = greeting.rstrip(b"\0").decode(errors="replace")
 
     def __enter__(self) -> "Driver":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.communicate()
-        self._log.close()
+        self._process.close()
 
     @property
     def log(self) -> str:
         """What the program and its wrapper have written to standard error."""
-        self._log.seek(0)
-        return self._log.read().decode(errors="replace")
+        return self._process.log
 
     def call(self, name: str, *arguments: Any) -> Any:
         """The result, a tuple of several, or a `Failure`. See `Layouts` for the values."""
@@ -90,53 +123,51 @@ class Driver:
         arguments: Sequence[bytes],
         aliases: Mapping[int, int] | None = None,
         repetitions: int = 1,
+        calls: int = 1,
     ) -> Reply:
-        """Results and then arguments are numbered slots; `aliases` puts some in others' buffers."""
+        """Results and then arguments are numbered slots; `aliases` puts some in others' buffers.
+
+        For several `calls`, each argument has those of all, one after another.
+        """
         signature = self.manifest.callables[name]
-        count = len(signature.results)
-        contents = [_JUNK * self.layouts.size(of) for of in signature.results] + list(arguments)
-        owners = [(aliases or {}).get(slot, slot) for slot in range(len(contents))]
+        outputs = [_JUNK * calls * self.layouts.size(of) for of in signature.results]
+        index = list(self.manifest.callables).index(name)
+        job = _Job(index, outputs, arguments, signature.public, aliases or {}, repetitions, calls)
+        reply = self._send(name, job)
+        for call, failure in enumerate(reply.failures if self.manifest.language == "c" else ()):
+            if failure and any(any(piece(result, call, calls)) for result in reply.results):
+                raise CheckError(f"`{name}` failed without zeroing its result")
+        return reply
+
+    def canary(self, kind: str) -> Reply:
+        """Calls a function that lets its secret argument decide a "branch" or an "address"."""
+        return self._send("the canary", _Job(_CANARIES[kind], [], [b"\1"], (), {}, 1, 1))
+
+    def _send(self, name: str, job: _Job) -> Reply:
+        count, contents = len(job.outputs), [*job.outputs, *job.arguments]
+        owners = [job.aliases.get(slot, slot) for slot in range(len(contents))]
         buffers = {slot: contents[slot] for slot, owner in enumerate(owners) if owner == slot}
         for owner, content in zip(owners, contents, strict=True):
             buffers[owner] = buffers[owner].ljust(len(content), _JUNK)
-        index = list(self.manifest.callables).index(name)
-        request = struct.pack("=3I", index, repetitions, len(contents))
+        head = (job.function, job.repetitions, job.calls, len(contents))
+        request = struct.pack(f"{self._order}4I", *head)
         for slot, owner in enumerate(owners):
-            is_secret = slot >= count and slot - count not in signature.public
-            request += struct.pack("=3I", owner, len(buffers[owner]), is_secret)
+            is_secret = slot >= count and slot - count not in job.public
+            request += struct.pack(f"{self._order}3I", owner, len(buffers[owner]), is_secret)
             request += buffers.get(slot, b"")
-        reply = self._exchange(name, request, 24 + sum(map(len, buffers.values())))
-        status, nanoseconds, leaks = struct.unpack_from("=3Q", reply)
-        position = 24
+        position = 16 + job.calls
+        reply = self._process.exchange(name, request, position + sum(map(len, buffers.values())))
+        nanoseconds, leaks = struct.unpack_from(f"{self._order}2Q", reply)
+        statuses = reply[16:position]
         for slot, before in buffers.items():
             buffers[slot] = reply[position : position + len(before)]
             position += len(before)
             if slot not in owners[:count] and buffers[slot] != before:
                 raise CheckError(f"`{name}` wrote to an argument")
-        if status > len(Failure):
+        if max(statuses) > len(Failure):
             raise CheckError(f"`{name}` returned an unknown status")
         results = [buffers[owners[slot]][: len(contents[slot])] for slot in range(count)]
-        if status and self.manifest.language == "c" and any(b"".join(results)):
-            raise CheckError(f"`{name}` failed without zeroing its result")
-        return Reply([None, *Failure][status], results, nanoseconds, leaks)
-
-    def _exchange(self, name: str, request: bytes, length: int) -> bytes:
-        to, source = self._process.stdin, self._process.stdout
-        assert to and source
-        reply = b""
-        try:
-            while request:
-                request = request[to.write(request) :]
-            while len(reply) < length:
-                if not select.select([source], [], [], _PATIENCE_SECONDS)[0]:
-                    raise CheckError(f"`{name}` did not return in {_PATIENCE_SECONDS} s")
-                if not (piece := source.read(length - len(reply))):
-                    raise BrokenPipeError
-                reply += piece
-        except BrokenPipeError:
-            cause = f"the program stopped in `{name}`, with status {self._process.wait()}"
-            raise CheckError(f"{cause}\n{self.log[:2000]}".strip()) from None
-        return reply
+        return Reply([_STATUSES[status] for status in statuses], results, nanoseconds, leaks)
 
     def _store(self, x: Element) -> bytes:
         reply = self.run("fe_from_bytes", [encode_element(x)])
@@ -150,3 +181,36 @@ class Driver:
         if value >= field.size:
             raise CheckError(f"`fe_to_bytes` gives {value:#x}, which is no element")
         return field(value)
+
+
+def piece(data: bytes, index: int, count: int) -> bytes:
+    length = len(data) // count
+    return data[index * length : (index + 1) * length]
+
+
+@contextmanager
+def started(
+    generated: Generated,
+    path: CpuPath,
+    toolchain: Toolchain,
+    lacking: Collection[str] = (),
+    valgrind: Sequence[str] = (),
+    long_moves: bool = False,
+) -> Iterator[Driver]:
+    """Builds the path, and runs it under the toolchain's emulator or under a Valgrind command."""
+    manifest = generated.manifest
+    abi = machine_of(c_side(toolchain, manifest.language)).abi
+    with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
+        program = build(
+            generated,
+            path,
+            toolchain,
+            Path(folder),
+            valgrind=bool(valgrind),
+            long_moves=long_moves,
+            lacking=lacking,
+        )
+        with Driver(manifest, program, valgrind or toolchain.emulator, abi) as code:
+            if code.path != path.name:
+                raise OtherPath(f"this compiler builds the {code.path} path in its place")
+            yield code

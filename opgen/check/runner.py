@@ -1,30 +1,28 @@
 """Runs the suites on each path of an output, and then the constant-time check if asked."""
 
 import pkgutil
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from importlib import import_module
-from pathlib import Path
 from random import Random
 
 from opgen.algebra.encoding import encode_point, encode_scalar
 from opgen.check import suites
-from opgen.check.build import RUST_RELEASE, Toolchain, build, default_toolchain, missing_features
-from opgen.check.driver import Driver
+from opgen.check.driver import Driver, OtherPath, started
+from opgen.check.leaks import find_leaks
 from opgen.check.outputs import Generated
+from opgen.check.toolchains import (
+    Toolchain,
+    c_compiler,
+    c_side,
+    constant_time_toolchains,
+    default_toolchain,
+    machine_of,
+)
 from opgen.check.trial import Reference, Trial
 from opgen.errors import CheckError
 from opgen.low import CpuPath
-
-_VALGRIND = ("valgrind", "--quiet", "--error-limit=no", "--leak-check=no")
-_C_TOOLCHAINS = [Toolchain(c, (level,)) for c in ("gcc", "clang") for level in ("-O2", "-O3")]
-_SUBSTITUTES = {
-    "vpclmulqdq": "with two PCLMULQDQ in place of each VPCLMULQDQ, which Valgrind lacks"
-}
-_REPORT_LINES = 12
 
 
 class Status(StrEnum):
@@ -45,59 +43,67 @@ class Result:
     seconds: Mapping[str, float] = field(default_factory=dict)
 
 
-def run_suites(code: Driver, reference: Reference) -> Trial:
+def run_suites(code: Driver, reference: Reference, is_thorough: bool = False) -> Trial:
     """Raises CheckError at the first wrong answer."""
-    trial = Trial(code, reference)
-    for found in pkgutil.iter_modules(suites.__path__):
-        trial.rng = Random(found.name)
-        import_module(f"{suites.__name__}.{found.name}").run(trial)
+    trial = Trial(code, reference, is_thorough)
+    # The suites of many thousands of calls come last: the others explain a fault better.
+    names = [found.name for found in pkgutil.iter_modules(suites.__path__)]
+    for name in sorted(names, key=lambda name: name in ("stored", "exhaustive")):
+        trial.rng = Random(name)
+        import_module(f"{suites.__name__}.{name}").run(trial)
     return trial
 
 
-def check(generated: Generated, constant_time: bool = False) -> Iterator[Result]:
-    """Raises InputError if there is no compiler."""
-    manifest = generated.manifest
-    toolchain, reference = default_toolchain(manifest.language), Reference(manifest.curve)
+def check(
+    generated: Generated, constant_time: bool = False, emulator: Sequence[str] = ()
+) -> Iterator[Result]:
+    """Raises InputError if there is no compiler, or if its programs do not run."""
+    manifest, language = generated.manifest, generated.manifest.language
+    toolchain = replace(default_toolchain(language), emulator=tuple(emulator))
+    machine, reference = machine_of(c_side(toolchain, language)), Reference(manifest.curve)
+    others = [toolchain] if emulator else constant_time_toolchains(language)
     for path in manifest.paths:
-        result, samples = _check_values(generated, path, toolchain, reference)
+        is_foreign = path.target and path.target.architecture != machine.architecture
+        if is_foreign and (emulator or machine.abi.byte_order != "little"):
+            continue
+        result, samples = _check_values(generated, path, toolchain, reference, machine.lacks(path))
         yield result
-        for other in (
-            _C_TOOLCHAINS if manifest.language == "c" else [RUST_RELEASE]
-        ) * constant_time:
+        for other in others if constant_time else ():
             if result.status is Status.PASSED:
                 yield check_time(generated, path, other, samples)
             else:
-                reason = (
-                    result.detail if result.status is Status.NOT_CHECKED else "values are wrong"
-                )
+                reason = "values are wrong" if result.status is Status.FAILED else result.detail
                 yield Result("constant time", path.name, str(other), Status.NOT_CHECKED, reason)
 
 
 def _check_values(
-    generated: Generated, path: CpuPath, toolchain: Toolchain, reference: Reference
+    generated: Generated,
+    path: CpuPath,
+    toolchain: Toolchain,
+    reference: Reference,
+    lacking: Collection[str],
 ) -> tuple[Result, dict[str, list[bytes]]]:
     manifest, curve = generated.manifest, reference.curve
     heading = ("values", path.name, str(toolchain))
-    if missing := missing_features(path):
-        return Result(*heading, Status.NOT_CHECKED, f"this CPU lacks {', '.join(missing)}"), {}
     scalar = encode_scalar(curve, Random(0).randrange(curve.order))
+    replaced = _replaced(path, lacking, "this CPU")
     try:
-        with (
-            tempfile.TemporaryDirectory(prefix="opgen-") as folder,
-            Driver(manifest, build(generated, path, toolchain, Path(folder))) as code,
-        ):
-            trial = run_suites(code, reference)
+        with started(generated, path, toolchain, lacking) as code:
+            trial = run_suites(code, reference, is_thorough=True)
             seconds = {
                 name: code.time(name, scalar, encode_point(curve, curve.generator))
                 for name in manifest.algorithms.values()
-                if trial.has(name)
+                if trial.has(name) and not replaced and not toolchain.emulator
             }
+    except OtherPath as error:
+        return Result(*heading, Status.NOT_CHECKED, error.cause), {}
     except CheckError as error:
         return Result(*heading, Status.FAILED, error.cause), {}
-    detail = f"{trial.calls} calls of {len(trial.samples)} functions"
-    if untested := [name for name in manifest.functions if name not in trial.samples]:
-        detail += f"; no test for {', '.join(untested)}"
-    return Result(*heading, Status.PASSED, detail, seconds), trial.samples
+    notes = [f"{trial.calls} calls of {len(trial.samples)} functions", *trial.notes, *replaced]
+    untested = [name for name in manifest.functions if name not in trial.samples]
+    notes += [f"no test for {', '.join(untested)}"] if untested else []
+    status = Status.PASSED if trial.samples else Status.NOT_CHECKED
+    return Result(*heading, status, "; ".join(notes), seconds), trial.samples
 
 
 def check_time(
@@ -105,48 +111,29 @@ def check_time(
 ) -> Result:
     """Calls each function but the `_vartime` ones, with its secret arguments marked undefined."""
     heading = ("constant time", path.name, str(toolchain))
-    names = [name for name in samples if not name.endswith("_vartime")]
-    if reason := _obstacle(toolchain) or ("" if names else "every function is `_vartime`"):
-        return Result(*heading, Status.NOT_CHECKED, reason)
-    calls = {name: samples[name] for name in names}
-    notes = [f"{len(names)} functions", *(_SUBSTITUTES.get(x) for x in path.features)]
+    calls = {name: given for name, given in samples.items() if not name.endswith("_vartime")}
+    if not calls:
+        return Result(*heading, Status.NOT_CHECKED, "every function is `_vartime`")
+    machine = machine_of(replace(c_compiler(), emulator=toolchain.emulator))
+    features = path.target.features if path.target else {}
+    unknown = [name for name, feature in features.items() if not feature.valgrind]
+    absent = [name for name in machine.lacks(path) if name not in unknown]
     try:
-        try:
-            leaky, report = _leaks(generated, path, toolchain, calls)
-        except CheckError as error:
-            if "SIGILL" not in error.cause:
-                raise
-            leaky, report = _leaks(generated, path, toolchain, calls, long_moves=True)
-            notes.append("with VMOVQ in its long encoding, as Valgrind lacks the short one")
+        leaks = find_leaks(generated, path, toolchain, calls, [*unknown, *absent])
     except CheckError as error:
         return Result(*heading, Status.NOT_CHECKED, error.cause)
-    if leaky:
-        cause = f"a secret decides a branch or an address in {', '.join(leaky)}"
-        return Result(*heading, Status.FAILED, f"{cause}\n{report}")
-    if skipped := [name for name in generated.manifest.functions if name not in names]:
+    if leaks.functions:
+        cause = f"a secret decides a branch or an address in {', '.join(leaks.functions)}"
+        return Result(*heading, Status.FAILED, f"{cause}\n{leaks.report}")
+    notes = [f"{len(calls)} functions", "a planted leak was seen"]
+    notes += [*_replaced(path, unknown, "Valgrind"), *_replaced(path, absent, "this CPU")]
+    if leaks.has_long_moves:
+        notes.append("with VMOVQ in its long encoding, as Valgrind lacks the short one")
+    if skipped := [name for name in generated.manifest.functions if name not in calls]:
         notes.append(f"not covered: {', '.join(skipped)}")
-    return Result(*heading, Status.PASSED, "; ".join(filter(None, notes)))
+    return Result(*heading, Status.PASSED, "; ".join(notes))
 
 
-def _leaks(
-    generated: Generated,
-    path: CpuPath,
-    toolchain: Toolchain,
-    calls: Mapping[str, list[bytes]],
-    long_moves: bool = False,
-) -> tuple[list[str], str]:
-    """The functions that leak, and the start of Valgrind's report."""
-    with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
-        program = build(
-            generated, path, toolchain, Path(folder), valgrind=True, long_moves=long_moves
-        )
-        with Driver(generated.manifest, program, _VALGRIND) as code:
-            leaky = [name for name, arguments in calls.items() if code.run(name, arguments).leaks]
-            return leaky, "\n".join(code.log.splitlines()[:_REPORT_LINES])
-
-
-def _obstacle(toolchain: Toolchain) -> str:
-    for program in ("valgrind", toolchain.compiler):
-        if not shutil.which(program):
-            return f"`{program}` is not installed"
-    return ""
+def _replaced(path: CpuPath, lacking: Collection[str], whose: str) -> list[str]:
+    names = ", ".join(name for name in path.features if name in lacking)
+    return [f"with portable code in place of {names}, which {whose} lacks"] if names else []

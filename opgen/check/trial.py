@@ -1,13 +1,13 @@
 """What the suites work with: one build under test, and reference values that all builds share."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from random import Random
 from typing import Any, TypeVar
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.group import Point
-from opgen.check.driver import Driver
+from opgen.check.driver import Driver, piece
 from opgen.errors import CheckError
 from opgen.low import Failure
 
@@ -39,14 +39,16 @@ class Reference:
 class Trial:
     """A wrong answer raises CheckError. `samples` has typical arguments of each tested function."""
 
-    def __init__(self, code: Driver, reference: Reference) -> None:
+    def __init__(self, code: Driver, reference: Reference, is_thorough: bool = False) -> None:
         self.code = code
+        self.is_thorough = is_thorough  # whether to spend seconds on many thousands of calls
         self.manifest = code.manifest
         self.reference = reference
         self.curve = reference.curve
         self.rng = Random(0)
         self.samples: dict[str, list[bytes]] = {}
         self.calls = 0
+        self.notes: list[str] = []
         self._aliased: set[Hashable] = set()
 
     def has(self, name: str) -> bool:
@@ -92,8 +94,27 @@ class Trial:
         if self.has(name):
             result = self.call(name, *arguments)
             got = result if isinstance(result, Failure) else view(result)
-            if got != wanted:
-                self.fail(name, arguments, f"got      {_shown(got)}\n  expected {_shown(wanted)}")
+            self.agree(name, [arguments], [got], [wanted])
+
+    def each(self, name: str, cases: Iterable[Sequence[Any]]) -> list[Any]:
+        """The one result's bytes or the failure, for each case of packed arguments, in one go."""
+        columns = list(zip(*cases, strict=True))
+        if not columns:
+            return []
+        for failure in (x for column in columns for x in column if isinstance(x, Failure)):
+            raise CheckError(f"what `{name}` was to take failed with {failure.name}")
+        count = len(columns[0])
+        reply = self.code.run(name, [b"".join(column) for column in columns], calls=count)
+        self.calls += count
+        (results,) = reply.results
+        return [failure or piece(results, i, count) for i, failure in enumerate(reply.failures)]
+
+    def agree(
+        self, name: str, cases: Sequence[Sequence[Any]], got: Sequence[Any], wanted: Sequence[Any]
+    ) -> None:
+        for case, result, right in zip(cases, got, wanted, strict=True):
+            if result != right:
+                self.fail(name, case, f"got      {_shown(result)}\n  expected {_shown(right)}")
 
     def fail(self, name: str, arguments: Sequence[Any], reason: str) -> None:
         raise CheckError(f"`{name}` is wrong for {_shown(tuple(arguments))}\n  {reason}")

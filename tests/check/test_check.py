@@ -1,39 +1,17 @@
-"""`opgen check` passes right code, and fails wrong or leaky code."""
+"""`opgen check` passes right code, and fails wrong code."""
 
 import json
 import re
-import shutil
-from functools import partial
 
 import pytest
 
-from opgen.check import runner
+from opgen.check import process
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import Status, check
 from opgen.codegen.request import Request
 from opgen.errors import CheckError, InputError
-from opgen.library.curves import load_curve
+from tests.check.edits import CURVE, edit, opening
 from tests.generated import write
-from tests.tiny_curves import tiny_curve
-
-CURVE = tiny_curve(239, 1, 4)
-
-
-def edit(generated, pattern, replacement):
-    text, count = re.subn(pattern, replacement, generated.source.read_text(), count=1)
-    assert count, pattern
-    generated.source.write_text(text)
-
-
-def opening(function):
-    return rf"(\n\w+ tiny_{function}\([^)]*\)\n\{{)"
-
-
-@pytest.fixture
-def tiny(require, tmp_path, monkeypatch):
-    require("gcc")
-    monkeypatch.setenv("CC", "gcc -O0")
-    return write(Request(CURVE, limb_bits=32), tmp_path)
 
 
 def test_the_command_finds_every_output_and_times_it(tiny, opgen, require, tmp_path):
@@ -97,66 +75,8 @@ def test_a_damaged_output_is_not_passed_over(tiny, tmp_path):
         find_outputs(tmp_path)
 
 
-def test_without_valgrind_nothing_passes_as_constant_time(tiny, monkeypatch):
-    which = shutil.which
-    monkeypatch.setattr(shutil, "which", lambda name: None if name == "valgrind" else which(name))
-    _, *results = check(tiny, constant_time=True)
-    assert len(results) == 4
-    assert all(r.status is Status.NOT_CHECKED and "valgrind" in r.detail for r in results)
-
-
-def test_a_path_that_the_cpu_lacks_is_not_checked(tiny, monkeypatch):
-    monkeypatch.setattr(runner, "missing_features", lambda path: ["adx"])
-    assert {result.status for result in check(tiny, constant_time=True)} == {Status.NOT_CHECKED}
-
-
-@pytest.mark.parametrize(
-    "leak",
-    [
-        "static volatile int seen; if (scalar[0] & 1) seen++;",
-        "static volatile char t[256]; t[scalar[0]] = 1;",
-    ],
-)
-def test_a_leak_fails(tiny, leak, require, monkeypatch):
-    require("valgrind", header="valgrind/memcheck.h")
-    monkeypatch.setattr(runner, "_C_TOOLCHAINS", runner._C_TOOLCHAINS[:1])
-    edit(tiny, opening("mul_bytes"), rf"\1 {leak}")
-    values, time = check(tiny, constant_time=True)
-    assert values.status is Status.PASSED and time.status is Status.FAILED
-    assert "a branch or an address in mul_bytes\n" in time.detail
-
-
-@pytest.mark.parametrize("long_moves", [False, True])
-def test_a_leak_in_rust_fails(long_moves, require, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_leaks", partial(runner._leaks, long_moves=long_moves))
-    require("gcc", "rustc", "valgrind", header="valgrind/memcheck.h")
-    generated = write(Request(CURVE, "rust", only=("mul_bytes",), limb_bits=32), tmp_path)
-    leak = "core::hint::black_box(core::hint::black_box(&[0u8; 256])[usize::from(scalar[0])]);"
-    edit(generated, r"(pub fn mul_bytes\([^{]*\{)", rf"\1 {leak}")
-    assert [result.status for result in check(generated, True)] == [Status.PASSED, Status.FAILED]
-
-
-def passes_in_constant_time(request, folder):
-    results = list(check(write(request, folder), constant_time=True))
-    runnable = [result for result in results if "this CPU lacks" not in result.detail]
-    assert [result for result in runnable if result.status is not Status.PASSED] == []
-    for result in runnable:
-        if result.check == "constant time" and result.path == "vpclmul":
-            assert "two PCLMULQDQ" in result.detail
-
-
-@pytest.mark.parametrize("name", ["k163", "oef7"])
-def test_default_algorithms_are_constant_time(name, require, tmp_path, monkeypatch):
-    require("gcc", "clang", "valgrind", header="valgrind/memcheck.h")
-    monkeypatch.setattr(runner, "_C_TOOLCHAINS", runner._C_TOOLCHAINS[-1:])
-    passes_in_constant_time(Request(load_curve(name), only=("mul_bytes",)), tmp_path)
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("language", ["c", "rust"])
-@pytest.mark.parametrize(
-    "name", ["b233", "k283", "p256", "secp256k1", "t127-plus", "ss97", "oef7", "edwards25519"]
-)
-def test_every_function_is_constant_time_with_every_compiler(name, language, require, tmp_path):
-    require("gcc", "clang", "rustc", "valgrind", header="valgrind/memcheck.h")
-    passes_in_constant_time(Request(load_curve(name), language), tmp_path)
+def test_a_hang_fails(tiny, monkeypatch):
+    monkeypatch.setattr(process, "PATIENCE_SECONDS", 0.5)
+    edit(tiny, opening("decode"), r"\1 for (;;) {}")
+    (result,) = check(tiny)
+    assert result.status is Status.FAILED and "`decode` did not return in 0.5 s" in result.detail

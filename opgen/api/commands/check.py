@@ -7,6 +7,7 @@ from typing import Unpack
 from opgen.api.options import CheckOptions
 from opgen.check import runner
 from opgen.check.outputs import Generated, find_outputs
+from opgen.check.toolchains import words_of
 from opgen.flags import completed
 from opgen.progress import Progress, silent
 
@@ -24,7 +25,8 @@ def check_outputs(
     folder: Path, options: CheckOptions, progress: Progress
 ) -> Iterator[tuple[Generated, CheckResult]]:
     """Each result as soon as it is known, with the output that it is about."""
+    emulator = words_of(options["emulator"], "--emulator")
     for generated in find_outputs(folder):
         progress(f"checking {generated.source}")
-        for result in runner.check(generated, options["constant_time"]):
+        for result in runner.check(generated, options["constant_time"], emulator):
             yield generated, result

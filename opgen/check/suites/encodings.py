@@ -1,17 +1,13 @@
 """Points as bytes: good ones, and each kind that must be refused."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from random import Random
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import compress_point, decode_point, encode_point, has_compression
-from opgen.algebra.group import Point
+from opgen.check.points import Strays, stray_points
 from opgen.check.trial import Trial
 from opgen.errors import CheckError
 from opgen.low import Failure
-
-_DRAWS = 24
 
 
 def run(trial: Trial) -> None:
@@ -48,7 +44,8 @@ def _bad_points(trial: Trial) -> Iterator[tuple[bytes, Failure]]:
     for point in ((first + 1, *others), (first, *(x + 1 for x in others)), zeros):
         if not curve.group.contains(point):
             yield encode_point(curve, point), Failure.NotOnCurve
-    yield from ((encode_point(curve, point), Failure.NotInSubgroup) for point in _strays(trial))
+    outside = strays(trial).outside
+    yield from ((encode_point(curve, point), Failure.NotInSubgroup) for point in outside)
 
 
 def _bad_compressed(trial: Trial) -> Iterator[tuple[bytes, Failure]]:
@@ -60,7 +57,8 @@ def _bad_compressed(trial: Trial) -> Iterator[tuple[bytes, Failure]]:
             decode_point(curve, data)
         except ValueError:
             yield data, Failure.NotOnCurve
-    yield from ((compress_point(curve, point), Failure.NotInSubgroup) for point in _strays(trial))
+    outside = strays(trial).outside
+    yield from ((compress_point(curve, point), Failure.NotInSubgroup) for point in outside)
 
 
 def _malformed(curve: Curve, good: bytes, tags: tuple[int, ...]) -> Iterator[tuple[bytes, Failure]]:
@@ -77,18 +75,5 @@ def _malformed(curve: Curve, good: bytes, tags: tuple[int, ...]) -> Iterator[tup
                 yield data, Failure.NotCanonical
 
 
-def _strays(trial: Trial) -> list[Point]:
-    """Points of the curve outside the subgroup: of small order, and of mixed order."""
-
-    def draw() -> list[Point]:
-        curve, group, rng = trial.curve, trial.curve.group, Random(0)
-        for _ in range(_DRAWS if curve.cofactor > 1 else 0):
-            with suppress(ArithmeticError):
-                small = group.multiply(curve.order, point := group.random_point(rng))
-                if small != group.neutral:
-                    smaller = [group.multiply(k, small) for k in range(1, min(curve.cofactor, 8))]
-                    smaller = [p for p in smaller if p != group.neutral]
-                    return [point, *smaller, *(group.add(p, curve.generator) for p in smaller)]
-        return []
-
-    return trial.reference.once("strays", draw)
+def strays(trial: Trial) -> Strays:
+    return trial.reference.once("strays", lambda: stray_points(trial.curve))

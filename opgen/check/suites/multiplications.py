@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from random import Random
 
 from opgen.algebra.encoding import encode_point, encode_scalar
-from opgen.check.suites.encodings import bad_points
+from opgen.check.suites.encodings import bad_points, strays
 from opgen.check.trial import Trial
+from opgen.low import Failure
 
 _EXHAUSTIVE_BITS = 8
 _CHAINS = 4
@@ -25,6 +26,7 @@ def run(trial: Trial) -> None:
             trial.expect(on_bytes, (encode_scalar(curve, 1), data), failure)
         if trial.has(on_bytes):
             _chain(trial, on_bytes)
+            _other_subgroups(trial, on_bytes)
 
 
 def _cases(trial: Trial) -> Iterator[tuple[int, int]]:
@@ -52,3 +54,13 @@ def _chain(trial: Trial, name: str) -> None:
             trial.fail(name, (encode_scalar(curve, k), point), "it refuses its own result")
         point = product
     trial.expect(name, (encode_scalar(curve, pow(total, -1, curve.order)), point), start)
+
+
+def _other_subgroups(trial: Trial, name: str) -> None:
+    """A point of order n that is no multiple of the generator is refused, or multiplied rightly."""
+    curve = trial.curve
+    for point in strays(trial).of_order_n:
+        for k in (1, 2, curve.order - 1, trial.rng.randrange(curve.order)):
+            arguments = (encode_scalar(curve, k), encode_point(curve, point))
+            if trial.call(name, *arguments) is not Failure.NotInSubgroup:
+                trial.expect(name, arguments, encode_point(curve, curve.group.multiply(k, point)))

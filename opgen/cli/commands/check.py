@@ -41,5 +41,5 @@ def command(
         say_json({"results": [{"source": str(g.source), **asdict(r)} for g, r in results]})
     if any(result.status == "failed" for _, result in results):
         raise typer.Exit(1)
-    if any(r.status == "not checked" and r.check != "values" for _, r in results):
+    if any(result.status == "not checked" for _, result in results):
         raise typer.Exit(3)

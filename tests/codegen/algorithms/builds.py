@@ -2,9 +2,10 @@
 
 from contextlib import contextmanager
 
-from opgen.check.build import Toolchain, build, fastest_path
+from opgen.check.build import build
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
+from opgen.check.toolchains import Toolchain, fastest_path
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request

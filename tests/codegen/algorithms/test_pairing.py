@@ -11,10 +11,11 @@ from sympy import factorint
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_point
 from opgen.algebra.fields import finite_field
-from opgen.check.build import build, default_toolchain
+from opgen.check.build import build
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
 from opgen.check.suites import pairing as suite
+from opgen.check.toolchains import default_toolchain
 from opgen.check.trial import Reference, Trial
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.generate import generate

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from opgen.algebra.encoding import encode_point, encode_scalar
-from opgen.check.build import RUST_RELEASE, Toolchain, fastest_path
 from opgen.check.runner import Status, check_time
+from opgen.check.toolchains import RUST_RELEASE, Toolchain, fastest_path
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.errors import InputError
 from opgen.library.curves import curve_names, load_curve

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from opgen.algebra.encoding import encode_point
-from opgen.check.build import fastest_path
+from opgen.check.toolchains import fastest_path
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.library.curves import load_curve
 from tests.codegen.algorithms.builds import STRICT, written
