@@ -1,14 +1,16 @@
 """The group of points of one curve, from its model's affine law."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from operator import not_
 from random import Random
 
 from opgen.algebra.field import Element, Field
-from opgen.algebra.solver import System, holds
+from opgen.algebra.laws import Laws
+from opgen.algebra.solver import System, Unsolved, holds
 from opgen.ir.expression import value_of
 from opgen.ir.model import Map, Model
-from opgen.ir.program import Program, evaluate
 
 # Affine coordinates, or None for a neutral element that has none.
 Point = tuple[Element, ...] | None
@@ -29,9 +31,19 @@ class Group:
         self.parameters = {name: constants[name] for name in model.constants.names}
         # P, 2P, 4P, ... as far as they were needed: the same few points are multiplied often.
         self._doublings = lru_cache(_REMEMBERED_POINTS)(lambda point: [point])
-        self.neutral: Point = None
-        if model.neutral is not None:
-            self.neutral = tuple(value_of(x, field, self.parameters) for x in model.neutral)
+        self._laws = Laws(model, field, not_, self.parameters)
+
+    @cached_property
+    def neutral(self) -> Point:
+        """As the model states it, or else as its law gives it."""
+        if self.model.neutral or self.model.weierstrass:
+            return self._laws.values(self.model.neutral or ()) or None
+        rng = Random(0)
+        with suppress(Unsolved):
+            for _ in range(_TRANSLATIONS):
+                with suppress(ArithmeticError):
+                    return self._laws.neutral(self.random_point(rng))
+        return None
 
     def named(self, point: tuple[Element, ...]) -> dict[str, Element]:
         """The parameters and the point's coordinates, by the model's names."""
@@ -48,7 +60,7 @@ class Group:
         return tuple(values[name] for name in self.model.coordinates)
 
     def negate(self, point: Point) -> Point:
-        return point and self._run(self.model.negation, point)
+        return point and self._laws.negate(point)
 
     def add(self, p: Point, q: Point) -> Point:
         try:
@@ -90,9 +102,7 @@ class Group:
         if q is None or q == self.neutral:
             return p
         try:
-            if p == q:
-                return self._run(self.model.doubling, p)
-            return self._run(self.model.addition, p + q)
+            return self._laws.double(p) if p == q else self._laws.add(p, q)
         except ZeroDivisionError:
             if q != self.negate(p):
                 raise
@@ -109,11 +119,6 @@ class Group:
             except ZeroDivisionError:
                 continue
         raise ZeroDivisionError("the sum is not an affine point")
-
-    def _run(self, law: Program, operands: tuple[Element, ...]) -> tuple[Element, ...]:
-        given = self.parameters | dict(zip(law.inputs, operands, strict=True))
-        values = evaluate(law, self.field, given)
-        return tuple(values[name] for name in law.outputs)
 
 
 def _non_adjacent_form(scalar: int) -> Iterator[int]:

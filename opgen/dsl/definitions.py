@@ -72,6 +72,8 @@ def _split_laws(block: Node) -> dict[str, Node]:
     for line in block.nodes("law", "assignment"):
         if line.rule == "law":
             name = line.part("LAW").text
+            if name in laws:
+                raise line.statement.error(f"the {name} is given twice", "keep one")
             laws[name] = line
         elif name:
             laws[name] = replace(laws[name], children=(*laws[name].children, line))
@@ -124,12 +126,11 @@ def read_map(block: Node, scope: Scope) -> Map:
     constants = (source.constants + own).names
     lines.one("image", "image (x, -y)")
     images = lines.values("image", (*_unknowns(source), *constants), len(_unknowns(target)))
-    values = {
-        assignment.targets[0]: Reader(constants).expression(assignment.value)
-        for assignment in read_assignments(
-            x for line in block.nodes("where") for x in line.children
-        )
-    }
+    values = {}
+    for assignment in read_assignments(x for line in block.nodes("where") for x in line.children):
+        if (name := assignment.targets[0]) in values:
+            raise assignment.value.error(f"`{name}` is given twice", "keep one")
+        values[name] = Reader(constants).expression(assignment.value)
     wanted = () if target is source else target.constants.names
     if sorted(values) != sorted(wanted):
         remedy = f"give `where NAME = ...` for each of: {', '.join(wanted) or 'none'}"

@@ -1,12 +1,18 @@
 """A whole `.op` file. Definitions are read at once, and each formula when it is first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from opgen.dsl.blocks import Block, Statement, split_blocks
-from opgen.dsl.definitions import read_coordinates, read_header, read_map, read_model, read_tower
+from opgen.dsl.definitions import (
+    read_coordinates,
+    read_header,
+    read_map,
+    read_model,
+    read_tower,
+)
 from opgen.dsl.dialects import with_dialect
 from opgen.dsl.directives import read_string
 from opgen.dsl.formulas import formula_space, read_formula
@@ -15,7 +21,7 @@ from opgen.dsl.scope import Definition, Scope
 from opgen.dsl.syntax import parse_block, parse_heading
 from opgen.files import read_text
 from opgen.ir.formula import Formula, Space, qualified_name
-from opgen.ir.model import PlainField
+from opgen.ir.model import Coordinates, Map, PlainField
 
 MAX_USE_DEPTH = 16
 MAX_CALL_DEPTH = 32
@@ -47,6 +53,7 @@ class Document:
         self._entries: dict[str, _Entry] = {}
         self._formulas: dict[str, Formula] = {}
         self._being_read: list[str] = []
+        self._defined: dict[tuple[object, ...], tuple[Block, Definition]] = {}
         for block in self.blocks:
             self._add(block, depth)
 
@@ -95,20 +102,39 @@ class Document:
         return next(filter(None, found), None)
 
     def _add(self, block: Block, depth: int) -> None:
-        definitions = self.scope.definitions
         match block.kind:
             case "use":
-                definitions.extend(self._use(parse_block(block).part("TEXT"), depth))
+                self.scope.definitions.extend(self._use(parse_block(block).part("TEXT"), depth))
             case "model":
-                definitions.append(read_model(parse_block(block)))
+                self._define(block, read_model(parse_block(block)))
             case "coordinates":
-                definitions.append(read_coordinates(parse_block(block), self.scope))
+                self._define(block, read_coordinates(parse_block(block), self.scope))
             case "tower":
-                definitions.append(read_tower(parse_block(block)))
+                self._define(block, read_tower(parse_block(block)))
             case "map":
-                definitions.append(read_map(parse_block(block), self.scope))
+                self._define(block, read_map(parse_block(block), self.scope))
             case "formula" | "program":
                 self._add_formula(block)
+
+    def _define(self, block: Block, definition: Definition) -> None:
+        lines = {"": block.header.location}
+        for line in block.body:
+            lines.setdefault(line.keyword, line.location)
+        key = _identity(definition)
+        if key in self._defined:
+            earlier, old = self._defined[key]
+            if old == definition or not self._both_have_formulas(earlier, block):
+                cause = f"`{definition.name}` is defined twice"
+                remedy = f"remove this, or the one on line {earlier.header.location.line}"
+                raise block.header.error(cause, remedy)
+        self._defined[key] = block, definition
+        self.scope.definitions.append(replace(definition, lines=lines))
+
+    def _both_have_formulas(self, first: Block, second: Block) -> bool:
+        """So it is in a file that joins the formulas of different sources, as opgen writes them."""
+        start, middle = self.blocks.index(first), self.blocks.index(second)
+        parts = self.blocks[start:middle], self.blocks[middle:]
+        return all(any(block.kind in ("formula", "plan") for block in part) for part in parts)
 
     def _add_formula(self, block: Block) -> None:
         heading = parse_heading(block)
@@ -129,3 +155,13 @@ class Document:
         if path not in self._used:
             self._used[path] = Document(read_text(path), str(path), self._library, depth + 1)
         return list({id(d): d for d in self._used[path].scope.definitions}.values())
+
+
+def _identity(definition: Definition) -> tuple[object, ...]:
+    """Coordinates and maps of different models may share a name."""
+    match definition:
+        case Coordinates(name, owner):
+            return Coordinates, name, owner
+        case Map(name, source):
+            return Map, name, source
+    return (definition.name,)

@@ -6,6 +6,7 @@ under `FAMILY/auto-code`, ends in `.op3` and has no declarations.
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -19,7 +20,7 @@ from opgen.errors import InputError, Location, suggest
 from opgen.files import read_text
 from opgen.ir.expression import Equation, Expression
 from opgen.ir.formula import Formula, Port
-from opgen.ir.model import LARGE, Constants, Coordinates, Model
+from opgen.ir.model import LARGE, Constants, Coordinates, Model, WeierstrassForm
 from opgen.ir.program import Program
 
 
@@ -51,6 +52,7 @@ _MODEL_KEYWORDS = (
     *("name", "parameter", "assume", "coordinate", "satisfying", "neutral"),
     *("toweierstrass", "fromweierstrass", *LAW_OPERANDS, *_COEFFICIENTS),
 )
+_OWN_KEYWORDS = {"satisfying": "curve", "toweierstrass": "weierstrass"}
 _SYSTEM_KEYWORDS = ("name", "parameter", "assume", "variable", "satisfying")
 _FORMULA_KEYWORDS = ("source", "appliesto", "parameter", "assume", "compute")
 
@@ -74,6 +76,16 @@ class _File:
     def names(self, keyword: str) -> tuple[str, ...]:
         lines = self.lines[keyword]
         return tuple(dict.fromkeys(name for line in lines for name in Reader().names(line)))
+
+    def values(self, keyword: str) -> dict[str, Statement]:
+        """From lines such as `negation x = -x1`."""
+        values = {}
+        for line in self.lines[keyword]:
+            assignment = _assignment(line)
+            if (name := assignment.targets[0]) in values:
+                raise line.error(f"`{keyword} {name}` is given twice", "keep one")
+            values[name] = assignment.value
+        return values
 
     def equations(self, keyword: str, known: tuple[str, ...] | None) -> tuple[Equation, ...]:
         return tuple(map(Reader(known, efd=True).equation, self.lines[keyword]))
@@ -217,12 +229,19 @@ def _parse_model(folder: Path, text: str) -> Model:
 
     def law(name: str) -> Program:
         inputs = [x + index for index in LAW_OPERANDS[name] for x in coordinates]
-        lines = [_assignment(line) for line in file.lines[name]]
-        lines = [Assignment((f"{line.targets[0]}3",), line.value) for line in lines]
+        lines = [Assignment((f"{x}3",), value) for x, value in file.values(name).items()]
         outputs = [f"{x}3" for x in coordinates]
         return build_program(file.top, lines, inputs, constants.names, outputs, efd=True)
 
-    neutral = {e.left: e.right for e in file.equations("neutral", (*coordinates, *constants.names))}
+    reader = Reader(constants.names, efd=True)
+    neutral = {x: reader.expression(value) for x, value in file.values("neutral").items()}
+    form = _weierstrass_form(file, coordinates, constants.names)
+    is_weierstrass = form and form.image == coordinates and form.coefficients[0] == 1
+    places = {
+        _OWN_KEYWORDS.get(keyword, keyword): lines[0].location
+        for keyword, lines in file.lines.items()
+        if lines
+    }
     return Model(
         folder.name,
         _FAMILIES[family],
@@ -233,18 +252,31 @@ def _parse_model(folder: Path, text: str) -> Model:
         law("doubling"),
         law("negation"),
         neutral=tuple(neutral[x] for x in coordinates) if set(neutral) == {*coordinates} else None,
-        weierstrass=_weierstrass(file, coordinates, constants.names),
+        weierstrass=form.coefficients[1:] if form and is_weierstrass else None,
         title=file.text("name"),
+        weierstrass_form=form,
+        lines=places,
     )
 
 
-def _weierstrass(
+def _weierstrass_form(
     file: _File, coordinates: tuple[str, ...], parameters: tuple[str, ...]
-) -> tuple[Expression, ...] | None:
-    """The coefficients, if the map to Weierstrass form is the identity."""
-    images = tuple(line.text.partition("=")[2].strip() for line in file.lines["toweierstrass"])
-    if images != coordinates or not all(file.lines[name] for name in _COEFFICIENTS):
+) -> WeierstrassForm | None:
+    """None unless the file gives all of it. A map that is the identity needs no inverse."""
+
+    def read(lines: Iterable[Statement], names: Iterable[str] = ()) -> tuple[Expression, ...]:
+        return tuple(map(Reader((*names, *parameters), efd=True).expression, lines))
+
+    there, back = file.values("toweierstrass"), file.values("fromweierstrass")
+    if len(there) != 2 or not all(file.lines[name] for name in _COEFFICIENTS):
         return None
-    reader = Reader(parameters, efd=True)
-    leading, *others = (reader.expression(file.lines[name][0].tail(1)) for name in _COEFFICIENTS)
-    return tuple(others) if leading == 1 else None
+    for name in (name for name in _COEFFICIENTS if file.lines[name][1:]):
+        raise file.lines[name][1].error(f"`{name}` is given twice", "keep one")
+    coefficients = read(file.lines[name][0].tail(1) for name in _COEFFICIENTS)
+    image = read(there.values(), coordinates)
+    if back.keys() == set(coordinates):
+        inverse = read((back[x] for x in coordinates), there)
+        return WeierstrassForm(coefficients, tuple(there), image, inverse)
+    return (
+        WeierstrassForm(coefficients, coordinates, image, image) if image == coordinates else None
+    )

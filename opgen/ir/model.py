@@ -5,11 +5,12 @@ Coordinates, towers and the plain field are the spaces. Each has a `name` and a 
 `family` of the first two is what maps are defined on.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import ClassVar
 
+from opgen.errors import Location
 from opgen.ir.expression import Equation, Expression, names_in
 from opgen.ir.program import Program
 
@@ -64,7 +65,26 @@ class Constants:
 
 
 @dataclass(frozen=True)
-class Model:
+class Located:
+    """`lines` has the place of each keyword's first line, and of the heading under ""."""
+
+    lines: Mapping[str, Location] = field(
+        default_factory=dict, compare=False, repr=False, kw_only=True
+    )
+
+
+@dataclass(frozen=True)
+class WeierstrassForm:
+    """A birational map to a0*(v^2 + a1*u*v + a3*v) = u^3 + a2*u^2 + a4*u + a6."""
+
+    coefficients: tuple[Expression, ...]  # a0, a1, a2, a3, a4, a6
+    coordinates: tuple[str, ...]  # the names of u and v
+    image: tuple[Expression, ...]
+    inverse: tuple[Expression, ...]
+
+
+@dataclass(frozen=True)
+class Model(Located):
     """A family of curves with its affine group law.
 
     With coordinates (x, y), each law is a program from x1, y1 (and x2, y2) to x3, y3.
@@ -78,14 +98,15 @@ class Model:
     addition: Program
     doubling: Program
     negation: Program
-    neutral: tuple[Expression, ...] | None = None  # None: not an affine point
+    neutral: tuple[Expression, ...] | None = None  # None: not affine, or left to be worked out
     # a1, a2, a3, a4, a6 in the parameters, if the curve equation is a Weierstrass equation.
     weierstrass: tuple[Expression, ...] | None = None
     title: str = ""
+    weierstrass_form: WeierstrassForm | None = field(default=None, compare=False)  # the EFD's
 
 
 @dataclass(frozen=True)
-class Coordinates:
+class Coordinates(Located):
     """A representation of points: `relations` tie `variables` to the model's coordinates.
 
     A variable that has a coordinate's name is that coordinate.
@@ -123,7 +144,7 @@ class Coordinates:
 
 
 @dataclass(frozen=True)
-class Tower:
+class Tower(Located):
     """An extension field. Each of `equations` gives a power of its generator in lower terms."""
 
     name: str
@@ -164,7 +185,7 @@ class PlainField:
 
 
 @dataclass(frozen=True)
-class Map:
+class Map(Located):
     """An endomorphism, a map to another model, or a tower's automorphism.
 
     On curves, `images` are the target's coordinates in the source's (x, y), and

@@ -1,6 +1,7 @@
 """The models and formulas that ship with opgen, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from opgen.errors import InputError, suggest
 from opgen.files import LIBRARY_ROOT, read_text
 from opgen.ir.formula import Formula
 from opgen.ir.model import Model
+from opgen.verify.definitions import prove_definitions
 
 
 class Library:
@@ -93,8 +95,22 @@ def library() -> Library:
 
 
 def parse(text: str, path: str = "<text>") -> Document:
-    """An `.op` file's text, which may use the library."""
-    return Document(text, path, library())
+    """An `.op` file's text, which may use the library. Its own definitions are proved."""
+    document = Document(text, path, library())
+    for definition in document.scope.definitions:
+        try:
+            prove_definitions([definition])
+        except InputError:
+            # A map is proved again with each formula that uses it, under what that assumes.
+            if not any(definition in formula.maps for formula in _readable(document)):
+                raise
+    return document
+
+
+def _readable(document: Document) -> Iterator[Formula]:
+    for name in document.formula_names:
+        with suppress(InputError):
+            yield document.formula(name)
 
 
 def format_op(formulas: Iterable[Formula]) -> str:

@@ -13,6 +13,7 @@ from opgen.errors import InputError, Location, suggest
 from opgen.files import read_text
 from opgen.ir.formula import Formula
 from opgen.library import library, parse
+from opgen.verify.definitions import prove_definitions
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,8 @@ def _read_file(path: Path, wanted: str = "", may_be_empty: bool = False) -> Iter
 
 def _attempt(name: str, path: Path, read: Callable[[], Formula]) -> Input:
     try:
-        return Input(name, str(path), read())
+        formula = read()
+        prove_definitions([formula.model])
+        return Input(name, str(path), formula)
     except InputError as error:
         return Input(name, str(path), error)

@@ -7,7 +7,6 @@ from functools import lru_cache
 from opgen.algebra.fields import finite_field
 from opgen.algebra.instances import NoInstance, sample_fields
 from opgen.algebra.judge import Mismatch
-from opgen.algebra.maps import misused_map
 from opgen.algebra.primes import is_prime
 from opgen.algebra.subgroup import subgroup_trials
 from opgen.errors import CheckError, InputError, UndecidedError
@@ -15,8 +14,8 @@ from opgen.ir.cost import cost_of, has_stated_cost
 from opgen.ir.expression import Apply, Equation, parts_of, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import Op
-from opgen.ir.unused import unused_value_warnings
 from opgen.verify.branch import Branch
+from opgen.verify.definitions import prove_premises
 from opgen.verify.exceptional import special_inputs, with_cases
 from opgen.verify.polynomials import Polynomials, Undecided
 from opgen.verify.proof import NotShown, prove
@@ -43,18 +42,15 @@ def verify(formula: Formula, limit: int = DEFAULT_LIMIT, cases: bool = True) -> 
     """Prove or refute all that the formula claims.
 
     Without `cases`, exceptional inputs are examined only if a claim is about them.
-    Raises InputError if no curve meets the assumptions, or they leave a claim no input.
+    Raises InputError if no curve meets the assumptions, or a model or map is wrong.
     """
-    warnings = unused_value_warnings(formula)
-    if any(reference.program == formula.program for reference in formula.references):
-        warnings += ("it is its own specification, so this shows only that it is defined",)
-    return replace(_verdict(formula, limit, cases), warnings=warnings)
+    unproved = prove_premises(formula)
+    verdict = _verify(formula, limit, cases)
+    tested, relies_on = verdict.tested + unproved.tested, verdict.relies_on + unproved.assumed
+    return replace(verdict, tested=tested, relies_on=relies_on)
 
 
-def _verdict(formula: Formula, limit: int, cases: bool) -> Verdict:
-    if misused := misused_map(formula):
-        cause = f"the map `{misused.name}` does not respect the group law"
-        raise InputError(cause, "apply it to single points only", formula.location)
+def _verify(formula: Formula, limit: int, cases: bool) -> Verdict:
     witness = run_trials(formula, 1)
     if witness.counterexample:
         return Verdict(Status.REFUTED, "the claim is false", witness.counterexample)

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
 from math import prod
 
-from opgen.ir.expression import Apply, Expression
-from opgen.ir.operations import Op
+from opgen.ir.expression import Expression
 from opgen.ir.program import is_anonymous
-from opgen.verify import polynomials
 from opgen.verify.branch import Branch
 from opgen.verify.fractions import Factor, Value
-from opgen.verify.polynomials import Polynomial, Undecided
+from opgen.verify.notation import polynomial_expression
+from opgen.verify.polynomials import Undecided
 from opgen.verify.proof import primes_above_three
 
 _LONGEST_WRITTEN = 8  # terms; a longer factor goes by the name of a value that has it
@@ -59,7 +57,7 @@ def _written_factors(
             if len(factor.polynomial) > _LONGEST_WRITTEN and having:
                 yield factor, having[0]
             else:
-                yield factor, _expression(factor.polynomial, names, field.arithmetic.p)
+                yield factor, polynomial_expression(factor.polynomial, names, field.arithmetic.p)
 
 
 def _unknown_names(branch: Branch, named: Mapping[str, Value]) -> list[str]:
@@ -87,27 +85,3 @@ def _split(branch: Branch, factor: Factor, divisors: Sequence[Factor]) -> list[F
                 rest = quotient
         return parts + field.polynomial(rest).numerator
     return [factor]
-
-
-def _expression(f: Polynomial, names: Sequence[str], p: int) -> Expression:
-    """A balanced sum, so that a long one is not deeply nested."""
-
-    def term(monomial: int, coefficient: int) -> Expression:
-        parts: list[Expression] = [
-            names[unknown] if n == 1 else Apply(Op.POWER, (names[unknown], n))
-            for unknown, n in polynomials.exponents(monomial)
-        ]
-        parts = parts if coefficient == 1 and parts else [coefficient, *parts]
-        return reduce(lambda left, right: Apply(Op.MUL, (left, right)), parts)
-
-    def total(terms: list[tuple[int, int]]) -> Expression:
-        if len(terms) == 1:
-            return term(*terms[0])
-        cut = len(terms) // 2 if len(terms) > _LONGEST_WRITTEN else -1
-        head, tail = terms[:cut], terms[cut:]
-        if len(tail) == 1 and tail[0][1] < 0:
-            return Apply(Op.SUB, (total(head), term(tail[0][0], -tail[0][1])))
-        return Apply(Op.ADD, (total(head), total(tail)))
-
-    signed = [(monomial, c - p if p == 3 and c == 2 else c) for monomial, c in f.items()]
-    return total(sorted(signed, reverse=True))

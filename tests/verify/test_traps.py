@@ -208,13 +208,13 @@ def test_a_claim_in_which_the_output_cancels_is_not_proved():
     assert verify(formula_of(text)).status is Status.UNDECIDED
 
 
-def test_a_neutral_element_that_cannot_be_guessed_is_not_called_excluded():
+def test_a_neutral_element_that_is_not_stated_is_worked_out():
     text = """use shortw
 coordinates skew (X, Y, Z):
     x = (X - 2*Y)/Z; y = Y/Z
 formula copy on skew:
     claim P3 = P1
     X3 = X1; Y3 = Y1; Z3 = Z1"""
-    assert verify(formula_of(text)).cases["first-neutral"].outcome == "undecided"
+    assert verify(formula_of(text)).cases["first-neutral"].outcome == "correct"
     stated = text.replace("Y/Z", "Y/Z; neutral (2, 1, 0)")
     assert verify(formula_of(stated)).handles("first-neutral")

@@ -12,6 +12,7 @@ from opgen.algebra.field import Element, Field
 from opgen.algebra.solver import Unsolved, Values, constants_system
 from opgen.errors import InputError, suggest
 from opgen.files import read_text
+from opgen.ir.expression import value_of
 from opgen.ir.model import LARGE, Model
 from opgen.library import library, parse
 from opgen.library.curves.checks import check_counts, check_point, find_cofactor, find_generator
@@ -195,7 +196,31 @@ def _parameters(table: Table, model: Model, field: Field) -> Values:
         if name not in values or (name in model.constants.signs and name not in known):
             cause = f"the parameter `{name}` is missing"
             raise table.error("model", cause, "give it under `parameters`")
+    if _is_singular(model, field, values):
+        cause = "the curve is singular: its discriminant is zero"
+        raise table.error(next(iter(given), "model"), cause, "check the parameters")
     return values
+
+
+def _is_singular(model: Model, field: Field, parameters: Values) -> bool:
+    """As far as a Weierstrass form tells. The EFD's models exclude no parameters themselves."""
+    form = model.weierstrass_form
+    stated = form.coefficients if form else model.weierstrass and (1, *model.weierstrass)
+    if not stated:
+        return False
+    try:
+        a0, a1, a2, a3, a4, a6 = (value_of(x, field, parameters) for x in stated)
+    except ZeroDivisionError:
+        return True
+    monic = a0 * a1, a0 * a2, a0**2 * a3, a0**2 * a4, a0**3 * a6
+    return fit_weierstrass(_library_model("weierstrass", field), monic) is None
+
+
+def _library_model(name: str, field: Field) -> Model:
+    """In the field's characteristic: the general Weierstrass law holds in all."""
+    document = library().document(library().model_files[name])
+    model = next(d for d in document.scope.definitions if isinstance(d, Model))
+    return model if field.p > 3 or model.characteristic else replace(model, characteristic=field.p)
 
 
 def _fit(table: Table, field: Field) -> tuple[Model, Values]:
@@ -209,12 +234,8 @@ def _fit(table: Table, field: Field) -> tuple[Model, Values]:
     coefficients = tuple(
         read_element(table, key, table.entries.get(key, 0), field) for key in WEIERSTRASS_KEYS
     )
-    characteristic = field.p if field.p <= 3 else LARGE
-    for name in (*_WEIERSTRASS_MODELS[characteristic], "weierstrass"):
-        document = library().document(library().model_files[name])
-        model = next(d for d in document.scope.definitions if isinstance(d, Model))
-        if model.characteristic != characteristic:
-            model = replace(model, characteristic=characteristic)  # the general law holds in all
+    for name in (*_WEIERSTRASS_MODELS[field.p if field.p <= 3 else LARGE], "weierstrass"):
+        model = _library_model(name, field)
         if parameters := fit_weierstrass(model, coefficients):
             return model, parameters
     cause = "the curve is singular: its discriminant is zero"

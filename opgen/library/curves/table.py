@@ -33,16 +33,17 @@ class Table:
     def parse(cls, text: str, path: Path) -> "Table":
         is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
         empty = cls({}, text, path)
+        if not text.strip():
+            raise empty.error(
+                "", "the file is empty", "write the curve into it; see docs/curves.md"
+            )
         try:
             entries = empty._load_json() if is_json else tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             found = re.search(r"line ([0-9]+)", str(error))
             cause = f"this is not valid {'JSON' if is_json else 'TOML'}: {error}"
             place = empty.line(int(found[1]) if found else 0)
-            remedy = 'put hexadecimal and sums in quotes, like "0x1f" and "2^255 - 19"'
-            if pasted := next((c for c in place.text if not c.isascii()), ""):
-                remedy = f"retype the {unicodedata.name(pasted, 'odd character').lower()} in ASCII"
-            raise InputError(cause, remedy, place) from None
+            raise InputError(cause, _syntax_remedy(place.text, is_json), place) from None
         if not isinstance(entries, dict):
             raise empty.error("", "the file holds no keys", "see docs/curves.md")
         return cls(entries, text, path)
@@ -134,3 +135,13 @@ class Table:
     def _not_a_number(self, key: str, value: object) -> InputError:
         remedy = "write it in decimal, or in hexadecimal after 0x"
         return self.error(key, f"`{key}` holds {reprlib.repr(value)}, not an integer", remedy)
+
+
+def _syntax_remedy(line: str, is_json: bool) -> str:
+    if pasted := next((c for c in line if not c.isascii()), ""):
+        return f"retype the {unicodedata.name(pasted, 'odd character').lower()} in ASCII"
+    if line.lstrip().startswith("```"):
+        return "remove the Markdown fence"
+    if is_json and re.match(r"\s*([]}]|//|/\*|#)|.*,\s*[]}]", line):
+        return "JSON has no comments, and no comma after a last item"
+    return 'put hexadecimal and sums in quotes, like "0x1f" and "2^255 - 19"'

@@ -178,3 +178,17 @@ def test_a_pasted_character_that_breaks_toml_is_named(tmp_path):
     with pytest.raises(InputError, match="no-break space") as caught:
         load_curve(tmp_path / "c.toml")
     assert caught.value.location.line == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (" \n", "the file is empty"),
+        (f"```toml\n{SMALL}```", "Markdown fence"),
+        ('{"order": 7,}', "no comma after a last item"),
+        ('{\n// ours\n"order": 7}', "no comments"),
+    ],
+)
+def test_what_breaks_the_syntax_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        read_curve(text, Path("c.toml"))

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from asn1crypto.keys import ECPrivateKey
+from asn1crypto.keys import ECPrivateKey, PrivateKeyInfo
 
 from opgen.algebra.encoding import decode_point
 from opgen.codegen.request import Request
@@ -132,16 +132,17 @@ def test_generated_code_agrees_on_keys_and_shared_secrets(name, openssl, require
     curve = load_curve(openssl(f"ecparam -name {name} {EXPLICIT}", "curve.pem"))
     keys = []
     for party in "ab":
-        key = openssl(f"ecparam -name {name} -genkey -noout -outform DER", party)
-        key = ECPrivateKey.load(key.read_bytes())
+        openssl(f"ecparam -name {name} -genkey -noout", party)
+        stored = openssl(f"pkcs8 -topk8 -nocrypt -in {party} -outform DER").read_bytes()
+        key = ECPrivateKey.load(PrivateKeyInfo.load(stored)["private_key"].contents)
         keys.append((key["private_key"].native, decode_point(curve, key["public_key"].native)))
     with compiled(Request(curve, only=("mul_bytes",)), tmp_path) as code:
         for secret, public in keys:
             assert multiply(code, secret, curve.generator) == public
         x, _ = multiply(code, keys[0][0], keys[1][1])
     if name != "SM2":  # OpenSSL has no plain key exchange on it
-        openssl("pkey -inform DER -in b -pubout", "peer")
-        shared = openssl("pkeyutl -derive -keyform DER -inkey a -peerkey peer").read_bytes()
+        openssl("pkey -in b -pubout", "peer")
+        shared = openssl("pkeyutl -derive -inkey a -peerkey peer").read_bytes()
         assert int.from_bytes(shared) == int(x)
 
 
