@@ -31,6 +31,8 @@ def command(
         raise api.InputError("these options describe an output, but name no curve", remedy)
     with progress("reading") as show:
         outcome = api.vendor(folder, output if output.curve else None, progress=show, **options)
+    for notice in outcome.notices:
+        say(printable(f"note: {notice}"), error=True)
     check, update = options["check"], options["update"]
     if as_json:
         files = [{"path": str(folder / name), "state": x} for name, x in outcome.files.items()]
