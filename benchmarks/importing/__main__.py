@@ -41,6 +41,7 @@ def run_tests_with(replacement: str, crate: Path) -> str:
     """The last line of the crate's own unit tests, in a copy that has the new function."""
     copy = FOLDER / "copy"
     shutil.copytree(crate, copy, dirs_exist_ok=True)
+    (copy / "rust-toolchain.toml").unlink(missing_ok=True)  # it asks for an old compiler
     source = copy / WRITTEN_BACK.file
     pattern = rf"^fn {WRITTEN_BACK.name}\(.*?^}}\n"
     text, found = re.subn(pattern, lambda _: replacement, source.read_text(), flags=re.M | re.S)

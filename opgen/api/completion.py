@@ -9,6 +9,12 @@ def languages() -> list[str]:
     return list(LANGUAGES)
 
 
+def features() -> list[str]:
+    from opgen.codegen.features.registry import FEATURES
+
+    return list(FEATURES)
+
+
 def formats() -> list[str]:
     from opgen.library.formats import FORMATS
 

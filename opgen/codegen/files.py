@@ -1,12 +1,13 @@
 """Lays the printed code out in files, under a comment that says what they are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import has_compression
 from opgen.backends import Printed
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
+from opgen.codegen.algorithms.shapes import edwards_length, is_edwards
 from opgen.codegen.interface import Multiplication
 from opgen.codegen.manifest import Manifest
 from opgen.codegen.request import Request
@@ -20,7 +21,7 @@ _COMMENT_MARKS = re.compile(
 )
 
 
-def constants_of(curve: Curve) -> dict[str, tuple[int, str]]:
+def constants_of(curve: Curve, functions: Iterable[str] = ()) -> dict[str, tuple[int, str]]:
     """The public lengths, each with what it measures."""
     length = curve.field.byte_length
     lengths = {
@@ -30,6 +31,8 @@ def constants_of(curve: Curve) -> dict[str, tuple[int, str]]:
     }
     if has_compression(curve):
         lengths["COMPRESSED_BYTES"] = (1 + length, "a compressed point")
+    elif any("compress" in name for name in functions) and is_edwards(curve):
+        lengths["COMPRESSED_BYTES"] = (edwards_length(curve), "a compressed point")
     return lengths
 
 
@@ -51,7 +54,7 @@ def lay_out(
         "name": _one_line(curve.name),
         "parameters": list(_parameters(curve)),
         "multiplications": present,
-        "lengths": constants_of(curve),
+        "lengths": constants_of(curve, manifest.functions),
         "printed": printed,
         "failures": list(Failure),
         "manifest": manifest,

@@ -31,7 +31,7 @@ def generate(request: Request) -> Output:
     }
     first = interfaces[runtime.paths[0]]
     formulas = _export_formulas(request, interfaces, inputs)
-    kept = selected(first.exports, request.only, request.name)
+    kept = selected(first.exports, request)
     for each in first.multiplications:
         if each.function in kept and each.built.appendix:  # that text calls the further exports
             kept |= each.built.exports.keys()
@@ -39,7 +39,7 @@ def generate(request: Request) -> Output:
         path: link({name: export for name, export in interface.exports.items() if name in kept})
         for path, interface in interfaces.items()
     }
-    reserved = list(constants_of(curve))
+    reserved = list(constants_of(curve, kept))
     is_c = request.lang == "c"
     printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
     manifest = _manifest(request, first, units, printed, formulas)

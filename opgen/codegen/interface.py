@@ -9,7 +9,8 @@ from typing import Any
 from opgen.algebra.encoding import has_compression
 from opgen.backends.names import identifier
 from opgen.codegen.algorithms import pairing
-from opgen.codegen.algorithms.algorithm import Algorithm, Built
+from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
+from opgen.codegen.algorithms.registry import default_algorithm
 from opgen.codegen.inner import through_inner
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
@@ -27,6 +28,7 @@ _POINT_FUNCTIONS = (
     *("from_affine", "to_affine", "add", "add_vartime", "add_affine", "subtract", "double"),
     *("neg", "equal", "is_neutral", "select"),
 )
+_ON_BYTES = re.compile("_bytes|^(ecdh|xdh|scalar_)")  # such functions take no field element
 _SOURCE = Path(__file__).with_suffix(".low")
 _FROBENIUS = Path(__file__).with_name("field_frobenius.low")
 
@@ -53,6 +55,7 @@ class Interface:
             for name, function in inside.items():
                 self.exports[name] = through_inner(context.F, self.exports[name], function)
         self._add_encodings()
+        self.exports |= _features(context, request, self.multiplications, are_multiplications=False)
         points = context.points()
         self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
         self._add_field()
@@ -89,9 +92,28 @@ def _algorithms(context: Context, request: Request) -> tuple[list[Multiplication
             exports[stem + label + suffix] = getattr(module, stem + suffix)
         exports |= built.exports
         multiplications.append(Multiplication(algorithm, f"mul_bytes{label}{suffix}", built))
+    exports |= _features(context, request, multiplications, are_multiplications=True)
     if request.pairing:
         exports |= pairing.exports(context)
     return multiplications, exports
+
+
+def _features(
+    context: Context,
+    request: Request,
+    multiplications: list[Multiplication],
+    are_multiplications: bool,
+) -> dict[str, Any]:
+    def in_constant_time() -> Built:
+        built = (each.built for each in multiplications if each.algorithm.constant_time)
+        return next(built, None) or default_algorithm(context.curve).build(context, plain)
+
+    plain = Options(context.curve, max_points=request.max_points)
+    exports: dict[str, Any] = {}
+    for feature in request.chosen_features:
+        if feature.is_multiplication == are_multiplications:
+            exports |= feature.build(context, request.options, in_constant_time)
+    return exports
 
 
 def formula_names(
@@ -142,14 +164,20 @@ def _role_name(context: Context, chosen: Chosen) -> str:
     return job if is_main else "_".join([*homes, job])
 
 
-def selected(exports: Mapping[str, object], only: Iterable[str], prefix: str) -> set[str]:
+def selected(exports: Mapping[str, object], request: Request) -> set[str]:
     """The names asked for, and the conversions without which their types are of no use."""
-    names = {name if name in exports else name.removeprefix(f"{prefix}_") for name in only}
+    if not request.only:
+        return set(exports)
+    names = {x if x in exports else x.removeprefix(f"{request.name}_") for x in request.only}
     for name in sorted(names - exports.keys()):
         remedy = suggest(name, exports, f"choose from {', '.join(exports)}")
         raise InputError(f"there is no function `{name}` to generate", remedy)
+    for feature in request.chosen_features:
+        names |= exports.keys() & (feature.names if feature.name in request.features else ())
+    if any(name.startswith("scalar_") for name in names):
+        names |= {"scalar_from_bytes", "scalar_to_bytes"}
     if any(name.startswith("point_") for name in names):
         names |= {"point_from_affine", "point_to_affine"}
-    if any("_bytes" not in name or name.startswith("fe_") for name in names):
+    if any(name.startswith("fe_") or not _ON_BYTES.search(name) for name in names):
         names |= {"fe_from_bytes", "fe_to_bytes"}
-    return names or set(exports)
+    return names

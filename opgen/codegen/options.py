@@ -63,6 +63,15 @@ class CodeOptions(Generic[_Curve, _Input]):
     only: Annotated[tuple[str, ...], Flag("Keep only this function; may be repeated.", "NAME")] = ()
     # Callers may give the fields above by position, so new ones go below.
     _: KW_ONLY
+    features: Annotated[
+        tuple[str, ...],
+        Flag(
+            "More functions; may be repeated.", "FEATURE", completion="features", spelling="--with"
+        ),
+    ] = ()
+    base_table: Annotated[
+        int | None, Flag("The most memory for multiples of the generator.", "BYTES", least=1)
+    ] = None
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in options_of(CodeOptions)}

@@ -11,6 +11,8 @@ from typing import Any
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Options
 from opgen.codegen.algorithms.registry import algorithm_named, algorithms, default_algorithm
+from opgen.codegen.features.feature import Feature
+from opgen.codegen.features.registry import chosen_features
 from opgen.codegen.manifest import Manifest
 from opgen.codegen.options import CodeOptions, GenerateOptions
 from opgen.errors import InputError, suggest
@@ -64,6 +66,8 @@ class Request(Options):
         """Not checked at once, since a lock may yet replace the default algorithm."""
         unused = {name for algorithm in algorithms().values() for name in algorithm.options}
         unused -= {name for algorithm in self.chosen_algorithms for name in algorithm.options}
+        if self.base_table and not any(feature.has_table for feature in self.chosen_features):
+            raise InputError("nothing here has a `--base-table`", "add `--with base`")
         for name in sorted(unused & self.settings().keys()):
             chosen = ", ".join(algorithm.name for algorithm in self.chosen_algorithms)
             cause = f"`{options_of(CodeOptions)[name].spelling}` means nothing to {chosen}"
@@ -84,6 +88,15 @@ class Request(Options):
     def chosen_algorithms(self) -> list[Algorithm]:
         named = [algorithm_named(name) for name in dict.fromkeys(self.algorithms)]
         return named or [default_algorithm(self.curve)]
+
+    @property
+    def wanted(self) -> set[str]:
+        """The names of `--only`, each also without the prefix."""
+        return {*self.only, *(name.removeprefix(f"{self.name}_") for name in self.only)}
+
+    @property
+    def chosen_features(self) -> list[Feature]:
+        return chosen_features(self.curve, self.features, self.wanted)
 
     def command_line(self) -> str:
         """For a request that was not read from files."""

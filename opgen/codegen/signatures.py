@@ -11,6 +11,9 @@ Encoding = Signature(_LOWERING / "encoding.low")
 Points = Signature(_LOWERING / "points.low")
 Scalars = Signature(_LOWERING / "scalar.low")
 
+Ladder = Signature(_RECODING.parent / "ladder" / "ladder.low")
+ScalarSplit = Signature(_RECODING.parent / "windows" / "glv_split.low")
+
 ChainRecoder = Signature(_RECODING / "chains.low")
 Integers = Signature(_RECODING / "integers.low")
 TauNumbers = Signature(_RECODING / "frobenius.low")

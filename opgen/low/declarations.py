@@ -41,6 +41,7 @@ class Decorator(Enum):
     DEFAULT = "default"
     INLINE = "inline"
     NOINLINE = "noinline"
+    FALLIBLE = "fallible"  # it has the signature of a function that can fail, even if it cannot
 
     def __call__(self, condition: object) -> "Decorator | None":
         """`@inline(n < 5)` applies only on a condition."""
@@ -53,5 +54,6 @@ macro = Decorator.MACRO
 default = Decorator.DEFAULT
 inline = Decorator.INLINE
 noinline = Decorator.NOINLINE
+fallible = Decorator.FALLIBLE
 # Annotates a generation-time parameter that is no integer.
 static = object

@@ -130,7 +130,8 @@ class Definition(Operator):
         labels = [_label(x) for x in known.values() if isinstance(x, int | str)]
         name = "_".join([self.prefix + stem, *labels]) + suffix
         doc = documentation(self.node, self.names | known)
-        return Routine(name, parameters, body, [as_type(of) for of in results], doc, self._inlining)
+        types, is_fallible = list(map(as_type, results)), Decorator.FALLIBLE in self.decorators
+        return Routine(name, parameters, body, types, doc, self._inlining, is_fallible)
 
 
 def _label(static: int | str) -> str:

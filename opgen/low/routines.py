@@ -44,6 +44,7 @@ class Routine(Operator):
     results: Sequence[Annotation] | None = None  # None takes them from what `body` returns
     doc: str = ""
     inlining: Inlining = Inlining.FREE
+    is_fallible: bool = False  # whatever its body does
     _started: bool = field(default=False, init=False)
 
     def operand_types(self) -> Sequence[object]:
@@ -73,7 +74,7 @@ class Routine(Operator):
             body,
             self.doc,
             self.inlining,
-            fallible=any(map(_may_fail, tree.statements(body))),
+            fallible=self.is_fallible or any(map(_may_fail, tree.statements(body))),
             public_parameters=frozenset(v for v, of in marked.items() if _is_public(of)),
             public_result=all(map(_is_public, self.results)) if self.results else False,
         )

@@ -28,6 +28,10 @@ def run(trial: Trial) -> None:
         trial.expect("fe_select", (1, a, b), a)
     for a in elements:
         trial.expect("fe_sqrt", (a * a,), a * a, lambda root: root * root)
+        if trial.has("fe_sqrt_checked"):
+            exists = field.p == 2 or a ** (field.size // 2) != -field.one
+            wanted = (a, 1) if exists else (field.zero, 0)
+            trial.expect("fe_sqrt_checked", (a,), wanted, lambda r: (r[0] * r[0], r[1]))
         trial.expect("fe_cbrt", (a**3,), a)
     for name, function in _unary(field).items():
         for a in elements[:-5] if "_trace" in name else elements:

@@ -35,11 +35,12 @@ class Context:
         offered = {**self.functions.parameters, **modules, **(offered or {})}
         return load(*files, prefix=prefix, offered=offered, **parameters)
 
-    def shared(self, loader: Callable[["Context"], Module]) -> Module:
-        """What `loader` gives, loaded once for all who ask."""
-        if loader not in self._shared:
-            self._shared[loader] = loader(self)
-        return self._shared[loader]
+    def shared(self, loader: Callable[["Context"], Module], key: object = None) -> Module:
+        """What `loader` gives, loaded once for all who ask with it, or with the same `key`."""
+        key = key or loader
+        if key not in self._shared:
+            self._shared[key] = loader(self)
+        return self._shared[key]
 
     @cached_property
     def scalars(self) -> Module:

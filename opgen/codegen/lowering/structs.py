@@ -11,7 +11,7 @@ from opgen.ir.formula import PortSpace
 from opgen.ir.model import Coordinates, Tower
 from opgen.ir.notation import format_equation
 from opgen.kernels.interface import Kernels
-from opgen.low import Struct, Type, Value, table, u32
+from opgen.low import Data, Struct, Type, Value, table, u32
 
 FLAG = "infinity"  # the member that marks a neutral element which the coordinates cannot hold
 
@@ -63,11 +63,12 @@ class Structs:
 
     def constant(self, name: str, point: Point, doc: str = "") -> Value:
         """An affine point as a named constant."""
+        return table(name, self.Affine, self.affine_data(point), doc)
+
+    def affine_data(self, point: Point) -> list[Data]:
         integers = map(int, point) if point else [0] * len(self._selector.affine.variables)
         data = [self._F.encode(x) for x in integers]
-        if FLAG in self.Affine.members:
-            data.append(int(point is None))
-        return table(name, self.Affine, data, doc)
+        return [*data, int(point is None)] if FLAG in self.Affine.members else data
 
     def _for_points(self, space: Coordinates, name: str) -> Struct:
         members: dict[str, Type] = dict.fromkeys(space.variables, self._F.Element)

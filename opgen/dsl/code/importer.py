@@ -27,6 +27,8 @@ from opgen.dsl.code.walker import LEAVE_OUT, Walker
 from opgen.ir.dialect import Dialect
 from opgen.ir.expression import Expression
 
+_PLAIN_NAME = re.compile(r"(?:[A-Za-z]|tmp|temp)_?[0-9]*")  # others would mislead when used again
+
 
 def read_function(
     path: Path,
@@ -136,7 +138,10 @@ class _Outcome:
             if lines
             else " ".join(re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", signature.decode()).split()),
             declaration,
-            (*([] if lines else temporaries), self._stem(temporaries)),
+            (
+                *([] if lines else filter(_PLAIN_NAME.fullmatch, temporaries)),
+                self._stem(temporaries),
+            ),
             tuple(calls),
             tuple(places.items()),
             tuple(self._ending(temporaries)),

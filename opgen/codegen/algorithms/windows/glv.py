@@ -23,6 +23,7 @@ from opgen.errors import InputError
 from opgen.ir.formula import Formula
 from opgen.ir.program import evaluate
 from opgen.ir.roles import image_under, role_of
+from opgen.low import Module
 
 Vector = tuple[int, int]
 
@@ -82,7 +83,11 @@ def short_basis(n: int, eigenvalue: int) -> tuple[Vector, Vector]:
         u, v = v, u
 
 
-def _build(context: Context, options: Options) -> Built:
+def load_split(context: Context) -> Module:
+    return context.shared(_load_split)
+
+
+def _load_split(context: Context) -> Module:
     curve, n = context.curve, context.curve.order
     chosen = context.selector.cheapest("automorphism", lambda: _automorphisms(curve))
     eigenvalue = _eigenvalue(curve, chosen.formula, chosen.constants)
@@ -90,20 +95,29 @@ def _build(context: Context, options: Options) -> Built:
         cause = "the formula recorded for `automorphism` is not one"
         raise InputError(cause, "choose the formulas anew, as `opgen vendor --update` does")
     u, v = short_basis(n, eigenvalue)
-    largest = 2 * int(_ROUNDING_ERROR * max(abs(u[i]) + abs(v[i]) for i in (0, 1))) + 1
-    shortest = isqrt(_dot(u, u) // 2)
-    layouts = (Layout(largest, shortest, 2, width, True) for width in widths(curve, options))
+    return context.load(
+        Path(__file__).with_name("glv_split.low"),
+        prefix="glv_",
+        Z=integers(n.bit_length() + 1),
+        automorphism=context.functions.of(chosen),
+        EIGENVALUE=eigenvalue,
+        BASIS=(u, v),
+        LARGEST=2 * int(_ROUNDING_ERROR * max(abs(u[i]) + abs(v[i]) for i in (0, 1))) + 1,
+    )
+
+
+def _build(context: Context, options: Options) -> Built:
+    split = load_split(context)
+    shortest = isqrt(_dot(split.BASIS[0], split.BASIS[0]) // 2)
+    layouts = (Layout(split.LARGEST, shortest, 2, w, True) for w in widths(context.curve, options))
     layout = cheapest_layout(context, layouts)
     module = context.load(
         Path(__file__).with_suffix(".low"),
         prefix="glv_",
         G=context.points(),
         T=context.points("affine"),
-        Z=integers(n.bit_length() + 1),
+        V=split,
         layout=layout,
-        automorphism=context.functions.of(chosen),
-        EIGENVALUE=eigenvalue,
-        BASIS=(u, v),
     )
     return Built(module.multiply, f"an automorphism that splits the scalar, and {layout.summary}")
 

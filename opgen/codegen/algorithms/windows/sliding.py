@@ -62,6 +62,11 @@ def load_windowed(
     )
 
 
+def load_multiples(context: Context, G: Module, T: Module, window: Window) -> object:
+    """A function from an affine point to its multiples by the positive digits, as `T.Point`."""
+    return load_windowed(context, window, context.curve.order, _SOURCE, G=G, T=T).multiples_vartime
+
+
 def horner_methods(context: Context, G: Module, window: Window, bound: int) -> Iterator[Method]:
     """For integers below `bound`."""
 

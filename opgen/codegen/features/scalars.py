@@ -1,0 +1,42 @@
+"""Arithmetic modulo the order n, by the kernels of GF(n)."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from opgen.algebra.fields import finite_field
+from opgen.codegen.algorithms.algorithm import Built, Options
+from opgen.codegen.features.feature import Exports, Feature
+from opgen.codegen.lowering.context import Context
+from opgen.kernels.prime import load_prime, paths_for
+from opgen.kernels.prime.layout import layout_for
+from opgen.low import PORTABLE, Module
+
+_FUNCTIONS = (
+    *("from_bytes", "reduce_bytes", "to_bytes", "add", "sub", "neg", "mul", "inverse"),
+    *("is_zero", "equal", "select"),
+)
+
+
+def load_residues(context: Context, limb_bits: int) -> Module:
+    """The kernels of GF(n): on the path of the curve's field, if they have it too."""
+    n = context.curve.order
+    layout = layout_for(n, limb_bits, terms=1)
+    path = context.F.path if context.F.path in paths_for(layout) else PORTABLE
+    return load_prime(finite_field(n), layout, path, prefix="mod_n_")
+
+
+def _build(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:
+    N = load_residues(context, options.limb_bits)
+    module = context.load(Path(__file__).with_suffix(".low"), prefix="residue_", N=N)
+    return {f"scalar_{name}": getattr(module, name) for name in _FUNCTIONS}
+
+
+FEATURES = [
+    Feature(
+        "scalars",
+        tuple(f"scalar_{name}" for name in _FUNCTIONS),
+        _build,
+        lambda curve: None if curve.order > 3 else "an order above 3",
+        is_multiplication=False,
+    )
+]
