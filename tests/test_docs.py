@@ -54,6 +54,12 @@ def test_commands_run(page, tmp_path, require):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_python_is_fenced_so_that_it_does_not_run(page):
+    fences = re.findall(r"^[ >]*(?:```|~~~)+ *py.*", page.read_text(), re.MULTILINE | re.IGNORECASE)
+    assert [fence for fence in fences if fence != "```python"] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
