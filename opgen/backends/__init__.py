@@ -3,5 +3,6 @@
 from opgen.backends.c import print_c
 from opgen.backends.layout import Printed
 from opgen.backends.rust import print_rust
+from opgen.backends.wiping import with_wiping
 
-__all__ = ["Printed", "print_c", "print_rust"]
+__all__ = ["Printed", "print_c", "print_rust", "with_wiping"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from opgen.backends import layout
+from opgen.backends import layout, wiping
 from opgen.backends.bodies import members_of
 from opgen.backends.c_bodies import (
     CBody,
@@ -35,6 +35,14 @@ _INLINING = """\
 #define $_NOINLINE static
 #endif"""
 
+_MUST_USE = """\
+/* The compiler warns if such a result is ignored. Define this as nothing to silence it. */
+#if !defined($_MUST_USE) && defined(__GNUC__)
+#define $_MUST_USE __attribute__((warn_unused_result))
+#elif !defined($_MUST_USE)
+#define $_MUST_USE
+#endif"""
+
 _CLEAR = """\
 /* A function that fails leaves zeros in its results. */
 static void $_clear(void *result, size_t length)
@@ -50,7 +58,7 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
 
     The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
     """
-    taken = [*reserved, "clear", "INLINE", "NOINLINE", *map(failure_name, Failure)]
+    taken = [*reserved, "clear", "MUST_USE", "INLINE", "NOINLINE", *map(failure_name, Failure)]
     taken += [path_macro(path) for path in units]
     printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}
     header = layout.same_on_all_paths([printer.header() for printer in printers.values()])
@@ -62,7 +70,7 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
             condition = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
             text = f"#if {condition}\n\n{text}\n\n#endif"
         parts.append(text)
-    support = [c_path_choice(list(units)), _INLINING]
+    support = [c_path_choice(list(units)), _INLINING, wiping.support(units.values(), "c")]
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
@@ -97,14 +105,15 @@ class _UnitPrinter:
         structs = [d for d in self.unit.uses if isinstance(d, Struct) and d in exports]
         parts = [_INCLUDES]
         if any(isinstance(d, Function) and d.fallible for d in self.unit.uses):
-            parts.append(self._failures())
+            parts += [self._failures(), _MUST_USE.replace("$", self.prefix)]
         parts += map(self._struct, self._in_export_order(structs))
         for definition in exports:
             if isinstance(definition, Table):
                 name = declarator(definition.type, self.names[definition], self.names)
                 parts.append("\n".join([*comment(definition.doc), f"extern const {name};"]))
             elif isinstance(definition, Function):
-                prototype = f"{signature(definition, '', self.names)};"
+                attribute = f"{self.prefix}_MUST_USE\n" if definition.fallible else ""
+                prototype = f"{attribute}{signature(definition, '', self.names)};"
                 parts.append("\n".join([*comment(definition.doc), prototype]))
         return "\n\n".join(parts)
 
@@ -146,6 +155,8 @@ class _UnitPrinter:
             lines = self._table(definition, "" if public else "static ")
         elif isinstance(definition, Intrinsic):
             lines = self._intrinsic(definition)
+        elif isinstance(definition, wiping.Wiped):
+            lines = wiping.c_wrapper(definition, self.names, self.prefix)
         else:
             storage = "" if public else _STORAGE[definition.inlining].replace("$", self.prefix)
             body = CBody(definition, self.names, self.prefix).print()

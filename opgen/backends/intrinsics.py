@@ -20,10 +20,29 @@ def c_body(intrinsic: Intrinsic) -> list[str]:
 
 
 def rust_body(intrinsic: Intrinsic) -> list[str]:
+    reasons = ["SAFETY: this is compiled only for CPUs that have these instructions."]
     if isinstance(intrinsic, Assembly):
-        return rust_assembly(intrinsic)
-    if not isinstance(intrinsic, Instruction):
-        return _primitive(intrinsic, "rs", rust_bodies.type_name(intrinsic.results[0], {}))
+        reasons.append("They read within the given arrays, and write only to their results.")
+        return _justified(rust_assembly(intrinsic), reasons)
+    if isinstance(intrinsic, Instruction):
+        if intrinsic.pointee:
+            reasons.append("The slice is as long as a vector, and needs no alignment.")
+        return _justified(_rust_instruction(intrinsic), reasons)
+    return _primitive(intrinsic, "rs", rust_bodies.type_name(intrinsic.results[0], {}))
+
+
+def _justified(lines: list[str], reasons: list[str]) -> list[str]:
+    """With a comment above each `unsafe` block."""
+    commented = []
+    for line in lines:
+        if "unsafe {" in line:
+            margin = line.removesuffix(line.lstrip())
+            commented += [f"{margin}// {reason}" for reason in reasons]
+        commented.append(line)
+    return commented
+
+
+def _rust_instruction(intrinsic: Instruction) -> list[str]:
     if intrinsic.bodies:
         return intrinsic.bodies["rust"].splitlines()
     immediates = [p.name for p in intrinsic.parameters if p.type is IMMEDIATE]

@@ -83,8 +83,9 @@ def global_names(unit: Unit, reserved: Iterable[str], snake_types: bool) -> dict
     """A name for each definition. An export keeps its own if that is a free identifier."""
     taken = set(reserved)
     found: dict[Definition, str] = {}
-    for definition in (*unit.exports, *(d for d in unit.uses if d not in unit.exports)):
-        name = unit.exports.get(definition, definition.name)
+    wanted = unit.exports | unit.private_names
+    for definition in (*wanted, *(d for d in unit.uses if d not in wanted)):
+        name = wanted.get(definition, definition.name)
         if definition not in unit.exports or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
             name = identifier(name) or "unnamed"
             name = name.upper() if isinstance(definition, Table) else name

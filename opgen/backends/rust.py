@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from opgen.backends import layout
+from opgen.backends import layout, wiping
 from opgen.backends.bodies import members_of
 from opgen.backends.guards import rust_attributes
 from opgen.backends.intrinsics import rust_body
 from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented, prose
 from opgen.backends.names import global_names
 from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
+from opgen.backends.rust_traits import print_traits
 from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
 from opgen.low.linker import Definition
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
@@ -24,10 +25,10 @@ _ATTRIBUTES = """\
 #![allow(clippy::manual_is_multiple_of, clippy::manual_memcpy)]
 #![allow(clippy::manual_range_contains, clippy::manual_rotate)]
 #![allow(clippy::manual_swap, clippy::needless_range_loop)]
-#![allow(clippy::too_many_arguments)]
+#![allow(clippy::needless_borrow, clippy::too_many_arguments)]
 """
 _INLINING = {Inlining.ALWAYS: "#[inline(always)]", Inlining.NEVER: "#[inline(never)]"}
-_TRAITS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "neg": "Neg"}
+_MUST_USE = '#[must_use = "it may have failed"]'
 
 
 def print_rust(units: Mapping[CpuPath, Unit], reserved: Iterable[str] = ()) -> Printed:
@@ -38,7 +39,8 @@ def print_rust(units: Mapping[CpuPath, Unit], reserved: Iterable[str] = ()) -> P
     fallible = any(isinstance(i.definition, Function) and i.definition.fallible for i in items)
     parts = [_error_type()] if fallible else []
     parts += [item.text for item in items if len(item.paths) == len(units)]
-    parts.append(layout.same_on_all_paths([printer.operators() for printer in printers.values()]))
+    traits = [print_traits(printer.unit, printer.names) for printer in printers.values()]
+    parts += [layout.same_on_all_paths(traits), wiping.support(units.values(), "rs")]
     for paths in dict.fromkeys(item.paths for item in items if len(item.paths) < len(units)):
         section = [item for item in items if item.paths == paths]
         parts.append(_path_module(section, list(units), printers[paths[0]]))
@@ -69,6 +71,8 @@ def _path_module(section: Sequence[Item], order: list[CpuPath], printer: "_UnitP
             "#[allow(unused_imports)]",
             f"{'pub ' * public}use self::{name}::*;\n",
             *condition,
+            # A compiler that lacks an instruction also lacks its target feature.
+            *(["#[allow(clippy::incompatible_msrv)]"] if paths[0].target else []),
             f"mod {name} {{",
             "\n\n".join(["\n".join(indented(imports)), *texts]),
             "}",
@@ -103,11 +107,15 @@ class _UnitPrinter:
         room = WIDTH - len(INDENT) * depth
         visibility = "pub " if definition in self.unit.exports else "pub(super) " * depth
         lines = _documentation(definition.doc, room)
-        if isinstance(definition, Function):
+        if isinstance(definition, Function) and definition.fallible and visibility == "pub ":
+            lines.append(_MUST_USE)
+        if isinstance(definition, wiping.Wiped):
+            lines += wiping.rust_wrapper(definition, self.names, visibility, room)
+        elif isinstance(definition, Function):
             lines += [_INLINING[definition.inlining]] if definition.inlining in _INLINING else []
             body = RustBody(definition, self.names, depth).print(visibility)
             return "\n".join([*indented(lines, depth), *body])
-        if isinstance(definition, Struct):
+        elif isinstance(definition, Struct):
             lines += self._struct(definition, visibility)
         elif isinstance(definition, Table):
             lines += self._table(definition, visibility, room)
@@ -172,29 +180,3 @@ class _UnitPrinter:
         results = [type_name(of, self.names) for of in intrinsic.results]
         head = signature(opening, parameters, results, False, room)
         return ["#[inline(always)]", *head, *indented(rust_body(intrinsic)), "}"]
-
-    def operators(self) -> str:
-        traits = {
-            (symbol, *(p.type for p in function.parameters)): self._operator(symbol, function)
-            for symbol, function in self.unit.operators
-            if symbol in _TRAITS and isinstance(function.parameters[0].type, Struct)
-        }
-        return "\n\n".join(traits.values())
-
-    def _operator(self, symbol: str, function: Function) -> str:
-        trait = _TRAITS[symbol]
-        owner, *others = (type_name(p.type, self.names) for p in function.parameters)
-        result = type_name(function.results[0], self.names)
-        generic = f"<{others[0]}>" if others and others[0] != owner else ""
-        parameters = ", ".join(["self", *(f"other: {other}" for other in others)])
-        rest = ("&" * is_aggregate(p.type) + "other" for p in function.parameters[1:])
-        lines = [
-            f"type Output = {result};",
-            "",
-            f"fn {trait.lower()}({parameters}) -> {result} {{",
-            f"{INDENT}{self.names[function]}({', '.join(['&self', *rest])})",
-            "}",
-        ]
-        return "\n".join(
-            [f"impl core::ops::{trait}{generic} for {owner} {{", *indented(lines), "}"]
-        )

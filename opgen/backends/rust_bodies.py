@@ -177,7 +177,10 @@ class RustBody(BodyPrinter):
             if isinstance(value.type, Struct):
                 return self._struct(left, value, value.type, end)
             if not value.operands:
-                return self._one_line(left, self._zero(value.type) + end)
+                zero = self._zero(value.type)
+                if zero.startswith("unsafe"):
+                    self.line("// SAFETY: every pattern of bits is a vector.")
+                return self._one_line(left, zero + end)
             value = tree.with_operands(value, [self._flat(x, "") for x in value.operands])
             value = tree.with_operands(value, [self.shorten(x, 8) for x in value.operands])
         else:

@@ -22,13 +22,25 @@ class Unit:
     exports: dict[Definition, str] = field(default_factory=dict)  # with their public names
     operators: list[tuple[str, Function]] = field(default_factory=list)  # exported, with symbols
     twins: dict[Table, Table] = field(default_factory=dict)  # each table to the first equal one
+    # For a language whose types have members: each public struct's constants and functions.
+    associated: dict[Struct, dict[str, Function | Table]] = field(default_factory=dict)
+    private_names: dict[Definition, str] = field(default_factory=dict)  # in place of their own
 
 
-def link(exports: Mapping[str, object]) -> Unit:
-    """`exports` maps public names to functions, tables and structs."""
+def link(
+    exports: Mapping[str, object], associated: Mapping[Struct, Mapping[str, object]] | None = None
+) -> Unit:
+    """`exports` maps public names to functions, tables and structs.
+
+    What is `associated` with a struct, by role, is linked if the exports make that struct public.
+    """
     linker = _Linker()
     for name, exported in exports.items():
         linker.export(name, exported)
+    for owner, roles in (associated or {}).items():
+        if owner in linker.unit.exports:
+            for role, member in roles.items():
+                linker.associate(owner, role, member)
     return linker.unit
 
 
@@ -38,8 +50,7 @@ class _Linker:
         self._tables: dict[object, Table] = {}
 
     def export(self, name: str, exported: object) -> None:
-        given = exported.specialise() if isinstance(exported, SourceDefinition) else exported
-        given = given.function if isinstance(given, Routine) else given
+        given = _specialised(exported)
         if isinstance(given, Function):
             function = self._public_function(name, given)
             types = [*(parameter.type for parameter in function.parameters), *function.results]
@@ -57,6 +68,17 @@ class _Linker:
             self._publish(given, name)
         else:
             raise InputError(f"the export `{name}` is no function, table or struct")
+
+    def associate(self, owner: Struct, role: str, member: object) -> None:
+        """Unless it is exported anyway, it gets a private name that is the same on every path."""
+        given, name = _specialised(member), f"{owner.name}_{role}".lower()
+        if isinstance(given, Value) and isinstance(given.expression, Table):
+            given = self._first_equal(given.expression)
+        assert isinstance(given, Function | Table)
+        if given not in self.unit.exports:
+            self.unit.private_names[given] = name
+        self._visit(given)
+        self.unit.associated.setdefault(owner, {})[role] = given
 
     def _public_function(self, name: str, function: Function) -> Function:
         if function.variable_time and not name.endswith("_vartime"):
@@ -102,6 +124,11 @@ class _Linker:
                     yield self._first_equal(expression)
                 elif isinstance(expression, tree.Call):
                     yield expression.callee
+
+
+def _specialised(exported: object) -> object:
+    given = exported.specialise() if isinstance(exported, SourceDefinition) else exported
+    return given.function if isinstance(given, Routine) else given
 
 
 def _structs(types: Iterable[Type]) -> Iterable[Struct]:
