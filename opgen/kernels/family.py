@@ -20,6 +20,7 @@ COMMON = Path(__file__).with_name("common.low")
 @dataclass(frozen=True)
 class FieldOptions:
     limb_bits: int = 64  # 32 leaves only the portable path
+    inversion: str = "fastest"  # or "chain": an exponent chain, which can be proved
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from opgen.algebra.fields import finite_field
 from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
+from opgen.kernels.family import FieldOptions
 from opgen.kernels.prime import load_prime, paths_for
 from opgen.kernels.prime.layout import layout_for
 from opgen.low import PORTABLE, Module
@@ -17,16 +18,16 @@ _FUNCTIONS = (
 )
 
 
-def load_residues(context: Context, limb_bits: int) -> Module:
+def load_residues(context: Context, options: Options) -> Module:
     """The kernels of GF(n): on the path of the curve's field, if they have it too."""
     n = context.curve.order
-    layout = layout_for(n, limb_bits, terms=1)
+    layout = layout_for(n, options.limb_bits, terms=1)
     path = context.F.path if context.F.path in paths_for(layout) else PORTABLE
-    return load_prime(finite_field(n), layout, path, prefix="mod_n_")
+    return load_prime(finite_field(n), layout, FieldOptions(), path, prefix="mod_n_")
 
 
 def _build(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:
-    N = load_residues(context, options.limb_bits)
+    N = load_residues(context, options)
     module = context.load(Path(__file__).with_suffix(".low"), prefix="residue_", N=N)
     return {f"scalar_{name}": getattr(module, name) for name in _FUNCTIONS}
 

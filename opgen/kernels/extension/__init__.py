@@ -26,11 +26,11 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
     inverse_of_norm = 1.3 * field.p.bit_length() * addition
     inverse = 2 * field.m.bit_length() + inverse_of_norm
     weights = {"S": square, "C": 1 + square, "I": inverse, "D": 1.0, "A": addition, "N": addition}
-    return FieldRuntime(prime.paths_for(layout), weights, partial(_kernels, field, layout))
+    return FieldRuntime(prime.paths_for(layout), weights, partial(_kernels, field, layout, options))
 
 
-def _kernels(field: Field, layout: Layout, path: CpuPath) -> Kernels:
-    base = prime.load_prime(finite_field(field.p), layout, path, prefix="fp_")
+def _kernels(field: Field, layout: Layout, options: FieldOptions, path: CpuPath) -> Kernels:
+    base = prime.load_prime(finite_field(field.p), layout, options, path, prefix="fp_")
     module = load_family(
         [*_FILES, *prime.SHARED_FILES],
         field,

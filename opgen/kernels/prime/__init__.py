@@ -23,29 +23,32 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
     layout = layout_for(field.p, options.limb_bits, _LONGEST_SUM)
     square = 0.85 if layout.length > 2 else 1.0
     addition = min(0.7 / layout.length, 0.5)
+    chain = 1.2 * field.p.bit_length()
     weights = {
         "S": square,
         "C": 1 + square,
-        "I": min(1.2 * field.p.bit_length(), 400 / layout.length),
+        "I": chain if options.inversion == "chain" else min(chain, 400 / layout.length),
         "D": 1.0,
         "A": addition,
         "N": addition,
     }
-    return FieldRuntime(paths_for(layout), weights, partial(_kernels, field, layout))
+    return FieldRuntime(paths_for(layout), weights, partial(_kernels, field, layout, options))
 
 
 def paths_for(layout: Layout) -> tuple[CpuPath, ...]:
     return (ADX, PORTABLE) if layout.word is u64 else (PORTABLE,)
 
 
-def _kernels(field: Field, layout: Layout, path: CpuPath) -> Kernels:
+def _kernels(field: Field, layout: Layout, options: FieldOptions, path: CpuPath) -> Kernels:
     inlined = _INLINED_PRODUCTS if path is ADX and layout.length <= 4 else ()
-    return Kernels.of(load_prime(field, layout, path), path=path, INLINED_PRODUCTS=inlined)
+    return Kernels.of(load_prime(field, layout, options, path), path=path, INLINED_PRODUCTS=inlined)
 
 
-def load_prime(field: Field, layout: Layout, path: CpuPath, prefix: str = "fe_") -> Module:
+def load_prime(
+    field: Field, layout: Layout, options: FieldOptions, path: CpuPath, prefix: str = "fe_"
+) -> Module:
     products = [] if layout.is_small else ["products"]
-    inversion = ["inversion"] if layout.length > 1 else []
+    inversion = ["inversion"] if layout.length > 1 and options.inversion != "chain" else []
     names = ("words", "field", *products, layout.reduction, *inversion)
     return load_family(
         [*(_FOLDER / f"{name}.low" for name in names), *SHARED_FILES],

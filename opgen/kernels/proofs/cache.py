@@ -13,7 +13,13 @@ from opgen.low import Type, tree
 from opgen.low.tree import Function
 
 _PACKAGE = Path(__file__).parents[2]
-_PROVER = ("algebra/field.py", "kernels/*.py", "kernels/proofs/*.py", "low/*.py", "low/proofs/*.py")
+_PROVER = (
+    "algebra/field.py",
+    "kernels/*.py",
+    "kernels/proofs/**/*.py",
+    "low/*.py",
+    "low/proofs/**/*.py",
+)
 _WITHOUT_EFFECT = ("location", "doc", "text", "operators", "public_parameters")
 
 
@@ -21,7 +27,7 @@ class ProofCache:
     """A proof is a file named by its digest. If the folder cannot be used, proofs are made anew."""
 
     def __init__(self, F: Kernels, folder: Path) -> None:
-        self._F, self._folder = F, folder
+        self._F, self._folder = F, folder / "proofs"
         self._digests: dict[object, str] = {}
 
     def recall(self, contract: Contract, function: Function) -> str:

@@ -25,7 +25,7 @@ _DIVISION_STEPS = "division steps are beyond the prover; `--inversion chain` is 
 
 
 class Prover:
-    """For one field on one path. `cache` is the folder that keeps its proofs."""
+    """For one field on one path. It keeps its proofs below the folder `cache`."""
 
     def __init__(self, F: Kernels, cache: Path | None = None, search: int = SEARCH) -> None:
         self.F, self._search = F, search

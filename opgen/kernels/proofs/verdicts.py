@@ -26,6 +26,19 @@ class Finding:
     reason: str = ""
     trace: tuple[Location, ...] = ()
     counterexample: tuple[int, ...] | None = None
+    limb_bits: int = 64
+
+    def as_json(self) -> dict[str, object]:
+        operands = self.counterexample
+        return {
+            "name": self.name,
+            "cpu_path": self.cpu_path,
+            "limb_bits": self.limb_bits,
+            "verdict": self.verdict.value,
+            "reason": self.reason,
+            "lines": [f"{place.path}:{place.line}" for place in self.trace],
+            "counterexample": None if operands is None else list(map(hex, operands)),
+        }
 
     def explanation(self) -> list[str]:
         lines = [self.reason] if self.reason else []

@@ -1,0 +1,1 @@
+"""The kernel proofs: their times, a sweep of moduli, and mutants."""
