@@ -1323,6 +1323,23 @@ static void ss97_fe_linear_map(
     *out = result;
 }
 
+/* a times the coefficient of t^0 in b. */
+ss97_INLINE void ss97_fe_times_constant_term(
+    ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits factor;
+    ss97_fe_coefficient(&factor, b, 0);
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    ss97_trits t1;
+    ss97_fe_trits_mul(&t1, &factor, &t0);
+    _mm_storeu_si128((__m128i *)&result.plus[0], t1.plus);
+    _mm_storeu_si128((__m128i *)&result.minus[0], t1.minus);
+    *out = result;
+}
+
 #endif
 
 #if defined(ss97_PATH_PORTABLE)
@@ -1835,6 +1852,30 @@ static void ss97_fe_linear_map(
     result.minus[0] = total[0].minus;
     result.plus[1] = total[1].plus;
     result.minus[1] = total[1].minus;
+    *out = result;
+}
+
+/* a times the coefficient of t^0 in b. */
+ss97_INLINE void ss97_fe_times_constant_term(
+    ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits factor;
+    ss97_fe_coefficient(&factor, b, 0);
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = a->plus[0];
+    t0.minus = a->minus[0];
+    ss97_trits t1;
+    ss97_fe_trits_mul(&t1, &factor, &t0);
+    result.plus[0] = t1.plus;
+    result.minus[0] = t1.minus;
+    ss97_trits t2;
+    t2.plus = a->plus[1];
+    t2.minus = a->minus[1];
+    ss97_trits t3;
+    ss97_fe_trits_mul(&t3, &factor, &t2);
+    result.plus[1] = t3.plus;
+    result.minus[1] = t3.minus;
     *out = result;
 }
 
@@ -2351,6 +2392,288 @@ static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
     ss97_fe_linear_map(out, a, ss97_FROBENIUS_24);
 }
 
+/* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
+static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
+{
+    const ss97_element half = *a;
+    ss97_element t0;
+    ss97_fe_cube(&t0, &half);
+    ss97_element even;
+    ss97_fe_mul(&even, &t0, &half);
+    ss97_element t1;
+    ss97_fe_cube(&t1, &even);
+    ss97_element half_1;
+    ss97_fe_mul(&half_1, &t1, a);
+    ss97_element t2;
+    ss97_fe_cube_repeatedly(&t2, &half_1, 3);
+    ss97_element half_2;
+    ss97_fe_mul(&half_2, &t2, &half_1);
+    ss97_element t3;
+    ss97_fe_cube_repeatedly(&t3, &half_2, 6);
+    ss97_element half_3;
+    ss97_fe_mul(&half_3, &t3, &half_2);
+    ss97_element t4;
+    ss97_fe_cube_repeatedly(&t4, &half_3, 12);
+    ss97_element half_4;
+    ss97_fe_mul(&half_4, &t4, &half_3);
+    ss97_element t5;
+    ss97_fe_leap_24(&t5, &half_4);
+    ss97_element half_5;
+    ss97_fe_mul(&half_5, &t5, &half_4);
+    ss97_element t6;
+    ss97_fe_leap_48(&t6, &half_5);
+    ss97_element even_1;
+    ss97_fe_mul(&even_1, &t6, &half_5);
+    ss97_element others;
+    ss97_fe_cube(&others, &even_1);
+    ss97_element norm;
+    ss97_fe_mul(&norm, &others, a);
+    ss97_fe_times_constant_term(out, &others, &norm);
+}
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element s0_v1;
+    ss97_fe_square(&s0_v1, &A->c0);
+    ss97_element s2_v1;
+    ss97_fe_square(&s2_v1, &A->c4);
+    ss97_element p_v1;
+    ss97_fe_mul(&p_v1, &A->c2, &A->c4);
+    ss97_element t0;
+    ss97_fe_mul(&t0, &A->c0, &A->c2);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t0, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t6, &A->c4);
+    ss97_element t2;
+    ss97_fe_square(&t2, &t1);
+    ss97_element t3;
+    ss97_fe_sub(&t3, &t2, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t3, &q_v1);
+    ss97_element s0;
+    ss97_fe_square(&s0, &A->c1);
+    ss97_element s2;
+    ss97_fe_square(&s2, &A->c5);
+    ss97_element p;
+    ss97_fe_mul(&p, &A->c3, &A->c5);
+    ss97_element t4;
+    ss97_fe_mul(&t4, &A->c1, &A->c3);
+    ss97_element q;
+    ss97_fe_add(&q, &t4, &p);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t8;
+    ss97_fe_mul(&t8, &t6, &t7);
+    ss97_element t5;
+    ss97_fe_add(&t5, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_square(&t9, &t5);
+    ss97_element t10;
+    ss97_fe_sub(&t10, &t9, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t10, &q);
+    ss97_element p0_v1;
+    ss97_fe_mul(&p0_v1, &A->c0, &A->c1);
+    ss97_element t9_1;
+    ss97_fe_add(&t9_1, &A->c1, &A->c5);
+    ss97_element t11;
+    ss97_fe_add(&t11, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_mul(&t12, &t11, &t9_1);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t12, &p0_v1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8, &p0_v1);
+    ss97_element p1_v1;
+    ss97_fe_mul(&p1_v1, &A->c2, &A->c3);
+    ss97_element t12_1;
+    ss97_fe_add(&t12_1, &A->c3, &A->c5);
+    ss97_element p2_v1;
+    ss97_fe_mul(&p2_v1, &A->c4, &A->c5);
+    ss97_element t13;
+    ss97_fe_add(&t13, &A->c2, &A->c4);
+    ss97_element t14;
+    ss97_fe_mul(&t14, &t13, &t12_1);
+    ss97_element t15;
+    ss97_fe_sub(&t15, &t14, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t15, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_element t16;
+    ss97_fe_add(&t16, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t16, &p2_v1);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_unreduced t13_1;
+    ss97_fe_mul_unreduced(&t13_1, &s, &s);
+    ss97_unreduced t14_1;
+    ss97_fe_mul_unreduced(&t14_1, &t, &t1_1);
+    ss97_unreduced t15_1;
+    ss97_fe_mul_unreduced(&t15_1, &t, &t2_1);
+    ss97_unreduced t17;
+    ss97_fe_unreduced_sub(&t17, &t13_1, &t14_1);
+    ss97_element k0;
+    ss97_fe_reduce(&k0, &t17);
+    ss97_unreduced t16_1;
+    ss97_fe_mul_unreduced(&t16_1, &t0_1, &k0);
+    ss97_unreduced t17_1;
+    ss97_fe_mul_unreduced(&t17_1, &s, &t1_1);
+    ss97_unreduced t18;
+    ss97_fe_mul_unreduced(&t18, &s, &t2_1);
+    ss97_unreduced t19;
+    ss97_fe_unreduced_sub(&t19, &t15_1, &t17_1);
+    ss97_element k1;
+    ss97_fe_reduce(&k1, &t19);
+    ss97_unreduced t19_1;
+    ss97_fe_mul_unreduced(&t19_1, &t2_1, &k1);
+    ss97_unreduced t20;
+    ss97_fe_mul_unreduced(&t20, &t1_1, &t1_1);
+    ss97_unreduced t21;
+    ss97_fe_unreduced_sub(&t21, &t20, &t18);
+    ss97_element k2;
+    ss97_fe_reduce(&k2, &t21);
+    ss97_unreduced t22;
+    ss97_fe_mul_unreduced(&t22, &t1_1, &k2);
+    ss97_unreduced t23;
+    ss97_fe_unreduced_add(&t23, &t19_1, &t22);
+    ss97_unreduced t24;
+    ss97_fe_unreduced_add(&t24, &t16_1, &t23);
+    ss97_element t25;
+    ss97_fe_reduce(&t25, &t24);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t25);
+    ss97_element i2;
+    ss97_fe_mul(&i2, &k2, &i);
+    ss97_element i1;
+    ss97_fe_mul(&i1, &k1, &i);
+    ss97_element i0;
+    ss97_fe_mul(&i0, &k0, &i);
+    ss97_element p0_v2;
+    ss97_fe_mul(&p0_v2, &t3_1, &i0);
+    ss97_element p1_v2;
+    ss97_fe_mul(&p1_v2, &t4_1, &i1);
+    ss97_element p2_v2;
+    ss97_fe_mul(&p2_v2, &t5_1, &i2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t26;
+    ss97_fe_mul(&t26, &t20_1, &t23_1);
+    ss97_element t27;
+    ss97_fe_sub(&t27, &t26, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t27, &p1_v2);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element p1_v3;
+    ss97_fe_mul(&p1_v3, &r1, &i1);
+    ss97_element t28;
+    ss97_fe_mul(&t28, &t21_1, &t24_1);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t29, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_element p2_v3;
+    ss97_fe_mul(&p2_v3, &r2, &i2);
+    ss97_element p0_v3;
+    ss97_fe_mul(&p0_v3, &r0, &i0);
+    ss97_element t30;
+    ss97_fe_mul(&t30, &t22_1, &t26_1);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t31, &p1_v2);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t32;
+    ss97_fe_add(&t32, &r0, &r2);
+    ss97_element t33;
+    ss97_fe_mul(&t33, &t32, &t26_1);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &p0_v3);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t34, &p1_v3);
+    ss97_element t35;
+    ss97_fe_mul(&t35, &t28_1, &t24_1);
+    ss97_element t36;
+    ss97_fe_sub(&t36, &t35, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t36, &p2_v3);
+    ss97_element t37;
+    ss97_fe_mul(&t37, &t27_1, &t23_1);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t37, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t38;
+    ss97_fe_add(&t38, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t38, &p2_v3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
 /*
  * C = A*power_q(A), given A*conj(A) = 1.
  *
@@ -2721,385 +3044,6 @@ static void ss97_formula_mul_interpolation(
     out->c5 = c5;
 }
 
-/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
-static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
-{
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &R->c0);
-    ss97_element t1;
-    ss97_fe_leap_48(&t1, &R->c1);
-    ss97_element t2;
-    ss97_fe_leap_48(&t2, &R->c2);
-    ss97_element t3;
-    ss97_fe_leap_48(&t3, &R->c3);
-    ss97_element t4;
-    ss97_fe_leap_48(&t4, &R->c4);
-    ss97_element t5;
-    ss97_fe_leap_48(&t5, &R->c5);
-    out->c0 = t0;
-    out->c1 = t1;
-    out->c2 = t2;
-    out->c3 = t3;
-    out->c4 = t4;
-    out->c5 = t5;
-}
-
-#if defined(ss97_PATH_AVX2)
-
-/* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
-static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
-{
-    const ss97_element half = *a;
-    ss97_element t0;
-    ss97_fe_cube(&t0, &half);
-    ss97_element even;
-    ss97_fe_mul(&even, &t0, &half);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &even);
-    ss97_element half_1;
-    ss97_fe_mul(&half_1, &t1, a);
-    ss97_element t2;
-    ss97_fe_cube_repeatedly(&t2, &half_1, 3);
-    ss97_element half_2;
-    ss97_fe_mul(&half_2, &t2, &half_1);
-    ss97_element t3;
-    ss97_fe_cube_repeatedly(&t3, &half_2, 6);
-    ss97_element half_3;
-    ss97_fe_mul(&half_3, &t3, &half_2);
-    ss97_element t4;
-    ss97_fe_cube_repeatedly(&t4, &half_3, 12);
-    ss97_element half_4;
-    ss97_fe_mul(&half_4, &t4, &half_3);
-    ss97_element t5;
-    ss97_fe_leap_24(&t5, &half_4);
-    ss97_element half_5;
-    ss97_fe_mul(&half_5, &t5, &half_4);
-    ss97_element t6;
-    ss97_fe_leap_48(&t6, &half_5);
-    ss97_element even_1;
-    ss97_fe_mul(&even_1, &t6, &half_5);
-    ss97_element others;
-    ss97_fe_cube(&others, &even_1);
-    ss97_element t7;
-    ss97_fe_mul(&t7, &others, a);
-    ss97_trits norm;
-    ss97_fe_coefficient(&norm, &t7, 0);
-    ss97_element result = {{0}, {0}};
-    ss97_trits t8;
-    t8.plus = _mm_loadu_si128((const __m128i *)&others.plus[0]);
-    t8.minus = _mm_loadu_si128((const __m128i *)&others.minus[0]);
-    ss97_trits t9;
-    ss97_fe_trits_mul(&t9, &norm, &t8);
-    _mm_storeu_si128((__m128i *)&result.plus[0], t9.plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], t9.minus);
-    *out = result;
-}
-
-#endif
-
-#if defined(ss97_PATH_PORTABLE)
-
-/* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
-static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
-{
-    const ss97_element half = *a;
-    ss97_element t0;
-    ss97_fe_cube(&t0, &half);
-    ss97_element even;
-    ss97_fe_mul(&even, &t0, &half);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &even);
-    ss97_element half_1;
-    ss97_fe_mul(&half_1, &t1, a);
-    ss97_element t2;
-    ss97_fe_cube_repeatedly(&t2, &half_1, 3);
-    ss97_element half_2;
-    ss97_fe_mul(&half_2, &t2, &half_1);
-    ss97_element t3;
-    ss97_fe_cube_repeatedly(&t3, &half_2, 6);
-    ss97_element half_3;
-    ss97_fe_mul(&half_3, &t3, &half_2);
-    ss97_element t4;
-    ss97_fe_cube_repeatedly(&t4, &half_3, 12);
-    ss97_element half_4;
-    ss97_fe_mul(&half_4, &t4, &half_3);
-    ss97_element t5;
-    ss97_fe_leap_24(&t5, &half_4);
-    ss97_element half_5;
-    ss97_fe_mul(&half_5, &t5, &half_4);
-    ss97_element t6;
-    ss97_fe_leap_48(&t6, &half_5);
-    ss97_element even_1;
-    ss97_fe_mul(&even_1, &t6, &half_5);
-    ss97_element others;
-    ss97_fe_cube(&others, &even_1);
-    ss97_element t7;
-    ss97_fe_mul(&t7, &others, a);
-    ss97_trits norm;
-    ss97_fe_coefficient(&norm, &t7, 0);
-    ss97_element result = {{0}, {0}};
-    ss97_trits t8;
-    t8.plus = others.plus[0];
-    t8.minus = others.minus[0];
-    ss97_trits t9;
-    ss97_fe_trits_mul(&t9, &norm, &t8);
-    result.plus[0] = t9.plus;
-    result.minus[0] = t9.minus;
-    ss97_trits t10;
-    t10.plus = others.plus[1];
-    t10.minus = others.minus[1];
-    ss97_trits t11;
-    ss97_fe_trits_mul(&t11, &norm, &t10);
-    result.plus[1] = t11.plus;
-    result.minus[1] = t11.minus;
-    *out = result;
-}
-
-#endif
-
-/*
- * C*A = conj(A).
- *
- * Formula: gf3-6/to-unitary, proved.
- * Source: The square of the conjugate, over the norm to GF(3^3m).
- * Cost: 1I + 32M + 8S + 67A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
- */
-static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element s0_v1;
-    ss97_fe_square(&s0_v1, &A->c0);
-    ss97_element s2_v1;
-    ss97_fe_square(&s2_v1, &A->c4);
-    ss97_element p_v1;
-    ss97_fe_mul(&p_v1, &A->c2, &A->c4);
-    ss97_element t0;
-    ss97_fe_mul(&t0, &A->c0, &A->c2);
-    ss97_element q_v1;
-    ss97_fe_add(&q_v1, &t0, &p_v1);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &s0_v1, &p_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_element t6;
-    ss97_fe_add(&t6, &A->c0, &A->c2);
-    ss97_element t1;
-    ss97_fe_add(&t1, &t6, &A->c4);
-    ss97_element t2;
-    ss97_fe_square(&t2, &t1);
-    ss97_element t3;
-    ss97_fe_sub(&t3, &t2, &s0_v1);
-    ss97_element p2;
-    ss97_fe_add(&p2, &t3, &q_v1);
-    ss97_element s0;
-    ss97_fe_square(&s0, &A->c1);
-    ss97_element s2;
-    ss97_fe_square(&s2, &A->c5);
-    ss97_element p;
-    ss97_fe_mul(&p, &A->c3, &A->c5);
-    ss97_element t4;
-    ss97_fe_mul(&t4, &A->c1, &A->c3);
-    ss97_element q;
-    ss97_fe_add(&q, &t4, &p);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &s0, &p);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &s2, &q);
-    ss97_element t7;
-    ss97_fe_add(&t7, &A->c1, &A->c3);
-    ss97_element t8;
-    ss97_fe_mul(&t8, &t6, &t7);
-    ss97_element t5;
-    ss97_fe_add(&t5, &t7, &A->c5);
-    ss97_element t9;
-    ss97_fe_square(&t9, &t5);
-    ss97_element t10;
-    ss97_fe_sub(&t10, &t9, &s0);
-    ss97_element q2;
-    ss97_fe_add(&q2, &t10, &q);
-    ss97_element p0_v1;
-    ss97_fe_mul(&p0_v1, &A->c0, &A->c1);
-    ss97_element t9_1;
-    ss97_fe_add(&t9_1, &A->c1, &A->c5);
-    ss97_element t11;
-    ss97_fe_add(&t11, &A->c0, &A->c4);
-    ss97_element t12;
-    ss97_fe_mul(&t12, &t11, &t9_1);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t12, &p0_v1);
-    ss97_element t11_1;
-    ss97_fe_sub(&t11_1, &t8, &p0_v1);
-    ss97_element p1_v1;
-    ss97_fe_mul(&p1_v1, &A->c2, &A->c3);
-    ss97_element t12_1;
-    ss97_fe_add(&t12_1, &A->c3, &A->c5);
-    ss97_element p2_v1;
-    ss97_fe_mul(&p2_v1, &A->c4, &A->c5);
-    ss97_element t13;
-    ss97_fe_add(&t13, &A->c2, &A->c4);
-    ss97_element t14;
-    ss97_fe_mul(&t14, &t13, &t12_1);
-    ss97_element t15;
-    ss97_fe_sub(&t15, &t14, &p1_v1);
-    ss97_element d3_v1;
-    ss97_fe_sub(&d3_v1, &t15, &p2_v1);
-    ss97_element r0;
-    ss97_fe_add(&r0, &p0_v1, &d3_v1);
-    ss97_element r2;
-    ss97_fe_add(&r2, &t10_1, &p1_v1);
-    ss97_element d1_v1;
-    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_element t16;
-    ss97_fe_add(&t16, &d1_v1, &d3_v1);
-    ss97_element r1;
-    ss97_fe_add(&r1, &t16, &p2_v1);
-    ss97_element t0_1;
-    ss97_fe_add(&t0_1, &p0, &q0);
-    ss97_element t3_1;
-    ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p1, &q1);
-    ss97_element t4_1;
-    ss97_fe_sub(&t4_1, &p1, &q1);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &p2, &q2);
-    ss97_element t5_1;
-    ss97_fe_sub(&t5_1, &p2, &q2);
-    ss97_element s;
-    ss97_fe_add(&s, &t0_1, &t2_1);
-    ss97_element t;
-    ss97_fe_add(&t, &t1_1, &t2_1);
-    ss97_unreduced t13_1;
-    ss97_fe_mul_unreduced(&t13_1, &s, &s);
-    ss97_unreduced t14_1;
-    ss97_fe_mul_unreduced(&t14_1, &t, &t1_1);
-    ss97_unreduced t15_1;
-    ss97_fe_mul_unreduced(&t15_1, &t, &t2_1);
-    ss97_unreduced t17;
-    ss97_fe_unreduced_sub(&t17, &t13_1, &t14_1);
-    ss97_element k0;
-    ss97_fe_reduce(&k0, &t17);
-    ss97_unreduced t16_1;
-    ss97_fe_mul_unreduced(&t16_1, &t0_1, &k0);
-    ss97_unreduced t17_1;
-    ss97_fe_mul_unreduced(&t17_1, &s, &t1_1);
-    ss97_unreduced t18;
-    ss97_fe_mul_unreduced(&t18, &s, &t2_1);
-    ss97_unreduced t19;
-    ss97_fe_unreduced_sub(&t19, &t15_1, &t17_1);
-    ss97_element k1;
-    ss97_fe_reduce(&k1, &t19);
-    ss97_unreduced t19_1;
-    ss97_fe_mul_unreduced(&t19_1, &t2_1, &k1);
-    ss97_unreduced t20;
-    ss97_fe_mul_unreduced(&t20, &t1_1, &t1_1);
-    ss97_unreduced t21;
-    ss97_fe_unreduced_sub(&t21, &t20, &t18);
-    ss97_element k2;
-    ss97_fe_reduce(&k2, &t21);
-    ss97_unreduced t22;
-    ss97_fe_mul_unreduced(&t22, &t1_1, &k2);
-    ss97_unreduced t23;
-    ss97_fe_unreduced_add(&t23, &t19_1, &t22);
-    ss97_unreduced t24;
-    ss97_fe_unreduced_add(&t24, &t16_1, &t23);
-    ss97_element t25;
-    ss97_fe_reduce(&t25, &t24);
-    ss97_element i;
-    ss97_fe_inverse(&i, &t25);
-    ss97_element i2;
-    ss97_fe_mul(&i2, &k2, &i);
-    ss97_element i1;
-    ss97_fe_mul(&i1, &k1, &i);
-    ss97_element i0;
-    ss97_fe_mul(&i0, &k0, &i);
-    ss97_element p0_v2;
-    ss97_fe_mul(&p0_v2, &t3_1, &i0);
-    ss97_element p1_v2;
-    ss97_fe_mul(&p1_v2, &t4_1, &i1);
-    ss97_element p2_v2;
-    ss97_fe_mul(&p2_v2, &t5_1, &i2);
-    ss97_element t20_1;
-    ss97_fe_add(&t20_1, &t3_1, &t4_1);
-    ss97_element t21_1;
-    ss97_fe_add(&t21_1, &t4_1, &t5_1);
-    ss97_element t22_1;
-    ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_element t23_1;
-    ss97_fe_add(&t23_1, &i0, &i1);
-    ss97_element t26;
-    ss97_fe_mul(&t26, &t20_1, &t23_1);
-    ss97_element t27;
-    ss97_fe_sub(&t27, &t26, &p0_v2);
-    ss97_element d1_v2;
-    ss97_fe_sub(&d1_v2, &t27, &p1_v2);
-    ss97_element t24_1;
-    ss97_fe_add(&t24_1, &i1, &i2);
-    ss97_element p1_v3;
-    ss97_fe_mul(&p1_v3, &r1, &i1);
-    ss97_element t28;
-    ss97_fe_mul(&t28, &t21_1, &t24_1);
-    ss97_element t29;
-    ss97_fe_sub(&t29, &t28, &p1_v2);
-    ss97_element d3_v2;
-    ss97_fe_sub(&d3_v2, &t29, &p2_v2);
-    ss97_element t25_1;
-    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &p0_v2, &d3_v2);
-    ss97_element c2;
-    ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_element t26_1;
-    ss97_fe_add(&t26_1, &i0, &i2);
-    ss97_element p2_v3;
-    ss97_fe_mul(&p2_v3, &r2, &i2);
-    ss97_element p0_v3;
-    ss97_fe_mul(&p0_v3, &r0, &i0);
-    ss97_element t30;
-    ss97_fe_mul(&t30, &t22_1, &t26_1);
-    ss97_element t31;
-    ss97_fe_sub(&t31, &t30, &p0_v2);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t31, &p1_v2);
-    ss97_element t27_1;
-    ss97_fe_add(&t27_1, &r0, &r1);
-    ss97_element t28_1;
-    ss97_fe_add(&t28_1, &r1, &r2);
-    ss97_element t32;
-    ss97_fe_add(&t32, &r0, &r2);
-    ss97_element t33;
-    ss97_fe_mul(&t33, &t32, &t26_1);
-    ss97_element t34;
-    ss97_fe_sub(&t34, &t33, &p0_v3);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t34, &p1_v3);
-    ss97_element t35;
-    ss97_fe_mul(&t35, &t28_1, &t24_1);
-    ss97_element t36;
-    ss97_fe_sub(&t36, &t35, &p1_v3);
-    ss97_element d3;
-    ss97_fe_sub(&d3, &t36, &p2_v3);
-    ss97_element t37;
-    ss97_fe_mul(&t37, &t27_1, &t23_1);
-    ss97_element t29_1;
-    ss97_fe_sub(&t29_1, &t37, &p0_v3);
-    ss97_element c1;
-    ss97_fe_add(&c1, &p0_v3, &d3);
-    ss97_element d1;
-    ss97_fe_sub(&d1, &t29_1, &p1_v3);
-    ss97_element t38;
-    ss97_fe_add(&t38, &d1, &d3);
-    ss97_element c3;
-    ss97_fe_add(&c3, &t38, &p2_v3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
 /* R^((3^582 - 1)/N) for an R that is not 0, where the curve has N points. */
 static void ss97_pairing_final_exponentiation(ss97_pairing_value *out, const ss97_pairing_value *R)
 {
@@ -3160,6 +3104,29 @@ int ss97_eta_t_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
     ss97_pairing_eta_t(&t2, &t0, &t1);
     ss97_pairing_encode(out, &t2);
     return 0;
+}
+
+/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
+static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &R->c0);
+    ss97_element t1;
+    ss97_fe_leap_48(&t1, &R->c1);
+    ss97_element t2;
+    ss97_fe_leap_48(&t2, &R->c2);
+    ss97_element t3;
+    ss97_fe_leap_48(&t3, &R->c3);
+    ss97_element t4;
+    ss97_fe_leap_48(&t4, &R->c4);
+    ss97_element t5;
+    ss97_fe_leap_48(&t5, &R->c5);
+    out->c0 = t0;
+    out->c1 = t1;
+    out->c2 = t2;
+    out->c3 = t3;
+    out->c4 = t4;
+    out->c5 = t5;
 }
 
 /* The modified Tate pairing, with the distortion map (x, y) -> (rho - x, sigma*y). */

@@ -1848,6 +1848,38 @@ fn fe_leap_62(a: &Element) -> Element {
     fe_linear_map(a, &FROBENIUS_62)
 }
 
+/// 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii).
+fn fe_inverse(a: &Element) -> Element {
+    let half = *a;
+    let t0 = fe_cube(&half);
+    let even = fe_mul(&t0, &half);
+    let t1 = fe_cube(&even);
+    let half_1 = fe_mul(&t1, a);
+    let t2 = fe_cube_repeatedly(&half_1, 3);
+    let even_1 = fe_mul(&t2, &half_1);
+    let t3 = fe_cube(&even_1);
+    let half_2 = fe_mul(&t3, a);
+    let t4 = fe_cube_repeatedly(&half_2, 7);
+    let even_2 = fe_mul(&t4, &half_2);
+    let t5 = fe_cube(&even_2);
+    let half_3 = fe_mul(&t5, a);
+    let t6 = fe_cube_repeatedly(&half_3, 15);
+    let even_3 = fe_mul(&t6, &half_3);
+    let t7 = fe_cube(&even_3);
+    let half_4 = fe_mul(&t7, a);
+    let t8 = fe_leap_30(&half_4);
+    let t9 = fe_cube(&t8);
+    let even_4 = fe_mul(&t9, &half_4);
+    let t10 = fe_cube(&even_4);
+    let half_5 = fe_mul(&t10, a);
+    let t11 = fe_leap_62(&half_5);
+    let t12 = fe_cube(&t11);
+    let even_5 = fe_mul(&t12, &half_5);
+    let others = fe_cube(&even_5);
+    let norm = fe_mul(&others, a);
+    fe_times_constant_term(&others, &norm)
+}
+
 /// P3 = P1.
 ///
 /// Formula: ternary/scaled/to-affine, proved.
@@ -3578,46 +3610,20 @@ mod avx2 {
         result
     }
 
-    /// 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii).
-    pub(super) fn fe_inverse(a: &Element) -> Element {
-        let half = *a;
-        let t0 = fe_cube(&half);
-        let even = fe_mul(&t0, &half);
-        let t1 = fe_cube(&even);
-        let half_1 = fe_mul(&t1, a);
-        let t2 = fe_cube_repeatedly(&half_1, 3);
-        let even_1 = fe_mul(&t2, &half_1);
-        let t3 = fe_cube(&even_1);
-        let half_2 = fe_mul(&t3, a);
-        let t4 = fe_cube_repeatedly(&half_2, 7);
-        let even_2 = fe_mul(&t4, &half_2);
-        let t5 = fe_cube(&even_2);
-        let half_3 = fe_mul(&t5, a);
-        let t6 = fe_cube_repeatedly(&half_3, 15);
-        let even_3 = fe_mul(&t6, &half_3);
-        let t7 = fe_cube(&even_3);
-        let half_4 = fe_mul(&t7, a);
-        let t8 = fe_leap_30(&half_4);
-        let t9 = fe_cube(&t8);
-        let even_4 = fe_mul(&t9, &half_4);
-        let t10 = fe_cube(&even_4);
-        let half_5 = fe_mul(&t10, a);
-        let t11 = fe_leap_62(&half_5);
-        let t12 = fe_cube(&t11);
-        let even_5 = fe_mul(&t12, &half_5);
-        let others = fe_cube(&even_5);
-        let t13 = fe_mul(&others, a);
-        let norm = fe_coefficient(&t13, 0);
+    /// a times the coefficient of t^0 in b.
+    #[inline(always)]
+    pub(super) fn fe_times_constant_term(a: &Element, b: &Element) -> Element {
+        let factor = fe_coefficient(b, 0);
         let plus: [u64; 2] = [0; 2];
         let minus: [u64; 2] = [0; 2];
         let mut result = Element { plus, minus };
-        let t14 = Trits {
-            plus: load128(&others.plus, 0),
-            minus: load128(&others.minus, 0),
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
         };
-        let t15 = fe_trits_mul(&norm, &t14);
-        store128(&mut result.plus, 0, t15.plus);
-        store128(&mut result.minus, 0, t15.minus);
+        let t1 = fe_trits_mul(&factor, &t0);
+        store128(&mut result.plus, 0, t1.plus);
+        store128(&mut result.minus, 0, t1.minus);
         result
     }
 }
@@ -4238,53 +4244,27 @@ mod portable {
         result
     }
 
-    /// 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii).
-    pub(super) fn fe_inverse(a: &Element) -> Element {
-        let half = *a;
-        let t0 = fe_cube(&half);
-        let even = fe_mul(&t0, &half);
-        let t1 = fe_cube(&even);
-        let half_1 = fe_mul(&t1, a);
-        let t2 = fe_cube_repeatedly(&half_1, 3);
-        let even_1 = fe_mul(&t2, &half_1);
-        let t3 = fe_cube(&even_1);
-        let half_2 = fe_mul(&t3, a);
-        let t4 = fe_cube_repeatedly(&half_2, 7);
-        let even_2 = fe_mul(&t4, &half_2);
-        let t5 = fe_cube(&even_2);
-        let half_3 = fe_mul(&t5, a);
-        let t6 = fe_cube_repeatedly(&half_3, 15);
-        let even_3 = fe_mul(&t6, &half_3);
-        let t7 = fe_cube(&even_3);
-        let half_4 = fe_mul(&t7, a);
-        let t8 = fe_leap_30(&half_4);
-        let t9 = fe_cube(&t8);
-        let even_4 = fe_mul(&t9, &half_4);
-        let t10 = fe_cube(&even_4);
-        let half_5 = fe_mul(&t10, a);
-        let t11 = fe_leap_62(&half_5);
-        let t12 = fe_cube(&t11);
-        let even_5 = fe_mul(&t12, &half_5);
-        let others = fe_cube(&even_5);
-        let t13 = fe_mul(&others, a);
-        let norm = fe_coefficient(&t13, 0);
+    /// a times the coefficient of t^0 in b.
+    #[inline(always)]
+    pub(super) fn fe_times_constant_term(a: &Element, b: &Element) -> Element {
+        let factor = fe_coefficient(b, 0);
         let plus: [u64; 2] = [0; 2];
         let minus: [u64; 2] = [0; 2];
         let mut result = Element { plus, minus };
-        let t14 = Trits {
-            plus: others.plus[0],
-            minus: others.minus[0],
+        let t0 = Trits {
+            plus: a.plus[0],
+            minus: a.minus[0],
         };
-        let t15 = fe_trits_mul(&norm, &t14);
-        result.plus[0] = t15.plus;
-        result.minus[0] = t15.minus;
-        let t16 = Trits {
-            plus: others.plus[1],
-            minus: others.minus[1],
+        let t1 = fe_trits_mul(&factor, &t0);
+        result.plus[0] = t1.plus;
+        result.minus[0] = t1.minus;
+        let t2 = Trits {
+            plus: a.plus[1],
+            minus: a.minus[1],
         };
-        let t17 = fe_trits_mul(&norm, &t16);
-        result.plus[1] = t17.plus;
-        result.minus[1] = t17.minus;
+        let t3 = fe_trits_mul(&factor, &t2);
+        result.plus[1] = t3.plus;
+        result.minus[1] = t3.minus;
         result
     }
 }

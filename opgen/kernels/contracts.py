@@ -109,6 +109,10 @@ def _parity(field: Field, a: Element) -> int:
     return next((c % 2 for c in a.coefficients if c), 0)
 
 
+def _times_constant_term(field: Field, a: Element, b: Element) -> Element:
+    return a * b.coefficients[0]
+
+
 def _square_root(field: Field, a: Element) -> Element | None:
     return field.sqrt(a) if field.is_square(a) else None
 
@@ -118,6 +122,7 @@ CONTRACTS = [
     _unary("halve", lambda field, a: a / field.integer(2)),
     _unary("cube", lambda _, a: a * a * a),
     _unary("inverse", lambda field, a: field.one / a if a else a),
+    Contract("times_constant_term", (ELEMENT, ELEMENT), (ELEMENT,), _times_constant_term),
     Contract("sqrt", (ELEMENT,), (ELEMENT,), _square_root, is_up_to_sign=True),
     _unary("cbrt", lambda field, a: field.frobenius(a, -1)),
     frobenius(1),

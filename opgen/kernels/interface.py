@@ -116,6 +116,7 @@ class Kernels(Ring):
     times_constant: Callable[[Value, str, int], Value]  # the constant as for `constant`
     halve: Unary | None = None
     inverse: Unary
+    times_constant_term: Binary | None = None  # the last step of an inversion by the norm
     sqrt: Unary  # a root if there is one, so square it to find out
     cbrt: Unary | None = None
     frobenius: Callable[[Value, int], Value]

@@ -19,12 +19,14 @@ class Failed(Exception):
 class Stuck(Exception):
     """A statement has no defined result, or none that the domain can express.
 
-    The evaluator sets `trace` to the statements that were running, outermost first.
+    The evaluator sets `trace` to the statements that were running, outermost first. `witness` is
+    arguments on which a proof suspects the function to be wrong.
     """
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, witness: tuple[Any, ...] | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
+        self.witness = witness
         self.trace: list[Location] = []
 
 

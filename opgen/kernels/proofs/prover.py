@@ -6,15 +6,16 @@ from pathlib import Path
 
 from opgen.kernels.contracts import Contract
 from opgen.kernels.interface import Kernels
-from opgen.kernels.proofs import extension, prime
+from opgen.kernels.proofs import bits, extension, prime
 from opgen.kernels.proofs.cache import ProofCache
 from opgen.kernels.proofs.composition import Composition, Lemma
 from opgen.kernels.proofs.concrete import counterexample
 from opgen.kernels.proofs.roots import prove_square_root
 from opgen.kernels.proofs.verdicts import Finding, Verdict
-from opgen.kernels.representations import Coefficients, Residue
+from opgen.kernels.representations import BitRuns, Coefficients, Residue
 from opgen.low import tree
 from opgen.low.domain import Failed, Stuck
+from opgen.low.proofs.bits.digits import Summaries
 from opgen.low.tree import Function
 
 # In statements that are run.
@@ -32,6 +33,7 @@ class Prover:
         self._cache = ProofCache(F, cache) if cache else None
         self._base = Prover(F.base, cache, search) if F.base else None
         self._findings: dict[tuple[str, Function], Finding] = {}
+        self._summaries = Summaries()
 
     def all_kernels(self) -> Iterator[Finding]:
         for contract in self.F.contracts:
@@ -68,15 +70,16 @@ class Prover:
         if recalled in (Verdict.PROVED, Verdict.TESTED):
             return found if recalled == Verdict.PROVED else tested
         try:
-            _prove(self.F, contract, function)
+            _prove(self.F, contract, function, self._summaries)
         except Stuck as stuck:
             trace = stuck.trace or [x.location for x in function.body if x.location][-1:]
             unproved = replace(
                 found, verdict=Verdict.UNDECIDED, reason=stuck.reason, trace=tuple(trace)
             )
-            witness = getattr(stuck, "witness", None)
             is_beyond = self._divides_by_steps(contract, function)
-            found = self._searched(tested if is_beyond else unproved, contract, function, witness)
+            found = self._searched(
+                tested if is_beyond else unproved, contract, function, stuck.witness
+            )
         if self._cache and found.verdict in (Verdict.PROVED, Verdict.TESTED):
             self._cache.keep(contract, function, found.verdict)
         return found
@@ -124,7 +127,7 @@ def _reached(function: Function) -> list[Function]:
     return found[1:]
 
 
-def _prove(F: Kernels, contract: Contract, function: Function) -> None:
+def _prove(F: Kernels, contract: Contract, function: Function, summaries: Summaries) -> None:
     """Raises `Stuck` unless the contract holds, given those of the kernels that it calls."""
     lemmas: list[Lemma] = []
     try:
@@ -136,15 +139,19 @@ def _prove(F: Kernels, contract: Contract, function: Function) -> None:
             if contract.role == "sqrt" and F.field.p != 2:
                 prove_square_root(F, function)
             else:
-                _prove_in_family(F, contract, function)
+                _prove_in_family(F, contract, function, summaries)
         for lemma in lemmas:
-            _prove_in_family(F, *lemma)
+            _prove_in_family(F, *lemma, summaries)
     except Failed:
         raise Stuck("it may fail") from None
 
 
-def _prove_in_family(F: Kernels, contract: Contract, function: Function) -> None:
+def _prove_in_family(
+    F: Kernels, contract: Contract, function: Function, summaries: Summaries
+) -> None:
     match F.ELEMENT_FORM:
+        case BitRuns():
+            bits.prove(F, contract, function, summaries)
         case Residue():
             prime.prove(F, contract, function)
         case Coefficients():
