@@ -7,10 +7,10 @@ import typer
 
 from opgen.api import completion
 
-_INPUT = "An .op file (or FILE.op:NAME), a library name, an EFD formula file, or a folder."
+INPUT_HELP = "An .op file (or FILE.op:NAME), a library name, an EFD formula file, or a folder."
 
-Input = Annotated[str, typer.Argument(metavar="INPUT", help=_INPUT)]
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=_INPUT)]
+Input = Annotated[str, typer.Argument(metavar="INPUT", help=INPUT_HELP)]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=INPUT_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OutputFile = Annotated[
     Path | None,
