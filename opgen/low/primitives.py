@@ -108,7 +108,7 @@ def is_nonzero(x: Value) -> Any:
     if x.type is boolean:
         return u32(x)
     word = let("", (u64 if x.type.bits == 64 else u32)(x))
-    return u32(barrier(word | -word) >> word.type.bits - 1)
+    return u32(barrier(word | -word) >> (word.type.bits - 1))
 
 
 def mul_add(a: object, b: object, c: object, d: object) -> Any:

@@ -31,7 +31,7 @@ def to_stored(of: Type, value: Any) -> int:
     """The known words, read as one little-endian integer."""
     stored = 0
     for word, n in reversed(list(zip(word_types(of), flattened(of, value), strict=True))):
-        stored = stored << word.bits | n % (1 << word.bits)
+        stored = (stored << word.bits) | (n % (1 << word.bits))
     return stored
 
 

@@ -29,7 +29,7 @@ _COMMUTATIVE = ("+", "*", "&", "|", "^")
 
 
 def literal(of: Word, n: int) -> Literal:
-    if not -(1 << of.bits) <= n < 1 << of.bits or (n < 0 and of is size):
+    if not -(1 << of.bits) <= n < (1 << of.bits) or (n < 0 and of is size):
         raise error(f"{n} does not fit in {of}")
     return Literal(of, (), of.wrap(n))
 

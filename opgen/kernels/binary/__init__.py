@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from opgen.algebra.field import Field
-from opgen.kernels.binary.plan import Shape, shape_of
+from opgen.kernels.binary.shape import Shape, shape_of
 from opgen.kernels.binary.x86 import PCLMUL, V128, V256, VPCLMUL
 from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels, Lanes

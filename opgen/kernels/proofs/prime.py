@@ -97,6 +97,6 @@ def _require_signed_sum(
     exact = expected.integer * expected.factor
     if Kind.ELEMENT in contract.operands:
         domain.require_within(exact, 0, form.largest_product, _BROKEN)
-    if form.terms * form.largest_product >> form.bits - 1:
+    if (form.terms * form.largest_product) >> (form.bits - 1):
         raise Stuck(_BROKEN)
     domain.require_within(domain.value(linear(word) - exact, Word("", form.bits)), 0, 0, _WRONG)

@@ -81,7 +81,7 @@ class _Logarithms(ReferenceField):
         for i in range(self._twos):
             if x == 1:
                 break
-            if x ** (self._order >> i + 1) != 1:
+            if x ** (self._order >> (i + 1)) != 1:
                 log, x = log + (1 << i), x * step
             step *= step
         if x != 1:

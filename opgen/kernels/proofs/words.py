@@ -21,7 +21,7 @@ def any_integer(
 ) -> tuple[list[Any], Linear]:
     """The words, lowest first, of an unknown integer in this range, and the integer."""
     bits = types[0].bits
-    digits = [domain.unknown(0, min(largest >> bits * i, 2**bits - 1)) for i in range(len(types))]
+    digits = [domain.unknown(0, min(largest >> (bits * i), 2**bits - 1)) for i in range(len(types))]
     integer = from_digits(digits, bits)
     domain.facts.assume_within(integer, least, largest)
     return [digit if digit.unknowns else 0 for digit in digits], integer

@@ -92,7 +92,7 @@ class Facts:
             elif cut.high not in read and not self._is_fixed(linear(cut.high)):
                 # A sum may wrap if a later difference wraps back: their quotients then cancel.
                 earlier = [
-                    (wraps[u][0], c << wraps[u][1] - cut.position)
+                    (wraps[u][0], c << (wraps[u][1] - cut.position))
                     for u, c in cut.source.terms.items()
                     if u in wraps and wraps[u][1] >= cut.position
                 ]

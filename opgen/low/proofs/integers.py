@@ -64,7 +64,7 @@ class Integers(Domain):
         """The integer in the type's range that the word holds."""
         if not of.signed:
             return self.cut(linear(word), of.bits)[0]
-        half = 1 << of.bits - 1
+        half = 1 << (of.bits - 1)
         return self.cut(linear(word) + half, of.bits)[0] - half
 
     def product(self, a: Linear, b: Linear) -> Linear:
@@ -79,7 +79,7 @@ class Integers(Domain):
     def cut(self, x: Linear, position: int) -> tuple[Linear, Linear]:
         """x modulo 2^position, and the quotient."""
         quotient, unit = x.least >> position, 1 << position
-        if quotient == x.most >> position:
+        if quotient == (x.most >> position):
             return (x - quotient * unit if quotient else x), linear(quotient)
         if cut := self._cuts.get(x):
             return self._cut_again(cut, position)
@@ -184,7 +184,7 @@ class Integers(Domain):
             return low.plus(middle, 1 << cut.position), high
         if position < cut.position:
             low, middle = self.cut(low, position)
-            return low, middle.plus(high, 1 << cut.position - position)
+            return low, middle.plus(high, 1 << (cut.position - position))
         return low, high
 
     def _compared(self, symbol: str, of: Word, a: Linear, b: Linear) -> Linear:
@@ -211,8 +211,8 @@ class Integers(Domain):
 
     def _with_constant(self, symbol: str, of: Word, x: Linear, n: int) -> Linear:
         """By x & n, which is the sum of the pieces of x under the runs of ones in n."""
-        edges = [i for i in range(of.bits + 1) if (n ^ n << 1) >> i & 1]
-        both = combination((self.cut(x, i)[0], 1 if n >> i & 1 == 0 else -1) for i in edges)
+        edges = [i for i in range(of.bits + 1) if ((n ^ (n << 1)) >> i) & 1]
+        both = combination((self.cut(x, i)[0], 1 if ((n >> i) & 1) == 0 else -1) for i in edges)
         return both if symbol == "&" else (x + n).plus(both, -1 if symbol == "|" else -2)
 
     def _of_unknowns(self, symbol: str, x: Linear, y: Linear) -> Linear:

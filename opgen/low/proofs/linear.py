@@ -104,4 +104,4 @@ def combination(terms: Iterable[tuple[Linear | int, int]]) -> Linear:
 
 def from_digits(digits: Iterable[Linear | int], bits: int) -> Linear:
     """The integer with these digits, lowest first."""
-    return combination((digit, 1 << bits * i) for i, digit in enumerate(digits))
+    return combination((digit, 1 << (bits * i)) for i, digit in enumerate(digits))

@@ -25,7 +25,7 @@ class BinaryLogic(DigitLogic):
         self._products = 0
 
     def gate(self, symbol: str, a: int, b: int) -> Bit:
-        if a ^ b == 1:
+        if (a ^ b) == 1:
             return int(symbol == "|")
         self._products += 1
         if (product := self.forms.product(a, b)) is None:

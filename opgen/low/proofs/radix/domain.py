@@ -78,7 +78,7 @@ class Radix(Domain):
                 return self._wrapped(a.times(1 << count), of)
             case ">>", (Sum() | Either() as a, int(count)):
                 return _joined([self.split(part, count)[1] for part in _parts(a)])
-            case "&", (Sum() | Either() as a, int(ones)) if ones & (ones + 1) == 0:
+            case "&", (Sum() | Either() as a, int(ones)) if (ones & (ones + 1)) == 0:
                 return _joined([self.split(part, ones.bit_length())[0] for part in _parts(a)])
             case "|", (Sum() | Either() | int() as a, Sum() | Either() | int() as b):
                 return _joined([*_parts(a), *_parts(b)])
@@ -131,7 +131,7 @@ class Radix(Domain):
                 remainder = of_atom(Atom((1 << k) - 1))
                 scaled = x.plus(of_atom(quotient), -c).times(1 << k)
                 least, largest = scaled.plus(dividend.plus(remainder, -1), c).bounds
-                if least > -(1 << k) and largest >> k < 1 << of.bits:
+                if least > -(1 << k) and (largest >> k) < (1 << of.bits):
                     return _joined([self.atom(Atom(largest >> k, equals=x))])
         raise Stuck("a difference is not shown to be at least 0")
 
