@@ -6,6 +6,7 @@ import pytest
 
 from opgen.algebra.instances import Sampler
 from opgen.algebra.judge import judge
+from opgen.errors import InputError
 from opgen.library import parse
 from opgen.verify import verify
 
@@ -121,7 +122,6 @@ MISPRINTS = {
     "thesis-tripling": (JACOBIAN_TRIPLING, "2*Z1*omega", "Z1*omega"),
     "thesis-hessian-omega": (HESSIAN_DOUBLING_WITH_I, "theta", "beta"),
     "thesis-two-alphas": (DBL_2012_C, "eta^2 - 2*beta", "eta^2 - beta"),
-    "thesis-equation-2.8": (UNTWISTING, "d", "d/b"),
     "negre-robert-thirding": (THIRDING, "B^2 - x1", "x1 - B^2"),
     "negre-robert-scale": (SCALED_DOUBLING, "b", "c"),
     "avanzi-heuberger-affine": (AFFINE, "A - mu", "A + mu"),
@@ -141,3 +141,10 @@ def test_a_misprint_is_refuted_and_its_correction_proved(text, printed, correcte
     assert any(judge(Sampler(wrong, Random(seed)).instance()) for seed in range(8))
     assert verify(wrong).status.value == "refuted"
     assert verify(right).status.value == "proved"
+
+
+def test_the_misprinted_map_of_the_thesiss_equation_2_8_is_refused():
+    wrong, right = (parse(UNTWISTING.format(part)).formulas()[0] for part in ("d", "d/b"))
+    with pytest.raises(InputError, match="the image of `untwist` is not on the curve"):
+        verify(wrong)
+    assert verify(right).is_proved
