@@ -3,16 +3,17 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from opgen.errors import InputError, Location, suggest
+from opgen.ir.constant_prices import ConstantPrices
 from opgen.ir.elementary import elementary
 from opgen.ir.formula import Formula
-from opgen.ir.model import LARGE
+from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
-from opgen.ir.program import Operand, Program, Step, is_anonymous
+from opgen.ir.program import Operand, Program, Step, evaluate, is_anonymous
 
 KINDS = {
     "I": "inverse",
@@ -54,6 +55,9 @@ class Cost:
     """How many operations of each kind: `cost["M"]`."""
 
     counts: tuple[tuple[str, int], ...] = ()
+    # What was counted, for a model that prices each constant by its value.
+    program: Program | None = field(default=None, compare=False, repr=False)
+    constants: Constants = field(default=Constants(), compare=False, repr=False)
 
     @classmethod
     def of(cls, kinds: Iterable[str]) -> "Cost":
@@ -143,11 +147,15 @@ def _literal_values(program: Program, signs: Iterable[str]) -> dict[str, Fractio
 
 def count(program: Program, characteristic: int, signs: Iterable[str] = ()) -> Cost:
     """What one call costs. Arithmetic among constants is done beforehand, and is free."""
-    return Cost.of(step_kinds(elementary(program, characteristic), signs).values())
+    program, signs = elementary(program, characteristic), tuple(signs)
+    constants = Constants(tuple(x for x in program.constants if x not in signs), signs)
+    return Cost(Cost.of(step_kinds(program, signs).values()).counts, program, constants)
 
 
 def cost_of(formula: Formula) -> Cost:
-    return count(formula.program, formula.characteristic, formula.constants.signs)
+    constants = formula.constants
+    cost = count(formula.program, formula.characteristic, constants.signs)
+    return replace(cost, constants=constants)
 
 
 def cost_as_written(formula: Formula) -> Cost:
@@ -192,54 +200,94 @@ PRESETS = {
     "small-constants": {"D": 0.05, "A": 0.01},
     "large-constants": {"D": 1.0, "A": 0.05},
     "thesis": {"D": 1.0, "A": 0.2, "N": 0.1},
+    "by-value": {"D": 1.0, "A": 0.05},
 }
 
 
 @dataclass(frozen=True)
 class CostModel:
-    """The price of each kind of operation, in products: `model["S"]`."""
+    """The price of each kind of operation, in products: `model["S"]`.
+
+    If `is_by_value`, a product by a constant is priced by `ConstantPrices`, and not as a D or a K.
+    """
 
     weights: tuple[tuple[str, float], ...]
+    named: tuple[tuple[str, float], ...] = ()  # constants with a price of their own
+    is_by_value: bool = False
+    characteristic: int = LARGE
 
     @classmethod
-    def parse(cls, text: str = "", characteristic: int = LARGE, base: str = "") -> "CostModel":
-        """A preset, weights such as `S=0.8,D=0`, or a preset and then weights.
+    def parse(
+        cls,
+        text: str = "",
+        characteristic: int = LARGE,
+        base: str = "",
+        constants: Collection[str] | None = (),
+    ) -> "CostModel":
+        """A preset, weights such as `S=0.8,D=0,xi=0.05`, or a preset and then weights.
 
         What `text` leaves open comes from `base`, then from the field. N and K follow A.
+        Of names that are no operation, it takes those in `constants`, or any if that is None.
         """
         weights = {**_FIELD_WEIGHTS.get(characteristic, _FIELD_WEIGHTS[LARGE])}
         for layer in ("default", base, text):
-            stated = _parse_weights(layer)
+            stated = _parse_weights(layer, constants)
             if "A" in stated:
                 weights |= {"N": stated["A"] / 2, "K": stated["A"]}
             weights |= stated
         weights.setdefault("Q", 2 * weights["S"])
-        return cls(tuple((kind, float(weights[kind])) for kind in KINDS))
+        named = tuple((name, weight) for name, weight in weights.items() if name not in KINDS)
+        is_by_value = bool(named) or "by-value" in (*_items(base), *_items(text))
+        kinds = tuple((kind, float(weights[kind])) for kind in KINDS)
+        return cls(kinds, named, is_by_value, characteristic)
 
     def __getitem__(self, kind: str) -> float:
         return dict(self.weights)[kind]
 
     def __str__(self) -> str:
-        return ",".join(f"{kind}={weight:g}" for kind, weight in self.weights if kind != "Q")
+        weights = (f"{x}={weight:g}" for x, weight in (*self.weights, *self.named) if x != "Q")
+        return ",".join([*["by-value"] * self.is_by_value, *weights])
 
     def price(self, cost: Cost) -> float:
         """Rounded, so that equal prices compare equal."""
         weights = dict(self.weights)
+        if self.is_by_value and cost.program:
+            return round(math.fsum(self._step_prices(cost.program, cost.constants)), 9)
         return round(math.fsum(weights[kind] * count for kind, count in cost.counts), 9)
 
+    def constant_prices(self, constants: Constants) -> ConstantPrices:
+        return ConstantPrices(dict(self.weights), dict(self.named), self.characteristic, constants)
 
-def _parse_weights(text: str) -> dict[str, float]:
+    def _step_prices(self, program: Program, constants: Constants) -> Iterable[float]:
+        prices, names = self.constant_prices(constants), program.constant_names()
+        steps = tuple(step for step in program.steps if step.target in names)
+        values = evaluate(replace(program, steps=steps), prices, prices.names)
+        kinds = step_kinds(program, constants.signs)
+        for step in (step for step in program.steps if step.target in kinds):
+            if step.op is Op.MUL and kinds[step.target] in "DK":
+                factor = next(x for x in step.operands if isinstance(x, int) or x in names)
+                yield (prices.integer(factor) if isinstance(factor, int) else values[factor]).price
+            else:
+                yield self[kinds[step.target]]
+
+
+def _items(text: str) -> list[str]:
+    return [item for item in re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", text)) if item]
+
+
+def _parse_weights(text: str, constants: Collection[str] | None) -> dict[str, float]:
     weights: dict[str, float] = {}
     usage = f"give a preset ({', '.join(PRESETS)}) or weights such as `S=0.8,D=0,A=0`"
-    for item in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", text))):
+    for item in _items(text):
         kind, is_weight, number = item.partition("=")
         if not is_weight:
             if item not in PRESETS:
                 raise InputError(f"`{item}` is not a cost model", suggest(item, PRESETS, usage))
             weights |= PRESETS[item]
             continue
-        if kind not in KINDS:
-            raise InputError(f"`{kind}` is not an operation", f"use one of {', '.join(KINDS)}")
+        if kind not in KINDS and constants is not None and kind not in constants:
+            cause = f"`{kind}` is not an operation{' or a constant' if constants else ''}"
+            raise InputError(cause, f"use one of {', '.join([*KINDS, *constants])}")
         try:
             weights[kind] = float(number.removesuffix("M"))
         except ValueError:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from opgen.errors import InputError
-from opgen.ir.claim import Term, combination, signature
+from opgen.ir.claim import combination, signature
 from opgen.ir.cost import CostModel
-from opgen.ir.expression import Apply, Call, Equation, Expression, renamed
+from opgen.ir.expression import Apply, Equation, Expression, renamed
 from opgen.ir.formula import Formula, Port, inherited_constants
 from opgen.ir.model import Constants
 from opgen.ir.nesting import as_printed
@@ -14,6 +14,7 @@ from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, ProgramBuilder
 from opgen.search.optimize import Result, optimize
 from opgen.search.options import Options
+from opgen.search.terms import spelt_term
 from opgen.verify import require_proof
 
 
@@ -141,19 +142,9 @@ def _collected(point: Expression) -> Expression:
     """`3*(2*P1)` as `6*P1`."""
     total: Expression | None = None
     for term, multiple in combination(point).items():
-        part = _spelt(term, abs(multiple))
+        part = spelt_term(term, abs(multiple))
         if total is None:
             total = part if multiple > 0 else Apply(Op.NEG, (part,))
         else:
             total = Apply(Op.ADD if multiple > 0 else Op.SUB, (total, part))
     return point if total is None else total
-
-
-def _spelt(term: Term, multiple: int) -> Expression:
-    part: Expression = term.point
-    for name in reversed(term.maps):
-        part = Call(name, (part,))
-    factors: list[Expression] = [*term.signs, *[multiple] * (multiple > 1)]
-    for factor in factors:
-        part = Apply(Op.MUL, (factor, part))
-    return part

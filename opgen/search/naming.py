@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import chain, count
 from string import ascii_uppercase
 
+from opgen.ir.cost import KINDS
 from opgen.ir.elementary import elementary
 from opgen.ir.expression import Apply, Expression, names_in, parts_of
 from opgen.ir.formula import Formula
@@ -16,7 +17,7 @@ from opgen.passes.fingerprints import Fingerprinter
 from opgen.passes.ordering import order_for_registers
 
 _LONGEST_INLINE = 9  # names, numbers and operators
-_LONGEST_INLINE_CONSTANT = 3
+_LONGEST_INLINE_CONSTANT, _LONGEST_CONSTANT = 3, 25
 
 
 def similarity(formula: Formula, original: Formula) -> Callable[[Formula], float]:
@@ -74,6 +75,8 @@ class _Layout:
         self._taken = set(self.names.values())
         self._uses = program.use_counts()
         self._constants = program.constant_names()
+        steps = (step for step in program.steps if step.target in self._constants)
+        self._parts_of_constants = {name for step in steps for name in step.reads}
         self._inputs = program.inputs
         self._has_one_input = len(formula.inputs) == 1
         self._values: dict[str, Expression] = {}
@@ -85,7 +88,9 @@ class _Layout:
         value = _tidy(step.op, [self._value(x) for x in step.operands], has_constant)
         size = sum(1 for _ in parts_of(value))
         if step.target in self._constants:
-            is_inline = size <= _LONGEST_INLINE_CONSTANT or not names_in(value)
+            is_part = self._uses[step.target] == 1 and step.target in self._parts_of_constants
+            longest = _LONGEST_CONSTANT if is_part else _LONGEST_INLINE_CONSTANT
+            is_inline = size <= longest or not names_in(value)
         else:
             is_inline = self._uses[step.target] == 1 and size <= _LONGEST_INLINE
         if is_inline and step.target not in self.names:
@@ -118,8 +123,8 @@ class _Layout:
 
 
 def _fresh_names(formula: Formula) -> Iterator[str]:
-    """Capital letters that could not be taken for a point, an element or a coordinate."""
-    avoided = {"I", "O", "P", *(name[0].upper() for name in formula.program.inputs)}
+    """Capital letters that could not be taken for a point, an element, a coordinate or a cost."""
+    avoided = {"O", "P", *KINDS, *(name[0].upper() for name in formula.program.inputs)}
     avoided |= {name for claim in (*formula.claims, *formula.givens) for name in claim.names}
     letters = [letter for letter in ascii_uppercase if letter not in avoided]
     return chain(letters, (f"t{n}" for n in count(1)))

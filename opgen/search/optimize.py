@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
@@ -13,12 +14,15 @@ from opgen.passes import clean_up
 from opgen.passes.specialise import assume_small
 from opgen.search.front import pareto_front, products_of
 from opgen.search.identities import proved_equations, rewritten
+from opgen.search.inversions import with_fewer_inversions
+from opgen.search.laws.chains import needs_chain
 from opgen.search.laws.starts import is_derivable, starting_formulas
 from opgen.search.naming import named, similarity
 from opgen.search.options import Options
 from opgen.search.polish import polish
 from opgen.search.shortlist import Shortlist
-from opgen.search.walk import Budget, Progress, Technique, Unwalkable, walk
+from opgen.search.walk import Budget, Progress, Technique, TooLarge, Unwalkable, walk
+from opgen.search.windows import walk_windows
 from opgen.verify import Verdict, require_proof
 
 # The second phase's effort, in moves for each step of the program.
@@ -96,6 +100,8 @@ class _Search:
     def explore(self, starts: Sequence[Formula] | None) -> None:
         options = self._options
         start = clean_up(self._start, self._model, options.without)
+        if "inversions" not in options.without:
+            start = min([start, *with_fewer_inversions(start)], key=self._price)
         variants = rewritten(start, self._equations, self._model) if self._equations else []
         self._rough = [start, *variants]
         start, *variants = sorted(self._rough, key=self._price)
@@ -103,7 +109,8 @@ class _Search:
         if self._reaches_target(start) or "walk" in options.without:
             return
         limit = options.budget.move_limit
-        if starts is not None or not options.allow_exceptions or not is_derivable(start):
+        has_laws = options.allow_exceptions and is_derivable(start) and not needs_chain(start)
+        if starts is not None or not has_laws:
             self._walk(start, [*variants, *(starts or ())], limit)
             return
         # Finding other laws takes seconds, in which the formula's own often reaches the target.
@@ -125,15 +132,16 @@ class _Search:
             techniques -= {Technique.RESCALING}
         if seconds is not None:
             seconds = max(0, _WALK_SHARE * seconds - self._elapsed())
-        candidates = walk(
-            start,
-            self._model,
-            Budget(moves, seconds),
-            seed=options.seed,
-            techniques=techniques,
-            alternatives=alternatives,
-            progress=self._report,
-        )
+        walk_from = partial(walk, cost_model=self._model, seed=options.seed, techniques=techniques)
+        budget = Budget(moves, seconds)
+        try:
+            self._collect(
+                walk_from(start, budget=budget, alternatives=alternatives, progress=self._report)
+            )
+        except TooLarge:
+            self._collect(walk_windows(walk_from, start, self._model, budget, self._report))
+
+    def _collect(self, candidates: Generator[Formula, None, None]) -> None:
         with closing(candidates):
             for candidate in candidates:
                 self._rough.append(candidate)

@@ -9,7 +9,7 @@ from opgen.errors import InputError, suggest
 from opgen.passes import PASSES
 from opgen.search.walk import Budget, Technique
 
-TECHNIQUES = tuple(dict.fromkeys([*PASSES, *map(str, Technique), "walk", "polish"]))
+TECHNIQUES = tuple(dict.fromkeys([*PASSES, "inversions", *map(str, Technique), "walk", "polish"]))
 
 
 @dataclass(frozen=True)

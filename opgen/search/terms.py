@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from opgen.ir.expression import Apply, Expression
+from opgen.ir.claim import Term
+from opgen.ir.expression import Apply, Call, Expression
 from opgen.ir.operations import Op
 
 # The inverse of the Frobenius map, by characteristic.
@@ -56,3 +57,14 @@ def root(x: Expression, characteristic: int, depth: int) -> Expression:
     for _ in range(depth):
         x = Apply(ROOTS[characteristic], (x,))
     return x
+
+
+def spelt_term(term: Term, multiple: int) -> Expression:
+    """A multiple of a point under maps, as a claim would write it."""
+    part: Expression = term.point
+    for name in reversed(term.maps):
+        part = Call(name, (part,))
+    factors: list[Expression] = [*term.signs, *[multiple] * (multiple > 1)]
+    for factor in factors:
+        part = Apply(Op.MUL, (factor, part))
+    return part

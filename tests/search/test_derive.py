@@ -58,11 +58,11 @@ coordinates xyzz (X, Y, ZZ, ZZZ):
     y = Y/ZZZ
     ZZ^3 = ZZZ^2
 """
-ISOGENY = """
+TO_SHORTW = """
 use montgomery
-map two on montgomery to montgomery:
-    where a = a, b = 4*b
-    image (x, y/2)
+map shift on montgomery to shortw:
+    where a = (3 - a^2)/(3*b^2), b = (2*a^3 - 9*a)/(27*b^3)
+    image ((3*x + a)/(3*b), y/b)
 """
 LADDER = "given P1 = P3 - P2; claim P4 = 2*P2; claim P5 = P2 + P3"
 
@@ -111,13 +111,13 @@ def derived(formula, target, moves=30_000):
                 ("use ternary", "scaled", "claim P3 = 2*P1", 3.1),
                 ("use supersingular", "projective", "claim P3 = P1 + mu*tau(P1)", 10.1),
                 ("use montgomery", "xz", "claim P3 = 3*P1", 11),
-                ("use montgomery", "xz", "claim P3 = 11*P1", 33),
+                ("use montgomery", "xz", "claim P3 = 5*P1", 16),
                 (XYZZ, "xyzz", "claim P3 = P1 + P2; assume ZZ2 = 1; assume ZZZ2 = 1", 9.6),
                 (EDWARDS, "extended", "claim P3 = P1 + P2; P2 in cached; assume a = -1", 8),
                 (EDWARDS, "projective", "claim P3 = 2*P1; P3 in completed", 3.2),
                 (INTERSECTION, "projective", "claim P3 = 2*P1", 6.2),
                 (INTERSECTION, "projective", "claim P3 = P1 + P2", 14.6),
-                (ISOGENY, "projective", "claim P3 = two(P1)", 0),
+                (TO_SHORTW, "projective", "claim P3 = shift(P1); P3 in shortw/jacobian", 2.8),
             ]
         ),
     ],

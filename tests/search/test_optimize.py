@@ -9,7 +9,7 @@ from opgen.codegen.prices import cost_model
 from opgen.dsl.identities import load_identities
 from opgen.errors import CheckError, InputError
 from opgen.ir.cost import CostModel, cost_as_written, cost_of
-from opgen.library import format_op, library, parse
+from opgen.library import format_op, library
 from opgen.library.curves import load_curve
 from opgen.library.inputs import load_formula
 from opgen.report.search import explain, new_assumptions
@@ -32,14 +32,11 @@ def test_the_result_is_never_dearer_than_the_input():
     assert result.price <= EFD.price(cost_of(formula)) and result.after.is_proved
 
 
-def test_the_user_hears_when_the_walk_skips_a_formula():
-    text = "use shortw\nformula long on jacobian:\n    inputs t\n    claim P3 = -P1\n    T = t\n"
-    text += "".join(f"    T = T + (t + {n})*(t^{n} + X1)\n" for n in range(2, 70))
-    text += "    X3 = X1*T^2; Y3 = -Y1*T^3; Z3 = Z1*T\n"
-    options = Options(Budget(moves=50), without=frozenset({"polish", "squares"}))
-    result = optimize(parse(text).formulas()[0], EFD, options)
-    assert any("the walk gave nothing: it has more" in line for line in explain(result))
-    assert not optimize(library().formula(DOUBLE), EFD, options).warnings
+def test_the_user_hears_when_the_walk_skips_a_formula(monkeypatch):
+    monkeypatch.setattr("opgen.search.walk.samples.fingerprint_fields", lambda _: [])
+    start = library().formula("montgomery/xz/double")
+    result = optimize(start, CostModel.parse(), Options(Budget(100)))
+    assert any("the walk gave nothing: no inputs" in line for line in explain(result))
 
 
 def test_a_unified_formula_stays_so_even_if_it_does_not_say_so():

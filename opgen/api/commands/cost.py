@@ -18,7 +18,8 @@ def cost_inputs(
     inputs: Iterable[str], weights: str, as_written: bool, progress: Progress
 ) -> Iterator[tuple[str, dict[str, object]]]:
     """Each formula's label, and its entry in the JSON. One bad input does not stop the others."""
-    CostModel.parse(weights)
+    CostModel.parse(weights, constants=None)
+    constants: dict[str, None] = {}
     for found in read_inputs(inputs):
         progress(f"counting {found.label}")
         entry: dict[str, object] = {"name": found.name, "path": found.path}
@@ -26,6 +27,9 @@ def cost_inputs(
             entry["error"] = str(found.content)
         else:
             counts = cost(found.content, as_written=as_written)
-            price = CostModel.parse(weights, found.content.characteristic).price(counts)
+            constants |= dict.fromkeys(found.content.constants.names)
+            model = CostModel.parse(weights, found.content.characteristic, constants=None)
+            price = model.price(counts)
             entry |= {"cost": str(counts), "counts": counts.as_dict(), "price": price}
         yield found.label, entry
+    CostModel.parse(weights, constants=constants)  # a name that no formula has is a typo

@@ -10,7 +10,7 @@ from opgen.algebra.group import Point
 from opgen.algebra.instances import NoInstance, Sampler
 from opgen.ir.expression import Expression, value_of
 from opgen.ir.formula import Formula
-from opgen.search.walk.samples import fingerprint_fields
+from opgen.search.walk.samples import fingerprint_fields, is_curve
 
 _FAILURES_ALLOWED = 40
 
@@ -96,7 +96,8 @@ class Curve:
     def _next_point(self, name: str) -> Point:
         """Adding the last two points is much quicker than solving the curve's equation."""
         group, recent = self._sampler.group, self._recent.setdefault(name, [])
-        recent.append(group.add(*recent[-2:]) if recent[1:] else group.random_point(self._rng))
+        may_add = len(recent) > 1 and is_curve(group.model)
+        recent.append(group.add(*recent[-2:]) if may_add else group.random_point(self._rng))
         return recent[-1]
 
     def _value(self, function: Function, point: Point) -> Element:

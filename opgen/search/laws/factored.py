@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import comb, prod
-from typing import Any
 
-from flint import fmpz, fmpz_mpoly_ctx, nmod_mpoly_ctx
+from flint import fmpz
 
 from opgen.ir.model import LARGE
 from opgen.ir.operations import Op
+from opgen.search.polynomials import Polynomial, polynomial_ring
 
-Polynomial = Any  # one of FLINT's multivariate polynomials
 Powers = tuple[tuple[int, int], ...]  # (place in `FactoredRing.factors`, exponent)
 
 _MOST_TERMS = 20_000  # by a generous estimate; a longer sum is not multiplied out
@@ -69,12 +68,7 @@ class FactoredRing:
     ) -> None:
         self.characteristic, self.constant_count = characteristic, len(constants)
         names = [*constants, *variables]
-        labels = tuple(f"v{index}" for index in range(len(names)))
-        self.context: Any = (
-            fmpz_mpoly_ctx.get(labels, "lex")
-            if characteristic == LARGE
-            else nmod_mpoly_ctx.get(labels, modulus=characteristic)
-        )
+        self.context = polynomial_ring(characteristic, len(names))
         self.factors: list[Factor] = []
         self.one, self.zero = Factored(self, 1), Factored(self, 0)
         self._places: dict[object, int] = {}

@@ -18,7 +18,7 @@ from opgen.search.laws.factored import Factored, FactoredRing
 from opgen.search.laws.points import SymbolicPoints, Values
 from opgen.search.laws.quotients import Degrees, Quotient, Quotients, Terms
 
-_MOST_STARTS, _MOVES_PER_START = 18, 300
+_FEWEST_STARTS, _MOST_STARTS, _MOVES_PER_START = 3, 18, 300
 _QUOTIENTS = 6  # for each coordinate
 _SECOND_QUOTIENTS = 3  # for each, in terms of the first coordinate of the result
 _MOST_LAWS = 150  # for each result
@@ -44,7 +44,9 @@ def starting_formulas(
     """
     laws, rng = _Laws(formula), Random(seed)
     writer = laws.points.writer
-    most = _MOST_STARTS if moves is None else max(1, min(_MOST_STARTS, moves // _MOVES_PER_START))
+    most = _MOST_STARTS
+    if moves is not None and not formula.properties:  # few laws may have those
+        most = max(_FEWEST_STARTS, min(most, moves // _MOVES_PER_START))
     choices = [sorted(laws.of(port), key=writer.estimate)[:most] for port in formula.outputs]
     joined = ({x: y for part in parts for x, y in part.items()} for parts in product(*choices))
     ranked = []

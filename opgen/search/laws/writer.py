@@ -6,7 +6,8 @@ from random import Random
 
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, ProgramBuilder
-from opgen.search.laws.factored import Factored, FactoredRing, Polynomial, Powers
+from opgen.search.laws.factored import Factored, FactoredRing, Powers
+from opgen.search.polynomials import Polynomial
 
 _Split = tuple[Factored, ...]  # terms that add up to a polynomial
 

@@ -16,7 +16,7 @@ from opgen.search.polish.constants import ExactConstants
 from opgen.search.polish.denominators import clear_denominators
 from opgen.search.polish.network import Network, network_of
 from opgen.search.polish.prices import Prices
-from opgen.search.polish.products import swap_gate
+from opgen.search.polish.products import swap_gate, without_idle_terms
 from opgen.search.polish.rescaling import Freedom, flip_sign, rescale
 from opgen.search.polish.sums import rederive
 from opgen.search.polish.writer import formula_of
@@ -51,6 +51,8 @@ def polish(
     runs = max(1, moves // _MOVES_PER_RUN)
     for run in range(runs):
         best = annealer.anneal(best, moves // runs, run % 2 == 1, should_stop)
+    if moves:
+        best = without_idle_terms(best, prices, Random(seed))
 
     def write(network: Network) -> Formula:
         return formula_of(network, formula, exact, prices)

@@ -9,7 +9,8 @@ from opgen.ir.expression import Apply, Equation, Expression, renamed, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import FUNCTIONS, Op, apply
 from opgen.passes.dead_code import remove_dead_code
-from opgen.search.polish.scalars import Polynomial, Scalar, Scalars
+from opgen.search.polish.scalars import Scalar, Scalars
+from opgen.search.polynomials import Polynomial
 from opgen.search.terms import product, raised
 
 _LARGEST_FACTORED = 1 << 32
@@ -21,6 +22,7 @@ class ExactConstants:
     def __init__(self, formula: Formula) -> None:
         self.program = elementary(remove_dead_code(formula.program), formula.characteristic)
         stated, constants = formula.constants, self.program.constant_names()
+        self.stated = stated
         steps = [step for step in self.program.steps if step.target in constants]
         opaque = [step.target for step in steps if step.op in FUNCTIONS]
         names = [*stated.names, *opaque]
@@ -55,7 +57,7 @@ class ExactConstants:
         return found + [
             self._factor(place)
             for place, exponent in scalar.powers
-            if exponent < 0 and all(other % factors[place] for other in stated)
+            if exponent < 0 and not any((other % factors[place]).is_zero() for other in stated)
         ]
 
     def is_stated_nonzero(self, constant: Expression) -> bool:
@@ -85,7 +87,7 @@ class ExactConstants:
         total: Expression = 0
         for exponents, coefficient in polynomial.terms():
             number = int(self.scalars.integer(int(coefficient)).number)
-            powers = [(x, n) for x, n in zip(self._symbols, exponents, strict=True) if n]
+            powers = [(x, int(n)) for x, n in zip(self._symbols, exponents, strict=True) if n]
             term = _product(abs(number), powers)
             total = Apply(Op.SUB if number < 0 else Op.ADD, (total, term)) if total else term
         return total

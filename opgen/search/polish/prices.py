@@ -22,6 +22,7 @@ class Prices:
         self.weights = {kind: max(weight, _LEAST.get(kind, 0)) for kind, weight in model.weights}
         self.addition = self.weights["A"]
         self._exact = exact
+        self._by_value = model.constant_prices(exact.stated) if model.is_by_value else None
         self._one = start.scalars.one
         kinds = {Op.MUL: "M", Op.SQUARE: "S", Op.CUBE: "C"}
         self._of_op = {op: self.weights[kinds[op]] if op in kinds else 0.0 for op in Op}
@@ -60,6 +61,9 @@ class Prices:
             return 0.0
         if size.number == 1 and all(place in size.domain.signs for place, _ in size.powers):
             return self.weights["N"]
+        if self._by_value:
+            price = max(self._by_value.of(self._exact.spell(size)), _LEAST["K"])
+            return price + self._of_complexity(size)
         number = size.number
         is_small = not size.powers and number.denominator == 1 and number <= LARGEST_SMALL_MULTIPLE
         price = self.weights["K"] if is_small else max(self.weights["K"], self.weights["D"])

@@ -95,6 +95,30 @@ def swap_gate(network: Network, prices: Prices, rng: Random, squares: bool) -> N
     return None
 
 
+def without_idle_terms(network: Network, prices: Prices, rng: Random) -> Network:
+    """Tries each term of each factor in turn, so that u*(v - 1) + u becomes u*v."""
+    span = _Span(network)
+    for key in network.of_kind(*GATES):
+        for swap in _shorter_factors(network, key, span) if key in network.nodes else ():
+            candidate = _swapped(network, key, swap, prices, rng)
+            if prices.of(candidate) < prices.of(network):
+                network, span = candidate, _Span(candidate)
+                break
+    return network
+
+
+def _shorter_factors(network: Network, key: int, span: _Span) -> Iterator[_Swap]:
+    op, edges, _ = network.nodes[key]
+    barred, factors = network.downstream(key), [network.forms[source] for source, _ in edges]
+    for side, factor in enumerate(factors):
+        for atom in factor:
+            shorter = {x: c for x, c in factor.items() if x != atom}
+            changed = (*factors[:side], shorter, *factors[side + 1 :])
+            form = span.express(op, changed) if shorter.keys() - {ONE} else None
+            if form and key in form and len(form) > 1 and len(barred.intersection(form)) == 1:
+                yield _Swap(op, changed, form)
+
+
 def _estimated_additions(network: Network, key: int, swap: _Swap, prices: Prices) -> float:
     """Roughly how many additions the network would spend around the new gate."""
     one, additions = network.scalars.one, prices.of_gate(swap.op) / prices.addition

@@ -8,15 +8,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import isqrt, lcm
-from typing import Any
-
-from sympy import GF, ZZ
-from sympy.polys.rings import ring
 
 from opgen.ir.model import LARGE
 from opgen.ir.operations import Op
+from opgen.search.polynomials import Polynomial, polynomial_ring
 
-Polynomial = Any  # one of SymPy's sparse polynomials
 Powers = tuple[tuple[int, int], ...]  # (place in `Scalars.factors`, exponent)
 
 
@@ -100,11 +96,10 @@ class Scalars:
 
     def __init__(self, characteristic: int, count: int, signs: Sequence[int] = ()) -> None:
         self.characteristic = characteristic
-        names = [f"s{index}" for index in range(max(count, 1))]
-        self._ring, *symbols = ring(names, ZZ if characteristic == LARGE else GF(characteristic))
-        self.factors: list[Polynomial] = symbols
+        self._ring = polynomial_ring(characteristic, max(count, 1))
+        self.factors: list[Polynomial] = list(self._ring.gens())
         self.signs = frozenset(signs)
-        self._places = {symbol: place for place, symbol in enumerate(symbols)}
+        self._places = {str(symbol): place for place, symbol in enumerate(self.factors)}
         self._divisors: list[Polynomial] = self.factors
         self._made: dict[tuple[Fraction, Powers], Scalar] = {}
         self.zero, self.one, self.minus_one = map(self.integer, (0, 1, -1))
@@ -141,31 +136,31 @@ class Scalars:
         left, right = Counter(dict(x.powers)), Counter(dict(y.powers))
         common = Counter({place: min(left[place], right[place]) for place in (*left, *right)})
         denominator = lcm(x.number.denominator, y.number.denominator)
-        total = self._ring.zero
+        total = self._ring.constant(0)
         for number, powers in ((x.number, left), (y.number, right)):
-            term = self._ring(int(number * denominator))
+            term = self._ring.constant(1) * int(number * denominator)
             for place in common:
                 term *= self.factors[place] ** (powers[place] - common[place])
             total += term
-        content = self._split(total, common) if total else 0
+        content = 0 if total.is_zero() else self._split(total, common)
         return self.make(Fraction(content, denominator), common)
 
     def _split(self, polynomial: Polynomial, powers: Counter[int]) -> int:
         """Adds the polynomial's factors to `powers`, and returns the number that is left."""
-        content = polynomial.LC
+        content = int(polynomial.leading_coefficient())
         if self.characteristic == LARGE:
-            content = polynomial.content() * (1 if content > 0 else -1)
-        polynomial = polynomial.quo_ground(content)
+            content = int(polynomial.content()) * (1 if content > 0 else -1)
+        polynomial /= content
         for place, divisor in enumerate(self._divisors):
-            while polynomial not in self._places and not polynomial.is_ground:
-                quotient, remainder = polynomial.div(divisor)
-                if remainder:
+            while not polynomial.is_constant():
+                quotient, remainder = divmod(polynomial, divisor)
+                if not remainder.is_zero():
                     break
                 polynomial = quotient
                 powers[place] += 1
-        if not polynomial.is_ground:
-            if polynomial not in self._places:
-                self._places[polynomial] = len(self.factors)
+        if not polynomial.is_constant():
+            place = self._places.setdefault(str(polynomial), len(self.factors))
+            if place == len(self.factors):
                 self.factors.append(polynomial)
-            powers[self._places[polynomial]] += 1
-        return int(content)
+            powers[place] += 1
+        return content

@@ -1,11 +1,11 @@
 """The simple constants: small fractions times short products of parameters, kept in a table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, islice, product
-from math import prod
+from math import inf, prod
 
 from opgen.algebra.field import Element, Field
 from opgen.ir.expression import Apply, Expression, names_in, value_of
@@ -55,7 +55,10 @@ def _fractions() -> list[Fraction]:
 
 
 class ConstantTable:
-    """`extras` are further constants that are worth knowing, such as those of the start."""
+    """`extras` are further constants that are worth knowing, such as those of the start.
+
+    `signs` are parameters that will be 1 or -1, so that a sum with one may be zero.
+    """
 
     def __init__(
         self,
@@ -63,11 +66,14 @@ class ConstantTable:
         extras: Sequence[Expression],
         field: Field,
         values: Mapping[str, Element],
+        signs: Collection[str] = (),
     ) -> None:
+        self._signs = signs
         self._constants, self._field, self._values = constants, field, values
         self._free = free_parameters(constants)
         self._meanings: dict[int, tuple[Fraction, Monomial, int, bool]] = {}
-        self._learn([*islice(self._monomials(), _MONOMIALS), *(((x, 1),) for x in extras)])
+        monomials = filter(self._is_defined, self._monomials())
+        self._learn([*islice(monomials, _MONOMIALS), *(((x, 1),) for x in extras)])
 
     def residues(self) -> list[int]:
         return sorted(self._meanings)
@@ -78,6 +84,14 @@ class ConstantTable:
         number, monomial, depth, is_negative = self._meanings[residue]
         size = root(term(number, monomial), self._field.p, depth)
         return negative(size) if is_negative else size
+
+    def prices(self, price: Callable[[Expression], float]) -> list[float]:
+        """For each of `residues`. They are made of few numbers and monomials, each priced once."""
+        of_term = cache(lambda number, monomial: price(term(number, monomial)))
+        return [
+            inf if depth else of_term(number, ()) + of_term(Fraction(1), monomial)
+            for number, monomial, depth, _ in map(self._meanings.__getitem__, self.residues())
+        ]
 
     def guesses(self) -> list[Expression]:
         """Coefficients worth trying in a sum, the likeliest first."""
@@ -122,6 +136,10 @@ class ConstantTable:
                 yield from (rest + other for rest in _signed_monomials(free, degree - 1))
             if degree == 2:
                 yield from _signed_monomials(others, 2)
+
+    def _is_defined(self, monomial: Monomial) -> bool:
+        divisors = (x for x, n in monomial if n < 0 and isinstance(x, Apply))
+        return not any(set(names_in(x)) <= set(self._signs) for x in divisors)
 
     def _monomial_value(self, monomial: Monomial) -> Element:
         return prod((self._value(x) ** n for x, n in monomial), start=self._field.one)

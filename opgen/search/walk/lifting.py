@@ -4,13 +4,14 @@ Simple constants are read from the table. For the others, the find's moves are r
 further curves and the results interpolated. Either way it is a guess until the prover has spoken.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from random import Random
 
-from opgen.algebra.instances import NoInstance, Sampler
+from opgen.algebra.instances import Instance, NoInstance, Sampler
 from opgen.algebra.judge import judge
 from opgen.ir.expression import Expression
+from opgen.ir.formula import Formula
 from opgen.search.terms import product, times
 from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit
@@ -21,7 +22,8 @@ from opgen.search.walk.problem import Problem
 from opgen.search.walk.samples import Sample, Samples
 from opgen.search.walk.writer import formula_of
 
-_SAMPLE_COUNTS = (3, 6, 10, 16, 24)
+_SAMPLE_COUNTS = (3, 6, 10, 16, 24, 40, 64)
+_SIGN_TRIALS = 6
 _DIVERSIONS_ALLOWED = 2
 _WORK_OF_A_SAMPLE = 200  # in moves
 
@@ -40,7 +42,7 @@ class Lifter:
         self._problem, self._samples, self._techniques = problem, samples, techniques
         self._is_late = is_late
         self._rng = Random(0)
-        constants = problem.formula.constants
+        constants = samples.constants
         self._signs = constants.signs
         self._names = [*free_parameters(constants), *constants.signs]
         self.work = 0  # spent on interpolation, in moves
@@ -52,11 +54,16 @@ class Lifter:
             for share in (True, False) if self._signs else (True,):
                 circuit = self._guess(start, find, share)
                 formula = circuit and formula_of(self._problem, circuit)
-                if formula and judge(Sampler(formula, self._rng).instance()) is None:
+                if formula and all(judge(x) is None for x in self._instances(formula)):
                     return circuit
         except (NoInstance, ArithmeticError):
             pass
         return None
+
+    def _instances(self, formula: Formula) -> Iterator[Instance]:
+        """One, or a few if the walk took signs for parameters: it may have divided by 1 + b."""
+        for _ in range(1 if self._signs == formula.constants.signs else _SIGN_TRIALS):
+            yield Sampler(formula, self._rng).instance()
 
     def _guess(
         self, start: Circuit[Expression], find: native.Find, share: bool

@@ -31,6 +31,7 @@ class Measures(NamedTuple):
     K: int
     unlisted: int  # constants that are not in the table of constants
     bits: int  # bits in the small multiples
+    by_value: int  # the price of all constants, in tens of ticks, if that goes by their values
 
     def weighed(self, prices: "Measures") -> int:
         return sum(count * price for count, price in zip(self, prices, strict=True))
@@ -50,6 +51,7 @@ class NativeSample(Structure):
         ("listed_count", c_int32),
         ("guesses", _Words),
         ("listed", _Words),
+        ("listed_prices", _Numbers),
     )
 
 

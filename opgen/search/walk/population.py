@@ -48,6 +48,7 @@ class Population:
         self._light = gate_prices(cost_model, LIGHT)
         # Small characteristics compute from tables, where a deep search is too slow to pay.
         self._may_go_deep = problem.formula.characteristic == LARGE
+        self.has_lost_finds = False  # if so, some chains avoid constants that may not lift
         self._front: list[Member] = []
         self._new_members: list[Member] = []
         # Good circuits that are not on the front keep the chains from all starting alike.
@@ -100,6 +101,9 @@ class Population:
             exploring_prices = self._light if is_deep else firm
             # Tidy the find, but never at the price of a gate.
             refining_prices = firm._replace(M=8 * firm.M, S=8 * firm.S, C=8 * firm.C)
+        if self.has_lost_finds and role in (Role.LOWEST_PRICE, Role.RECENT):
+            exploring_prices = exploring_prices._replace(unlisted=TICKS // 2)
+            refining_prices = refining_prices._replace(unlisted=refining_prices.M)
         first = exploring(exploring_prices, moves - refinement, is_deep)
         return start, [first, *refining(refining_prices, refinement)], self._rng.getrandbits(64)
 

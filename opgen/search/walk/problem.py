@@ -30,26 +30,49 @@ class Opaque:
     step: Step
 
 
-# The constant 1, an input's name, or an opaque step.
+# The constant 1, the name of one of the problem's inputs, or an opaque step.
 Given = int | str | Opaque
 
 
 class Problem:
-    def __init__(self, formula: Formula, alternatives: Sequence[Formula] = ()) -> None:
-        self.formula = formula
+    """With a `window`, the walk sees only those steps of the formula's elementary program.
+
+    `inputs` and `outputs` are the values that pass into and out of what it sees.
+    """
+
+    def __init__(
+        self, formula: Formula, alternatives: Sequence[Formula] = (), window: range | None = None
+    ) -> None:
+        self.formula, self.window = formula, window
         programs = (start.program for start in (formula, *alternatives))
         self.programs = [elementary(program, formula.characteristic) for program in programs]
-        self.givens: list[Given] = [1, *formula.program.inputs]
+        self.inputs, self.outputs = formula.program.inputs, formula.program.outputs
+        if window:
+            self.inputs, self.outputs = boundary(self.programs[0], window)
+        self.givens: list[Given] = [1, *self.inputs]
         self.starts = [_Reader(self, index).circuit() for index in range(len(self.programs))]
 
     def output_scaling(self) -> list[tuple[int, int]]:
         """For each output, the number of its point or ratio and its weight there."""
+        if self.window:
+            return [(-1, 0)] * len(self.outputs)
         scaling = {
             name: (number, weight)
             for number, weights in enumerate(output_scalings(self.formula))
             for name, weight in weights.items()
         }
         return [scaling.get(name, (-1, 0)) for name in self.formula.program.outputs]
+
+
+def boundary(program: Program, window: range) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The values that these steps read from earlier ones, and those that they leave for later."""
+    constants = program.constant_names()
+    steps = [program.steps[index] for index in window]
+    own = dict.fromkeys(step.target for step in steps if step.target not in constants)
+    reads = dict.fromkeys(name for step in steps for name in step.reads)
+    later = {*program.outputs, *(x for step in program.steps[window.stop :] for x in step.reads)}
+    inputs = tuple(name for name in reads if name not in own and name not in constants)
+    return inputs, tuple(name for name in own if name in later)
 
 
 class _Reader:
@@ -66,16 +89,17 @@ class _Reader:
         # The 1 comes first, so that an input that is assumed constant gives way to it.
         if not is_homogeneous(self._problem.formula):
             self._one()
-        for name in self._program.inputs:
+        for name in self._problem.inputs:
             self._places[name] = self._add(Node(Kind.GIVEN, given=self._problem.givens.index(name)))
-        for step in self._program.steps:
+        window = self._problem.window or range(len(self._program.steps))
+        for index, step in enumerate(self._program.steps):
             if all(map(self._is_constant, step.operands)):
                 operands = tuple(map(self._constant, step.operands))
                 is_copy = step.op is Op.COPY
                 self._constants[step.target] = operands[0] if is_copy else Apply(step.op, operands)
-            else:
+            elif index in window:
                 self._places[step.target] = self._add(self._node(step))
-        outputs = tuple(map(self._place, self._problem.formula.program.outputs))
+        outputs = tuple(map(self._place, self._problem.outputs))
         return Circuit(tuple(self._nodes), outputs)
 
     def _node(self, step: Step) -> Node[Expression]:

@@ -42,12 +42,14 @@ def walk(
     seed: int = 0,
     techniques: frozenset[Technique] = frozenset(Technique),
     alternatives: Sequence[Formula] = (),
+    window: range | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Generator[Formula, None, None]:
     """Yields unproved alternatives to `formula`: each that no earlier one matches in every count.
 
-    `alternatives` are other programs for the same claim, to start from as well. Stop iterating to
-    stop the walk. On Ctrl-C the chains under way are cut short and their finds yielded, before the
+    `alternatives` are other programs for the same claim, to start from as well. Without those, a
+    `window` may confine the walk to some steps of the elementary program. Stop iterating to stop
+    the walk. On Ctrl-C the chains under way are cut short and their finds yielded, before the
     interrupt is passed on. Raises Unwalkable if the formula does not fit or nothing is lifted.
     """
     budget = budget or Budget()
@@ -56,11 +58,11 @@ def walk(
     clock = _Clock(budget, progress, cost_model.price(cost_of(formula)))
     if not formula.program.outputs or clock.is_out():
         return
-    if len(formula.program.outputs) > native.MAX_OUTPUTS:
-        raise TooLarge(f"it has more than {native.MAX_OUTPUTS} outputs")
     if cost_model["S"] >= cost_model["M"]:
         techniques -= {Technique.SQUARES}
-    problem = Problem(formula, alternatives)
+    problem = Problem(formula, alternatives, window)
+    if len(problem.outputs) > native.MAX_OUTPUTS:
+        raise TooLarge(f"it has more than {native.MAX_OUTPUTS} outputs")
     samples = Samples(problem, cost_model, seed)
     if not samples.primary:
         raise Unwalkable("no inputs that meet its assumptions were found in a small field")
@@ -81,9 +83,9 @@ def walk(
 
 
 def _nothing_lifted(formula: Formula) -> str:
-    if signs := formula.constants.signs:
-        return f"no find held for every sign; try `assume {signs[0]} = 1`"
-    return "the constants of its finds were too intricate; `assume` a value for some parameters"
+    cause = "the constants of its finds could not be recovered"
+    names = formula.constants.names
+    return f"{cause}; `assume` a value for some of {', '.join(names)}" if names else cause
 
 
 class _Clock:
@@ -210,4 +212,6 @@ class _Rounds:
                 self.population.admit(Member(circuit, find.measures))
                 if entrant and score < entrant.lifted_score:
                     entrant.circuit, entrant.lifted_score = circuit, score
+            elif is_slow:
+                self.population.has_lost_finds = True
         return self.population.take_new_members()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import ceil
 from random import Random
@@ -13,7 +13,7 @@ from opgen.algebra.instances import Instance, NoInstance, Sampler
 from opgen.algebra.solver import Values
 from opgen.ir.cost import CostModel, count
 from opgen.ir.expression import Expression, names_in, value_of
-from opgen.ir.model import LARGE
+from opgen.ir.model import LARGE, Model
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import Program
 from opgen.ir.scaling import input_scalings
@@ -22,7 +22,7 @@ from opgen.search.walk import native
 from opgen.search.walk.circuit import Circuit, Kind
 from opgen.search.walk.constant_table import ConstantTable
 from opgen.search.walk.problem import Opaque, Problem
-from opgen.search.walk.schedule import in_ticks
+from opgen.search.walk.schedule import VALUE_TICKS, in_ticks
 
 # Modulo the first prime, -1, 2, 3, 5 and 7 are squares; modulo the second, cube roots are unique.
 # In each extension t generates the units. The even degrees are for the sake of roots of unity.
@@ -36,6 +36,11 @@ _FAILURES_ALLOWED = 20
 
 def fingerprint_fields(characteristic: int) -> Iterator[Field]:
     return (finite_field(*arguments) for arguments in _FIELDS.get(characteristic, _FIELDS[LARGE]))
+
+
+def is_curve(model: Model | None) -> bool:
+    """If not, the sums of two points lie in a small part of the group, and are not random."""
+    return model is not None and len(model.coordinates) - len(model.equations) == 1
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class Samples:
     """The walk runs in the `primary` samples, one for each choice of signs. Lifting may use others.
 
     There are none if no small field suits the formula.
+
+    A coefficient such as 1 + b gives a sum other terms for each sign b, and the samples could not
+    move in step. Then the signs are taken for free parameters and the inputs for free values, so
+    that the walk looks for the same polynomials as the program's, whatever the signs are.
     """
 
     def __init__(self, problem: Problem, cost_model: CostModel, seed: int) -> None:
@@ -62,20 +71,28 @@ class Samples:
         self._rng = Random(seed)
         values = max(sum(n.kind is not Kind.SUM for n in start.nodes) for start in problem.starts)
         self._lanes = min(native.MAX_LANES, (ceil(3 * values / native.BLOCK) + 1) * native.BLOCK)
+        self.constants = problem.formula.constants
+        self._free_signs: tuple[str, ...] = ()
         self._others: list[Sample] = []
         self.primary: list[Sample] = []
         for self._field in fingerprint_fields(problem.formula.characteristic):
             with suppress(NoInstance, ArithmeticError):
                 if samplers := list(self._samplers()):
                     self._settle(samplers)
+                    if not self._move_in_step():
+                        self._free_signs = signs = self.constants.signs
+                        names = self.constants.parameters + signs
+                        self.constants = replace(self.constants, parameters=names, signs=())
+                        self._settle(samplers[:1])
                     return
 
     def other(self, index: int) -> Sample:
         """A further sample, at fresh parameters. May raise NoInstance or ArithmeticError."""
         while len(self._others) <= index:
             twin = self.primary[len(self._others) % len(self.primary)]
-            signs = {name: twin.constants[name] for name in self._problem.formula.constants.signs}
-            self._others.append(self._sample(self._sampler(signs)))
+            signs = {name: twin.constants[name] for name in self.constants.signs}
+            sampler = self._sampler(signs)
+            self._others.append(self._sample(sampler, self._values(sampler)))
         return self._others[index]
 
     def _sampler(self, fixed: Mapping[str, Element]) -> Sampler:
@@ -88,22 +105,38 @@ class Samples:
             with suppress(NoInstance):
                 yield self._sampler(dict(zip(names, signs, strict=True)))
 
+    def _move_in_step(self) -> bool:
+        if len(self.primary) == 1:
+            return True
+        start = self._problem.starts[0]
+        read = (
+            native.replay(x.core, x.residues(start), frozenset(), [], False) for x in self.primary
+        )
+        return len({circuit and circuit.shape for circuit in read}) == 1
+
+    def _values(self, sampler: Sampler) -> Values:
+        return sampler.constants | {x: self._field.random(self._rng) for x in self._free_signs}
+
     def _settle(self, samplers: Sequence[Sampler]) -> None:
-        constants = self._problem.formula.constants
+        constants, values = self.constants, list(map(self._values, samplers))
         used = (c for start in self._problem.starts for c in start.coefficients)
         extras = [c for c in dict.fromkeys(used) if set(names_in(c)).isdisjoint(constants.signs)]
-        self.table = ConstantTable(constants, extras, self._field, samplers[0].constants)
+        self.table = ConstantTable(constants, extras, self._field, values[0], self._free_signs)
         self._guesses = self.table.guesses()
-        self.primary = [self._sample(sampler) for sampler in samplers]
-        plain = self.table.residues()
-        self.primary[0].core.listed = native.words(plain)
-        self.primary[0].core.listed_count = len(plain)
+        self.primary = list(map(self._sample, samplers, values))
+        core, listed = self.primary[0].core, self.table.residues()
+        core.listed, core.listed_count = native.words(listed), len(listed)
+        if (model := self._cost_model).is_by_value:
+            prices = self.table.prices(model.constant_prices(self._problem.formula.constants).of)
+            ticks = (in_ticks(min(price, model["M"]), model) for price in (*prices, model["M"]))
+            core.listed_prices = native.numbers(x // VALUE_TICKS for x in ticks)
 
-    def _sample(self, sampler: Sampler) -> Sample:
+    def _sample(self, sampler: Sampler, constants: Values) -> Sample:
         problem, field = self._problem, self._field
-        lanes = _Lanes(problem, sampler, self._rng).take(self._lanes)
+        free = constants if self._free_signs else None
+        lanes = _Lanes(problem, sampler, self._rng, free).take(self._lanes)
         points, weights = zip(*problem.output_scaling(), strict=True)
-        guesses = (int(value_of(guess, field, sampler.constants)) for guess in self._guesses)
+        guesses = (int(value_of(guess, field, constants)) for guess in self._guesses)
         core = native.NativeSample(
             field=native.native_field(field),
             lanes=self._lanes,
@@ -116,7 +149,7 @@ class Samples:
             guess_count=len(self._guesses),
             guesses=native.words(guesses),
         )
-        return Sample(field, sampler.constants, core)
+        return Sample(field, constants, core)
 
     def _price(self, index: int) -> int:
         given = self._problem.givens[index]
@@ -128,20 +161,23 @@ class Samples:
 
 
 class _Lanes:
-    """The givens at random inputs."""
+    """The givens at random inputs. With `free` constants, the inputs meet no equation."""
 
-    def __init__(self, problem: Problem, sampler: Sampler, rng: Random) -> None:
+    def __init__(
+        self, problem: Problem, sampler: Sampler, rng: Random, free: Values | None
+    ) -> None:
+        self._free = free
         self._problem, self._sampler, self._rng = problem, sampler, rng
         self._field = sampler.field
         self._recent: list[Instance] = []
-        self._may_add_points = problem.formula.model is not None
+        self._may_add_points = is_curve(problem.formula.model)
 
     def take(self, count: int) -> list[list[Element]]:
         """The last lane is the first again, at another scale."""
         lanes: list[list[Element]] = []
         for _ in range(count + _FAILURES_ALLOWED):
             with suppress(ArithmeticError):
-                values = self._instance().values
+                values = self._inputs()
                 lane = self._givens(values)
                 if not lanes:
                     lanes.append(self._givens(self._rescaled(values)))
@@ -149,6 +185,12 @@ class _Lanes:
             if len(lanes) == count:
                 return [*lanes[1:], lanes[0]]
         raise ArithmeticError("the formula is undefined at most inputs")
+
+    def _inputs(self) -> Values:
+        if self._free is None:
+            return self._instance().values
+        names = self._problem.formula.program.inputs
+        return self._free | {name: self._field.random(self._rng) for name in names}
 
     def _instance(self) -> Instance:
         """Adding the last two points is much quicker than solving the curve's equation."""
@@ -178,6 +220,8 @@ class _Lanes:
         givens = self._problem.givens
         opaque = dict.fromkeys(given.program for given in givens if isinstance(given, Opaque))
         runs = {index: self._run(self._problem.programs[index], values) for index in opaque}
+        if self._problem.window:
+            values = runs.get(0) or self._run(self._problem.programs[0], values)
         return [
             runs[given.program][given.step.target]
             if isinstance(given, Opaque)

@@ -4,11 +4,12 @@ from opgen.ir.cost import CostModel
 from opgen.search.walk.native import Measures, Stage
 
 TICKS = 10_000
+VALUE_TICKS = 10  # the unit of a price that goes by a constant's value
 
 # When gates are what counts, the rest only steers. Firm steering keeps the sums short, which some
 # finds need; others lie beyond long sums and many constants.
-FIRM = {"D": 300, "A": 120, "K": 40, "unlisted": 400, "bits": 1}
-LIGHT = {"D": 70, "A": 40, "K": 10, "unlisted": 150, "bits": 0}
+FIRM = {"D": 300, "A": 120, "K": 40, "unlisted": 400, "bits": 1, "by_value": 2}
+LIGHT = {"D": 70, "A": 40, "K": 10, "unlisted": 150, "bits": 0, "by_value": 0}
 # When everything counts, nothing is quite free.
 _LEAST = {"D": 150, "A": 40, "K": 30}
 _UNLISTED = 400
@@ -23,7 +24,11 @@ def in_ticks(price: float, model: CostModel) -> int:
 def true_prices(model: CostModel) -> Measures:
     ticks = {kind: max(1, in_ticks(model[kind], model)) for kind in "MSCDAK"}
     ticks |= {kind: max(ticks[kind], least) for kind, least in _LEAST.items()}
-    return Measures(**ticks, unlisted=_UNLISTED, bits=_BITS)
+    if model.is_by_value:
+        ticks |= {"D": _LEAST["D"], "K": _LEAST["K"]}
+    return Measures(
+        **ticks, unlisted=_UNLISTED, bits=_BITS, by_value=VALUE_TICKS * model.is_by_value
+    )
 
 
 def gate_prices(model: CostModel, steering: dict[str, int] = FIRM) -> Measures:
@@ -33,7 +38,7 @@ def gate_prices(model: CostModel, steering: dict[str, int] = FIRM) -> Measures:
 def exploring(prices: Measures, moves: int, is_deep: bool = False) -> Stage:
     """Hot enough to pass through circuits with a gate or two more."""
     thoroughness = 70 if is_deep else 0
-    constant_moves = 2 if prices.D > TICKS // 10 else 0
+    constant_moves = 2 if prices.D > TICKS // 10 or prices.by_value == VALUE_TICKS else 0
     return Stage(
         moves, constant_moves, thoroughness, TICKS // 10, 3 * TICKS // 10, 3 * TICKS, prices
     )

@@ -1,6 +1,6 @@
 """Turns a lifted circuit back into a formula, stating what its constants assume."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from opgen.ir.expression import Apply, Equation, Expression, parts_of
 from opgen.ir.formula import Formula
 from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
-from opgen.ir.program import Operand, ProgramBuilder
+from opgen.ir.program import Operand, ProgramBuilder, Step
+from opgen.passes.dead_code import remove_dead_code
 from opgen.search.terms import ROOTS
 from opgen.search.walk.circuit import Circuit, Kind, Node
 from opgen.search.walk.problem import Opaque, Problem
@@ -33,11 +34,22 @@ def formula_of(problem: Problem, circuit: Circuit[Expression]) -> Formula:
     circuit = circuit.mapped(roots.declared)
     added = Constants(tuple(roots.names.values()), (), tuple(roots.assumptions), nonzero)
     writer = _Writer(problem, (*formula.constants.names, *added.parameters))
+    steps, window = problem.programs[0].steps, problem.window
+    if window:
+        known = problem.programs[0].constant_names()
+        writer.copy(x for i, x in enumerate(steps) if i < window.start or x.target in known)
     for node in circuit.nodes:
         writer.add(node)
-    for name, place in zip(formula.program.outputs, circuit.outputs, strict=True):
-        writer.builder.bind(name, writer.plain(place))
+    for name, place in zip(problem.outputs, circuit.outputs, strict=True):
+        writer.handles[name] = writer.plain(place)
+        if not window:
+            writer.builder.bind(name, writer.handles[name])
+    if window:
+        writer.copy(steps[window.stop :])
+        for name in formula.program.outputs:
+            writer.builder.bind(name, writer.handles[name])
     program = writer.builder.finish(formula.program.outputs)
+    program = remove_dead_code(program) if window else program
     constants = formula.own_constants + added
     return replace(formula, program=program, own_constants=constants, stated_cost="")
 
@@ -88,8 +100,14 @@ class _Writer:
     def __init__(self, problem: Problem, constants: tuple[str, ...]) -> None:
         self._givens = problem.givens
         self.builder = ProgramBuilder(problem.formula.program.inputs, constants)
+        self.handles: dict[Operand, Operand] = {name: name for name in self.builder.scope}
         self._values: list[_Signed] = []
         self._steps: dict[tuple[Op, tuple[Operand, ...]], str] = {}
+
+    def copy(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            operands = (self.handles.get(x, x) for x in step.operands)
+            self.handles[step.target] = self._emit(step.op, *operands)
 
     def add(self, node: Node[Expression]) -> None:
         operands = [self._values[place] for place in node.operands]
@@ -109,7 +127,7 @@ class _Writer:
     def _given(self, node: Node[Expression]) -> Operand:
         given = self._givens[node.given]
         if not isinstance(given, Opaque):
-            return given
+            return self.handles.get(given, given)
         literals = given.step.operands[len(node.operands) :]
         return self._emit(given.step.op, *map(self.plain, node.operands), *literals)
 

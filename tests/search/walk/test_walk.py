@@ -9,22 +9,12 @@ import pytest
 from opgen.algebra.instances import Sampler
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.program import evaluate
-from opgen.library import format_op, library, parse
+from opgen.library import library, parse
 from opgen.search.walk import Budget, Technique, Unwalkable, walk
 from opgen.verify import verify
 
 EVERY = frozenset(Technique)
 # Within the limits that docs/search-method.md states, every find from these is lost.
-UNLIFTED = {
-    "gf3-3/mul",
-    "gf3-6/inverse",
-    "gf3-6/mul-interpolation",
-    "gf3-6/mul-karatsuba",
-    "gf3-6/to-unitary",
-    "gf3-6/unitary-power-q-plus-1",
-    "weierstrass/jacobian/double",
-}
-
 JACOBIAN_DOUBLING = """
 use shortw
 formula double on jacobian:
@@ -209,20 +199,24 @@ def test_constants_in_three_of_five_parameters_are_lifted():
     assert cost_of(reach(library().formula("weierstrass/jacobian/add"), 16.8))["M"] == 12
 
 
-def test_a_sign_that_changes_a_sum_s_terms_is_named():
+def test_a_sign_may_change_a_sum_s_terms():
+    schoolbook = formula("""
+use gf3-3
+formula mul on gf3-3:
+    claim C = A*B
+    d3, d4 = a1*b2 + a2*b1, a2*b2
+    c0 = a0*b0 + b*d3
+    c1 = a0*b1 + a1*b0 + d3 + (b - 1)*d4 + d4
+    c2 = a0*b2 + a1*b1 + a2*b0 + d4 + (1 + b)*a0*b1 - a0*b1*(b + 1)
+""")
     start = library().formula("gf3-3/mul")
-    with pytest.raises(Unwalkable, match="try `assume b = 1`"):
-        rivals(start, 100)
-    assert rivals(formula(format_op([start]) + "    assume b = 1\n"), 100)
+    assert all(verify(found).is_proved for found in rivals(start, 300))
+    assert cost_of(reach(schoolbook, 6))["M"] <= 6
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("start", library().formulas(""), ids=lambda start: start.full_name)
 def test_every_find_from_the_library_is_proved(start):
-    if start.full_name in UNLIFTED:
-        with pytest.raises(Unwalkable, match="`assume"):
-            rivals(replace(start, properties=frozenset()), 400)
-        return
     found = rivals(replace(start, properties=frozenset()), 400)
     assert found
     for rival in found:

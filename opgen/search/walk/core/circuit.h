@@ -48,6 +48,7 @@ typedef struct {
     int32_t guess_count, listed_count;
     const uint32_t *guesses; /* constants worth trying in a sum, the likeliest first */
     const uint32_t *listed;  /* those that are in the table of constants, in increasing order */
+    const int32_t *listed_prices; /* if constants are priced by value: theirs, then any other's */
 } Sample;
 
 void form_find_support(Form *form);

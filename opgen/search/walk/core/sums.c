@@ -151,10 +151,16 @@ static int compare(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static bool is_unlisted(const Sample *sample, element c) {
+/* The constant's place in the table, or the table's length. */
+static int listing(const Sample *sample, element c) {
     uint32_t integer = field_export(sample->field, c);
-    return !bsearch(&integer, sample->listed, (size_t)sample->listed_count, sizeof integer,
-                    compare);
+    const uint32_t *found =
+        bsearch(&integer, sample->listed, (size_t)sample->listed_count, sizeof integer, compare);
+    return found ? (int)(found - sample->listed) : sample->listed_count;
+}
+
+static bool is_unlisted(const Sample *sample, element c) {
+    return listing(sample, c) == sample->listed_count;
 }
 
 /* Names the product of a group of terms, so that one that recurs is counted once. */
@@ -186,6 +192,7 @@ Linear sums_count(const Sample *sample, const Sums *sums) {
             while (earlier < made_count && made[earlier] != name) earlier++;
             if (earlier < made_count) continue;
             if (made_count < MAX_SUMS) made[made_count++] = name;
+            if (sample->listed_prices) total.by_value += sample->listed_prices[listing(sample, c)];
             if (multiple) total.small_multiples++, total.bits += last_of((uint64_t)multiple);
             else total.constants++, total.unlisted += is_unlisted(sample, c);
         }

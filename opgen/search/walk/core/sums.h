@@ -25,6 +25,7 @@ typedef struct {
     int additions, small_multiples, constants;
     int unlisted; /* constants that are not in the table of constants */
     int bits;     /* the bits in the small multiples */
+    int by_value; /* the price of the small multiples and constants, if that goes by their values */
 } Linear;
 
 void sums_collect(const Sample *sample, const Circuit *circuit, Sums *sums);

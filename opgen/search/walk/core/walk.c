@@ -72,6 +72,7 @@ static void score_sums(Walk *walk, const Stage *stage, State *state) {
     state->measure[K] = linear.small_multiples;
     state->measure[UNLISTED] = linear.unlisted;
     state->measure[BITS] = linear.bits;
+    state->measure[BY_VALUE] = linear.by_value;
     for (int i = D; i < MEASURES; i++) state->score += (int64_t)stage->price[i] * state->measure[i];
 }
 

@@ -7,7 +7,7 @@
 #include "code.h"
 
 /* What a circuit is judged by. The first five are the axes of the front. */
-enum { M, S, C, D, A, AXES, K = AXES, UNLISTED, BITS, MEASURES };
+enum { M, S, C, D, A, AXES, K = AXES, UNLISTED, BITS, BY_VALUE, MEASURES };
 enum { MAX_SAMPLES = 8, MAX_FINDS = 12 };
 
 /* A stretch of annealing, which starts from the best circuit so far. Prices are whole numbers. */
