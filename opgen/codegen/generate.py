@@ -10,6 +10,7 @@ from opgen.codegen.manifest import Manifest, curve_record, describe_exports
 from opgen.codegen.request import Output, Request, UsedFormula
 from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.selector import Selector
+from opgen.codegen.self_check import check_output
 from opgen.ir.cost import CostModel
 from opgen.kernels.runtime import FieldOptions, runtime_for
 from opgen.low import CpuPath, Unit, link
@@ -51,6 +52,7 @@ def generate(request: Request) -> Output:
     )
     files = lay_out(request, printed, manifest, first.multiplications)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
+    check_output(curve, units, kernels, manifest.algorithms.values())
     return Output(
         files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels
     )

@@ -66,7 +66,7 @@ def test_a_model_may_come_alone_in_an_input_file(tmp_path):
 def test_pinned_formulas_give_the_same_files_with_no_search(name, monkeypatch):
     request = Request(load_curve(name))
     first = generate(request)
-    monkeypatch.delattr(selector, "clean_up")
+    monkeypatch.delattr(selector, "_cleaned")
     monkeypatch.delattr(candidates.Candidates, "_by_role")
     again = generate(replace(request, pinned=json.loads(json.dumps(first.pins))))
     assert again.files == first.files and again.pins.items() <= first.pins.items()

@@ -46,11 +46,12 @@ def derived_formulas(
         return
     for rescale in (False,) if is_affine(output) else (False, True):
         try:
-            yield _derive(role, inputs, output, rescale)
+            yield _derive(role, tuple(inputs), output, rescale)
         except _Implicit:
             return
 
 
+@lru_cache(maxsize=256)
 def with_affine_input(formula: Formula, port: Port, affine: Coordinates) -> Formula | None:
     """The formula with an affine point in place of `port`, whose scale is then 1."""
     ports = tuple(Port(p.name, affine) if p == port else p for p in formula.inputs)
@@ -111,6 +112,7 @@ def differences(space: Coordinates) -> Program | None:
     return builder.finish([f"{name}_difference" for name in first])
 
 
+@lru_cache(maxsize=256)
 def _derive(
     role: Role, inputs: Sequence[Coordinates], output: Coordinates, rescale: bool
 ) -> Formula:

@@ -19,6 +19,7 @@ from opgen.codegen.selection.multivariate import (
     RationalFunctions,
 )
 from opgen.codegen.selection.zeros import (
+    LARGEST_DEGREE,
     Family,
     is_zero_everywhere,
     zeros_in_one_point,
@@ -83,12 +84,21 @@ def ladder_step_degenerates(formula: Formula, curve: Curve, constants: Values) -
             inputs.bind(dict(zip((port.name for port in formula.inputs), case, strict=True)))
             for port in formula.outputs:
                 values = (inputs.value(name).top for name in reversed(port.variables))
-                witness = next((value for value in values if inputs.parts(value)), None)
+                witness = next((value for value in values if not inputs.is_zero(value)), None)
                 if witness is None or Family.OTHER in inputs.zeros(witness):
                     return True
     except ArithmeticError:
         return True
     return False
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Powers of some scales, times a polynomial in the inputs at these positions."""
+
+    scales: set[str]
+    points: list[int]
+    f: Multivariate
 
 
 class _Inputs:
@@ -161,41 +171,53 @@ class _Inputs:
                 self._values[step.target] = apply(self._ring, step.op, operands)
         return value_of(expression, self._ring, self._values)
 
-    def parts(self, f: Multivariate) -> dict[tuple[int, ...], tuple[list[int], Multivariate]]:
-        """By the exponents of the scales: the points that a coefficient holds, and it in those.
-
-        Those that vanish on the curve are left out.
-        """
-        parts = {}
-        for exponents, part in f.split(range(self._first_scale)).items():
-            held = sorted({v // self._size for e in part.terms for v, n in enumerate(e) if n})
-            (part,) = part.split(
-                [self._size * p + i for p in held for i in range(self._size)]
-            ).values()
-            if not held or not is_zero_everywhere(self._curve, part, len(held)):
-                parts[exponents] = (held, part)
+    def _parts(self, f: Multivariate) -> list[_Part]:
+        parts = []
+        for exponents, coefficient in f.split(range(self._first_scale)).items():
+            variables = {v for e in coefficient.terms for v, n in enumerate(e) if n}
+            held = sorted({variable // self._size for variable in variables})
+            kept = [self._size * point + i for point in held for i in range(self._size)]
+            (polynomial,) = coefficient.split(kept).values()
+            scales = {name for name, n in zip(self._scales, exponents, strict=True) if n}
+            parts.append(_Part(scales, held, polynomial.monic()))
         return parts
 
+    def _is_zero(self, part: _Part) -> bool:
+        return bool(part.points) and is_zero_everywhere(self._curve, part.f, len(part.points))
+
+    def is_zero(self, f: Multivariate) -> bool:
+        """On all points of the subgroup."""
+        return all(map(self._is_zero, self._parts(f)))
+
     def zeros(self, f: Multivariate) -> frozenset[Family]:
-        parts = self.parts(f)
+        parts = self._parts(f)
         if not parts:
             raise Intractable("it is zero on the whole curve")
-        (exponents, (held, part)), *others = parts.items()
-        scales = {name for name, n in zip(self._scales, exponents, strict=True) if n}
-        if others or scales & self._may_be_zero:
+        if len(parts) == 1:
+            return self._zeros(parts[0])
+        # The other parts vanish on the subgroup. If that is tiny, they need not do so outside it.
+        remaining = [part for part in parts if not self._is_zero(part)] or parts[:1]
+        if len(remaining) > 1:
             raise Intractable("it depends on the scale of the coordinates")
+        families = self._zeros(remaining[0])
+        return families | {Family.OUTSIDE} if self._curve.order <= LARGEST_DEGREE else families
+
+    def _zeros(self, part: _Part) -> frozenset[Family]:
+        held = part.points
+        if part.scales & self._may_be_zero:
+            raise Intractable("a variable of the coordinates can be zero")
         if not held:
             return frozenset()
         defined = {given.left for given in self._formula.givens}
         free = [i for i, port in enumerate(self._formula.inputs) if port.name not in defined]
         if len(held) == 1:
-            families = zeros_in_one_point(self._curve, part.monic())
+            families = zeros_in_one_point(self._curve, part.f)
             if held == free[1:2] and Family.FIRST_NEUTRAL in families:
                 return families - {Family.FIRST_NEUTRAL} | {Family.SECOND_NEUTRAL}
             return families
         if len(held) > 2 or not set(held) <= set(free):
             raise Intractable("it ties the points together")
-        return zeros_in_two_points(self._curve, part.monic())
+        return zeros_in_two_points(self._curve, part.f)
 
 
 def _is_divided_by(space: Coordinates, variable: str, curve: Curve, constants: Values) -> bool:

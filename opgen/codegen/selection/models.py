@@ -59,6 +59,7 @@ def weierstrass_coefficients(curve: Curve) -> tuple[Element, ...] | None:
     return curve.weierstrass or (in_library_model(curve) or curve).weierstrass
 
 
+@lru_cache(maxsize=16)
 def library_formulas(curve: Curve) -> list[Formula]:
     """Those from points of the curve to points of the curve."""
     known = in_library_model(curve)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from opgen.algebra.curve import Curve, UnmetAssumption
 from opgen.algebra.solver import Values
@@ -142,9 +143,14 @@ class Selector:
 
     def _forms(self, candidate: Candidate) -> list[Formula]:
         """The best first. An author's own form stays unless another is cheaper."""
-        cleaned = clean_up(candidate.folded, self.cost_model)
+        cleaned = _cleaned(candidate.folded, self.cost_model)
         forms = dict.fromkeys([candidate.written, candidate.folded, cleaned])
         return sorted(forms, key=lambda form: self.cost_model.price(cost_of(form)))
+
+
+@lru_cache(maxsize=256)
+def _cleaned(formula: Formula, cost_model: CostModel) -> Formula:
+    return clean_up(formula, cost_model)
 
 
 def _refuse(chosen: Chosen, reason: str | None) -> None:

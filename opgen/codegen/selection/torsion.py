@@ -14,6 +14,7 @@ AffinePoint = tuple[Element, ...]
 LARGEST_LISTED_ORDER = 128
 _SMALL_COFACTOR = 1 << 16
 _DETOURS = 4
+_POINTS_DRAWN = 24
 
 
 def multiples(curve: Curve, count: int) -> list[AffinePoint]:
@@ -32,9 +33,23 @@ def _multiples_so_far(curve: Curve) -> list[AffinePoint]:
     return [curve.generator]
 
 
-@lru_cache(maxsize=16)
 def points_of_order_n(curve: Curve) -> list[AffinePoint]:
-    """For a small n."""
+    """For a small n. Raises ArithmeticError if some are not affine."""
+    points = _listed(curve)
+    if not points:
+        raise ArithmeticError("some points of order n are not affine")
+    return points
+
+
+@lru_cache(maxsize=16)
+def _listed(curve: Curve) -> list[AffinePoint]:
+    """A failure, which is slow, is remembered as an empty list."""
+    with suppress(ArithmeticError):
+        return _enumerated(curve)
+    return []
+
+
+def _enumerated(curve: Curve) -> list[AffinePoint]:
     group = curve.group
     line: list[Point] = [group.neutral, *multiples(curve, curve.order - 1)]
     points = list(line)
@@ -73,7 +88,7 @@ def has_order_n(curve: Curve, point: AffinePoint) -> bool:
 
 @lru_cache(maxsize=16)
 def has_full_torsion(curve: Curve) -> bool:
-    """Whether the curve has n^2 - 1 points of order n, and not just the generator's multiples.
+    """Whether the curve may have n^2 - 1 points of order n, and not just G's multiples.
 
     By the Weil pairing, that takes the n-th roots of unity. Otherwise some point shows that the
     n-part of the group is cyclic; a random one fails to with probability 1/n.
@@ -82,8 +97,11 @@ def has_full_torsion(curve: Curve) -> bool:
     if curve.cofactor % n or (curve.field.size - 1) % n:
         return False
     rng, whole = Random(0), _valuation(curve)
-    tries = 1 + 128 // (n.bit_length() - 1)
-    return all(len(_chain(curve, _random_n_part(curve, rng))) < whole for _ in range(tries))
+    for _ in range(1 + _POINTS_DRAWN // (n.bit_length() - 1)):
+        with suppress(ArithmeticError):
+            if len(_chain(curve, _random_n_part(curve, rng))) == whole:
+                return False
+    return True
 
 
 def _valuation(curve: Curve) -> int:
@@ -94,10 +112,7 @@ def _valuation(curve: Curve) -> int:
 def _random_n_part(curve: Curve, rng: Random) -> Point:
     """A point whose order is a power of n."""
     rest = curve.cofactor // curve.order ** (_valuation(curve) - 1)
-    for _ in range(100):
-        with suppress(ArithmeticError):
-            return curve.group.multiply(rest, curve.group.random_point(rng))
-    raise ArithmeticError("the multiples of the curve's points are not affine")
+    return curve.group.multiply(rest, curve.group.random_point(rng))
 
 
 def _chain(curve: Curve, point: Point) -> list[Point]:
@@ -111,15 +126,17 @@ def _chain(curve: Curve, point: Point) -> list[Point]:
 
 def _outside(curve: Curve, line: list[Point]) -> Point:
     """A point of order n that is not among the generator's multiples, for a small n."""
-    group, rng = curve.group, Random(0)
+    group, n, rng = curve.group, curve.order, Random(0)
     longest: list[Point] = []
-    for _ in range(1000):
-        chain = _chain(curve, _random_n_part(curve, rng))
-        while chain and chain[-1] in line and len(chain) <= len(longest):
-            # Taking off a multiple of a point that leads into the same line lowers the order.
-            k = line.index(chain[-1]) * pow(line.index(longest[-1]), -1, curve.order) % curve.order
-            chain = _chain(curve, group.subtract(chain[0], group.multiply(k, longest[-len(chain)])))
-        if chain and chain[-1] not in line:
-            return chain[-1]
-        longest = max(longest, chain, key=len)
-    raise ArithmeticError("no second point of order n was found")
+    for _ in range(_POINTS_DRAWN):
+        with suppress(ArithmeticError):
+            chain = _chain(curve, _random_n_part(curve, rng))
+            while chain and chain[-1] in line and len(chain) <= len(longest):
+                # Taking off a multiple of a point that leads into the same line lowers the order.
+                k = line.index(chain[-1]) * pow(line.index(longest[-1]), -1, n) % n
+                part = group.multiply(k, longest[-len(chain)])
+                chain = _chain(curve, group.subtract(chain[0], part))
+            if chain and chain[-1] not in line:
+                return chain[-1]
+            longest = max(longest, chain, key=len)
+    raise ArithmeticError("some points of order n are not affine")

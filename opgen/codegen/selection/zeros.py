@@ -29,7 +29,7 @@ from opgen.codegen.selection.multivariate import (
 from opgen.codegen.selection.torsion import AffinePoint, has_order_n, multiples, points_of_order_n
 from opgen.ir.expression import value_of
 
-_LARGEST_DEGREE = 400  # in one point
+LARGEST_DEGREE = 400  # in one point
 _LARGEST_DEGREE_IN_PAIRS = 30
 
 
@@ -54,11 +54,9 @@ def equations_of(curve: Curve) -> list[Multivariate]:
 
 
 def is_zero_everywhere(curve: Curve, f: Multivariate, points: int) -> bool:
-    """Whether a polynomial in this many points vanishes on all those of order n."""
-    if not f:
-        return True
+    """Whether a polynomial in this many points vanishes on all of the subgroup."""
     counts = [_degree(curve, f, position, points) + 1 for position in range(points)]
-    choices = (multiples(curve, n) if n < curve.order else points_of_order_n(curve) for n in counts)
+    choices = (multiples(curve, n) if n < curve.order else _whole_subgroup(curve) for n in counts)
     return not any(f(sum(chosen, ())) for chosen in product(*choices))
 
 
@@ -92,7 +90,7 @@ def _degree(curve: Curve, f: Multivariate, position: int, points: int) -> int:
         padded = (0,) * size * position + weights + (0,) * size * (points - position - 1)
         curve_degree = prod(equation.degree(weights) for equation in equations_of(curve))
         bounds.append(f.degree(padded) * curve_degree // prod(weights))
-    if min(bounds) > _LARGEST_DEGREE:
+    if min(bounds) > LARGEST_DEGREE:
         raise Intractable("its degree is too high")
     return min(bounds)
 
@@ -133,10 +131,14 @@ def _table(
     return [[sum(map(mul, row, column), zero) for column in columns] for row in rows]
 
 
+def _whole_subgroup(curve: Curve) -> list[AffinePoint]:
+    return [*points_of_order_n(curve), *filter(None, [curve.group.neutral])]
+
+
 def _zeros_by_trying_all(
     curve: Curve, f: Multivariate
 ) -> Iterator[tuple[AffinePoint, AffinePoint]]:
-    points = [*points_of_order_n(curve), *filter(None, [curve.group.neutral])]
+    points = _whole_subgroup(curve)
     for p, row in zip(points, _table(f, points, points), strict=True):
         yield from ((p, q) for q, value in zip(points, row, strict=True) if not value)
 

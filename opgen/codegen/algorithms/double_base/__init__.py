@@ -61,7 +61,8 @@ class Runs:
 
         def saving(step: Step) -> float:
             apart = step[0] * prices[_DOUBLING] + step[1] * prices[_TRIPLING]
-            return (apart - self._price(_role(step), self.inner, self.inner)) / apart
+            together = self._price(_role(step), self.inner, self.inner)
+            return (apart - together) / apart if together < apart else 0
 
         fused = sorted((step for step in _FUSED if saving(step) > 0), key=saving, reverse=True)
         return {step: self._price(_role(step), self.inner, self.inner) for step in fused} | prices
