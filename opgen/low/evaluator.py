@@ -33,7 +33,7 @@ class Evaluator:
     @property
     def trace(self) -> list[Location]:
         """The `.low` statements that are running, outermost first."""
-        return [location for location in self._running if location]
+        return [line for place in self._running if place for line in tree.with_callers(place)]
 
     def call(self, callee: Function | Intrinsic, *arguments: Any) -> Any:
         """The result, or a tuple of none or several. Raises `Failed` or `Stuck`."""

@@ -63,12 +63,17 @@ class Specialiser:
         self.scope = scope
         self.returned: Any = None
         self._macro_depth = current().depth if is_macro else None
+        caller = current().location if is_macro else None
+        self._callers = tree.with_callers(caller) if caller else ()
         self._loops: list[int | None] = []  # for an unrolled loop, the depth of its block
 
     def run(self, block: Sequence[ast.stmt]) -> Exit | None:
         emitter = current()
         for node in block:
-            emitter.location = location = self.source.locate(node)
+            location = self.source.locate(node)
+            if self._callers:
+                location = tree.InMacro(**vars(location), callers=self._callers)
+            emitter.location = location
             try:
                 run_statement = getattr(self, f"run_{type(node).__name__}", _refuse)
                 ending: Exit | None = run_statement(node)

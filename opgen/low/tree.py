@@ -80,6 +80,17 @@ class Failure(Enum):
     NoSolution = "the equation has no solution"
 
 
+@dataclass(frozen=True)
+class InMacro(Location):
+    """A line of a macro, with the lines that expand it, outermost first."""
+
+    callers: tuple[Location, ...] = ()
+
+
+def with_callers(location: Location) -> tuple[Location, ...]:
+    return (*location.callers, location) if isinstance(location, InMacro) else (location,)
+
+
 Block: TypeAlias = tuple["Statement", ...]
 
 

@@ -1,6 +1,7 @@
 """Guesses the contracts of the kernels' helpers, which have none. Each guess is then proved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from opgen.kernels import contracts
@@ -34,13 +35,7 @@ def frobenius_step(
 
     `known` are its arguments, with None for the element. The function has them built in.
     """
-    element = helper.parameters[list(known).index(None)]
-    operands = [
-        element if value is None else _constant(parameter.type, value)
-        for parameter, value in zip(helper.parameters, known, strict=True)
-    ]
-    body = (tree.Return((tree.call(helper, operands),)),)
-    function = Function(helper.name, (element,), helper.results, body)
+    function = _with_constants(helper, tuple(known))
     domain, conjugate = ReferenceField(F), generator(F.field)
     try:
         image = domain.meaning(Kind.ELEMENT, Evaluator(domain).call(function, conjugate))
@@ -51,6 +46,39 @@ def frobenius_step(
             return contracts.frobenius(k), function
         conjugate = F.field.frobenius(conjugate)
     return None
+
+
+def frobenius_calls(F: Kernels, calls: Iterable[tree.Call]) -> Iterator[tuple[Contract, Function]]:
+    """Each distinct call of a helper on one element and constants, if it is such a step."""
+    distinct: dict[tuple[Function, tuple[Any, ...]], None] = {}
+    for call in calls:
+        helper = call.callee
+        if (
+            isinstance(helper, Function)
+            and takes_one_element(F, helper)
+            and not F.contract_of(helper)
+        ):
+            distinct[helper, tuple(_known(F, operand) for operand in call.operands)] = None
+    for helper, arguments in distinct:
+        if arguments.count(None) == 1 and (step := frobenius_step(F, helper, arguments)):
+            yield step
+
+
+def _known(F: Kernels, operand: tree.Expression) -> tree.Data | None:
+    if isinstance(operand, tree.Table) and operand.type is not F.Element:
+        return operand.data
+    return operand.value if isinstance(operand, tree.Literal) else None
+
+
+@lru_cache(maxsize=64)  # so that a prover knows it again
+def _with_constants(helper: Function, known: tuple[Any, ...]) -> Function:
+    element = helper.parameters[known.index(None)]
+    operands = [
+        element if value is None else _constant(parameter.type, value)
+        for parameter, value in zip(helper.parameters, known, strict=True)
+    ]
+    body = (tree.Return((tree.call(helper, operands),)),)
+    return Function(helper.name, (element,), helper.results, body)
 
 
 def _constant(of: Type, value: Any) -> tree.Expression:

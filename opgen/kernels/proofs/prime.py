@@ -67,9 +67,9 @@ def _prove_arithmetic(F: Kernels, contract: Contract, function: Function) -> Non
         result = domain.evaluator.call(function, *arguments)
         if isinstance(form, Residue):
             stored = integer_of(domain, form.type, result)
-            domain.require_within(stored, 0, form.largest, _BROKEN)
             error = stored.plus(expected.integer, -expected.factor * form.scale % p)
             domain.require_multiple(error, p, _WRONG)
+            domain.require_within(stored, 0, form.largest, _BROKEN)
         elif isinstance(form, SignedSum):
             _require_signed_sum(domain, form, contract, result, expected)
         else:

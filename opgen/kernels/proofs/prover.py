@@ -1,6 +1,6 @@
 """Gives each kernel of a field its verdict: by a proof, or else by a search for a bad input."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +8,9 @@ from opgen.kernels.contracts import Contract
 from opgen.kernels.interface import Kernels
 from opgen.kernels.proofs import bits, extension, prime
 from opgen.kernels.proofs.cache import ProofCache
-from opgen.kernels.proofs.composition import Composition, Lemma
+from opgen.kernels.proofs.composition import Composition
 from opgen.kernels.proofs.concrete import counterexample
+from opgen.kernels.proofs.helpers import frobenius_calls
 from opgen.kernels.proofs.roots import prove_square_root
 from opgen.kernels.proofs.verdicts import Finding, Verdict
 from opgen.kernels.representations import BitRuns, Coefficients, Residue
@@ -34,6 +35,7 @@ class Prover:
         self._base = Prover(F.base, cache, search) if F.base else None
         self._findings: dict[tuple[str, Function], Finding] = {}
         self._summaries = Summaries()
+        self._lemmas: set[tuple[str, Function]] = set()
 
     def all_kernels(self) -> Iterator[Finding]:
         for contract in self.F.contracts:
@@ -41,7 +43,19 @@ class Prover:
         if self._base:
             yield from map(_of_base, self._base._findings.values())
 
-    def kernels_in(self, functions: Iterable[Function]) -> Iterator[Finding]:
+    def printed_kernels(self, functions: Sequence[Function]) -> Iterator[Finding]:
+        """Under their own names. Other code's calls of helpers are what is left of `frobenius`."""
+        for function in functions:
+            yield from (replace(x, name=function.name) for x in self._kernels_in([function]))
+        kernels = [function for function in functions if self.F.contract_of(function)]
+        inside = {*kernels, *(callee for kernel in kernels for callee in _reached(kernel))}
+        calls = (
+            call for function in functions if function not in inside for call in _calls(function)
+        )
+        for contract, function in frobenius_calls(self.F, calls):
+            yield replace(self.finding(contract, function), name="fe_frobenius")
+
+    def _kernels_in(self, functions: Iterable[Function]) -> Iterator[Finding]:
         """Of those among the functions that have a contract."""
         for function in functions:
             if contract := self.F.contract_of(function):
@@ -55,7 +69,7 @@ class Prover:
         if key not in self._findings:
             found = self._alone(contract, function)
             if found.verdict is Verdict.PROVED:
-                callees = list(self.kernels_in(_reached(function)))
+                callees = list(self._kernels_in(_reached(function)))
                 for verdict in (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED):
                     if weak := next((x for x in callees if x.verdict is verdict), None):
                         found = self._resting_on(weak, contract, function)
@@ -70,8 +84,9 @@ class Prover:
         if recalled in (Verdict.PROVED, Verdict.TESTED):
             return found if recalled == Verdict.PROVED else tested
         try:
-            _prove(self.F, contract, function, self._summaries)
-        except Stuck as stuck:
+            self._prove(contract, function)
+        except (Stuck, Failed) as error:
+            stuck = error if isinstance(error, Stuck) else Stuck("it may fail")
             trace = stuck.trace or [x.location for x in function.body if x.location][-1:]
             unproved = replace(
                 found, verdict=Verdict.UNDECIDED, reason=stuck.reason, trace=tuple(trace)
@@ -83,6 +98,34 @@ class Prover:
         if self._cache and found.verdict in (Verdict.PROVED, Verdict.TESTED):
             self._cache.keep(contract, function, found.verdict)
         return found
+
+    def _prove(self, contract: Contract, function: Function) -> None:
+        """Raises `Stuck` unless the contract holds, given those of the kernels that it calls."""
+        F = self.F
+        try:
+            lemmas = Composition(F, F.field.size).prove(contract, function)
+        except Stuck:
+            if contract.role == "inverse":
+                raise
+            if contract.role == "sqrt" and F.field.p != 2:
+                prove_square_root(F, function)
+                return
+            lemmas = [(contract, function)]
+        for claim, subject in lemmas:
+            if (claim.name, subject) not in self._lemmas:
+                self._prove_on_words(claim, subject)
+                self._lemmas.add((claim.name, subject))
+
+    def _prove_on_words(self, contract: Contract, function: Function) -> None:
+        match self.F.ELEMENT_FORM:
+            case BitRuns():
+                bits.prove(self.F, contract, function, self._summaries)
+            case Residue():
+                prime.prove(self.F, contract, function)
+            case Coefficients():
+                extension.prove(self.F, contract, function)
+            case _:
+                raise Stuck("no prover knows this representation")
 
     def _divides_by_steps(self, contract: Contract, function: Function) -> bool:
         """An inversion in GF(p) with no products is no exponent chain."""
@@ -113,48 +156,18 @@ def _of_base(finding: Finding) -> Finding:
     return replace(finding, name=finding.name.replace("fe_", "fp_", 1))
 
 
+def _calls(function: Function) -> list[tree.Call]:
+    sides = (
+        x
+        for statement in tree.statements(function.body)
+        for x in (*statement.reads, *statement.writes)
+    )
+    return [x for x in tree.subexpressions(*sides) if isinstance(x, tree.Call)]
+
+
 def _reached(function: Function) -> list[Function]:
     found = [function]
     for caller in found:
-        for statement in tree.statements(caller.body):
-            for x in tree.subexpressions(*statement.reads, *statement.writes):
-                if (
-                    isinstance(x, tree.Call)
-                    and isinstance(x.callee, Function)
-                    and x.callee not in found
-                ):
-                    found.append(x.callee)
+        callees = dict.fromkeys(call.callee for call in _calls(caller))
+        found += [x for x in callees if isinstance(x, Function) and x not in found]
     return found[1:]
-
-
-def _prove(F: Kernels, contract: Contract, function: Function, summaries: Summaries) -> None:
-    """Raises `Stuck` unless the contract holds, given those of the kernels that it calls."""
-    lemmas: list[Lemma] = []
-    try:
-        try:
-            lemmas = Composition(F, F.field.size).prove(contract, function)
-        except Stuck:
-            if contract.role == "inverse":
-                raise
-            if contract.role == "sqrt" and F.field.p != 2:
-                prove_square_root(F, function)
-            else:
-                _prove_in_family(F, contract, function, summaries)
-        for lemma in lemmas:
-            _prove_in_family(F, *lemma, summaries)
-    except Failed:
-        raise Stuck("it may fail") from None
-
-
-def _prove_in_family(
-    F: Kernels, contract: Contract, function: Function, summaries: Summaries
-) -> None:
-    match F.ELEMENT_FORM:
-        case BitRuns():
-            bits.prove(F, contract, function, summaries)
-        case Residue():
-            prime.prove(F, contract, function)
-        case Coefficients():
-            extension.prove(F, contract, function)
-        case _:
-            raise Stuck("no prover knows this representation")

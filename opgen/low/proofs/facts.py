@@ -16,13 +16,20 @@ class Facts:
     def __init__(self) -> None:
         self._ranges: list[tuple[Linear, int, int]] = []
         self._zeros: list[Linear] = []
+        self.wrapped: list[Unknown] = []  # in the last form, low parts whose high parts are lost
 
     def assume_within(self, form: Linear, least: int, most: int) -> None:
         self._ranges.append((form, least, most))
 
     def assume_zero(self, form: Linear) -> None:
-        self._zeros.append(form)
-        self._solve(form)
+        if len(form.unknowns) > 1 and 0 in (form.least, form.most):
+            # A sum is at an end of its range only if each term is.
+            for unknown in form.unknowns:
+                is_least = (form.terms[unknown] > 0) == (form.least == 0)
+                self.assume_zero(linear(unknown) - (unknown.least if is_least else unknown.most))
+        else:
+            self._zeros.append(form)
+            self._solve(form)
 
     def bounds(self, form: Linear) -> tuple[int, int]:
         self._account_for_dropped_parts(form)
@@ -84,6 +91,7 @@ class Facts:
         cuts = sorted({u.cut for u in read if u.cut}, key=lambda cut: cut.low.rank)
         readers = Counter(unknown for cut in cuts for unknown in cut.source.terms)
         wraps: dict[Unknown, tuple[Linear, int]] = {}  # for a low part: what it lost, and its width
+        self.wrapped = []
         for cut in filter(_is_open, cuts):
             if cut.low not in read:
                 residue = self._residue(cut.source, 1 << cut.position)
@@ -97,7 +105,10 @@ class Facts:
                     if u in wraps and wraps[u][1] >= cut.position
                 ]
                 total = combination([(linear(cut.high), 1), *earlier])
-                if not (earlier and self._is_fixed(total)) and readers[cut.low] == 1:
+                if earlier and self._is_fixed(total):
+                    continue
+                self.wrapped.append(cut.low)
+                if readers[cut.low] <= 1:
                     wraps[cut.low] = (total, cut.position)
 
     def _is_fixed(self, form: Linear) -> bool:

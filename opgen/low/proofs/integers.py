@@ -54,11 +54,12 @@ class Integers(Domain):
         if not least <= form.least <= form.most <= most:
             low, high = self.facts.bounds(form)
             if low < least or high > most:
-                raise _stuck(otherwise, form)
+                raise _stuck(otherwise, form.latest)
 
     def require_multiple(self, form: Linear, prime: int, otherwise: str) -> None:
         if (remainder := self.facts.remainder(form, prime)).terms:
-            raise _stuck(otherwise, remainder)
+            lost = (unknown for unknown in self.facts.wrapped if unknown in remainder.terms)
+            raise _stuck(otherwise, next(lost, remainder.latest))
 
     def value(self, word: Linear | int, of: Word) -> Linear:
         """The integer in the type's range that the word holds."""
@@ -108,9 +109,9 @@ class Integers(Domain):
             return value.least
         if _has_two_values(value):
             (unknown,) = value.unknowns
-            return value.plus(
-                linear(unknown) - self._choose(linear(unknown)), -value.terms[unknown]
-            ).least
+            return (
+                value.least if self._is_least(unknown) == (value.terms[unknown] > 0) else value.most
+            )
         source = _before_wrapping(value)
         return self._choose(value) if source is value else self._choose(source) % (value.most + 1)
 
@@ -122,7 +123,7 @@ class Integers(Domain):
             case "+" | "-", (b,):
                 return _word(a.plus(b, 1 if symbol == "+" else -1), of)
             case "*", (int(factor),):
-                return _word(a * factor, of)
+                return _word(self.value(a, of) * factor, of)
             case "*", (b,):
                 return _word(self.product(self.value(a, of), self.value(b, of)), of)
             case "<<", (int(count),) if 0 <= count < of.bits:
@@ -137,6 +138,13 @@ class Integers(Domain):
             case "==" | "!=" | "<" | "<=" | ">" | ">=", (b,):
                 return _word(self._compared(symbol, of, a, linear(b)), boolean)
         raise Stuck(f"`{symbol}` has an operand that is not known")
+
+    def _is_least(self, unknown: Unknown) -> bool:
+        """A borrow out of a word with few values is settled through that word, which says more."""
+        cut = unknown.cut
+        if cut and unknown is cut.high and cut.source.most - cut.source.least < _FEW_VALUES:
+            return self._choose(cut.source) >> cut.position == unknown.least
+        return self._choose(linear(unknown)) == unknown.least
 
     def _choose(self, form: Linear) -> int:
         """Its value in this case. The others that it may have are left for later cases."""
@@ -237,9 +245,9 @@ def _word(form: Linear, of: Word) -> Linear | int:
     return of.wrap(form.least) if form.least == form.most else form
 
 
-def _stuck(reason: str, form: Linear) -> Stuck:
+def _stuck(reason: str, culprit: Unknown) -> Stuck:
     stuck = Stuck(reason)
-    stuck.trace = list(form.latest.trace)
+    stuck.trace = list(culprit.trace)
     return stuck
 
 
