@@ -11,10 +11,13 @@ from math import gcd
 
 from opgen.low.proofs.linear import ONE, Cut, Linear, Unknown, combination, linear
 
+Range = tuple[Linear, int, int]  # a form, with its least and its greatest value
+Estimate = tuple[int, int, int]  # two bounds, and what divides them
+
 
 class Facts:
     def __init__(self) -> None:
-        self._ranges: list[tuple[Linear, int, int]] = []
+        self._ranges: list[Range] = []
         self._zeros: list[Linear] = []
         self.wrapped: list[Unknown] = []  # in the last form, low parts whose high parts are lost
 
@@ -67,12 +70,19 @@ class Facts:
                 break
         return least, most
 
-    def _estimates(self, form: Linear) -> Iterator[tuple[int, int, int]]:
+    def _estimates(self, form: Linear) -> Iterator[Estimate]:
         expansion = _Expansion(form)
         while expansion.advance():
             yield expansion.least, expansion.most, expansion.divisor
+        yield from self._with_ranges(expansion, self._ranges)
+        # A case that gives a borrow turns its difference into a definition, which hides its range.
+        for cut in (zero.latest.cut for zero in self._zeros):
+            if cut and cut.is_high_known:
+                yield from self._with_ranges(expansion, [(linear(cut.low), 0, cut.low.most)])
+
+    def _with_ranges(self, expansion: "_Expansion", ranges: list[Range]) -> Iterator[Estimate]:
         rest, divisor, least, most = expansion.form, expansion.divisor, 0, 0
-        for given, low, high in reversed(self._ranges):
+        for given, low, high in reversed(ranges):
             # Take out the multiple of the bounded form that cancels its largest term.
             known = _Expansion(given).completed()
             largest = max(known.terms, key=known.spread, default=ONE)
