@@ -30,6 +30,7 @@ from .commands.report import report as report
 from .commands.schedule import Schedule as Schedule
 from .commands.schedule import schedule as schedule
 from .commands.show import show as show
+from .commands.towers import descend as descend
 from .commands.vendor import VendorResult as VendorResult
 from .commands.vendor import vendor as vendor
 from .commands.verify import Verdict as Verdict

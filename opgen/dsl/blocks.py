@@ -13,6 +13,7 @@ BLOCK_KINDS = (
     "coordinates",
     "tower",
     "map",
+    "subgroup",
     "formula",
     "program",
     "identity",

@@ -1,62 +1,126 @@
 """Reads what a formula claims, and works out which points are its inputs and outputs."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from opgen.dsl.assignments import Assignment
+from opgen.dsl.assignments import Assignment, FindFormula
 from opgen.dsl.blocks import Statement
 from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import Reader, check_names
+from opgen.dsl.isogenies import KEYWORDS, Kernels
 from opgen.dsl.scope import Scope
 from opgen.dsl.syntax import Node
 from opgen.dsl.tokens import names_used
-from opgen.ir.claim import combination, is_point_name
-from opgen.ir.expression import Call, Equation, names_in, parts_of
-from opgen.ir.formula import Port, PortSpace
-from opgen.ir.model import Constants, Map, Tower
+from opgen.dsl.values import Stated, called_programs, check_combination, read_inputs
+from opgen.ir.claim import is_point_name
+from opgen.ir.expression import Call, Equation, Expression, Vector, entries, names_in, parts_of
+from opgen.ir.formula import Port, PortSpace, Reference
+from opgen.ir.model import Constants, Map, Subgroup, Tower
 
 PROPERTIES = ("unified", "complete", "subgroup")
-MAX_MULTIPLE = 1 << 16
-
-Stated = tuple[Statement, Equation]
 
 
 @dataclass(frozen=True)
 class Claims:
+    """`claims` and `givens` are about points or tower elements, and the rest about field values."""
+
     space: PortSpace
-    claims: list[Stated]
+    maps: Mapping[str, Map]
+    references: Mapping[str, Reference]
+    scalars: tuple[str, ...]
+    scalar_outputs: tuple[str, ...]
+    kernels: Kernels
+    subgroups: list[tuple[str, Subgroup]]
+    claimed: list[Stated]
     givens: list[Stated]
-    guarantees: list[Stated]
+    definitions: list[Stated]
     properties: frozenset[str]
 
+    @property
+    def claims(self) -> list[Stated]:
+        return [x for x in self.claimed if self.ports_in(x[1]) and not self.is_on_values(x[1])]
+
+    @property
+    def guarantees(self) -> list[Stated]:
+        return [x for x in self.claimed if not self.ports_in(x[1]) or self.is_on_values(x[1])]
+
+    def is_on_values(self, equation: Equation) -> bool:
+        """Whether it has a list, a ratio, a point's coordinate or a program's values."""
+        maps = (*self.maps, *self.kernels.names)
+        parts = parts_of(equation.difference)
+        return any(
+            isinstance(x, Vector) or (isinstance(x, Call) and x.name not in maps) for x in parts
+        )
+
     def ports_in(self, equation: Equation) -> list[str]:
-        return [name for name in equation.names if _is_port_name(name, self.space)]
+        return [name for name in equation.names if self._is_port_name(name)]
+
+    def _is_port_name(self, name: str) -> bool:
+        if isinstance(self.space, Tower):
+            taken = (*self.space.generators, *self.scalar_outputs)
+            return len(name) == 1 and name.isupper() and name not in taken
+        return is_point_name(name) and name not in self.scalar_outputs
+
+    def points_in(self, side: Expression) -> set[str]:
+        """Those that it names, as P2 or by a variable such as X2 or x2."""
+        if isinstance(self.space, Tower):
+            return set()
+        taken = (*self.scalars, *self.scalar_outputs, *self.space.constants.names)
+        stems = ("P", *self.space.variables, *self.space.model.coordinates)
+        names = (
+            re.fullmatch(r"(.*?)([0-9]+)", name) for name in names_in(side) if name not in taken
+        )
+        return {f"P{found[2]}" for found in names if found and found[1] in stems}
 
     @property
     def port_names(self) -> list[str]:
         names = {n for _, equation in self.claims + self.givens for n in self.ports_in(equation)}
+        names.update(self.kernels.orders)
+        for _, definition in self.definitions:
+            names |= self.points_in(definition.right)
+        for _, claim in self.guarantees:
+            is_on_points = self.scalar_outputs or self.is_on_values(claim)
+            names |= self.points_in(claim.difference) if is_on_points else set()
         return sorted(names, key=lambda name: (len(name), name))
 
 
-def _is_port_name(name: str, space: PortSpace) -> bool:
-    if isinstance(space, Tower):
-        return len(name) == 1 and name.isupper() and name not in space.generators
-    return is_point_name(name)
-
-
-def read_claims(lines: Directives, space: PortSpace, maps: Collection[str]) -> Claims:
-    def equations(statements: Iterable[Statement]) -> list[Stated]:
-        return [(line, Reader(maps=maps).equation(line)) for line in statements]
-
-    properties = frozenset(line.text for line in lines.all("claim") if line.text in PROPERTIES)
-    claimed = equations(line for line in lines.all("claim") if line.text not in PROPERTIES)
-    claims = [s for s in claimed if any(_is_port_name(name, space) for name in s[1].names)]
-    if not claims:
+def read_claims(block: Node, space: PortSpace, scope: Scope, find_program: FindFormula) -> Claims:
+    lines, maps, kernels, givens = Directives(block), scope.maps(space), Kernels(), []
+    for line in lines.all("given"):
+        given = Reader(maps=(*maps, *KEYWORDS) if space.model else maps).equation(line)
+        if not kernels.take(line, given, maps):
+            givens.append((line, given))
+    subgroups = []
+    for member in block.nodes("member"):
+        subgroup = scope.subgroup(member.part("REFERENCE"), space)
+        maps |= {each.name: each for each in subgroup.maps}
+        for name in Reader().names(member.part("POINTS")):
+            subgroups.append((name, subgroup))
+            givens += [(member.statement, equation) for equation in subgroup.equations_for(name)]
+    references = called_programs(lines, space, find_program, (*maps, *kernels.names))
+    coordinates = space.model.coordinates if space.model else ()
+    reader = Reader(maps=(*maps, *kernels.names, *references, *coordinates))
+    scalars, definitions = read_inputs(lines, reader)
+    stated = Claims(
+        space=space,
+        maps=maps,
+        references=references,
+        scalars=scalars,
+        scalar_outputs=lines.names("outputs"),
+        kernels=kernels,
+        subgroups=subgroups,
+        claimed=[(x, reader.claim(x)) for x in lines.all("claim") if x.text not in PROPERTIES],
+        givens=givens,
+        definitions=definitions,
+        properties=frozenset(line.text for line in lines.all("claim") if line.text in PROPERTIES),
+    )
+    if not stated.claims and not stated.scalar_outputs:
         example = "P3 = P1 + P2" if space.model else "C = A*B"
-        place = claimed[0][0] if claimed else lines.header
-        raise place.error("nothing says what the formula computes", f"add `claim {example}`")
-    guarantees = [stated for stated in claimed if stated not in claims]
-    return Claims(space, claims, equations(lines.all("given")), guarantees, properties)
+        place = stated.claimed[0][0] if stated.claimed else lines.header
+        remedy = f"add `claim {example}`, or list bare field values in an `outputs` line"
+        raise place.error("nothing says what the formula computes", remedy)
+    return stated
 
 
 def placed_ports(lines: list[Node], stated: Claims, space: PortSpace, scope: Scope) -> list[Port]:
@@ -75,13 +139,19 @@ def placed_ports(lines: list[Node], stated: Claims, space: PortSpace, scope: Sco
 
 def inputs_and_outputs(
     stated: Claims, ports: list[Port], assignments: list[Assignment]
-) -> tuple[tuple[Port, ...], tuple[Port, ...]]:
-    """A claim's output is its first port that the program assigns before it reads it."""
+) -> tuple[tuple[Port, ...], tuple[Port, ...], tuple[Port, ...]]:
+    """The inputs, the ports that are not passed whole, and the outputs.
+
+    A claim's output is its first port that the program assigns before it reads it.
+    """
     assigned = {name for assignment in assignments for name in assignment.targets}
     by_name = {port.name: port for port in ports}
     given = {name for _, equation in stated.givens for name in stated.ports_in(equation)}
-    written = set()
-    for line, claim in stated.claims:
+    given.update(stated.kernels.orders)
+    hidden, written = _hidden(stated, ports, assignments), set()
+    partly_written = (x.name for x in hidden if set(x.variables) & set(stated.scalar_outputs))
+    bare = set() if stated.space.model else {*stated.scalar_outputs, *partly_written}
+    for line, claim in (x for x in stated.claims if bare.isdisjoint(x[1].names)):
         candidates = [by_name[name] for name in stated.ports_in(claim) if name not in given]
         if not candidates:
             raise line.error("this claim has no output", "name a point that no `given` names")
@@ -95,10 +165,20 @@ def inputs_and_outputs(
             remedy = "give the result a name of its own; generated code may still work in place"
             raise line.error(f"`{output.name}` stands on both sides", remedy)
         written.add(output.name)
-    # A tower element that is spelt out in other values is not passed in itself.
-    spelt = {g.left for _, g in stated.givens if not stated.space.model}
-    inputs = tuple(port for port in ports if port.name not in written | spelt)
-    return inputs, tuple(port for port in ports if port.name in written)
+    # A tower element that is given in other values is not passed in itself.
+    defined = {g.left for _, g in stated.givens if not stated.space.model}
+    hidden = tuple(port for port in hidden if port.name not in written)
+    inputs = tuple(x for x in ports if x.name not in written | defined and x not in hidden)
+    return inputs, hidden, tuple(port for port in ports if port.name in written)
+
+
+def _hidden(stated: Claims, ports: list[Port], assignments: list[Assignment]) -> tuple[Port, ...]:
+    """Points that the program knows only through its `inputs`, and partly listed elements."""
+    if stated.space.model:
+        named = {name for _, x in stated.definitions for name in stated.points_in(x.right)}
+        return tuple(x for x in ports if x.name in named and not _is_read_first(x, assignments))
+    listed = {*stated.scalars, *stated.scalar_outputs}
+    return tuple(port for port in ports if listed.intersection(port.variables))
 
 
 def _is_read_first(port: Port, assignments: list[Assignment]) -> bool:
@@ -131,26 +211,45 @@ def refuse_foreign_points(
         raise header.error(cause, "only an output can lie elsewhere, under a `map ... to`")
 
 
-def called_maps(stated: Claims, maps: dict[str, Map]) -> tuple[Map, ...]:
-    parts = (x for _, e in stated.claims + stated.givens for x in parts_of(e.difference))
-    return tuple(maps[name] for name in dict.fromkeys(x.name for x in parts if isinstance(x, Call)))
+def called_maps(stated: Claims) -> tuple[Map, ...]:
+    called = {}
+    for line, equation in stated.claimed + stated.givens + stated.definitions:
+        for call in (part for part in parts_of(equation.difference) if isinstance(part, Call)):
+            if call.name in (*stated.maps, *stated.kernels.names) and len(call.operands) != 1:
+                cause = f"`{call.name}` takes 1 argument, not {len(call.operands)}"
+                raise line.error(cause, "see docs/language.md for the functions")
+            if call.name in stated.maps:
+                called[call.name] = stated.maps[call.name]
+    return tuple(called.values())
 
 
-def check_claims(
-    stated: Claims, space: PortSpace, constants: Constants, scalars: tuple[str, ...]
-) -> None:
+def check_claims(stated: Claims, constants: Constants, hidden: Iterable[Port]) -> None:
+    if isinstance(stated.space, Tower):
+        _check_tower_claims(stated, (*stated.space.generators, *constants.names), hidden)
+        return
     for line, equation in stated.claims + stated.givens:
-        if isinstance(space, Tower):
-            known = (*stated.port_names, *space.generators, *constants.names, *scalars)
-            check_names(line, equation.difference, known)
-            continue
         check_names(line, equation.difference, (*stated.port_names, *constants.signs))
-        try:
-            terms = combination(equation.left) | combination(equation.right)
-        except ValueError as error:
-            raise line.error(str(error), "write it like `P3 = 2*P1 + P2`") from None
-        if any(abs(multiple) > MAX_MULTIPLE for multiple in terms.values()):
-            raise line.error(f"a multiple is above {MAX_MULTIPLE}", "use `opgen generate` for it")
+        check_combination(line, equation.left)
+        check_combination(line, equation.right)
     for line, given in stated.givens:
-        if space.model and not isinstance(given.left, str):
+        if not isinstance(given.left, str) or given.left in stated.kernels.orders:
             raise line.error("a `given` defines one point", "write it like `given P1 = P3 - P2`")
+
+
+def _check_tower_claims(stated: Claims, constants: Iterable[str], hidden: Iterable[Port]) -> None:
+    known = (*stated.port_names, *constants, *stated.scalars)
+    defined = {name for _, x in stated.definitions for name in entries(x.left)}
+    undefined = {given.left for _, given in stated.givens}
+    for line, given in stated.givens:
+        check_names(line, given.difference, [name for name in known if name not in defined])
+        if isinstance(given.left, str) and undefined.intersection(names_in(given.right)):
+            remedy = "define each element before it is used; to restrict one, write `conj(A) = A`"
+            raise line.error(f"`{given.left}` is defined by what is not yet known", remedy)
+        undefined.discard(given.left)
+    partly_written = {x.name for x in hidden if set(x.variables) & set(stated.scalar_outputs)}
+    for line, claim in stated.claims:
+        check_names(line, claim.difference, (*known, *stated.scalar_outputs))
+        for name in partly_written.intersection(claim.names):
+            if claim.left != name or name in names_in(claim.right):
+                cause = f"only some coefficients of `{name}` are outputs"
+                raise line.error(cause, f"give it by itself, as in `{name} = A^2`")

@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from opgen.algebra.tower_subgroups import exponents_in
 from opgen.dsl.assignments import build_program, read_assignments
 from opgen.dsl.blocks import Statement
 from opgen.dsl.directives import Directives
 from opgen.dsl.expressions import Reader
-from opgen.dsl.scope import Scope
+from opgen.dsl.scope import Scope, over
 from opgen.dsl.syntax import Node
-from opgen.ir.expression import Equation
-from opgen.ir.model import Coordinates, Map, Model, Tower
+from opgen.ir.expression import Apply, Call, Equation, parts_of
+from opgen.ir.model import Coordinates, Map, Model, Subgroup, Tower
+from opgen.ir.operations import Op
 from opgen.ir.program import Program
 
 LAW_OPERANDS = {"addition": "12", "doubling": "1", "negation": "1"}
@@ -18,18 +20,22 @@ LAW_OPERANDS = {"addition": "12", "doubling": "1", "negation": "1"}
 
 @dataclass(frozen=True)
 class Header:
-    """`NAME (VARIABLES) on SOURCE to TARGET`."""
+    """`NAME (VARIABLES) on SOURCE over BASE to TARGET`."""
 
     name: str
     variables: tuple[str, ...]
     on: Statement | None
+    over: Statement | None
     to: Statement | None
 
 
 def read_header(block: Node) -> Header:
     listed = block.optional("variables")
     variables = Reader().names(listed) if listed else ()
-    return Header(block.part("LABEL").text, variables, block.optional("on"), block.optional("to"))
+    on, base, to = map(block.optional, ("on", "over", "to"))
+    if base and block.rule in ("model", "coordinates"):
+        raise base.error("only a tower lies `over` a field", "remove this")
+    return Header(block.part("LABEL").text, variables, on, base, to)
 
 
 def read_model(block: Node) -> Model:
@@ -103,23 +109,56 @@ def read_coordinates(block: Node, scope: Scope) -> Coordinates:
     return Coordinates(header.name, model, header.variables, relations, own, neutral, title)
 
 
-def read_tower(block: Node) -> Tower:
-    header = read_header(block)
-    lines = Directives(block)
-    constants, _ = lines.constants()
-    _refuse_clash(block, header.variables, constants.names)
-    equations = _equations(lines, (*header.variables, *constants.names))
+def read_tower(block: Node, scope: Scope) -> Tower:
+    header, lines = read_header(block), Directives(block)
+    base = scope.tower(header.over) if header.over else None
+    inherited = (*base.constants.names, *base.generators) if base else ()
+    constants, _ = lines.constants(inherited)
+    _refuse_clash(block, header.variables, (*inherited, *constants.names))
+    equations = _equations(lines, (*header.variables, *inherited, *constants.names))
     if len(equations) != len(header.variables):
         remedy = f"give one for each, in order, like `{header.variables[0]}^2 = -1`"
         raise block.statement.error("generators and equations differ in number", remedy)
     basis = Reader(header.variables).expressions(lines.one("basis", "basis 1, i"))
-    characteristic, title = lines.characteristic(), lines.text("title")
-    return Tower(header.name, characteristic, constants, header.variables, equations, basis, title)
+    is_inherited = base and not lines.all("characteristic")
+    p = base.characteristic if base and is_inherited else lines.prime_characteristic()
+    if base and base.characteristic != p:
+        raise block.statement.error(
+            f"`{base.name}` has another characteristic", "leave it out here"
+        )
+    return Tower(
+        header.name, p, constants, header.variables, equations, basis, lines.text("title"), base
+    )
+
+
+def read_subgroup(block: Node, scope: Scope) -> Subgroup:
+    header = read_header(block)
+    if not header.on or header.to or len(header.variables) != 1 or not block.nodes("relation"):
+        remedy = f"write `subgroup {header.name} (A) on TOWER:`, then a line like `A*conj(A) = 1`"
+        raise block.statement.error("this is not how a subgroup is defined", remedy)
+    tower = scope.tower(header.on)
+    tower = over(tower, header.over) if header.over else tower
+    maps, equations, called = scope.maps(tower), [], dict[str, Map]()
+    for line in Directives(block).all("relation"):
+        equation = Reader(header.variables, maps).equation(line)
+        if not exponents_in(Apply(Op.DIV, (equation.left, equation.right)), header.variables[0]):
+            remedy = "equate products of the element's images, as in `A*conj(A) = 1`"
+            raise line.error("this equation does not describe a subgroup", remedy)
+        # A name alone on the left of a `given` would be a definition.
+        left, right = sorted((equation.left, equation.right), key=lambda x: isinstance(x, str))
+        equations.append(Equation(left, right, equation.location))
+        called |= {
+            x.name: maps[x.name] for x in parts_of(equation.difference) if isinstance(x, Call)
+        }
+    return Subgroup(
+        header.name, tower, header.variables[0], tuple(equations), tuple(called.values())
+    )
 
 
 def read_map(block: Node, scope: Scope) -> Map:
     header = read_header(block)
     source = scope.model_or_tower(header.on) if header.on else scope.current_model(block.statement)
+    source = over(source, header.over) if header.over else source
     target = scope.model(header.to) if header.to else source
     lines = Directives(block)
     own, _ = lines.constants(source.constants.names)
@@ -131,7 +170,12 @@ def read_map(block: Node, scope: Scope) -> Map:
         if (name := assignment.targets[0]) in values:
             raise assignment.value.error(f"`{name}` is given twice", "keep one")
         values[name] = Reader(constants).expression(assignment.value)
-    wanted = () if target is source else target.constants.names
+    if values and not header.to:
+        remedy = f"for a map to another curve, write `on {source.name} to {source.name}`"
+        raise block.statement.error(
+            "`where` gives a target's parameters, and there is none", remedy
+        )
+    wanted = () if target is source and not values else target.constants.names
     if sorted(values) != sorted(wanted):
         remedy = f"give `where NAME = ...` for each of: {', '.join(wanted) or 'none'}"
         raise block.statement.error("the target's parameters are not given once each", remedy)

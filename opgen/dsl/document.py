@@ -11,6 +11,7 @@ from opgen.dsl.definitions import (
     read_header,
     read_map,
     read_model,
+    read_subgroup,
     read_tower,
 )
 from opgen.dsl.dialects import with_dialect
@@ -21,7 +22,7 @@ from opgen.dsl.scope import Definition, Scope
 from opgen.dsl.syntax import parse_block, parse_heading
 from opgen.files import read_text
 from opgen.ir.formula import Formula, Space, qualified_name
-from opgen.ir.model import Coordinates, Map, PlainField
+from opgen.ir.model import Coordinates, Map, PlainField, Subgroup
 
 MAX_USE_DEPTH = 16
 MAX_CALL_DEPTH = 32
@@ -75,9 +76,9 @@ class Document:
             try:
                 block, find = parse_block(entry.block), partial(self.find, near=entry.space)
                 formula = (
-                    read_program(block, find)
+                    read_program(block, find, self.find_exactly)
                     if block.rule == "program"
-                    else read_formula(block, entry.scope, find)
+                    else read_formula(block, entry.scope, find, self.find_exactly)
                 )
                 self._formulas[full_name] = with_dialect(formula, block, find)
             finally:
@@ -87,8 +88,7 @@ class Document:
     def find(self, name: str, near: Space | None = None) -> Formula | None:
         """A formula of this file, of a file that it uses, or of the library.
 
-        A short name prefers the coordinates `near`, and reaches the library only there. The
-        library's programs have a hyphen in their names.
+        A short name prefers the coordinates `near`, and reaches the library only there.
         """
         names = [qualified_name(near, name), name] if near else [name]
         for document in (self, *self._used.values()):
@@ -98,8 +98,14 @@ class Document:
             for full_name in document._entries:
                 if full_name.endswith(f"/{name}"):
                     return document.formula(full_name)
-        found = (self._library.find_formula(x) for x in names if "/" in x or "-" in x)
-        return next(filter(None, found), None)
+        return next(filter(None, map(self.find_exactly, names)), None)
+
+    def find_exactly(self, name: str) -> Formula | None:
+        """By its full name, as a claim names a program. Those of the library have a hyphen."""
+        for document in (self, *self._used.values()):
+            if name in document._entries:
+                return document.formula(name)
+        return self._library.find_formula(name) if "/" in name or "-" in name else None
 
     def _add(self, block: Block, depth: int) -> None:
         match block.kind:
@@ -110,7 +116,9 @@ class Document:
             case "coordinates":
                 self._define(block, read_coordinates(parse_block(block), self.scope))
             case "tower":
-                self._define(block, read_tower(parse_block(block)))
+                self._define(block, read_tower(parse_block(block), self.scope))
+            case "subgroup":
+                self._define(block, read_subgroup(parse_block(block), self.scope))
             case "map":
                 self._define(block, read_map(parse_block(block), self.scope))
             case "formula" | "program":
@@ -162,6 +170,6 @@ def _identity(definition: Definition) -> tuple[object, ...]:
     match definition:
         case Coordinates(name, owner):
             return Coordinates, name, owner
-        case Map(name, source):
-            return Map, name, source
+        case Map(name, source) | Subgroup(name, source):
+            return type(definition), name, source
     return (definition.name,)

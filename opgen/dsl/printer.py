@@ -9,10 +9,11 @@ from opgen.dsl.reference_printer import with_references
 from opgen.dsl.scope import Definition
 from opgen.ir.expression import Call, Expression, Vector, ratios_and_values
 from opgen.ir.formula import Formula, Space
-from opgen.ir.model import LARGE, Constants, Coordinates, Map, Model, PlainField, Tower
+from opgen.ir.model import LARGE, Constants, Coordinates, Map, Model, PlainField, Subgroup, Tower
 from opgen.ir.nesting import statements
 from opgen.ir.notation import format_equation, format_expression
 from opgen.ir.program import Program
+from opgen.ir.towers import base_name
 
 INDENT = "    "
 
@@ -44,16 +45,27 @@ def _models(definitions: Iterable[Definition]) -> list[Definition]:
 def _owner_name(definition: Definition) -> str:
     if isinstance(definition, Coordinates):
         return definition.model.name
-    return definition.source.name if isinstance(definition, Map) else ""
+    return definition.source.name if isinstance(definition, Map | Subgroup) else ""
 
 
 def _dependencies(formula: Formula) -> Iterator[Definition]:
     spaces = [] if isinstance(formula.space, PlainField) else [formula.space]
     spaces += [port.space for port in formula.ports]
     yield from (space.model for space in spaces if space.model)
-    yield from (named_map.target for named_map in formula.maps)
-    yield from spaces
+    yield from (each.target for each in formula.maps if isinstance(each.target, Model))
+    for space in spaces:
+        yield from _with_bases(space.family) if isinstance(space, Tower) else [space]
     yield from formula.maps
+    yield from (subgroup for _, subgroup in formula.subgroups)
+
+
+def _with_bases(tower: Tower) -> list[Tower]:
+    return [*(_with_bases(tower.base) if tower.base else ()), tower]
+
+
+def _over(space: Space | Model) -> str:
+    """Where a tower is not taken over the base that it was defined on."""
+    return f" over {base_name(space)}" if isinstance(space, Tower) and space.definition else ""
 
 
 def format_formula(formula: Formula, qualify: bool = False) -> str:
@@ -71,7 +83,8 @@ def format_formula(formula: Formula, qualify: bool = False) -> str:
         *_list("inputs", () if formula.shape else formula.free_scalars),
         *(f"inputs {format_equation(definition)}" for definition in formula.definitions),
         *_list("outputs", () if formula.shape else formula.scalar_outputs),
-        *(f"given {format_equation(given)}" for given in formula.givens),
+        *(f"given {given}" for given in format_givens(formula)),
+        *(line for known in formula.torsion for line in format_constants(known.stated)),
         *(f"claim {format_equation(claim)}" for claim in formula.claims),
         *_value_claims(formula),
         *(f"claim {name}" for name in sorted(formula.properties)),
@@ -86,7 +99,9 @@ def format_formula(formula: Formula, qualify: bool = False) -> str:
         return format_block(
             f"program {formula.name}({', '.join(formula.scalars)}) -> {results}", lines
         )
-    return format_block(f"formula {formula.name} on {name_of(formula.space)}", lines)
+    return format_block(
+        f"formula {formula.name} on {name_of(formula.space)}{_over(formula.space)}", lines
+    )
 
 
 def _program_lines(program: Formula, shape: Vector) -> Iterator[str]:
@@ -95,6 +110,16 @@ def _program_lines(program: Formula, shape: Vector) -> Iterator[str]:
     ratios = (x for x in ratios_and_values(shape) if isinstance(x, Vector) and max(x.weights) > 1)
     if ratio := next(ratios, None):
         yield f"weights {', '.join(map(str, ratio.weights))}"
+
+
+def format_givens(formula: Formula) -> Iterator[str]:
+    """What follows the word `given` on each such line."""
+    implied = {e for name, subgroup in formula.subgroups for e in subgroup.equations_for(name)}
+    yield from (format_equation(given) for given in formula.givens if given not in implied)
+    yield from (f"{name} in {subgroup.name}" for name, subgroup in formula.subgroups)
+    yield from (f"order({known.point}) = {known.order}" for known in formula.torsion)
+    if formula.isogeny:
+        yield f"{formula.isogeny.name} = isogeny({formula.isogeny.kernel.point})"
 
 
 def _value_claims(formula: Formula) -> Iterator[str]:
@@ -126,26 +151,29 @@ def format_definition(definition: Definition) -> str:
             return format_block(f"{header} on {definition.model.name}", lines)
         case Tower():
             lines = [
-                *_field(definition),
+                *_field(definition, definition.own_constants),
                 *map(format_equation, definition.equations),
                 *_tuple("basis", definition.basis),
             ]
-            return format_block(
-                f"tower {definition.name} ({', '.join(definition.generators)})", lines
-            )
+            header = f"tower {definition.name} ({', '.join(definition.generators)})"
+            base = f" over {definition.base.name}" if definition.base else ""
+            return format_block(header + base, lines)
+        case Subgroup(name, source, element, equations):
+            header = f"subgroup {name} ({element}) on {source.name}{_over(source)}"
+            return format_block(header, map(format_equation, equations))
         case Map(name, source, target, images, constants, parameters):
             lines = [
                 *format_constants(constants),
                 *(f"where {key} = {format_expression(value)}" for key, value in parameters),
                 *_tuple("image", images),
             ]
-            onto = "" if target == source else f" to {target.name}"
-            return format_block(f"map {name} on {source.name}{onto}", lines)
+            onto = "" if target == source and not parameters else f" to {target.name}"
+            return format_block(f"map {name} on {source.name}{_over(source)}{onto}", lines)
 
 
 def _model(model: Model) -> str:
     lines = [
-        *_field(model),
+        *_field(model, model.constants),
         *(f"curve {format_equation(equation)}" for equation in model.equations),
         *_tuple("weierstrass", model.weierstrass),
         *_tuple("neutral", model.neutral),
@@ -156,9 +184,9 @@ def _model(model: Model) -> str:
     return format_block(f"model {model.name} ({', '.join(model.coordinates)})", lines)
 
 
-def _field(space: Model | Tower) -> list[str]:
+def _field(space: Model | Tower, constants: Constants) -> list[str]:
     characteristic = f"characteristic {space.characteristic or 'large'}"
-    return [*format_text("title", space.title), characteristic, *format_constants(space.constants)]
+    return [*format_text("title", space.title), characteristic, *format_constants(constants)]
 
 
 def format_constants(constants: Constants) -> list[str]:

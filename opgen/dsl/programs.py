@@ -28,20 +28,20 @@ from opgen.ir.varying import with_varying_parameters
 MAX_WEIGHT = 64
 
 
-def read_program(block: Node, find: FindFormula) -> Formula:
+def read_program(block: Node, find: FindFormula, find_program: FindFormula) -> Formula:
     header, lines = read_header(block), Directives(block)
     space = PlainField(lines.prime_characteristic() if lines.all("characteristic") else LARGE)
     inputs, shape = header.variables, _read_shape(block.part("results"), lines.optional("weights"))
     outputs = tuple(map(str, entries(shape)))
     assignments = read_assignments(block.nodes("assignment"), find)
 
-    references = called_programs(lines, space, find)
+    references = called_programs(lines, space, find_program)
     reader = Reader(maps=references)
     listed, definitions = read_inputs(lines, reader)
     for name in (name for name in listed if name not in inputs):
         raise block.statement.error(f"`{name}` is not an input", "list it in the first line too")
     claims = [(line, _read_claim(line, reader, shape)) for line in _claimed_equations(block)]
-    for line, reference in _equal_programs(block, space, find):
+    for line, reference in _equal_programs(block, space, find_program):
         shape = with_weights_of(shape, reference.shape)
         references[reference.name] = reference
         claims.append((line, Equation(shape, Call(reference.name, inputs), line.location)))

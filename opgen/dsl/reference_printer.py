@@ -15,6 +15,7 @@ def with_references(formulas: Sequence[Formula]) -> list[Formula]:
     A search leaves a program's name to its result, so the original then needs another.
     """
     printed = {formula.name: formula for formula in formulas if formula.shape}
+    printed = {name.replace("-", "_"): x for name, x in printed.items()} | printed  # as calls do
     blocks: list[Formula] = []
     for formula in formulas:
         for reference in (x for x in formula.references if not x.is_built_in):

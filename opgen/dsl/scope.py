@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from opgen.dsl.blocks import Statement
 from opgen.errors import suggest
 from opgen.ir.formula import PortSpace, Space
-from opgen.ir.model import Coordinates, Map, Model, Tower
+from opgen.ir.model import Coordinates, Map, Model, Subgroup, Tower
+from opgen.ir.towers import base_name, views_of
 
-Definition = Model | Coordinates | Tower | Map
+Definition = Model | Coordinates | Tower | Map | Subgroup
 
 
 @dataclass
@@ -26,6 +27,12 @@ class Scope:
         found = self.model_or_tower(name)
         if isinstance(found, Tower):
             raise name.error(f"`{name.text}` is a tower", "name a curve model")
+        return found
+
+    def tower(self, name: Statement) -> Tower:
+        found = self.model_or_tower(name)
+        if isinstance(found, Model):
+            raise name.error(f"`{name.text}` is a curve model", "name a tower")
         return found
 
     def model_or_tower(self, name: Statement) -> Model | Tower:
@@ -53,5 +60,33 @@ class Scope:
         return known[name.text]
 
     def maps(self, space: PortSpace) -> dict[str, Map]:
-        maps = (d for d in self.definitions if isinstance(d, Map))
-        return {each.name: each for each in maps if each.source is space.family}
+        return {d.name: d for d in self.definitions if isinstance(d, Map) and _acts_on(d, space)}
+
+    def subgroup(self, name: Statement, space: PortSpace) -> Subgroup:
+        known = {d.name: d for d in self.definitions if isinstance(d, Subgroup)}
+        if name.text not in known:
+            remedy = suggest(name.text, known, "define it in a `subgroup` block")
+            raise name.error(f"there is no subgroup `{name.text}`", remedy)
+        if not _acts_on(found := known[name.text], space):
+            remedy = f"write the formula `on {found.source.name} over {base_name(found.source)}`"
+            raise name.error(f"`{name.text}` cannot be stated in these coefficients", remedy)
+        return found
+
+
+def _acts_on(definition: Map | Subgroup, space: PortSpace) -> bool:
+    """What fixes one base of a tower fixes every lower base too."""
+    source = definition.source
+    if isinstance(source, Tower) and isinstance(space, Tower):
+        return source.family is space.family and len(source.basis) <= len(space.basis)
+    return source is space.family
+
+
+def over(tower: Definition, base: Statement) -> Tower:
+    """The tower with its coefficients in the field that `over` names."""
+    if not isinstance(tower, Tower):
+        raise base.error("only a tower lies `over` a field", "remove this")
+    views = views_of(tower)
+    if base.text not in views:
+        cause = f"`{tower.name}` does not lie over `{base.text}`"
+        raise base.error(cause, f"choose from {', '.join(views)}")
+    return views[base.text]

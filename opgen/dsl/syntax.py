@@ -24,6 +24,7 @@ _HEADINGS = {
     "coordinates": "coordinates jacobian (X, Y, Z):",
     "tower": "tower quadratic (i):",
     "map": "map tau on koblitz:",
+    "subgroup": "subgroup unitary (A) on quadratic:",
     "formula": "formula double on jacobian:",
     "program": "program square(a0, a1) -> (c0, c1):",
     "plan": "plan mine:",
@@ -33,7 +34,13 @@ _LINE_EXAMPLES = (
     *("parameters a24", "signs e", "assume a = -3", "assumptions Z1 = 1", "nonzero a"),
     *("characteristic large", "curve y^2 = x^3 + b", "neutral (0, 1)", "basis 1, i"),
     *("weierstrass (0, 0, 0, a, b)", "image (x, -y)", "where a = -3"),
-    *("claim P3 = 2*P1", "given P1 = P3 - P2", "inputs r0, yp", "weights 2, 3, 1"),
+    *(
+        "claim P3 = 2*P1",
+        "given P1 = P3 - P2",
+        "inputs r0, yp",
+        "outputs l0, l1",
+        "weights 2, 3, 1",
+    ),
     *("operation addition: Q = Q + P", "runs 1/3", "after doubling", "formulas add, mixed-add"),
     *("subtraction neg", "pattern SANAMA", "phase 1", "load T1 = X1", "leave T1 = X3"),
 )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from opgen.errors import Location
 from opgen.ir.dialect import Dialect
-from opgen.ir.expression import Equation, Vector, entries
-from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Tower
+from opgen.ir.expression import Call, Equation, Vector, entries, parts_of
+from opgen.ir.model import Constants, Coordinates, Kind, Map, Model, PlainField, Subgroup, Tower
 from opgen.ir.program import Program
 
 PortSpace = Coordinates | Tower
@@ -63,6 +63,14 @@ class Torsion:
 
 
 @dataclass(frozen=True)
+class Isogeny:
+    """`given phi = isogeny(P2)`. Claims name `phi(P1)`, and `phi(a)` for the codomain's a."""
+
+    name: str
+    kernel: Torsion
+
+
+@dataclass(frozen=True)
 class Formula:
     """`program` reads the variables of `inputs`, then `scalars`. It writes the variables of
     `outputs`, then `scalar_outputs`.
@@ -84,6 +92,8 @@ class Formula:
     definitions: tuple[Equation, ...] = ()  # of scalars: `inputs (A : C) = (a + 2 : 4)`
     hidden: tuple[Port, ...] = ()  # the claims speak of these, but they are not passed whole
     torsion: tuple[Torsion, ...] = ()
+    isogeny: Isogeny | None = None
+    subgroups: tuple[tuple[str, Subgroup], ...] = ()  # `given A in cyclotomic`; also in `givens`
     varying: tuple[str, ...] = ()  # parameters that come with the inputs, and are no constants
     own_constants: Constants = field(default_factory=Constants)  # `assume a = -3`, `parameters b3`
     conditions: tuple[Equation, ...] = ()  # assumptions on inputs: `assume Z2 = 1`
@@ -117,7 +127,12 @@ class Formula:
     @property
     def kinds(self) -> tuple[Kind, ...]:
         """The kinds of claim that the formula makes. Each may build on those before it."""
-        return self.space.kind, Kind.VALUES
+        kinds = self.space.kind, Kind.VALUES
+        return (*kinds, Kind.ISOGENY) if self.isogeny else kinds
+
+    def is_about_isogeny(self, claim: Equation) -> bool:
+        calls = (part.name for part in parts_of(claim.difference) if isinstance(part, Call))
+        return self.isogeny is not None and self.isogeny.name in calls
 
     @property
     def is_on_points_alone(self) -> bool:

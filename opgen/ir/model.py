@@ -24,6 +24,7 @@ class Kind(Enum):
     TOWER = auto()
     ELEMENTS = auto()  # bare field elements, for a formula that has no others
     VALUES = auto()  # equations on field values, beside any of the above
+    ISOGENY = auto()  # its codomain and its images, beside points
 
 
 @dataclass(frozen=True)
@@ -145,18 +146,31 @@ class Coordinates(Located):
 
 @dataclass(frozen=True)
 class Tower(Located):
-    """An extension field. Each of `equations` gives a power of its generator in lower terms."""
+    """An extension field. Each of `equations` gives a power of its generator in lower terms.
+
+    An element's coefficients lie in `base`, or else in the ground field, as parameters do.
+    """
 
     name: str
     characteristic: int
-    constants: Constants
+    own_constants: Constants
     generators: tuple[str, ...]
     equations: tuple[Equation, ...]
     basis: tuple[Expression, ...]
     title: str = ""
+    base: "Tower | None" = None
+    definition: "Tower | None" = None  # the tower as stated, if this is it over a lower base
 
     kind: ClassVar[Kind] = Kind.TOWER
     model: ClassVar[None] = None
+
+    @property
+    def constants(self) -> Constants:
+        """To a program on the coefficients, the generators of the base are constants too."""
+        if self.base is None:
+            return self.own_constants
+        generators = Constants(self.base.generators, (), self.base.equations)
+        return self.base.constants + generators + self.own_constants
 
     @property
     def full_name(self) -> str:
@@ -164,7 +178,7 @@ class Tower(Located):
 
     @property
     def family(self) -> "Tower":
-        return self
+        return self.definition or self
 
     def variables_of(self, element: str) -> tuple[str, ...]:
         """a0, a1, ... for A."""
@@ -199,3 +213,17 @@ class Map(Located):
     images: tuple[Expression, ...]
     own_constants: Constants = Constants()
     target_parameters: tuple[tuple[str, Expression], ...] = ()
+
+
+@dataclass(frozen=True)
+class Subgroup(Located):
+    """The elements of a tower that meet `equations`, which call them `element`."""
+
+    name: str
+    source: Tower = field(repr=False)
+    element: str
+    equations: tuple[Equation, ...]
+    maps: tuple[Map, ...]  # those that the equations name
+
+    def equations_for(self, name: str) -> tuple[Equation, ...]:
+        return tuple(e.renamed(lambda x: name if x == self.element else x) for e in self.equations)

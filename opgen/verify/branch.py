@@ -19,6 +19,7 @@ class Branch:
     ring: Symbols
     values: Values
     constant_unknowns: int  # the unknowns below this number are constants
+    parameter_unknowns: int  # and below this, also the parameters that come with the inputs
     assumed: list[Value]  # stated to be non-zero, or divided by to solve the assumptions
     divisors: list[Value]  # divided by in the program, or to read its outputs
 

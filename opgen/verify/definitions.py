@@ -37,15 +37,21 @@ def prove_definitions(definitions: Iterable[object]) -> Unproved:
 
 def prove_premises(formula: Formula) -> Unproved:
     """Every definition that the formula's claim rests on."""
-    spaces = [formula.space, *(port.space for port in (*formula.inputs, *formula.outputs))]
+    spaces = [formula.space, *(port.space for port in formula.ports)]
     models = [*(space.model for space in spaces), *(each.target for each in formula.maps)]
     unproved = prove_definitions({id(d): d for d in (*models, *spaces)}.values())
-    parts = [x for e in formula.claims + formula.givens for x in parts_of(e.difference)]
+    parts = [
+        x
+        for e in formula.claims + formula.givens + formula.guarantees
+        for x in parts_of(e.difference)
+    ]
     on_sums = {
         part.name
         for part in parts
         if isinstance(part, Call) and any(isinstance(x, Apply) for x in parts_of(part))
     }
+    if formula.torsion:  # an order is stated through the map to a Weierstrass curve
+        on_sums.update(each.name for each in formula.maps if each.target != each.source)
     for each in (each for each in formula.maps if not _is_the_librarys(each)):
         try:
             unproved += prove_map(each, Constants(), each.name in on_sums)

@@ -16,9 +16,9 @@ _NEUTRAL = Apply(Op.MUL, (0, "P0"))
 
 def special_inputs(formula: Formula) -> dict[str, Equation]:
     """The cases that the formula's first two independent points can form."""
-    defined = {given.left for given in formula.givens}
+    defined = {given.left for given in formula.givens} | {known.point for known in formula.torsion}
     free = [port.name for port in formula.inputs if port.name not in defined]
-    if not formula.model or not free:
+    if not formula.model or not free or formula.isogeny:
         return {}
     if len(free) == 1:
         return {"first-neutral": Equation(free[0], _NEUTRAL)}

@@ -98,6 +98,7 @@ def _branch(formula: Formula, special: Sequence[Equation], ring: Symbols) -> Bra
         constants = general_constants(ring, formula.constants)
         constant_unknowns = len(ring.field.names)
         parameters = general_constants(ring, formula.varying_parameters, constants)
+        counts = constant_unknowns, len(ring.field.names)
         assumed, domain = list(ring.divisors), Unknowns(formula, ring, parameters)
         kinds, operands = symbolic_claims(domain), Operands(dict(parameters), {}, special)
         for claims in kinds:
@@ -112,7 +113,7 @@ def _branch(formula: Formula, special: Sequence[Equation], ring: Symbols) -> Bra
             values = evaluate(formula.program, ring, constants | inputs)
         ring.stop_taking_roots()
         operands.values |= {name: values[name] for name in formula.program.outputs}
-        branch = Branch(ring, values, constant_unknowns, assumed + ring.cancelled, domain.divisors)
+        branch = Branch(ring, values, *counts, assumed + ring.cancelled, domain.divisors)
         zero_test = ZeroTest(branch)
         for claims in kinds:
             for residual in claims.residuals(operands):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from opgen.algebra.claims.isogenies import may_be_twisted
 from opgen.algebra.fields import finite_field
 from opgen.algebra.instances import NoInstance, sample_fields
 from opgen.algebra.judge import Mismatch
@@ -14,6 +15,7 @@ from opgen.ir.cost import cost_of, has_stated_cost
 from opgen.ir.expression import Apply, Equation, parts_of, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.operations import Op
+from opgen.ir.unused import unused_value_warnings
 from opgen.verify.branch import Branch
 from opgen.verify.definitions import prove_premises
 from opgen.verify.exceptional import special_inputs, with_cases
@@ -42,12 +44,16 @@ def verify(formula: Formula, limit: int = DEFAULT_LIMIT, cases: bool = True) -> 
     """Prove or refute all that the formula claims.
 
     Without `cases`, exceptional inputs are examined only if a claim is about them.
-    Raises InputError if no curve meets the assumptions, or a model or map is wrong.
+    Raises InputError if no curve meets the assumptions, they leave a claim no input, or a
+    model or map is wrong.
     """
     unproved = prove_premises(formula)
     verdict = _verify(formula, limit, cases)
     tested, relies_on = verdict.tested + unproved.tested, verdict.relies_on + unproved.assumed
-    return replace(verdict, tested=tested, relies_on=relies_on)
+    warnings = unused_value_warnings(formula)
+    if any(reference.program == formula.program for reference in formula.references):
+        warnings += ("it is its own specification, so this shows only that it is defined",)
+    return replace(verdict, tested=tested, relies_on=relies_on, warnings=warnings)
 
 
 def _verify(formula: Formula, limit: int, cases: bool) -> Verdict:
@@ -82,7 +88,7 @@ def _may_have_components(branches: list[Branch]) -> bool:
     """k^2 = 1 has two, and a divisor may vanish on the one that the witness missed."""
     for branch in branches:
         ring, factors = branch.ring, [f for value in branch.divisors for f in value.numerator]
-        mains = {u for u, _ in ring.field.triangular_set if u < branch.constant_unknowns}
+        mains = {u for u, _ in ring.field.triangular_set if u < branch.parameter_unknowns}
         if any(ring.field.side_relations or mains & factor.unknowns for factor in factors):
             return True
         with suppress(Undecided):
@@ -117,6 +123,8 @@ def _with_side_conditions(formula: Formula, branches: list[Branch]) -> Verdict:
         reason = f"it fails in characteristic {prime}; remove that factor, or add `nonzero {prime}`"
         return Verdict(Status.REFUTED, reason, example)
     facts = dict.fromkeys(fact for branch in branches for fact in branch.ring.relies_on)
+    if may_be_twisted(formula):
+        facts["the codomain is fixed only up to a twist, since no image has a y"] = None
     return Verdict(
         Status.PROVED, vanishing=found.vanishing, nonzero=found.nonzero, relies_on=tuple(facts)
     )

@@ -28,7 +28,8 @@ def run_trials(
     """Each on a fresh curve, until one fails. Raises NoInstance."""
     rng, passed = Random(count), 0
     for _ in range(count):
-        instance = Sampler(formula, rng, field).instance(special)
+        sampler = Sampler(formula, rng, field)
+        instance, field = sampler.instance(special), sampler.field
         with suppress(Exceptional):
             if not (mismatch := judge(instance)):
                 passed += 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from opgen.algebra.claims.elements import ElementClaims
+from opgen.algebra.claims.isogenies import IsogenyClaims
 from opgen.algebra.claims.numbers import Numbers
 from opgen.algebra.claims.points import PointClaims
 from opgen.algebra.claims.protocol import Claims
@@ -16,6 +17,7 @@ KINDS: dict[Kind, Callable[[Numbers], Claims[Element]]] = {
     Kind.TOWER: TowerClaims,
     Kind.ELEMENTS: ElementClaims,
     Kind.VALUES: ValueClaims,
+    Kind.ISOGENY: IsogenyClaims,
 }
 
 

@@ -27,8 +27,9 @@ class PointClaims:
         self._inputs.add_to(operands)
 
     def residuals(self, operands: Operands[Element]) -> Residuals:
-        points, claims = operands.points, list(self._domain.formula.claims)
-        ports = {port.name: port for port in self._domain.formula.outputs}
+        formula, points = self._domain.formula, operands.points
+        claims = [claim for claim in formula.claims if not formula.is_about_isogeny(claim)]
+        ports = {port.name: port for port in formula.outputs}
         while claims:
             claim = min(claims, key=lambda c: sum(n in ports and n not in points for n in c.names))
             claims.remove(claim)

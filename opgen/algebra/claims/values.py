@@ -54,7 +54,8 @@ class ValueClaims(Generic[T]):
 
     def residuals(self, operands: Operands[T]) -> Iterator[Residual[T]]:
         for claim in self._domain.formula.guarantees:
-            yield from self._residuals(claim, operands)
+            if not self._domain.formula.is_about_isogeny(claim):
+                yield from self._residuals(claim, operands)
 
     def _residuals(self, claim: Equation, operands: Operands[T]) -> Iterator[Residual[T]]:
         formula, statement = self._domain.formula, format_equation(claim)

@@ -36,14 +36,17 @@ def _compare(trial: Trial, name: str, instance: Instance, values: Values) -> Non
         return [each[:size] for each, size in zip(members, sizes, strict=False)]
 
     arguments = [*structs(formula.inputs, signature.parameters), *map(values.get, formula.scalars)]
-    wanted = structs(formula.outputs, signature.results)
+    wanted: list[Any] = structs(formula.outputs, signature.results)
+    wanted += [values[name] for name in formula.scalar_outputs]
     if trial.curve.field.p > 2 and any(step.op is Op.SQRT for step in formula.program.steps):
         # The code may take the other root, so only the claim can judge it.
         result = trial.call(name, *arguments)
-        got = zip(formula.outputs, result if wanted[1:] else [result], strict=True)
+        results = result if wanted[1:] else [result]
+        got = zip(formula.outputs, results, strict=False)
         named = {
             x: value for port, each in got for x, value in zip(port.variables, each, strict=False)
         }
+        named |= zip(formula.scalar_outputs, results[len(formula.outputs) :], strict=True)
         with suppress(ArithmeticError):
             if mismatch := judge(instance, named):
                 trial.fail(name, arguments, f"it breaks {mismatch.statement}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from opgen.codegen.selection.chosen import Chosen
+from opgen.dsl.printer import format_givens
 from opgen.ir.expression import parts_of
 from opgen.ir.notation import format_equation, format_expression
 from opgen.verify import Outcome
@@ -18,16 +19,19 @@ _OUTCOMES = {
 def describe(chosen: Chosen) -> str:
     formula = chosen.formula
     claims = ", ".join(map(format_equation, formula.claims + formula.guarantees))
-    givens = ", ".join(map(format_equation, formula.givens))
+    givens = ", ".join([*map(format_equation, formula.definitions), *format_givens(formula)])
     assumed = [*formula.own_constants.assumptions, *formula.conditions]
+    assumed += [equation for point in formula.torsion for equation in point.stated.assumptions]
     signs = [f"{s} = {1 if chosen.constants[s] == 1 else -1}" for s in formula.constants.signs]
+    excluded = [f"{format_expression(x)} != 0" for p in formula.torsion for x in p.stated.nonzero]
+    assumptions = ", ".join([*map(format_equation, assumed), *signs, *excluded])
     lines = [
         f"{claims}, given {givens}." if givens else f"{claims}.",
         "",
         f"Formula: {formula.full_name}, proved.",
         *([f"Source: {_one_line(formula.source)}"] if formula.source else []),
         f"Cost: {chosen.cost}.",
-        f"Assumes: {', '.join([*map(format_equation, assumed), *signs]) or 'nothing more'}.",
+        f"Assumes: {assumptions or 'nothing more'}.",
         *_exceptions(chosen),
     ]
     return "\n".join(lines)

@@ -121,7 +121,7 @@ def require_example(chosen: Chosen) -> None:
 def sample_input(sampler: Sampler, curve: Curve, rng: Random) -> Instance:
     """An input whose points are small multiples of the generator, if the assumptions allow."""
     formula = sampler.formula
-    if not formula.model:
+    if not formula.model or formula.varying:
         return sampler.instance()
     defined = {given.left for given in formula.givens}
     free = [port for port in formula.inputs if port.name not in defined]

@@ -170,7 +170,7 @@ class _Lanes:
         self._problem, self._sampler, self._rng = problem, sampler, rng
         self._field = sampler.field
         self._recent: list[Instance] = []
-        self._may_add_points = is_curve(problem.formula.model)
+        self._may_add_points = is_curve(problem.formula.model) and not problem.formula.varying
 
     def take(self, count: int) -> list[list[Element]]:
         """The last lane is the first again, at another scale."""

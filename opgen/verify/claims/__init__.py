@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from opgen.algebra.claims.elements import ElementClaims
+from opgen.algebra.claims.isogenies import IsogenyClaims
 from opgen.algebra.claims.protocol import Claims
 from opgen.algebra.claims.values import ValueClaims
 from opgen.ir.model import Kind
@@ -16,6 +17,7 @@ KINDS: dict[Kind, Callable[[Unknowns], Claims[Value]]] = {
     Kind.TOWER: TowerClaims,
     Kind.ELEMENTS: ElementClaims,
     Kind.VALUES: ValueClaims,
+    Kind.ISOGENY: IsogenyClaims,
 }
 
 

@@ -30,7 +30,7 @@ class PointClaims:
     def residuals(self, operands: Operands[Value]) -> Residuals:
         domain, points = self._domain, operands.points
         outputs = {port.name: port for port in domain.formula.outputs}
-        claims = list(domain.formula.claims)
+        claims = [x for x in domain.formula.claims if not domain.formula.is_about_isogeny(x)]
         while claims:
             claim = min(claims, key=lambda c: len(outputs.keys() & set(c.names) - points.keys()))
             claims.remove(claim)
