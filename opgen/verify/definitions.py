@@ -176,6 +176,6 @@ def _prove_automorphism(named_map: Map, tower: Tower, constants: Constants) -> U
 
     cause = f"`{named_map.name}` is no automorphism: its images break the tower's equations"
     remedy = "send each generator to a root of its equation"
-    family = Family(tower.characteristic, constants, tower.generators, tower.equations)
+    family = Family(tower.characteristic, constants, tower.generators, tower.equations, tower)
     obligation = Obligation(holds, cause, remedy, named_map.lines.get("image"))
     return settle(f"the map `{named_map.name}` is an automorphism", family, [obligation])

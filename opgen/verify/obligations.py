@@ -15,9 +15,10 @@ from typing import Any
 from opgen.algebra.field import Element, Field
 from opgen.algebra.instances import sample_fields
 from opgen.algebra.solver import System, Unsolved, constants_system
+from opgen.algebra.towers import TowerRing
 from opgen.errors import InputError, Location
 from opgen.ir.expression import Equation
-from opgen.ir.model import Constants
+from opgen.ir.model import Constants, Tower
 from opgen.ir.operations import Ring
 from opgen.verify.assumptions import Unmet, solve
 from opgen.verify.polynomials import Polynomials, Undecided
@@ -34,12 +35,13 @@ _WORK_PER_CASE = 2_000
 
 @dataclass(frozen=True)
 class Family:
-    """Curves, or a tower's generators: `unknowns` that meet `equations`, for any constants."""
+    """Points of curves, or a `tower`'s generators: `unknowns` that meet `equations`."""
 
     characteristic: int
     constants: Constants
     unknowns: tuple[str, ...]
     equations: tuple[Equation, ...]
+    tower: Tower | None = None
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,15 @@ def _random_samples(family: Family) -> Iterator[Sample]:
         points = [tuple(solution[x] for x in family.unknowns) for solution in solutions]
         return Sample(field, not_, values, points)
 
+    def extend(field: Field, tower: Tower) -> Sample:
+        ring = TowerRing(tower, field, constants_system(constants).solve(field, {}, rng, _ATTEMPTS))
+        generators = tuple(ring.names[name] for name in tower.generators)
+        return Sample(ring, lambda x: not x.terms, ring.names, [generators])
+
     for field in sample_fields(family.characteristic):
         with suppress(Unsolved):
             while True:
-                yield draw(field)
+                yield extend(field, family.tower) if family.tower else draw(field)
 
 
 def _proves(statement: Statement, family: Family) -> bool:

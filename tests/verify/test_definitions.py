@@ -182,6 +182,15 @@ def test_a_map_on_a_sum_must_respect_the_group_law():
     assert refusal(text.format("-P1", "")).location.line == 3
 
 
+def test_a_map_is_checked_on_a_tower_whose_generators_lie_in_no_sample_field():
+    text = "tower t (u, v):\n characteristic large\n u^2 = 13\n v^3 = u + 9\n"
+    text += (
+        " basis 1, u, v, u*v, v^2, u*v^2\nmap f on t:\n parameters k\n assume k^3 = 1\n image {}"
+    )
+    assert prove_definition(parse(text.format("(u, k*v)")).scope.definitions[-1]) == Unproved()
+    assert "no automorphism" in refusal(text.format("(-u, k*v)")).cause
+
+
 def test_a_name_may_hide_the_librarys_or_change_between_formulas():
     own = "use shortw\ncoordinates affine (x, y):\n title {}\n" + NEGATE
     formulas = [parse(own.format(n).replace(" f ", f" f{n} ")).formulas()[0] for n in (1, 2)]
