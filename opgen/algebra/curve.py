@@ -6,6 +6,7 @@ from random import Random
 
 from opgen.algebra.field import Element, Field
 from opgen.algebra.group import Group, Point
+from opgen.algebra.security import Security, security_of
 from opgen.algebra.solver import System, Unsolved, Values, constants_system
 from opgen.errors import InputError
 from opgen.ir.expression import Equation, value_of
@@ -15,18 +16,10 @@ from opgen.ir.model import LARGE, Model
 WEIERSTRASS_KEYS = ("a1", "a2", "a3", "a4", "a6")
 
 _ROOT_CHOICES = 16
-_WEAK_ORDER_BITS = 200
-_WEAK_EMBEDDING_BITS = 3072
 
 
 class UnmetAssumption(InputError):
     """A formula does not apply to a curve."""
-
-
-@dataclass(frozen=True)
-class Security:
-    status: str  # broken, research, deprecated, weak or current
-    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,25 +60,7 @@ class Curve:
 
     @property
     def security(self) -> Security:
-        """What is known of the curve's family, size and order. It is no audit."""
-        field, bits = self.field, self.order.bit_length()
-        if field.p <= 3 and self.is_supersingular:
-            reason = f"Pairing curves in characteristic {field.p} are broken"
-            return Security("broken", f"{reason}; use this one only for tests and research.")
-        if field.p == 2:
-            return Security("deprecated", "NIST has deprecated binary curves (SP 800-186).")
-        if field.m > 1:
-            family = "a ternary field" if field.p == 3 else "an extension field"
-            return Security("research", f"This is a research curve, over {family}.")
-        if bits < _WEAK_ORDER_BITS:
-            return Security("weak", f"A group of {bits} bits is too small to keep secrets.")
-        if self.order == field.p:
-            return Security("weak", "The curve is anomalous, so its logarithms are easy.")
-        for k in range(1, (_WEAK_EMBEDDING_BITS - 1) // field.p.bit_length() + 1):
-            if pow(field.p, k, self.order) == 1:
-                size = f"a field of only {(field.p**k).bit_length()} bits"
-                return Security("weak", f"Its embedding degree is {k}, which leads into {size}.")
-        return Security("current", "Prime-field curves of this size are in current use.")
+        return security_of(self.field, self.order, self.is_supersingular)
 
     def in_subgroup(self, point: Point) -> bool:
         group = self.group

@@ -8,8 +8,10 @@ import pytest
 
 from opgen.algebra.curve import UnmetAssumption
 from opgen.algebra.encoding import compress_point, decode_point, encode_point, has_compression
+from opgen.algebra.fields import finite_field
 from opgen.algebra.instances import Sampler
 from opgen.algebra.judge import judge
+from opgen.algebra.security import security_of
 from opgen.files import LIBRARY_ROOT
 from opgen.library import library, parse
 from opgen.library.curves import curve_names, load_curve
@@ -114,10 +116,22 @@ def test_bad_encodings_are_refused():
             decode_point(curve, bad)
 
 
-def test_security_follows_the_family():
-    statuses = {"ss97": "broken", "t127-plus": "research", "oef7": "research"}
-    statuses |= {"B-233": "deprecated", "P-256": "current"}
+def test_security_follows_the_family_and_the_size():
+    statuses = {"ss97": "broken", "t127-plus": "research", "oef13": "weak", "oef7": "weak"}
+    statuses |= {"B-233": "deprecated", "K-163": "weak", "P-224": "current", "bn254": "weak"}
     assert {name: load_curve(name).security.status for name in statuses} == statuses
+
+
+@pytest.mark.parametrize(("p", "m"), [(2, 272), (3, 161), (2**61 - 1, 4)])
+def test_a_composite_degree_is_weak_in_every_family(p, m):
+    security = security_of(finite_field(p, m), load_curve("p224").order, is_supersingular=False)
+    assert security.status == "weak" and f"degree {m} is composite" in security.reason
+
+
+def test_a_small_embedding_degree_is_weak_in_an_extension_too():
+    p = 2**61 - 1
+    security = security_of(finite_field(p, 5), (p**5 + 1) // (p + 1), is_supersingular=True)
+    assert security.status == "weak" and "degree is 2," in security.reason
 
 
 def test_curves_whose_logarithms_transfer_are_weak(tmp_path):
