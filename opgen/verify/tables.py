@@ -225,13 +225,15 @@ def as_formula(
     for register, value in reversed(table.leaves):
         if value in stored.variables(operation.target):
             builder.assign(after[str(value)], names[register])
+    held = tuple(names[register] for register, _ in extras)
     return Formula(
         name=table.operation,
         space=result.space,
         inputs=tuple(ports.values()),
         outputs=(result,),
         claims=(Equation(result.name, renamed(operation.value, lambda p: ports[p].name)),),
-        program=builder.finish(result.variables),
+        program=builder.finish((*result.variables, *held)),
+        scalar_outputs=held,
         own_constants=stored.constants,
         conditions=tuple(condition.renamed(before.__getitem__) for condition in stored.conditions),
         guarantees=tuple(Equation(names[r], renamed(x, after.__getitem__)) for r, x in extras),
