@@ -36,6 +36,44 @@ static void b233_clear(void *result, size_t length)
     }
 }
 
+/* A system header may have made these names macros. */
+#pragma push_macro("A_x1")
+#undef A_x1
+#pragma push_macro("B_A")
+#undef B_A
+#pragma push_macro("B_Z5")
+#undef B_Z5
+#pragma push_macro("R0")
+#undef R0
+#pragma push_macro("R1")
+#undef R1
+#pragma push_macro("X3_Z3")
+#undef X3_Z3
+#pragma push_macro("X4_X5")
+#undef X4_X5
+#pragma push_macro("X4_Z5")
+#undef X4_Z5
+#pragma push_macro("XX_B")
+#undef XX_B
+#pragma push_macro("Z2_X2")
+#undef Z2_X2
+#pragma push_macro("Z4_Z5")
+#undef Z4_Z5
+#pragma push_macro("ZZ_XX")
+#undef ZZ_XX
+#pragma push_macro("sqrtb_ZZ")
+#undef sqrtb_ZZ
+#pragma push_macro("t_A")
+#undef t_A
+#pragma push_macro("t_X5")
+#undef t_X5
+#pragma push_macro("t_Z4")
+#undef t_Z4
+#pragma push_macro("xZ2")
+#undef xZ2
+#pragma push_macro("xZ3")
+#undef xZ3
+
 /* An element of GF(2^233). Use it only through the functions here. */
 typedef struct {
     uint64_t limb[4];
@@ -307,10 +345,10 @@ b233_INLINE __m128i b233_straddle128(__m128i a, __m128i b)
 /* a*b */
 b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
 {
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)&b->limb[2]);
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
     const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
     const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
     const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
@@ -346,16 +384,16 @@ b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b23
     const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
     const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     *out = result;
 }
 
 /* a^2 */
 b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
 {
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
     const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
     const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
     const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
@@ -372,8 +410,8 @@ b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
     const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
     const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     *out = result;
 }
 
@@ -850,13 +888,15 @@ static const uint64_t b233_FE_FROBENIUS_116[932] = {
 /* a + b */
 b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i r0 = _mm_xor_si128(t0, _mm_loadu_si128((const __m128i *)&b->limb[0]));
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
-    const __m128i r1 = _mm_xor_si128(t1, _mm_loadu_si128((const __m128i *)&b->limb[2]));
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_xor_si128(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_xor_si128(t2, t3);
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     *out = result;
 }
 
@@ -868,10 +908,10 @@ typedef struct {
 b233_INLINE void b233_fe_mul_unreduced(
     b233_unreduced128 *out, const b233_element *a, const b233_element *b)
 {
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)&b->limb[2]);
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
     const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
     const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
     const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
@@ -939,8 +979,8 @@ b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
     const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_2, 8));
     const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_2, c3_2));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     *out = result;
 }
 
@@ -949,15 +989,15 @@ b233_INLINE void b233_fe_select(
     b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
 {
     const __m128i take = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)&b->limb[2]);
-    const __m128i t0 = _mm_xor_si128(_mm_loadu_si128((const __m128i *)&a->limb[0]), b0);
-    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(t0, take));
-    const __m128i t1 = _mm_xor_si128(_mm_loadu_si128((const __m128i *)&a->limb[2]), b1);
-    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(t1, take));
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(_mm_xor_si128(t0, b0), take));
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(_mm_xor_si128(t1, b1), take));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     *out = result;
 }
 
@@ -1001,31 +1041,24 @@ typedef struct {
 b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *low, const b233_element *high)
 {
     b233_pair result;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)&high->limb[0]);
-    result.part[0] = _mm256_set_m128i(t0, _mm_loadu_si128((const __m128i *)&low->limb[0]));
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)&high->limb[2]);
-    result.part[1] = _mm256_set_m128i(t1, _mm_loadu_si128((const __m128i *)&low->limb[2]));
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&high->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&low->limb[0]);
+    result.part[0] = _mm256_set_m128i(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&high->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&low->limb[2]);
+    result.part[1] = _mm256_set_m128i(t2, t3);
     *out = result;
 }
-
-/* VPCLMULQDQ. Valgrind cannot run it, and gets two PCLMULQDQ in its place. */
-#if defined(OPGEN_VALGRIND)
-#define b233_clmul256(a, b, words) _mm256_set_m128i( \
-    _mm_clmulepi64_si128(_mm256_extracti128_si256(a, 1), _mm256_extracti128_si256(b, 1), words), \
-    _mm_clmulepi64_si128(_mm256_castsi256_si128(a), _mm256_castsi256_si128(b), words))
-#else
-#define b233_clmul256(a, b, words) _mm256_clmulepi64_epi128(a, b, words)
-#endif
 
 /* a^2 */
 b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
 {
     const __m256i a0 = a->part[0];
     const __m256i a1 = a->part[1];
-    const __m256i c6 = b233_clmul256(a1, a1, 17);
-    const __m256i c4 = b233_clmul256(a1, a1, 0);
-    const __m256i c2 = b233_clmul256(a0, a0, 17);
-    const __m256i c0 = b233_clmul256(a0, a0, 0);
+    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
+    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
+    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
+    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
     const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
     const __m256i c3 = _mm256_srli_epi64(c6, 41);
     const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
@@ -1055,30 +1088,31 @@ b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pa
     const __m256i a1 = a->part[1];
     const __m256i b0 = b->part[0];
     const __m256i b1 = b->part[1];
-    const __m256i last = b233_clmul256(a1, b1, 17);
-    const __m256i first = b233_clmul256(a1, b1, 0);
+    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
+    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
     const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
     const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
-    const __m256i cross = _mm256_xor_si256(_mm256_xor_si256(b233_clmul256(u, v, 0), first), last);
-    const __m256i last_1 = b233_clmul256(a0, b0, 17);
-    const __m256i first_1 = b233_clmul256(a0, b0, 0);
+    const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
+    const __m256i cross = _mm256_xor_si256(t0, last);
+    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
+    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
     const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
     const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
-    const __m256i t0 = _mm256_xor_si256(b233_clmul256(u_1, v_1, 0), first_1);
-    const __m256i cross_1 = _mm256_xor_si256(t0, last_1);
+    const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
+    const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
     const __m256i x0 = _mm256_xor_si256(a0, a1);
     const __m256i y0 = _mm256_xor_si256(b0, b1);
-    const __m256i last_2 = b233_clmul256(x0, y0, 17);
-    const __m256i first_2 = b233_clmul256(x0, y0, 0);
+    const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
+    const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
     const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
     const __m256i v_2 = _mm256_xor_si256(y0, _mm256_shuffle_epi32(y0, 78));
-    const __m256i t1 = _mm256_xor_si256(b233_clmul256(u_2, v_2, 0), first_2);
-    const __m256i cross_2 = _mm256_xor_si256(t1, last_2);
-    const __m256i t2 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
-    const __m256i c2 = _mm256_xor_si256(last_1, t2);
+    const __m256i t2 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_2, v_2, 0), first_2);
+    const __m256i cross_2 = _mm256_xor_si256(t2, last_2);
+    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
+    const __m256i c2 = _mm256_xor_si256(last_1, t3);
     const __m256i c3 = _mm256_xor_si256(_mm256_xor_si256(cross_1, cross), cross_2);
-    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
-    const __m256i c4 = _mm256_xor_si256(first, t3);
+    const __m256i t4 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
+    const __m256i c4 = _mm256_xor_si256(first, t4);
     const __m256i top = _mm256_xor_si256(last, _mm256_bsrli_epi128(cross, 8));
     const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(top, 23));
     const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_srli_epi64(top, 41));
@@ -1116,13 +1150,13 @@ b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const 
     const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
     const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
     b233_element low = {{0}};
-    _mm_storeu_si128((__m128i *)&low.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&low.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&low.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&low.limb[2], r1);
     const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
     const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
     b233_element high = {{0}};
-    _mm_storeu_si128((__m128i *)&high.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)&high.limb[2], r1_1);
+    _mm_storeu_si128((__m128i *)(void *)&high.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&high.limb[2], r1_1);
     *out0 = low;
     *out1 = high;
 }
@@ -1306,8 +1340,9 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
         for (size_t row = 32; row-- > 0;) {
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
             choices = _mm256_slli_epi32(choices, 1);
-            const __m256i t1 = _mm256_loadu_si256((const __m256i *)&rows[(i * 32 + row) * 4]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t1, chosen));
+            const size_t t1 = (i * 32 + row) * 4;
+            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t1]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
         }
     }
     for (size_t i = 7; i < 8; i++) {
@@ -1316,12 +1351,13 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
         for (size_t row = 9; row-- > 0;) {
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
             choices = _mm256_slli_epi32(choices, 1);
-            const __m256i t2 = _mm256_loadu_si256((const __m256i *)&rows[(i * 32 + row) * 4]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
+            const size_t t2 = (i * 32 + row) * 4;
+            const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t2]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t3, chosen));
         }
     }
     b233_element total = {{0}};
-    _mm256_storeu_si256((__m256i *)&total.limb[0], sums[0]);
+    _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
     *out = total;
 }
 
@@ -1331,8 +1367,8 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
 
 b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
 {
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
     const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
     const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
     const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
@@ -1352,15 +1388,15 @@ b233_INLINE void b233_fe_cswap(
     const b233_element *b)
 {
     const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)&a->limb[0]);
-    const __m128i t1 = _mm_xor_si128(t0, _mm_loadu_si128((const __m128i *)&b->limb[0]));
-    const __m128i r0 = _mm_and_si128(t1, swap);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)&a->limb[2]);
-    const __m128i t3 = _mm_xor_si128(t2, _mm_loadu_si128((const __m128i *)&b->limb[2]));
-    const __m128i r1 = _mm_and_si128(t3, swap);
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
     b233_element difference = {{0}};
-    _mm_storeu_si128((__m128i *)&difference.limb[0], r0);
-    _mm_storeu_si128((__m128i *)&difference.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
     b233_element t4;
     b233_fe_add(&t4, a, &difference);
     b233_element t5;
@@ -1429,10 +1465,12 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
         for (size_t row = 32; row-- > 0;) {
             const __m128i chosen = _mm_srai_epi32(choices, 31);
             choices = _mm_slli_epi32(choices, 1);
-            const __m128i t1 = _mm_loadu_si128((const __m128i *)&rows[(i * 32 + row) * 4]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t1, chosen));
-            const __m128i t2 = _mm_loadu_si128((const __m128i *)&rows[(i * 32 + row) * 4 + 2]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t2, chosen));
+            const size_t t1 = (i * 32 + row) * 4;
+            const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t1]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t2, chosen));
+            const size_t t3 = (i * 32 + row) * 4 + 2;
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t4, chosen));
         }
     }
     for (size_t i = 7; i < 8; i++) {
@@ -1441,15 +1479,17 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
         for (size_t row = 9; row-- > 0;) {
             const __m128i chosen = _mm_srai_epi32(choices, 31);
             choices = _mm_slli_epi32(choices, 1);
-            const __m128i t2 = _mm_loadu_si128((const __m128i *)&rows[(i * 32 + row) * 4]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t2, chosen));
-            const __m128i t3 = _mm_loadu_si128((const __m128i *)&rows[(i * 32 + row) * 4 + 2]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t3, chosen));
+            const size_t t2 = (i * 32 + row) * 4;
+            const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t2]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t3, chosen));
+            const size_t t4 = (i * 32 + row) * 4 + 2;
+            const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t4]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t5, chosen));
         }
     }
     b233_element total = {{0}};
-    _mm_storeu_si128((__m128i *)&total.limb[0], sums[0]);
-    _mm_storeu_si128((__m128i *)&total.limb[2], sums[1]);
+    _mm_storeu_si128((__m128i *)(void *)&total.limb[0], sums[0]);
+    _mm_storeu_si128((__m128i *)(void *)&total.limb[2], sums[1]);
     *out = total;
 }
 
@@ -2369,6 +2409,25 @@ int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t poin
     b233_encode(out, &t2);
     return 0;
 }
+
+#pragma pop_macro("A_x1")
+#pragma pop_macro("B_A")
+#pragma pop_macro("B_Z5")
+#pragma pop_macro("R0")
+#pragma pop_macro("R1")
+#pragma pop_macro("X3_Z3")
+#pragma pop_macro("X4_X5")
+#pragma pop_macro("X4_Z5")
+#pragma pop_macro("XX_B")
+#pragma pop_macro("Z2_X2")
+#pragma pop_macro("Z4_Z5")
+#pragma pop_macro("ZZ_XX")
+#pragma pop_macro("sqrtb_ZZ")
+#pragma pop_macro("t_A")
+#pragma pop_macro("t_X5")
+#pragma pop_macro("t_Z4")
+#pragma pop_macro("xZ2")
+#pragma pop_macro("xZ3")
 
 // opgen manifest, for `opgen check`:
 // {"format":1,"language":"c","prefix":"b233","curve_file":{"name":"b233","source":"NIST SP 800-186|

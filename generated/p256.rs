@@ -1224,12 +1224,15 @@ mod adx {
     #[inline(always)]
     pub(super) fn sub_chain_5(a: &[u64; 5], b: &[u64; 5]) -> [u64; 5] {
         let mut out = [0; 5];
-        let mut carry = 0;
         #[allow(unused_unsafe)]
-        for i in 0..5 {
-            // SAFETY: this is compiled only for CPUs that have these instructions.
-            // They read within the given arrays, and write only to their results.
-            carry = unsafe { _subborrow_u64(carry, a[i], b[i], &mut out[i]) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            let cf = _subborrow_u64(0, a[0], b[0], &mut out[0]);
+            let cf = _subborrow_u64(cf, a[1], b[1], &mut out[1]);
+            let cf = _subborrow_u64(cf, a[2], b[2], &mut out[2]);
+            let cf = _subborrow_u64(cf, a[3], b[3], &mut out[3]);
+            _subborrow_u64(cf, a[4], b[4], &mut out[4]);
         }
         out
     }
@@ -1296,12 +1299,14 @@ mod adx {
     #[inline(always)]
     pub(super) fn add_chain_4(a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
         let mut out = [0; 4];
-        let mut carry = 0;
         #[allow(unused_unsafe)]
-        for i in 0..4 {
-            // SAFETY: this is compiled only for CPUs that have these instructions.
-            // They read within the given arrays, and write only to their results.
-            carry = unsafe { _addcarry_u64(carry, a[i], b[i], &mut out[i]) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
+            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
+            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
+            _addcarry_u64(cf, a[3], b[3], &mut out[3]);
         }
         out
     }
@@ -1322,12 +1327,15 @@ mod adx {
     #[inline(always)]
     pub(super) fn add_chain_5(a: &[u64; 5], b: &[u64; 5]) -> [u64; 5] {
         let mut out = [0; 5];
-        let mut carry = 0;
         #[allow(unused_unsafe)]
-        for i in 0..5 {
-            // SAFETY: this is compiled only for CPUs that have these instructions.
-            // They read within the given arrays, and write only to their results.
-            carry = unsafe { _addcarry_u64(carry, a[i], b[i], &mut out[i]) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
+            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
+            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
+            let cf = _addcarry_u64(cf, a[3], b[3], &mut out[3]);
+            _addcarry_u64(cf, a[4], b[4], &mut out[4]);
         }
         out
     }
@@ -1371,23 +1379,22 @@ mod adx {
     /// total + a * factor.
     #[inline(always)]
     pub(super) fn mul_chain_3(total: &[u64; 3], a: &[u64; 3], factor: u64) -> [u64; 4] {
-        let (mut out, mut high) = ([0; 3 + 1], [0; 3 + 1]);
+        let mut out = [0; 4];
+        let mut t = [0; 9];
         #[allow(unused_unsafe)]
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            for i in 0..3 {
-                out[i] = _mulx_u64(a[i], factor, &mut high[i + 1]);
-            }
-            let mut carry = 0;
-            for i in 0..3 + 1 {
-                carry = _addcarry_u64(carry, out[i], high[i], &mut out[i]);
-            }
-            carry = 0;
-            for i in 0..3 {
-                carry = _addcarry_u64(carry, out[i], total[i], &mut out[i]);
-            }
-            _addcarry_u64(carry, out[3], 0, &mut out[3]);
+            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
+            t[3] = _mulx_u64(a[1], factor, &mut t[4]);
+            t[6] = _mulx_u64(a[2], factor, &mut t[7]);
+            let of = _addcarry_u64(0, total[1], t[1], &mut t[2]);
+            let of = _addcarry_u64(of, total[2], t[4], &mut t[5]);
+            _addcarry_u64(of, t[7], 0, &mut t[8]);
+            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
+            let cf = _addcarry_u64(cf, t[2], t[3], &mut out[1]);
+            let cf = _addcarry_u64(cf, t[5], t[6], &mut out[2]);
+            _addcarry_u64(cf, 0, t[8], &mut out[3]);
         }
         out
     }
@@ -1395,23 +1402,19 @@ mod adx {
     /// total + a * factor.
     #[inline(always)]
     pub(super) fn mul_chain_2(total: &[u64; 2], a: &[u64; 2], factor: u64) -> [u64; 3] {
-        let (mut out, mut high) = ([0; 2 + 1], [0; 2 + 1]);
+        let mut out = [0; 3];
+        let mut t = [0; 6];
         #[allow(unused_unsafe)]
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            for i in 0..2 {
-                out[i] = _mulx_u64(a[i], factor, &mut high[i + 1]);
-            }
-            let mut carry = 0;
-            for i in 0..2 + 1 {
-                carry = _addcarry_u64(carry, out[i], high[i], &mut out[i]);
-            }
-            carry = 0;
-            for i in 0..2 {
-                carry = _addcarry_u64(carry, out[i], total[i], &mut out[i]);
-            }
-            _addcarry_u64(carry, out[2], 0, &mut out[2]);
+            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
+            t[3] = _mulx_u64(a[1], factor, &mut t[4]);
+            let of = _addcarry_u64(0, total[1], t[1], &mut t[2]);
+            _addcarry_u64(of, t[4], 0, &mut t[5]);
+            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
+            let cf = _addcarry_u64(cf, t[2], t[3], &mut out[1]);
+            _addcarry_u64(cf, 0, t[5], &mut out[2]);
         }
         out
     }
@@ -1419,23 +1422,16 @@ mod adx {
     /// total + a * factor.
     #[inline(always)]
     pub(super) fn mul_chain_1(total: &[u64; 1], a: &[u64; 1], factor: u64) -> [u64; 2] {
-        let (mut out, mut high) = ([0; 1 + 1], [0; 1 + 1]);
+        let mut out = [0; 2];
+        let mut t = [0; 3];
         #[allow(unused_unsafe)]
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            for i in 0..1 {
-                out[i] = _mulx_u64(a[i], factor, &mut high[i + 1]);
-            }
-            let mut carry = 0;
-            for i in 0..1 + 1 {
-                carry = _addcarry_u64(carry, out[i], high[i], &mut out[i]);
-            }
-            carry = 0;
-            for i in 0..1 {
-                carry = _addcarry_u64(carry, out[i], total[i], &mut out[i]);
-            }
-            _addcarry_u64(carry, out[1], 0, &mut out[1]);
+            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
+            _addcarry_u64(0, t[1], 0, &mut t[2]);
+            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
+            _addcarry_u64(cf, 0, t[2], &mut out[1]);
         }
         out
     }
@@ -1444,12 +1440,17 @@ mod adx {
     #[inline(always)]
     pub(super) fn add_chain_7(a: &[u64; 7], b: &[u64; 7]) -> [u64; 7] {
         let mut out = [0; 7];
-        let mut carry = 0;
         #[allow(unused_unsafe)]
-        for i in 0..7 {
-            // SAFETY: this is compiled only for CPUs that have these instructions.
-            // They read within the given arrays, and write only to their results.
-            carry = unsafe { _addcarry_u64(carry, a[i], b[i], &mut out[i]) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
+            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
+            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
+            let cf = _addcarry_u64(cf, a[3], b[3], &mut out[3]);
+            let cf = _addcarry_u64(cf, a[4], b[4], &mut out[4]);
+            let cf = _addcarry_u64(cf, a[5], b[5], &mut out[5]);
+            _addcarry_u64(cf, a[6], b[6], &mut out[6]);
         }
         out
     }

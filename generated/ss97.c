@@ -33,6 +33,10 @@ static void ss97_clear(void *result, size_t length)
     }
 }
 
+/* A system header may have made these names macros. */
+#pragma push_macro("p_v1")
+#undef p_v1
+
 /* A member of GF(3^97). The bits of `plus` mark the coefficients 1, those of `minus` 2. */
 typedef struct {
     uint64_t plus[2];
@@ -683,7 +687,7 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
     const __m256i halves0_0_5 = _mm256_unpacklo_epi32(halves0_0_4, halves0_1_2);
     const __m256i halves1_0_5 = _mm256_unpackhi_epi32(halves0_0_4, halves0_1_2);
     const __m256i halves0_0_6 = _mm256_unpacklo_epi32(halves1_0_4, halves1_1_2);
-    const __m256i nibble = _mm256_loadu_si256((const __m256i *)&ss97_NIBBLE_OF_LANE[0]);
+    const __m256i nibble = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_NIBBLE_OF_LANE[0]);
     const __m256i plus = _mm256_srlv_epi64(_mm256_broadcastsi128_si256(a[0].plus), nibble);
     const __m256i minus = _mm256_srlv_epi64(_mm256_broadcastsi128_si256(a[0].minus), nibble);
     const __m256i x = _mm256_slli_epi64(minus, 2);
@@ -704,37 +708,37 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
     const __m256i moved_4 = _mm256_alignr_epi8(second, t8, 14);
     __m256i t9 = {0};
     const __m256i moved_5 = _mm256_alignr_epi8(second, t9, 13);
-    const __m256i t10 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY[0]);
+    const __m256i t10 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
     const __m256i indices0_0_0 = _mm256_shuffle_epi8(t10, first);
-    const __m256i t11 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_2[0]);
+    const __m256i t11 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
     const __m256i indices0_0_1 = _mm256_shuffle_epi8(t11, first);
-    const __m256i t12 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_3[0]);
+    const __m256i t12 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
     const __m256i indices0_1_0 = _mm256_shuffle_epi8(t12, moved);
-    const __m256i t13 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_4[0]);
+    const __m256i t13 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
     const __m256i indices0_1_1 = _mm256_shuffle_epi8(t13, moved);
-    const __m256i t14 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY[0]);
+    const __m256i t14 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
     const __m256i indices0_2_0 = _mm256_shuffle_epi8(t14, moved_1);
-    const __m256i t15 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_2[0]);
+    const __m256i t15 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
     const __m256i indices0_2_1 = _mm256_shuffle_epi8(t15, moved_1);
-    const __m256i t16 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_3[0]);
+    const __m256i t16 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
     const __m256i indices0_3_0 = _mm256_shuffle_epi8(t16, moved_2);
-    const __m256i t17 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_4[0]);
+    const __m256i t17 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
     const __m256i indices0_3_1 = _mm256_shuffle_epi8(t17, moved_2);
-    const __m256i t18 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY[0]);
+    const __m256i t18 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
     const __m256i indices1_0_0 = _mm256_shuffle_epi8(t18, second);
-    const __m256i t19 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_2[0]);
+    const __m256i t19 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
     const __m256i indices1_0_1 = _mm256_shuffle_epi8(t19, second);
-    const __m256i t20 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_3[0]);
+    const __m256i t20 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
     const __m256i indices1_1_0 = _mm256_shuffle_epi8(t20, moved_3);
-    const __m256i t21 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_4[0]);
+    const __m256i t21 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
     const __m256i indices1_1_1 = _mm256_shuffle_epi8(t21, moved_3);
-    const __m256i t22 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY[0]);
+    const __m256i t22 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
     const __m256i indices1_2_0 = _mm256_shuffle_epi8(t22, moved_4);
-    const __m256i t23 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_2[0]);
+    const __m256i t23 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
     const __m256i indices1_2_1 = _mm256_shuffle_epi8(t23, moved_4);
-    const __m256i t24 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_3[0]);
+    const __m256i t24 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
     const __m256i indices1_3_0 = _mm256_shuffle_epi8(t24, moved_5);
-    const __m256i t25 = _mm256_loadu_si256((const __m256i *)&ss97_ENTRY_4[0]);
+    const __m256i t25 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
     const __m256i indices1_3_1 = _mm256_shuffle_epi8(t25, moved_5);
     ss97_trit_lanes high0 = {{0}, {0}};
     ss97_trit_lanes high1 = {{0}, {0}};
@@ -986,11 +990,11 @@ static const uint8_t ss97_MASK[16] =
 ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const ss97_element *b)
 {
     ss97_trits words[1] = {{{0}, {0}}};
-    words[0].plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    words[0].minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    words[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    words[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits words_1[1] = {{{0}, {0}}};
-    words_1[0].plus = _mm_loadu_si128((const __m128i *)&b->plus[0]);
-    words_1[0].minus = _mm_loadu_si128((const __m128i *)&b->minus[0]);
+    words_1[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    words_1[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
     ss97_trits t0[2];
     ss97_fe_comb_97(t0, words, words_1);
     ss97_trits total[1] = {{{0}, {0}}};
@@ -1008,14 +1012,14 @@ ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const s
     ss97_fe_window_116(&t4, &t3, &total_1[0]);
     ss97_fe_trits_sub(&words_2[0], &words_2[0], &t4);
     ss97_fe_trits_add(&words_2[0], &words_2[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)&ss97_MASK[0]);
+    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
     ss97_trits result;
     result.plus = _mm_and_si128(words_2[0].plus, kept);
     result.minus = _mm_and_si128(words_2[0].minus, kept);
     words_2[0] = result;
     ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)&result_1.plus[0], words_2[0].plus);
-    _mm_storeu_si128((__m128i *)&result_1.minus[0], words_2[0].minus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_2[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_2[0].minus);
     *out = result_1;
 }
 
@@ -1045,33 +1049,37 @@ ss97_INLINE void ss97_fe_spread(
     ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
 {
     const __m128i x = a->plus;
-    const __m128i low = _mm_loadu_si128((const __m128i *)&ss97_SPREAD[0]);
-    const __m128i high = _mm_loadu_si128((const __m128i *)&ss97_SPREAD_2[0]);
+    const __m128i low = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD[0]);
+    const __m128i high = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD_2[0]);
     const __m128i x_1 = _mm_srli_epi64(x, 4);
     const __m128i t0 = _mm_shuffle_epi8(high, _mm_and_si128(x_1, _mm_set1_epi8(15)));
     const __m128i t1 = _mm_shuffle_epi8(low, _mm_and_si128(x, _mm_set1_epi8(15)));
     const __m128i moved = _mm_or_si128(t1, t0);
     const __m128i x_2 = a->minus;
-    const __m128i low_1 = _mm_loadu_si128((const __m128i *)&ss97_SPREAD[0]);
-    const __m128i high_1 = _mm_loadu_si128((const __m128i *)&ss97_SPREAD_2[0]);
+    const __m128i low_1 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD[0]);
+    const __m128i high_1 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD_2[0]);
     const __m128i x_3 = _mm_srli_epi64(x_2, 4);
     const __m128i t2 = _mm_shuffle_epi8(high_1, _mm_and_si128(x_3, _mm_set1_epi8(15)));
     const __m128i t3 = _mm_shuffle_epi8(low_1, _mm_and_si128(x_2, _mm_set1_epi8(15)));
     const __m128i moved_1 = _mm_or_si128(t3, t2);
-    const __m128i t4 = _mm_shuffle_epi8(moved, _mm_loadu_si128((const __m128i *)&ss97_THRICE[0]));
-    out0->plus = _mm_and_si128(t4, _mm_loadu_si128((const __m128i *)&ss97_MASK_2[0]));
-    const __m128i t5 = _mm_shuffle_epi8(moved_1, _mm_loadu_si128((const __m128i *)&ss97_THRICE[0]));
-    out0->minus = _mm_and_si128(t5, _mm_loadu_si128((const __m128i *)&ss97_MASK_2[0]));
-    const __m128i t6 = _mm_shuffle_epi8(moved, _mm_loadu_si128((const __m128i *)&ss97_THRICE_2[0]));
-    out1->plus = _mm_and_si128(t6, _mm_loadu_si128((const __m128i *)&ss97_MASK_3[0]));
-    const __m128i t8 = _mm_loadu_si128((const __m128i *)&ss97_THRICE_2[0]);
-    const __m128i t7 = _mm_shuffle_epi8(moved_1, t8);
-    out1->minus = _mm_and_si128(t7, _mm_loadu_si128((const __m128i *)&ss97_MASK_3[0]));
-    const __m128i t9 = _mm_shuffle_epi8(moved, _mm_loadu_si128((const __m128i *)&ss97_THRICE_3[0]));
-    out2->plus = _mm_and_si128(t9, _mm_loadu_si128((const __m128i *)&ss97_MASK_4[0]));
-    const __m128i t11 = _mm_loadu_si128((const __m128i *)&ss97_THRICE_3[0]);
-    const __m128i t10 = _mm_shuffle_epi8(moved_1, t11);
-    out2->minus = _mm_and_si128(t10, _mm_loadu_si128((const __m128i *)&ss97_MASK_4[0]));
+    const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE[0]);
+    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_2[0]);
+    out0->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t4), t5);
+    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE[0]);
+    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_2[0]);
+    out0->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t6), t7);
+    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_2[0]);
+    const __m128i t9 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_3[0]);
+    out1->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t8), t9);
+    const __m128i t10 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_2[0]);
+    const __m128i t11 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_3[0]);
+    out1->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t10), t11);
+    const __m128i t12 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_3[0]);
+    const __m128i t13 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_4[0]);
+    out2->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t12), t13);
+    const __m128i t14 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_3[0]);
+    const __m128i t15 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_4[0]);
+    out2->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t14), t15);
 }
 
 /* The coefficients of two words from number 42 on. */
@@ -1105,8 +1113,8 @@ static void ss97_fe_cube(ss97_element *out, const ss97_element *a)
 {
     ss97_trits words[3] = {{{0}, {0}}};
     ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t1;
     ss97_trits t2;
     ss97_trits t3;
@@ -1141,14 +1149,14 @@ static void ss97_fe_cube(ss97_element *out, const ss97_element *a)
     ss97_fe_window_116(&t11, &t10, &total_1[0]);
     ss97_fe_trits_sub(&words_1[0], &words_1[0], &t11);
     ss97_fe_trits_add(&words_1[0], &words_1[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)&ss97_MASK[0]);
+    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
     ss97_trits result;
     result.plus = _mm_and_si128(words_1[0].plus, kept);
     result.minus = _mm_and_si128(words_1[0].minus, kept);
     words_1[0] = result;
     ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)&result_1.plus[0], words_1[0].plus);
-    _mm_storeu_si128((__m128i *)&result_1.minus[0], words_1[0].minus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_1[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_1[0].minus);
     *out = result_1;
 }
 
@@ -1157,15 +1165,15 @@ ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss9
 {
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)&b->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)&b->minus[0]);
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
     ss97_trits t2;
     ss97_fe_trits_sub(&t2, &t0, &t1);
-    _mm_storeu_si128((__m128i *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], t2.minus);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
     *out = result;
 }
 
@@ -1186,11 +1194,11 @@ static void ss97_fe_mul_unreduced(
     ss97_unreduced *out, const ss97_element *a, const ss97_element *b)
 {
     ss97_trits words[1] = {{{0}, {0}}};
-    words[0].plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    words[0].minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    words[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    words[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits words_1[1] = {{{0}, {0}}};
-    words_1[0].plus = _mm_loadu_si128((const __m128i *)&b->plus[0]);
-    words_1[0].minus = _mm_loadu_si128((const __m128i *)&b->minus[0]);
+    words_1[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    words_1[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
     ss97_trits t0[2];
     ss97_fe_product_97(t0, words, words_1);
     for (size_t i = 0; i < 2; i++) {
@@ -1203,15 +1211,15 @@ ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss9
 {
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)&b->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)&b->minus[0]);
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
     ss97_trits t2;
     ss97_fe_trits_add(&t2, &t0, &t1);
-    _mm_storeu_si128((__m128i *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], t2.minus);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
     *out = result;
 }
 
@@ -1242,14 +1250,14 @@ static void ss97_fe_reduce(ss97_element *out, const ss97_unreduced *a)
     ss97_fe_window_116(&t3, &t2, &total_1[0]);
     ss97_fe_trits_sub(&words[0], &words[0], &t3);
     ss97_fe_trits_add(&words[0], &words[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)&ss97_MASK[0]);
+    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
     ss97_trits result;
     result.plus = _mm_and_si128(words[0].plus, kept);
     result.minus = _mm_and_si128(words[0].minus, kept);
     words[0] = result;
     ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)&result_1.plus[0], words[0].plus);
-    _mm_storeu_si128((__m128i *)&result_1.minus[0], words[0].minus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words[0].minus);
     *out = result_1;
 }
 
@@ -1267,16 +1275,16 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
 {
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t2;
     t2.plus = t1.minus;
     t2.minus = t0.plus;
-    _mm_storeu_si128((__m128i *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], t2.minus);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
     *out = result;
 }
 
@@ -1311,15 +1319,15 @@ static void ss97_fe_linear_map(
         ss97_trits c;
         ss97_fe_coefficient(&c, a, row);
         ss97_trits t0;
-        t0.plus = _mm_loadu_si128((const __m128i *)&images[row].plus[0]);
-        t0.minus = _mm_loadu_si128((const __m128i *)&images[row].minus[0]);
+        t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].plus[0]);
+        t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].minus[0]);
         ss97_trits t1;
         ss97_fe_trits_mul(&t1, &c, &t0);
         ss97_fe_trits_add(&total[0], &total[0], &t1);
     }
     ss97_element result = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)&result.plus[0], total[0].plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], total[0].minus);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], total[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], total[0].minus);
     *out = result;
 }
 
@@ -1331,12 +1339,12 @@ ss97_INLINE void ss97_fe_times_constant_term(
     ss97_fe_coefficient(&factor, b, 0);
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)&a->minus[0]);
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
     ss97_trits t1;
     ss97_fe_trits_mul(&t1, &factor, &t0);
-    _mm_storeu_si128((__m128i *)&result.plus[0], t1.plus);
-    _mm_storeu_si128((__m128i *)&result.minus[0], t1.minus);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t1.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t1.minus);
     *out = result;
 }
 
@@ -3171,6 +3179,8 @@ int ss97_tate_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
     ss97_pairing_encode(out, &t2);
     return 0;
 }
+
+#pragma pop_macro("p_v1")
 
 // opgen manifest, for `opgen check`:
 // {"format":1,"language":"c","prefix":"ss97","curve_file":{"name":"ss97","source":"Koblitz's super|

@@ -1,13 +1,15 @@
-"""Prints a list of instructions as inline assembly in C and Rust."""
+"""Prints a list of instructions in C and Rust: as inline assembly, or else as intrinsics."""
 
 from collections.abc import Callable, Sequence
 
+from opgen.backends.carry_chains import c_intrinsics, rust_intrinsics
 from opgen.backends.layout import indented
 from opgen.low import Array
 from opgen.low.targets.assembly import Assembly, Step
 
 # Without optimisation, compilers run out of registers.
 _OPTIMISING = "defined(__GNUC__) && defined(__OPTIMIZE__)"
+_EXTENT = "struct __attribute__((may_alias)) all_{array} {{ uint64_t words[{length}]; }};"
 _WORD_BYTES = 8
 
 
@@ -30,7 +32,7 @@ class _Operands:
 
 
 def c_assembly(assembly: Assembly) -> list[str]:
-    intrinsics = assembly.bodies["c"].splitlines()
+    intrinsics = c_intrinsics(assembly)
     if "gcc" not in assembly.compilers:
         return intrinsics
     test = _OPTIMISING + ("" if "clang" in assembly.compilers else " && !defined(__clang__)")
@@ -40,23 +42,26 @@ def c_assembly(assembly: Assembly) -> list[str]:
 def rust_assembly(assembly: Assembly) -> list[str]:
     if "rustc" in assembly.compilers:
         return _rust_inline(assembly)
-    return assembly.bodies["rust"].splitlines()
+    return rust_intrinsics(assembly)
 
 
 def _operand_name(word: str) -> str:
     return word.replace("[", "").replace("]", "")
 
 
-def _code(assembly: Assembly, named: Callable[[str], str], by_pointer: bool) -> list[str]:
+def _code(
+    assembly: Assembly, dialect: int, named: Callable[[str], str], by_pointer: bool
+) -> list[str]:
     def operand(place: str) -> str:
         array, _, index = place.removesuffix("]").partition("[")
         if index and by_pointer:
-            address = assembly.assembler.addresses[0]
+            address = assembly.assembler.addresses[dialect]
             return address.format(offset=_WORD_BYTES * int(index), base=named(array))
         return named(_operand_name(place))
 
     def text(step: Step) -> str:
-        return step.mnemonic.texts[0].format_map({k: operand(p) for k, p in step.places.items()})
+        operands = {name: operand(place) for name, place in step.places.items()}
+        return step.mnemonic.texts[dialect].format_map(operands)
 
     return ["; ".join(map(text, line)) for line in assembly.lines]
 
@@ -66,22 +71,34 @@ def _c_inline(assembly: Assembly) -> list[str]:
     outputs = [f'[{name}] "+&r"({name})' for name in operands.carried]
     outputs += [f'[{name}] "=&r"({name})' for name in operands.fresh]
     inputs = [f'[{_operand_name(w)}] "{constraint}"({w})' for w in operands.words if constraint]
-    for array, length in () if constraint else operands.arrays.items():
-        inputs += [f'[{array}] "r"({array})', f'[read] "m"(*(const uint64_t (*)[{length}]){array})']
+    # This tells the compiler what is read. A pointer to an array would lose its `const` in C11.
+    extents = {} if constraint else operands.arrays
+    for array in extents:
+        inputs += [f'[{array}] "r"({array})', f'"m"(*(const struct all_{array} *){array})']
     for register, word in operands.fixed.items():
         inputs.append(
             f'[{_operand_name(word)}] "{assembly.assembler.constraints[register]}"({word})'
         )
     return [
+        *(_EXTENT.format(array=array, length=length) for array, length in extents.items()),
         *(f"uint64_t {name} = {word};" for name, word in operands.carried.items()),
         *([f"uint64_t {', '.join(operands.fresh)};"] if operands.fresh else []),
         "__asm__(",
-        *(f'    "{line}\\n"' for line in _code(assembly, "%[{}]".format, not constraint)),
+        *(f'    "{line}"' for line in _in_every_dialect(assembly)),
         *_operand_lines(outputs),
         *_operand_lines(inputs),
         '    : "cc");',
         *(f"out[{i}] = {name};" for i, name in enumerate(assembly.result)),
     ]
+
+
+def _in_every_dialect(assembly: Assembly) -> list[str]:
+    """The compiler takes one of `{first|second}`."""
+    texts = [
+        "\\n\n".join(_code(assembly, dialect, "%[{}]".format, not assembly.constraint)) + "\\n"
+        for dialect in range(len(assembly.assembler.addresses))
+    ]
+    return ("{" + "\n|".join(texts) + "}" if len(texts) > 1 else texts[0]).splitlines()
 
 
 def _operand_lines(operands: Sequence[str]) -> list[str]:
@@ -94,7 +111,7 @@ def _rust_inline(assembly: Assembly) -> list[str]:
     ends = {name: f"out[{i}]" for i, name in enumerate(assembly.result)}
     options = [*assembly.assembler.rust_options, "pure", "readonly", "nostack"]
     arguments = [
-        *(f'"{line}"' for line in _code(assembly, "{{{}}}".format, by_pointer=True)),
+        *(f'"{line}"' for line in _code(assembly, 0, "{{{}}}".format, by_pointer=True)),
         *(f"{r} = inout(reg) {word} => {ends.get(r, '_')}" for r, word in operands.carried.items()),
         *(f"{name} = out(reg) {ends.get(name, '_')}" for name in operands.fresh),
         *(f"{array} = in(reg) {array}.as_ptr()" for array in operands.arrays),

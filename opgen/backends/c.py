@@ -11,11 +11,13 @@ from opgen.backends.c_bodies import (
     failure_name,
     is_spelt_in_place,
     literal,
+    parameter_names,
     signature,
 )
 from opgen.backends.guards import c_path_choice, path_macro
 from opgen.backends.intrinsics import c_body
 from opgen.backends.layout import WIDTH, Printed, filled, indented
+from opgen.backends.macros import shielded
 from opgen.backends.names import global_names
 from opgen.low import CpuPath, Data, Failure, Struct, Type, Unit, Word
 from opgen.low.linker import Definition
@@ -74,9 +76,11 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
+    local_names = (name for printer in printers.values() for name in printer.local_names)
+    source = shielded("\n\n".join(parts), local_names)
     first = next(iter(printers.values()))
     names = {export: first.names[export] for export in first.unit.exports}
-    return Printed(header + "\n", "\n\n".join([*support, *parts]) + "\n", names)
+    return Printed(header + "\n", "\n\n".join([*support, source]) + "\n", names)
 
 
 def _initialiser(of: Type, data: Data, room: int) -> list[str]:
@@ -97,13 +101,14 @@ class _UnitPrinter:
     def __init__(self, unit: Unit, prefix: str, reserved: Sequence[str]) -> None:
         self.unit = unit
         self.prefix = prefix
+        self.local_names: set[str] = set()  # of the variables and members printed so far
         bare = global_names(unit, reserved, snake_types=True)
         self.names = {definition: f"{prefix}_{name}" for definition, name in bare.items()}
 
     def header(self) -> str:
         exports = self.unit.exports
         structs = [d for d in self.unit.uses if isinstance(d, Struct) and d in exports]
-        parts = [_INCLUDES]
+        parts = []
         if any(isinstance(d, Function) and d.fallible for d in self.unit.uses):
             parts += [self._failures(), _MUST_USE.replace("$", self.prefix)]
         parts += map(self._struct, self._in_export_order(structs))
@@ -115,7 +120,8 @@ class _UnitPrinter:
                 attribute = f"{self.prefix}_MUST_USE\n" if definition.fallible else ""
                 prototype = f"{attribute}{signature(definition, '', self.names)};"
                 parts.append("\n".join([*comment(definition.doc), prototype]))
-        return "\n\n".join(parts)
+                self.local_names.update(parameter_names(definition, self.names))
+        return "\n\n".join([_INCLUDES, shielded("\n\n".join(parts), self.local_names)])
 
     def _in_export_order(self, structs: list[Struct]) -> Iterable[Struct]:
         """Unlike the order of first use, this one is the same on all paths."""
@@ -140,6 +146,7 @@ class _UnitPrinter:
         return "\n".join([heading, "enum {", *indented(lines), "};"])
 
     def _struct(self, struct: Struct) -> str:
+        self.local_names.update(members_of(struct).values())
         members = [
             f"{declarator(struct.members[member], name, self.names)};"
             for member, name in members_of(struct).items()
@@ -159,7 +166,9 @@ class _UnitPrinter:
             lines = wiping.c_wrapper(definition, self.names, self.prefix)
         else:
             storage = "" if public else _STORAGE[definition.inlining].replace("$", self.prefix)
-            body = CBody(definition, self.names, self.prefix).print()
+            printer = CBody(definition, self.names, self.prefix)
+            body = printer.print()
+            self.local_names.update(printer.locals.values())
             lines = [signature(definition, storage, self.names), "{", *body, "}"]
         return "\n".join([*comment("" if public else definition.doc), *lines]) if lines else ""
 
@@ -173,7 +182,7 @@ class _UnitPrinter:
 
     def _intrinsic(self, intrinsic: Intrinsic) -> list[str]:
         if is_spelt_in_place(intrinsic):
-            return intrinsic.bodies.get("c", "").replace("$", self.prefix).splitlines()
+            return []
         body = c_body(intrinsic)
         body = [line if line.startswith("#") else indented([line])[0] for line in body]
         return [signature(intrinsic, f"{self.prefix}_INLINE ", self.names), "{", *body, "}"]

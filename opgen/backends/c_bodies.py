@@ -57,7 +57,7 @@ def literal(of: Word, value: int) -> str:
 
 def is_spelt_in_place(callee: Function | Intrinsic) -> TypeGuard[Instruction]:
     """Whether it gets no function: C has no way to pass an immediate through one."""
-    return isinstance(callee, Instruction) and callee.bodies.get("c", "#")[0] == "#"
+    return isinstance(callee, Instruction) and not callee.bodies
 
 
 def output_names(callee: Function | Intrinsic) -> list[str]:
@@ -147,10 +147,11 @@ class CBody(BodyPrinter):
     def _instruction(self, instruction: Instruction, operands: Sequence[Expression]) -> str:
         texts = list(map(self.render, operands))
         if instruction.pointee:
-            pointer = f"{'const ' * (not instruction.stores)}{instruction.pointee} *"
-            texts[:2] = [f"({pointer})&{texts[0]}[{texts[1]}]"]
-        spelling = self.globals[instruction] if instruction.bodies else instruction.spelling
-        text = f"{spelling}({', '.join(texts)})"
+            # By way of `void *`, since the address need not be aligned.
+            const = "" if instruction.stores else "const "
+            casts = (f"({const}{of} *)" for of in dict.fromkeys([instruction.pointee, "void"]))
+            texts[:2] = [f"{''.join(casts)}&{texts[0]}[{texts[1]}]"]
+        text = f"{instruction.spelling}({', '.join(texts)})"
         # The target gives a word the type that it has in Rust.
         words = [of for of in instruction.results if isinstance(of, Word)]
         return f"({type_name(words[0], self.globals)}){text}" if words else text
@@ -170,7 +171,10 @@ class CBody(BodyPrinter):
         narrow = of.bits < 32 and of is not boolean
         wraps = symbol in ("+", "-", "*", "<<", "~") and (narrow or (of.signed and symbol != "~"))
         if wraps:
-            texts[0] = self._converted(Word("", max(of.bits, 32)), operands[0])
+            unsigned = Word("", max(of.bits, 32))
+            texts[0] = self._converted(unsigned, operands[0])
+            if of.signed and symbol != "<<" and len(operands) == 2:
+                texts[1] = self._converted(unsigned, operands[1])
         elif symbol in ("<<", ">>") and isinstance(operands[0], Literal):
             texts[0] = self._converted(of, operands[0])
         text = symbol + texts[0] if len(texts) == 1 else f" {symbol} ".join(texts)

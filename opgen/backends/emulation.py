@@ -96,7 +96,7 @@ def _used(target: Target, source: str) -> Iterator[Instruction | Assembly]:
 
 
 def _has_function(intrinsic: Instruction | Assembly) -> bool:
-    return isinstance(intrinsic, Assembly) or not c_bodies.is_spelt_in_place(intrinsic)
+    return not c_bodies.is_spelt_in_place(intrinsic)
 
 
 def _parameters(intrinsic: tree.Intrinsic) -> list[str]:

@@ -166,9 +166,7 @@ class _UnitPrinter:
         for parameter in intrinsic.parameters:
             borrow = "&mut " if intrinsic.stores and not parameters else "&"
             if parameter.type is tree.IMMEDIATE:
-                generics.append(
-                    f"const {'WORDS' if intrinsic.name == 'clmul256' else parameter.name}: i32"
-                )
+                generics.append(f"const {parameter.name}: i32")
             elif parameter.type is tree.WORD_ARRAY:
                 generics.append("T")
                 parameters.append(f"{parameter.name}: {borrow}[T]")

@@ -58,13 +58,10 @@ class _Build:
         text, native = self._source("c")
         name = re.sub(r"[^\w.-]", "_", source.name, flags=re.ASCII)
         code = self._write("generated.c", f'#line 1 "{name}"\n{text}')
-        common: Command = [*self.toolchain.command, *self._debugging(), "-iquote", source.parent]
+        common: Command = [*self._debugging(), "-iquote", source.parent]
         common += ["-pthread"] * ("<pthread.h>" in text)
-        command = [
-            *common,
-            *native.c_flags,
-            *(f"-U{each.macro}" for each in self._rivals()),
-        ]
+        command = [*self.toolchain.command, *common, *native.c_flags]
+        command += [f"-U{feature.macro}" for feature in self._rivals()]
         command += ["-DOPGEN_VALGRIND"] * self.valgrind + ["-w"] * (native != self.path)
         compiled = self.folder / ("code.s" if self.long_moves else "code.o")
         self._run([*command, "-S" if self.long_moves else "-c", code, "-o", compiled])
@@ -73,7 +70,8 @@ class _Build:
         # The object follows `-x none`, in case the flags name a language.
         calls = self._write("calls.c", self._render("calls.c"))
         inputs: Command = [calls, self.caller, "-x", "none", compiled]
-        self._run([*common, *self._caller_flags(), *inputs, "-o", program])
+        command = [*self.toolchain.own_command, *common, *self._caller_flags()]
+        self._run([*command, *inputs, "-o", program])
         return program
 
     def rust(self) -> Path:
@@ -83,7 +81,7 @@ class _Build:
         command = [*self.toolchain.command, self._write("calls.rs", self._render("calls.rs"))]
         command += [f"-Ctarget-feature=-{feature.rust}" for feature in self._rivals()]
         command += ["--edition=2021", *native.rust_flags, *["--cfg=opgen_valgrind"] * self.valgrind]
-        c = [*c_side(self.toolchain, "rust").command, *self._debugging()]
+        c = [*c_side(self.toolchain, "rust").own_command, *self._debugging()]
         # Rust's linker knows nothing of the C compiler's sanitizers and object formats.
         plain = ["-fPIC", "-fno-lto", "-fno-sanitize=all"]
         self._run([*c, *self._caller_flags(), *plain, "-c", self.caller, "-o", caller])
@@ -116,8 +114,7 @@ class _Build:
         return rivals
 
     def _caller_flags(self) -> list[str]:
-        """The user's warnings and C standard are meant for the generated code alone."""
-        return ["-w", "-D_ISOC11_SOURCE", *["-DOPGEN_VALGRIND", "-UNVALGRIND"] * self.valgrind]
+        return ["-DOPGEN_VALGRIND", "-UNVALGRIND"] * self.valgrind
 
     def _debugging(self) -> list[str]:
         """Valgrind 3.19 cannot read clang's DWARF 5."""

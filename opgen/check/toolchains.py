@@ -39,6 +39,12 @@ class Toolchain:
     def command(self) -> list[str | Path]:
         return [self.compiler, *self.flags]
 
+    @property
+    def own_command(self) -> list[str | Path]:
+        """For opgen's own C, which need not meet the user's warnings, standard or dialect."""
+        flags = [flag for flag in self.flags if not flag.startswith("-masm=")]
+        return [self.compiler, *flags, "-w", "-D_ISOC11_SOURCE"]
+
 
 RUST_RELEASE = Toolchain("rustc", ("-Copt-level=3",))
 
@@ -126,7 +132,7 @@ def machine_of(toolchain: Toolchain) -> Machine:
         source, program = Path(folder, "probe.c"), Path(folder, "probe.exe")
         template = templates(TEMPLATES).get_template("probe.c.j2")
         source.write_text(template.render(targets=known_targets().values()), encoding="utf-8")
-        if report := complaints([*toolchain.command, "-w", source, "-o", program]):
+        if report := complaints([*toolchain.own_command, source, "-o", program]):
             remedy = "give $CC and $CFLAGS a compiler and flags that link with a C library"
             raise InputError(f"`{toolchain}` cannot build a program:\n{report}", remedy)
         byte_order, size, alignment, *names = _answer(toolchain, program)

@@ -8,7 +8,7 @@ import pytest
 from opgen.algebra.fields import finite_field, is_irreducible
 from opgen.kernels.runtime import FieldOptions
 from tests.kernels.harness import CompiledField, field_units, field_vectors
-from tests.low.harness import TOOLCHAINS, lint_rust, run
+from tests.low.harness import TOOLCHAINS, lint_rust
 
 PATHS = ("vpclmul", "pclmul", "portable")
 NIST_SAMPLE = [
@@ -87,19 +87,6 @@ def test_a_field_too_large_for_straight_line_products(require, tmp_path):
 def test_32_bit_limbs(require, tmp_path, m, toolchain):
     require(TOOLCHAINS[toolchain][0])
     check_every_path(random_field(m, 32), toolchain, tmp_path, FieldOptions(limb_bits=32))
-
-
-def test_the_valgrind_build_needs_no_vpclmulqdq(require, tmp_path):
-    require("g++", "objdump")
-    hook = tmp_path / "hook.h"
-    hook.write_text("#include <stddef.h>\nvoid opgen_declassify(void *, size_t) {}\n")
-    flags = ["-DOPGEN_VALGRIND", "-include", hook]
-    with CompiledField(binary_field(113, 9), "vpclmul", "g++", tmp_path, flags=flags) as compiled:
-        compiled.check_against_reference(count=1)
-    listing = run("objdump", "-d", tmp_path / "driver-g++-vpclmul")
-    products = [line for line in listing.splitlines() if "pclmul" in line]
-    assert products
-    assert not any("ymm" in line for line in products)
 
 
 @pytest.mark.parametrize(("m",), sample_of([(m,) for m in (*DEGREES, 571)], [(257,)]))

@@ -39,7 +39,6 @@ class Assembly(Intrinsic):
     result: tuple[str, ...]  # the registers that end as the result's words
     compilers: tuple[str, ...]
     constraint: str  # gcc's, for each word that is read in place; if empty, through a pointer
-    bodies: Mapping[str, str]
 
     @property
     def steps(self) -> list[Step]:
@@ -82,7 +81,6 @@ def assemble(
         result=result,
         compilers=tuple(table.get("compilers", ())),
         constraint=table.get("constraint", ""),
-        bodies={language: table[language] for language in ("c", "rust") if language in table},
     )
 
 

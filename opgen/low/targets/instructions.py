@@ -1,6 +1,6 @@
 """What a target's CPU can do: its vector types, its intrinsics and its assembly instructions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,15 @@ class Instruction(Intrinsic):
     timing: Timing | None
 
 
+@dataclass(frozen=True)
+class IntrinsicCall:
+    """Of the places that it `gives`, it returns the first, and takes pointers to the others."""
+
+    name: str
+    takes: Sequence[str]
+    gives: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Mnemonic:
     """An assembly instruction on words.
@@ -49,7 +58,7 @@ class Mnemonic:
     spoils: tuple[str, ...]
     meaning: Callable[..., Any]
     texts: tuple[str, ...]  # in each dialect of the assembler
-    intrinsics: Mapping[str, str]  # a statement that does the same, by language
+    intrinsic: IntrinsicCall | None  # None if it only writes zeros
     timing: Timing | None
 
 

@@ -13,7 +13,14 @@ from opgen.low import types
 from opgen.low.modules import Module, load
 from opgen.low.routines import Primitive, overload, parameters_of
 from opgen.low.targets.assembly import Assembly, assemble
-from opgen.low.targets.instructions import Assembler, Instruction, Mnemonic, Timing, VectorType
+from opgen.low.targets.instructions import (
+    Assembler,
+    Instruction,
+    IntrinsicCall,
+    Mnemonic,
+    Timing,
+    VectorType,
+)
 from opgen.low.targets.target import Feature, Target
 from opgen.low.tree import IMMEDIATE, WORD_ARRAY, Function
 from opgen.low.types import Type, Vector, Word
@@ -138,7 +145,7 @@ class _Reader:
                 tuple(entry.get("spoils", ())),
                 self._meaning(name, entry)[0],
                 tuple(entry["texts"]),
-                entry.get("intrinsics", {}),
+                None if entry.get("clears") else IntrinsicCall(**entry["intrinsic"]),
                 self._timing(entry),
             )
             for name, entry in table["mnemonics"].items()

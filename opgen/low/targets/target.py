@@ -1,6 +1,5 @@
 """A target, and the paths on it: the sets of CPU features for which code is specialised."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -40,13 +39,11 @@ class Target:
     def spellings(self) -> frozenset[str]:
         """The names that code takes from `header` or `rust_module`."""
         mnemonics = self.assembler.mnemonics.values() if self.assembler else ()
-        statements = " ".join(text for each in mnemonics for text in each.intrinsics.values())
         return frozenset(
             [
                 *(vector.spelling for vector in self.vectors.values()),
                 *(each.spelling for each in self.instructions.values() if not each.bodies),
-                *re.findall(r"(\w+)\(", statements),
-                *("_addcarry_u64", "_subborrow_u64"),
+                *(each.intrinsic.name for each in mnemonics if each.intrinsic),
             ]
         )
 

@@ -69,7 +69,10 @@ def moved(vector, source, target):
 
 
 def random_assembly(seed):
-    """Every mnemonic, in a random order, and then the flags that still have values."""
+    """Every mnemonic, in a random order, and then the flags that still have values.
+
+    Odd seeds are printed as assembly, and even ones as intrinsics.
+    """
     rng, code, flags = Random(seed), ["clear top"], {"CF", "OF"}
     mnemonics = list(X86.assembler.mnemonics.values())
     for mnemonic in rng.sample(mnemonics, len(mnemonics)):
@@ -85,8 +88,7 @@ def random_assembly(seed):
         "code": "\n".join(code),
         "start": {"w": "w", "rdx": "factor"},
         "result": "w0 w1 w2 w3 w4 top",
-        "compilers": ["gcc", "clang", "rustc"],
-        "c": "",
+        "compilers": ["gcc", "clang", "rustc"] if seed % 2 else [],
     }
     parameters = {"w": u64[5], "a": u64[2], "factor": u64}
     return assemble(X86.assembler, f"random_{seed}", parameters, table)
@@ -107,7 +109,7 @@ def instruction_units(immediates, with_random_assembly):
             parameters = {"source": of, "target": of}
             exports[f"{vector}_{of.element}"] = define("f", parameters, partial(moved, vector))
     sequences = [sequence(n) for sequence in X86.sequences.values() for n in (1, 3, 6, 8)]
-    for each in sequences + [random_assembly(seed) for seed in range(12 * with_random_assembly)]:
+    for each in sequences + [random_assembly(seed) for seed in range(20 * with_random_assembly)]:
         parameters = {p.name: p.type for p in each.parameters}
         exports[each.name] = define("f", parameters, Primitive(each))
     for of in (u32, u64):
