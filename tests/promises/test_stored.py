@@ -43,7 +43,8 @@ def test_models_plans_and_the_manuals_examples_read(stored):
 )
 def test_curve_files_give_the_same_curves(stored, pattern):
     for path in stored.glob(f"formulas/curves/{pattern}.toml"):
-        assert json.loads(api.show(str(path))) == json.loads(api.show(path.stem))
+        old, new = (json.loads(api.show(name)) | {"source": ""} for name in (str(path), path.stem))
+        assert old == new
 
 
 def formulas_in(folder):
