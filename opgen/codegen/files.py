@@ -8,6 +8,7 @@ from opgen.algebra.encoding import has_compression
 from opgen.backends import Printed
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
 from opgen.codegen.algorithms.shapes import edwards_length, is_edwards
+from opgen.codegen.evidence import Evidence
 from opgen.codegen.interface import Multiplication
 from opgen.codegen.manifest import Manifest
 from opgen.codegen.request import Request
@@ -41,6 +42,7 @@ def lay_out(
     printed: Printed,
     manifest: Manifest,
     multiplications: Sequence[Multiplication],
+    evidence: Evidence,
 ) -> dict[str, str]:
     curve, prefix = request.curve, request.name
     present = [m for m in multiplications if m.function in manifest.functions]
@@ -55,6 +57,7 @@ def lay_out(
         "parameters": list(_parameters(curve)),
         "multiplications": present,
         "lengths": constants_of(curve, manifest.functions),
+        "evidence": evidence,
         "printed": printed,
         "failures": list(Failure),
         "manifest": manifest,

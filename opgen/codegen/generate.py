@@ -1,8 +1,9 @@
-"""From a request to the text of its files. Nothing here reads a clock or writes a file."""
+"""From a request to the text of its files. Nothing here reads a clock, or writes but to the cache."""
 
 from collections.abc import Mapping
 
 from opgen.backends import Printed, print_c, print_rust
+from opgen.codegen.evidence import prove_kernels
 from opgen.codegen.files import constants_of, lay_out
 from opgen.codegen.interface import Interface, formula_names, selected
 from opgen.codegen.lowering.context import Context
@@ -19,7 +20,7 @@ from opgen.low import CpuPath, Unit, link
 def generate(request: Request) -> Output:
     request.refuse_unused_options()
     curve = request.curve
-    runtime = runtime_for(curve.field, FieldOptions(request.limb_bits))
+    runtime = runtime_for(curve.field, FieldOptions(request.limb_bits, request.inversion))
     weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
     cost_model = CostModel.parse(request.cost, curve.field.p, weights)
     selector = Selector(curve, cost_model, request.inputs, request.pinned)
@@ -40,6 +41,7 @@ def generate(request: Request) -> Output:
         path: link({name: export for name, export in interface.exports.items() if name in kept})
         for path, interface in interfaces.items()
     }
+    evidence = prove_kernels(units, {path: each.kernels for path, each in interfaces.items()})
     reserved = list(constants_of(curve, kept))
     is_c = request.lang == "c"
     printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
@@ -50,11 +52,11 @@ def generate(request: Request) -> Output:
         for name, chosen in formulas.items()
         if any(_is_in(units[path], interfaces[path], chosen) for path in units)
     )
-    files = lay_out(request, printed, manifest, first.multiplications)
+    files = lay_out(request, printed, manifest, first.multiplications, evidence)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
     check_output(curve, units, kernels, manifest.algorithms.values())
     return Output(
-        files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels
+        files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels, evidence
     )
 
 

@@ -19,6 +19,7 @@ from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.coordinates import is_affine, same_coordinates
 from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
+from opgen.kernels.interface import Kernels
 
 _FIELD_FUNCTIONS = (
     *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
@@ -59,6 +60,10 @@ class Interface:
         points = context.points()
         self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
         self._add_field()
+
+    @property
+    def kernels(self) -> list[Kernels]:
+        return [F for context in self.contexts for F in context.kernels]
 
     def _add_encodings(self) -> None:
         curve = self.context.curve

@@ -63,6 +63,9 @@ class CodeOptions(Generic[_Curve, _Input]):
     only: Annotated[tuple[str, ...], Flag("Keep only this function; may be repeated.", "NAME")] = ()
     # Callers may give the fields above by position, so new ones go below.
     _: KW_ONLY
+    inversion: Annotated[str, Flag("A chain is slower in GF(p), but proved.", "fastest|chain")] = (
+        "fastest"
+    )
     features: Annotated[
         tuple[str, ...],
         Flag(

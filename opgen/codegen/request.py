@@ -11,6 +11,7 @@ from typing import Any
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Options
 from opgen.codegen.algorithms.registry import algorithm_named, algorithms, default_algorithm
+from opgen.codegen.evidence import Evidence
 from opgen.codegen.features.feature import Feature
 from opgen.codegen.features.registry import chosen_features
 from opgen.codegen.manifest import Manifest
@@ -51,6 +52,10 @@ class Request(Options):
             raise InputError(f"opgen does not write `{self.lang}`", remedy)
         if self.limb_bits not in (32, 64):
             raise InputError(f"limbs cannot have {self.limb_bits} bits", "choose 32 or 64")
+        if self.inversion not in ("fastest", "chain"):
+            raise InputError(
+                f"there is no inversion `{self.inversion}`", "choose `fastest` or `chain`"
+            )
         is_identifier = re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", self.prefix)
         if self.prefix and (not is_identifier or len(self.prefix) > _LONGEST_PREFIX):
             remedy = f"use up to {_LONGEST_PREFIX} letters, digits and single inner underscores"
@@ -146,3 +151,4 @@ class Output:
     manifest: Manifest
     units: Mapping[CpuPath, Unit]  # what was printed, in the low-level form
     kernels: Mapping[CpuPath, Kernels]
+    evidence: Evidence

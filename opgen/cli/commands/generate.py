@@ -34,12 +34,16 @@ def command(
     ]
     if request.curve.notice:
         say(printable(f"note: {request.curve.notice}"), error=True)
+    for finding in output.evidence.undecided:
+        lines = [f"`{finding.name}` is only tested on the {finding.cpu_path} path"]
+        say(printable(f"warning: {'; '.join(lines + finding.explanation())}"), error=True)
     security = request.curve.security
     if as_json:
         formulas = [dict(zip(columns, row, strict=True)) for row in rows]
         say_json({"files": files, "formulas": formulas, "security": security.status})
         return
     say_table(columns, rows)
-    say(f"\nEach formula is proved. {security.reason}")
+    tested = f" but {', '.join(output.evidence.tested)}" if output.evidence.tested else ""
+    say(f"\nEach formula is proved, and each field kernel{tested}. {security.reason}")
     sizes = (f"{folder / name} ({ceil(len(x) / 1000)} KB)" for name, x in output.files.items())
     say(printable(f"Wrote {' and '.join(sizes)}."))

@@ -8,6 +8,7 @@ from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
 from opgen.kernels.family import FieldOptions
+from opgen.kernels.interface import Kernels
 from opgen.kernels.prime import load_prime, paths_for
 from opgen.kernels.prime.layout import layout_for
 from opgen.low import PORTABLE, Module
@@ -23,7 +24,10 @@ def load_residues(context: Context, options: Options) -> Module:
     n = context.curve.order
     layout = layout_for(n, options.limb_bits, terms=1)
     path = context.F.path if context.F.path in paths_for(layout) else PORTABLE
-    return load_prime(finite_field(n), layout, FieldOptions(), path, prefix="mod_n_")
+    settings = FieldOptions(options.limb_bits, options.inversion)
+    module = load_prime(finite_field(n), layout, settings, path, prefix="mod_n_")
+    context.kernels.append(Kernels.of(module, path=path))
+    return module
 
 
 def _build(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:

@@ -18,6 +18,7 @@ class Context:
 
     def __init__(self, selector: Selector, F: Kernels) -> None:
         self.selector, self.curve, self.F = selector, selector.curve, F
+        self.kernels = [F]  # with those of any other field that the code uses, to be proved
         self.functions = FormulaFunctions(selector, F)
         self.structs = self.functions.structs
         self._points: dict[Struct, Module] = {}

@@ -1,5 +1,6 @@
 """Wrong kernels are never proved, and their verdicts lead to the fault."""
 
+import re
 import shutil
 from pathlib import Path
 from random import Random
@@ -7,13 +8,16 @@ from random import Random
 import pytest
 
 from benchmarks.proofs import moduli, mutants
+from opgen import api
 from opgen.algebra.fields import finite_field
+from opgen.api.commands.generate import generate_into
 from opgen.kernels import prime
 from opgen.kernels.proofs.prover import Prover
 from opgen.kernels.runtime import runtime_for
 from opgen.library.curves import load_curve
 from opgen.low import PORTABLE, link
 from opgen.low.storage import from_stored, to_stored
+from opgen.progress import silent
 from tests.low.harness import Compiled
 
 SECOND_FOLD = "    return below_p(add_words(folded, word_product(layout.gap, excess), N + 1))"
@@ -111,3 +115,26 @@ def test_a_drawn_field_is_proved_and_no_wrong_mutant_of_it(seed):
     assert [x for x in Prover(F, search=0).all_kernels() if x.verdict != "proved"] == []
     trials = [mutants.trial(F, rng) for _ in range(3)]
     assert not [trial for trial in trials if trial.is_falsely_proved]
+
+
+def test_generate_refuses_a_wrong_kernel_and_writes_nothing(edit, tmp_path):
+    edit("mersenne.low", SECOND_FOLD, SHORT_FOLD)
+    order = api.Order("secp256k1", only=("fe_mul",))
+    with pytest.raises(api.CheckError, match=r"(?s)`fe_reduce` is wrong.*operands.*mersenne.low"):
+        generate_into(tmp_path / "out", order, silent)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_header_says_what_is_proved_whatever_the_cache_holds(tmp_path, monkeypatch):
+    def evidence(**options):
+        order = api.Order("secp256k1", only=("fe_inverse", "fe_mul", "scalar_mul"), **options)
+        header = " ".join(api.generate(order)["secp256k1.h"].replace("\n *", " ").split())
+        return re.search("Proved for (.*) Tested, (.*) Trusted: (.*?instructions)", header).groups()
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    proved, tested, trusted = evidence()
+    assert "fe_mul," in proved and "mod_n_mul," in proved and "fe_sqrt" not in proved
+    assert "fe_inverse" in tested and "fe_inverse" not in proved and "compiler" in trusted
+    assert list(tmp_path.glob("opgen/proofs/*")) and evidence() == (proved, tested, trusted)
+    proved, tested, _ = evidence(inversion="chain")
+    assert "fe_inverse" in proved and "fe_inverse" not in tested
