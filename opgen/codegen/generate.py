@@ -1,4 +1,4 @@
-"""From a request to the text of its files. Nothing here reads a clock, or writes but to the cache."""
+"""From a request to the text of its files. It reads no clock, and writes only to the cache."""
 
 from collections.abc import Mapping
 

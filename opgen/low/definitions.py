@@ -29,6 +29,7 @@ class Definition(Operator):
     names: dict[str, Any]
     prefix: str
     decorators: set[Decorator]
+    expansions: set[tuple[int, ...]] = field(default_factory=set)  # a macro's integer arguments
     _specialised: dict[object, Routine] = field(default_factory=dict)
 
     def _evaluate(self, node: ast.expr, known: dict[str, Any]) -> Any:
@@ -89,6 +90,7 @@ class Definition(Operator):
         return without_docstring(self.node)
 
     def _expand(self, given: dict[str, Any]) -> Any:
+        self.expansions.add(tuple(x for x in given.values() if isinstance(x, int)))
         with in_function_or_not() as emitter:
             location = emitter.location
             specialiser = self._specialiser({name: _passed(name, x) for name, x in given.items()})

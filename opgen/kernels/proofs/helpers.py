@@ -1,6 +1,6 @@
 """Guesses the contracts of the kernels' helpers, which have none. Each guess is then proved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -46,28 +46,6 @@ def frobenius_step(
             return contracts.frobenius(k), function
         conjugate = F.field.frobenius(conjugate)
     return None
-
-
-def frobenius_calls(F: Kernels, calls: Iterable[tree.Call]) -> Iterator[tuple[Contract, Function]]:
-    """Each distinct call of a helper on one element and constants, if it is such a step."""
-    distinct: dict[tuple[Function, tuple[Any, ...]], None] = {}
-    for call in calls:
-        helper = call.callee
-        if (
-            isinstance(helper, Function)
-            and takes_one_element(F, helper)
-            and not F.contract_of(helper)
-        ):
-            distinct[helper, tuple(_known(F, operand) for operand in call.operands)] = None
-    for helper, arguments in distinct:
-        if arguments.count(None) == 1 and (step := frobenius_step(F, helper, arguments)):
-            yield step
-
-
-def _known(F: Kernels, operand: tree.Expression) -> tree.Data | None:
-    if isinstance(operand, tree.Table) and operand.type is not F.Element:
-        return operand.data
-    return operand.value if isinstance(operand, tree.Literal) else None
 
 
 @lru_cache(maxsize=64)  # so that a prover knows it again

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from opgen.kernels import contracts
 from opgen.kernels.contracts import Contract
 from opgen.kernels.interface import Kernels
 from opgen.kernels.proofs import bits, extension, prime
 from opgen.kernels.proofs.cache import ProofCache
 from opgen.kernels.proofs.composition import Composition
 from opgen.kernels.proofs.concrete import counterexample
-from opgen.kernels.proofs.helpers import frobenius_calls
 from opgen.kernels.proofs.roots import prove_square_root
 from opgen.kernels.proofs.verdicts import Finding, Verdict
 from opgen.kernels.representations import BitRuns, Coefficients, Residue
 from opgen.low import tree
+from opgen.low.definitions import Definition
 from opgen.low.domain import Failed, Stuck
 from opgen.low.proofs.bits.digits import Summaries
 from opgen.low.tree import Function
@@ -44,16 +46,14 @@ class Prover:
             yield from map(_of_base, self._base._findings.values())
 
     def printed_kernels(self, functions: Sequence[Function]) -> Iterator[Finding]:
-        """Under their own names. Other code's calls of helpers are what is left of `frobenius`."""
+        """Those among the functions, under their own names, and each Frobenius map made of them."""
         for function in functions:
             yield from (replace(x, name=function.name) for x in self._kernels_in([function]))
-        kernels = [function for function in functions if self.F.contract_of(function)]
-        inside = {*kernels, *(callee for kernel in kernels for callee in _reached(kernel))}
-        calls = (
-            call for function in functions if function not in inside for call in _calls(function)
-        )
-        for contract, function in frobenius_calls(self.F, calls):
-            yield replace(self.finding(contract, function), name="fe_frobenius")
+        macro = self.F.frobenius
+        for (k,) in sorted(macro.expansions) if isinstance(macro, Definition) else ():
+            function = self.F.function(contract := contracts.frobenius(k))
+            if (parts := _reached(function)) and set(parts) <= set(functions):
+                yield replace(self.finding(contract, function), name="fe_frobenius")
 
     def _kernels_in(self, functions: Iterable[Function]) -> Iterator[Finding]:
         """Of those among the functions that have a contract."""
@@ -145,7 +145,8 @@ class Prover:
         self, found: Finding, contract: Contract, function: Function, witness: object = None
     ) -> Finding:
         budget = min(self._search, _TESTS) if found.verdict is Verdict.TESTED else self._search
-        first = [witness] if isinstance(witness, tuple) else []
+        fits = isinstance(witness, tuple) and len(witness) == len(contract.operands)
+        first: list[Any] = [witness] if fits else []
         if not (bad := counterexample(self.F, contract, function, budget, first)):
             return found
         reason = f"on this input, {bad.fault}"
