@@ -28,8 +28,13 @@
 // wiped.
 //
 // Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
-// cases that its comment lists. The field arithmetic, the point functions and the scalar
-// multiplications are tested, not proved.
+// cases that its comment lists.
+// Proved for every input, on each path, from the program that is printed here: fe_add,
+// fe_from_bytes, fe_is_zero, fe_mul, fe_mul_unreduced, fe_neg, fe_reduce, fe_select, fe_square,
+// fe_square_unreduced, fe_sub, fe_to_bytes.
+// Tested, not proved: fe_inverse, and the code above the field kernels, such as the point functions
+// and the scalar multiplications.
+// Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the instructions.
 //
 // Scalar multiplication:
 //     mul_bytes_vartime: atomic (Chuengsatiansup 2013, chapter 5)

@@ -32,8 +32,15 @@
  * is not wiped.
  *
  * Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
- * cases that its comment lists. The field arithmetic, the point functions and the scalar
- * multiplications are tested, not proved.
+ * cases that its comment lists.
+ * Proved for every input, on each path, from the program that is printed here: fe_add,
+ * fe_cube, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul, fe_mul_unreduced,
+ * fe_neg, fe_reduce, fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes,
+ * fe_unreduced_add, fe_unreduced_sub.
+ * Tested, not proved: the code above the field kernels, such as the point functions and the
+ * scalar multiplications.
+ * Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the
+ * instructions.
  *
  * Paths, of which the compiler's flags choose the first that they allow:
  *     avx2: -mavx2
