@@ -53,6 +53,7 @@ def lay_out(
         "licence": licence_text(request.header),
         "command": _one_line(request.command or request.command_line()),
         "curve": curve,
+        "wipe": request.wipe,
         "name": _one_line(curve.name),
         "parameters": list(_parameters(curve)),
         "multiplications": present,

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from opgen.backends import Printed, print_c, print_rust
+from opgen.backends import Printed, print_c, print_rust, with_wiping
+from opgen.codegen.associated import associated_items
 from opgen.codegen.evidence import prove_kernels
 from opgen.codegen.files import constants_of, lay_out
 from opgen.codegen.interface import Interface, formula_names, selected
@@ -37,10 +38,7 @@ def generate(request: Request) -> Output:
     for each in first.multiplications:
         if each.function in kept and each.built.appendix:  # that text calls the further exports
             kept |= each.built.exports.keys()
-    units = {
-        path: link({name: export for name, export in interface.exports.items() if name in kept})
-        for path, interface in interfaces.items()
-    }
+    units = {path: _link(request, interface, kept) for path, interface in interfaces.items()}
     evidence = prove_kernels(units, {path: each.kernels for path, each in interfaces.items()})
     reserved = list(constants_of(curve, kept))
     is_c = request.lang == "c"
@@ -58,6 +56,15 @@ def generate(request: Request) -> Output:
     return Output(
         files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels, evidence
     )
+
+
+def _link(request: Request, interface: Interface, kept: set[str]) -> Unit:
+    exports = {name: export for name, export in interface.exports.items() if name in kept}
+    associated = {}
+    if request.lang == "rust":
+        associated = associated_items(interface, request)
+    unit = link(exports, associated)
+    return with_wiping(unit) if request.wipe else unit
 
 
 def _is_in(unit: Unit, interface: Interface, chosen: Chosen) -> bool:

@@ -75,6 +75,7 @@ class CodeOptions(Generic[_Curve, _Input]):
     base_table: Annotated[
         int | None, Flag("The most memory for multiples of the generator.", "BYTES", least=1)
     ] = None
+    wipe: Annotated[bool, Flag("Clear secrets from the stack before returning.")] = False
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in options_of(CodeOptions)}

@@ -60,6 +60,9 @@ class Request(Options):
         if self.prefix and (not is_identifier or len(self.prefix) > _LONGEST_PREFIX):
             remedy = f"use up to {_LONGEST_PREFIX} letters, digits and single inner underscores"
             raise InputError(f"the prefix {self.prefix!r} is not an identifier", remedy)
+        if self.wipe and self.threads:
+            cause = "`--wipe` cannot clear what a worker thread is handed"
+            raise InputError(cause, "leave out `--wipe` or `--threads`")
         if self.curve.order == 2:
             raise InputError("the generator has order 2", "choose a subgroup of odd prime order")
         for algorithm in self.chosen_algorithms:

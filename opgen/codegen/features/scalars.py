@@ -30,9 +30,16 @@ def load_residues(context: Context, options: Options) -> Module:
     return module
 
 
+def scalars_of(context: Context, options: Options) -> Module:
+    def load(context: Context) -> Module:
+        N = load_residues(context, options)
+        return context.load(Path(__file__).with_suffix(".low"), prefix="residue_", N=N)
+
+    return context.shared(load, key=scalars_of)
+
+
 def _build(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:
-    N = load_residues(context, options)
-    module = context.load(Path(__file__).with_suffix(".low"), prefix="residue_", N=N)
+    module = scalars_of(context, options)
     return {f"scalar_{name}": getattr(module, name) for name in _FUNCTIONS}
 
 
