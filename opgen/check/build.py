@@ -18,7 +18,8 @@ from opgen.low.targets.target import Feature
 
 Command = list[str | Path]
 
-_REGISTER_MOVE = re.compile(rb"\bvmovq\s+%?xmm\d+, ?%?xmm")
+# Registers from 16 up have only AVX-512's encoding.
+_REGISTER_MOVE = re.compile(rb"\bvmovq\s+%?xmm(1[0-5]|\d), ?%?xmm(1[0-5]|\d)\b")
 
 
 def build(

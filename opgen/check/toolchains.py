@@ -133,7 +133,7 @@ def machine_of(toolchain: Toolchain) -> Machine:
         template = templates(TEMPLATES).get_template("probe.c.j2")
         source.write_text(template.render(targets=known_targets().values()), encoding="utf-8")
         if report := complaints([*toolchain.own_command, source, "-o", program]):
-            remedy = "give $CC and $CFLAGS a compiler and flags that link with a C library"
+            remedy = "$CC and $CFLAGS must link with a C library; a cross compiler needs --emulator"
             raise InputError(f"`{toolchain}` cannot build a program:\n{report}", remedy)
         byte_order, size, alignment, *names = _answer(toolchain, program)
     abi = Abi("little" if byte_order == "1" else "big", int(size), int(alignment))

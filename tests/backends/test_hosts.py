@@ -7,9 +7,11 @@ import pytest
 from opgen.backends.macros import may_be_macro
 from opgen.backends.names import Names
 from opgen.check.runner import Status, check
+from opgen.codegen.features.registry import FEATURES
 from opgen.codegen.request import Request
 from opgen.library import parse
 from opgen.library.curves import curve_names, load_curve
+from tests.codegen.algorithms.builds import applicable
 from tests.generated import STRICT, run, write
 from tests.tiny_curves import tiny_curve
 
@@ -40,7 +42,20 @@ def sample_of(quick, everything):
 @pytest.mark.parametrize("name", sample_of(("b163", "p256", "ss47"), curve_names()))
 def test_strict_warnings_find_nothing(name, require, tmp_path):
     require(*COMPILERS)
-    generated = write(Request(load_curve(name)), tmp_path)
+    compiles_cleanly(write(Request(load_curve(name)), tmp_path))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["k163", "b163", "edwards25519", "ss47", "t127-minus", "oef7"])
+def test_nor_in_the_other_algorithms_features_and_limbs(name, require, tmp_path):
+    require(*COMPILERS)
+    curve = load_curve(name)
+    features = tuple(key for key, feature in FEATURES.items() if not feature.unmet(curve))
+    options = {"algorithms": tuple(applicable(curve)), "features": features, "limb_bits": 32}
+    compiles_cleanly(write(Request(curve, **options), tmp_path))
+
+
+def compiles_cleanly(generated):
     for compiler, alignment in COMPILERS.items():
         flags = ["-std=c11", "-O2", "-fsyntax-only", *STRICT, *WARNINGS.split(), alignment]
         for path in generated.manifest.paths:

@@ -7,9 +7,11 @@ import pytest
 from opgen.check import points
 from opgen.check.points import stray_points
 from opgen.check.runner import Status, check
+from opgen.check.suites import exhaustive
 from opgen.codegen.request import Request
 from opgen.library.curves import load_curve
 from tests.check.edits import CURVE, edit, opening
+from tests.codegen.test_models import QUARTIC, model_of, small_curve
 from tests.generated import write
 from tests.tiny_curves import all_points, tiny_curve
 
@@ -54,3 +56,14 @@ def test_a_carry_that_is_lost_once_in_2_to_the_66_fails(require, tmp_path, monke
     edit(generated, second_fold, lost)
     result = next(check(generated))
     assert result.status is Status.FAILED and "`fe_mul` is wrong" in result.detail
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("model", ["twisted-edwards", "hessian", pytest.param(QUARTIC, id="own")])
+def test_other_models_pass_on_every_point(model, require, tmp_path, monkeypatch):
+    require("gcc")
+    monkeypatch.setenv("CC", "gcc -O1")
+    for module in (points, exhaustive):
+        monkeypatch.setattr(module, "TINY_FIELD", 1024)
+    (result,) = check(write(Request(small_curve(model_of(model)), limb_bits=32), tmp_path))
+    assert result.status is Status.PASSED and "every point" in result.detail, result.detail

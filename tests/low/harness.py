@@ -15,6 +15,7 @@ import pytest
 
 from opgen.backends import c_bodies, print_c, print_rust, rust_bodies
 from opgen.backends.emulation import Emulation
+from opgen.check.toolchains import missing_features
 from opgen.low import Array, Failure, Struct, Word, size
 from opgen.low.tree import Function, returns_directly
 from opgen.low.types import Vector, is_aggregate, part_types
@@ -107,9 +108,7 @@ def lint_rust(units, folder, paths=()):
 
 
 def require_cpu(path):
-    info = Path("/proc/cpuinfo")
-    flags = info.read_text().split() if info.exists() else []
-    if not all(feature.replace(".", "_") in flags for feature in path.rust_features):
+    if missing_features(path):
         pytest.skip(f"this CPU cannot run the {path.name} path")
 
 
