@@ -18,10 +18,15 @@ from opgen.ir.plan import Instruction, Operation, Plan, Table
 
 def format_plan(plan: Plan, home_of: Callable[[Definition], str | None]) -> str:
     """`home_of` names the `use` that brings a definition in; the others are printed in full."""
-    formulas = list(dict.fromkeys(f for operation in plan.operations for f in operation.formulas))
+    programs = {op.program.name: op.program for op in plan.operations if op.program}
+    own = (f for op in plan.operations for f in op.formulas if f.name not in programs)
+    formulas = list(dict.fromkeys([*programs.values(), *own]))
     printed = [port.space for formula in formulas for port in (*formula.inputs, *formula.outputs)]
-    placed = (system for _, system in plan.representation.points if system not in printed)
-    definitions: list[Definition] = [*placed] if formulas else [plan.model, *placed]
+    systems = [
+        plan.representation.coordinates(p) for p, _ in plan.representation.points if plan.model
+    ]
+    models = [plan.model] if plan.model and not formulas else []
+    definitions: list[Definition] = [*models, *(x for x in systems if x not in printed)]
     parts = [format_file(formulas, home_of).rstrip()] if formulas else []
     parts += dict.fromkeys(
         f"use {home}" if (home := home_of(definition)) else format_definition(definition)
@@ -58,7 +63,7 @@ def _plan(plan: Plan) -> Iterator[str]:
         yield f"cost {' '.join(plan.cost.replace(';', ',').split())}"
     if plan.patterns:
         yield f"pattern {', '.join(plan.patterns)}"
-    yield from (f"{point} in {system.name}" for point, system in stored.points)
+    yield from (f"{point} in {system.name}" for point, system in stored.points if system.model)
     yield from format_constants(stored.constants)
     yield from (f"assume {format_equation(condition)}" for condition in stored.conditions)
     for operation in plan.operations:

@@ -9,6 +9,7 @@ from opgen.dsl.blocks import Statement
 from opgen.dsl.directives import Directives
 from opgen.dsl.document import Document
 from opgen.dsl.expressions import Reader
+from opgen.dsl.plan_programs import as_candidate, read_call, value_lists
 from opgen.dsl.scope import Scope
 from opgen.dsl.syntax import Node, parse_block
 from opgen.dsl.tables import read_table
@@ -18,7 +19,7 @@ from opgen.ir.cost import CostModel
 from opgen.ir.expression import renamed
 from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates
-from opgen.ir.plan import SLOT_TYPES, Operation, Plan, Representation, Subtraction
+from opgen.ir.plan import SLOT_TYPES, Operation, Plan, Representation, Subtraction, ValueList
 
 MAX_OPERATIONS = 6
 MAX_PATTERNS = 4
@@ -107,20 +108,24 @@ def _read_operation(section: Node, names: list[str], find: FindFormulas) -> Oper
         if other.text not in names:
             remedy = suggest(other.text, names, f"choose from {', '.join(names)}")
             raise other.error(f"there is no operation `{other.text}`", remedy)
-    formulas = []
+    value = section.part("expressions")
+    program, lists = read_call(value, target, find) or (None, [])
+    formulas = [as_candidate(program, program, value)] if program else []
     for part in lines.all("formulas"):
         for formula in find(part):
-            if not formula.model:
-                raise part.error(f"`{formula.name}` is not a formula on points", "remove it")
-            formulas.append(formula)
+            if not formula.model and not program:
+                remedy = f"remove it, or let the operation call a program: `{target} = f({target})`"
+                raise part.error(f"`{formula.name}` is not a formula on points", remedy)
+            formulas.append(as_candidate(formula, program, part) if program else formula)
     return Operation(
         name,
         target,
-        _read_terms(section.part("expressions"), target),
+        tuple((name, 1) for name in lists) or _read_terms(value, target),
         _read_frequency(lines.one("runs", "runs 1/3")),
         tuple(dict.fromkeys([other.text for other in after] or names)),
         tuple(dict.fromkeys(formulas)),
         section.statement.location,
+        program,
     )
 
 
@@ -157,7 +162,9 @@ def _read_representation(
     lines: Directives, operations: Sequence[Operation], scope: Scope
 ) -> Representation:
     known = list(dict.fromkeys(point for operation in operations for point, _ in operation.terms))
-    points: dict[str, Coordinates] = {}
+    points = dict[str, Coordinates | ValueList](value_lists(operations))
+    if points and (lines.block.nodes("placement") or not all(op.program for op in operations)):
+        raise lines.header.error("this plan has both programs and points", "keep to one kind")
     for placement in lines.block.nodes("placement"):
         line, point = placement.statement, placement.part("POINTS").text
         name = placement.part("REFERENCE")

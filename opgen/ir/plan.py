@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property, reduce
+from typing import ClassVar
 
 from opgen.errors import Location
 from opgen.ir.cost import CostModel
-from opgen.ir.expression import Apply, Equation, Expression
-from opgen.ir.formula import Formula
+from opgen.ir.expression import Apply, Call, Equation, Expression
+from opgen.ir.formula import Formula, Space
 from opgen.ir.model import Constants, Coordinates, Model
 from opgen.ir.operations import Op
 
@@ -45,7 +46,10 @@ def is_register(operand: Expression) -> bool:
 
 @dataclass(frozen=True)
 class Operation:
-    """Replaces the point `target` by a sum of multiples of points, `runs` times per bit."""
+    """Replaces the point `target` by a sum of multiples of points, `runs` times per bit.
+
+    With a `program`, the points are lists of field values, and `terms` name those that it takes.
+    """
 
     name: str
     target: str
@@ -54,27 +58,47 @@ class Operation:
     after: tuple[str, ...]  # the operations that it may follow
     formulas: tuple[Formula, ...] = ()
     location: Location | None = field(default=None, compare=False)
+    program: Formula | None = None
 
     @property
     def value(self) -> Expression:
-        """The sum, as in `2*Q + P`."""
+        """The sum, as in `2*Q + P`, or the call."""
+        if self.program:
+            return Call(self.program.name, tuple(point for point, _ in self.terms))
         multiples = (point if n == 1 else Apply(Op.MUL, (n, point)) for point, n in self.terms)
         return reduce(lambda left, right: Apply(Op.ADD, (left, right)), multiples)
+
+
+@dataclass(frozen=True)
+class ValueList:
+    """What stands in for a point's coordinates in a plan of programs."""
+
+    variables: tuple[str, ...]
+    characteristic: int
+
+    model: ClassVar[None] = None
+    constants: ClassVar[Constants] = Constants()
+
+    @property
+    def name(self) -> str:
+        return f"({', '.join(self.variables)})"
 
 
 @dataclass(frozen=True)
 class Representation:
     """The coordinates of each point, and what is assumed of the curve and of fixed points."""
 
-    points: tuple[tuple[str, Coordinates], ...] = ()
+    points: tuple[tuple[str, Coordinates | ValueList], ...] = ()
     constants: Constants = field(default_factory=Constants)
     conditions: tuple[Equation, ...] = ()
 
     def coordinates(self, point: str) -> Coordinates:
-        return dict(self.points)[point]
+        system = dict(self.points)[point]
+        assert isinstance(system, Coordinates)
+        return system
 
     def variables(self, point: str) -> tuple[str, ...]:
-        return tuple(variable_name(name, point) for name in self.coordinates(point).variables)
+        return tuple(variable_name(name, point) for name in dict(self.points)[point].variables)
 
     @property
     def all_constants(self) -> Constants:
@@ -137,15 +161,17 @@ class Plan:
     location: Location | None = field(default=None, compare=False)
 
     @property
-    def model(self) -> Model:
+    def _space(self) -> Space | ValueList:
         spaces = [system for _, system in self.representation.points]
-        space = spaces[0] if spaces else self.operations[0].formulas[0].space
-        assert space.model
-        return space.model
+        return spaces[0] if spaces else self.operations[0].formulas[0].space
+
+    @property
+    def model(self) -> Model | None:
+        return self._space.model
 
     @cached_property
     def costs(self) -> CostModel:
-        return CostModel.parse(self.cost, self.model.characteristic, base="thesis")
+        return CostModel.parse(self.cost, self._space.characteristic, base="thesis")
 
     @property
     def moving_points(self) -> tuple[str, ...]:

@@ -4,16 +4,16 @@ It replays each table into a formula for the prover, and shares nothing with the
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from opgen.errors import CheckError, Location, UndecidedError
-from opgen.ir.expression import Equation, Expression, names_in, renamed
-from opgen.ir.formula import Formula, Port
+from opgen.ir.expression import Call, Equation, Expression, names_in, renamed
+from opgen.ir.formula import Formula, Port, Reference
 from opgen.ir.notation import format_expression
 from opgen.ir.operations import Op
-from opgen.ir.plan import SLOT_TYPES, Instruction, Plan, Subtraction, Table, is_register
-from opgen.ir.program import ProgramBuilder
+from opgen.ir.plan import SLOT_TYPES, Instruction, Operation, Plan, Subtraction, Table, is_register
+from opgen.ir.program import Program, ProgramBuilder
 from opgen.verify.prover import verify
 from opgen.verify.verdict import Status, Verdict
 
@@ -186,6 +186,8 @@ def _explain(plan: Plan, table: Table, verdict: Verdict) -> str:
     target, example = plan.operation(table.operation).target, verdict.counterexample
     if example is None:
         return verdict.reason
+    if not plan.model:
+        return f"the new {target} is wrong: `{example.statement}` fails in {example.field}"
     number = len(plan.representation.points) + 1
     statement = re.sub(
         rf"(?<=[^\W\d]){number}\b", f"_{target}", example.statement or verdict.reason
@@ -205,14 +207,15 @@ def as_formula(
 ) -> Formula:
     """The table as a formula that claims its operation, and what else it leaves (or `extras`)."""
     stored, operation = plan.representation, plan.operation(table.operation)
-    ports = {point: Port(f"P{n}", system) for n, (point, system) in enumerate(stored.points, 1)}
-    result = Port(f"P{len(ports) + 1}", stored.coordinates(operation.target))
-    before = _port_names(plan, ports)
-    after = _port_names(plan, ports | {operation.target: result})
-    extras = _extra_leaves(plan, table) if extras is None else extras
-    builder = ProgramBuilder(
-        [x for port in ports.values() for x in port.variables], stored.all_constants.names
+    claim = _program_claim(plan, operation) if operation.program else _point_claim(plan, operation)
+    variables = [name for point, _ in stored.points for name in stored.variables(point)]
+    before = {name: name for name in stored.all_constants.names}
+    before |= zip(variables, claim.program.inputs, strict=True)
+    after = before | dict(
+        zip(stored.variables(operation.target), claim.program.outputs, strict=True)
     )
+    extras = _extra_leaves(plan, table) if extras is None else extras
+    builder = ProgramBuilder(claim.program.inputs, stored.all_constants.names)
     # Registers are renamed, so that none is taken for a variable such as T1.
     names = before | {
         r: f"held_{r}" for r in (*dict(table.loads), *(i.target for i in table.instructions))
@@ -226,23 +229,53 @@ def as_formula(
         if value in stored.variables(operation.target):
             builder.assign(after[str(value)], names[register])
     held = tuple(names[register] for register, _ in extras)
-    return Formula(
-        name=table.operation,
-        space=result.space,
-        inputs=tuple(ports.values()),
-        outputs=(result,),
-        claims=(Equation(result.name, renamed(operation.value, lambda p: ports[p].name)),),
-        program=builder.finish((*result.variables, *held)),
-        scalar_outputs=held,
-        own_constants=stored.constants,
+    left = (Equation(names[r], renamed(x, after.__getitem__)) for r, x in extras)
+    return replace(
+        claim,
+        program=builder.finish((*claim.program.outputs, *held)),
+        scalar_outputs=claim.scalar_outputs + held,
+        own_constants=stored.constants + claim.own_constants,
         conditions=tuple(condition.renamed(before.__getitem__) for condition in stored.conditions),
-        guarantees=tuple(Equation(names[r], renamed(x, after.__getitem__)) for r, x in extras),
+        guarantees=(*claim.guarantees, *left),
         location=table.location,
     )
 
 
-def _port_names(plan: Plan, ports: Mapping[str, Port]) -> dict[str, str]:
-    names = {name: name for name in plan.representation.all_constants.names}
-    for point, port in ports.items():
-        names |= dict(zip(plan.representation.variables(point), port.variables, strict=True))
-    return names
+def _point_claim(plan: Plan, operation: Operation) -> Formula:
+    """The operation on all of the plan's points, with no steps yet."""
+    stored = plan.representation
+    ports = {p: Port(f"P{n}", stored.coordinates(p)) for n, (p, _) in enumerate(stored.points, 1)}
+    result = Port(f"P{len(ports) + 1}", stored.coordinates(operation.target))
+    inputs = tuple(name for port in ports.values() for name in port.variables)
+    return Formula(
+        name=operation.name,
+        space=result.space,
+        inputs=tuple(ports.values()),
+        outputs=(result,),
+        claims=(Equation(result.name, renamed(operation.value, lambda p: ports[p].name)),),
+        program=Program(inputs, (), (), result.variables),
+    )
+
+
+def _program_claim(plan: Plan, operation: Operation) -> Formula:
+    stored, called = plan.representation, operation.program
+    assert called and called.shape
+    inputs = tuple(name for point, _ in stored.points for name in stored.variables(point))
+    taken = tuple(name for point, _ in operation.terms for name in stored.variables(point))
+    outputs = tuple(f"new_{name}" for name in stored.variables(operation.target))
+    shape = renamed(
+        called.shape, dict(zip(called.scalar_outputs, outputs, strict=True)).__getitem__
+    )
+    return Formula(
+        name=operation.name,
+        space=called.space,
+        inputs=(),
+        outputs=(),
+        claims=(),
+        program=Program(inputs, (), (), outputs),
+        scalars=inputs,
+        scalar_outputs=outputs,
+        own_constants=called.own_constants,
+        guarantees=(Equation(shape, Call(called.name, taken)),),
+        references=(Reference(called.name, called.program, called.shape),),
+    )

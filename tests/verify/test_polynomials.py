@@ -1,10 +1,14 @@
 """The prover's arithmetic against SymPy's."""
 
+from random import Random
+
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import GF, ZZ, ring
 
+from opgen.verify.groebner import Ideal
 from opgen.verify.polynomials import Polynomials, Undecided, exponents, monomial
 
 terms = st.dictionaries(st.tuples(*[st.integers(0, 4)] * 3), st.integers(-9, 9), max_size=5)
@@ -47,3 +51,29 @@ def test_an_exponent_never_spills_into_its_neighbour():
     for p in (0, 2, 3):
         with pytest.raises(Undecided):
             Polynomials(p, 10**7).power(big, 3)
+
+
+@pytest.mark.parametrize("p", [0, 2, 3])
+def test_ideal_membership_agrees_with_sympy(p):
+    rng, symbols, outcomes = Random(p), sympy.symbols("x y z"), set()
+    arithmetic, options = Polynomials(p, 10**7), {"modulus": p} if p else {"domain": "QQ"}
+
+    def drawn():
+        terms = (sum(monomial(u, rng.randrange(2)) for u in range(3)) for _ in range(3))
+        return {term: rng.randrange(1, p or 5) for term in terms}
+
+    def symbolic(f):
+        return sum(c * sympy.prod(symbols[u] ** n for u, n in exponents(t)) for t, c in f.items())
+
+    for _ in range(10):
+        f, g, ideal = drawn(), drawn(), Ideal(arithmetic, 3, {1, 2})
+        ideal.add(f)
+        ideal.add(g)
+        basis = sympy.groebner([symbolic(f), symbolic(g)], *symbols, **options)
+        member = arithmetic.combine(
+            1, arithmetic.multiply(f, drawn()), 1, arithmetic.multiply(g, drawn())
+        )
+        for h in (member, drawn()):
+            outcomes.add(expected := basis.contains(symbolic(h)))
+            assert (ideal.multiplier_for(h) is not None) == expected
+    assert outcomes == {True, False}

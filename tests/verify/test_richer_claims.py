@@ -6,9 +6,11 @@ import pytest
 
 from opgen import api
 from opgen.algebra.instances import Sampler
+from opgen.api.commands.cost import cost_inputs
 from opgen.errors import InputError
 from opgen.ir.cost import cost_of
 from opgen.library import format_op, library, parse
+from opgen.progress import silent
 from opgen.verify import Status, verify
 
 
@@ -162,3 +164,11 @@ def test_reported_files(reference, name):
 def test_mistakes_are_named(text, message):
     with pytest.raises(InputError, match=message):
         last("use " + text.replace("; ", "\n") + "\nu = 1" * ("formula" in text))
+
+
+def test_cost_counts_in_every_field():
+    ((_, entry),) = cost_inputs(["fp12/mul"], "", False, silent)
+    assert {field: x["counts"]["M"] for field, x in entry["over"].items()} == {
+        "fp2": 18,
+        "ground": 54,
+    }

@@ -1,11 +1,13 @@
 """`opgen cost`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from opgen.errors import InputError
+from opgen.errors import InputError, OpgenError
 from opgen.ir.cost import Cost as Cost
 from opgen.ir.cost import CostModel, cost_as_written, cost_of
 from opgen.ir.formula import Formula
+from opgen.ir.model import Kind
 from opgen.library.inputs import read_inputs
 from opgen.progress import Progress
 
@@ -29,7 +31,24 @@ def cost_inputs(
             counts = cost(found.content, as_written=as_written)
             constants |= dict.fromkeys(found.content.constants.names)
             model = CostModel.parse(weights, found.content.characteristic, constants=None)
-            price = model.price(counts)
-            entry |= {"cost": str(counts), "counts": counts.as_dict(), "price": price}
+            entry |= _priced(counts, model)
+            if lower := {} if as_written else _counts_below(found.content):
+                entry["over"] = {field: _priced(each, model) for field, each in lower.items()}
         yield found.label, entry
     CostModel.parse(weights, constants=constants)  # a name that no formula has is a typo
+
+
+def _priced(counts: Cost, model: CostModel) -> dict[str, object]:
+    return {"cost": str(counts), "counts": counts.as_dict(), "price": model.price(counts)}
+
+
+def _counts_below(formula: Formula) -> dict[str, Cost]:
+    """In the lower fields of a nested tower, as far down as proved formulas lead."""
+    counts: dict[str, Cost] = {}
+    if formula.space.kind is Kind.TOWER and formula.tower.base:
+        from opgen.api.commands.towers import descents  # only this needs the prover
+
+        with suppress(OpgenError):
+            for field, lower in descents(formula):
+                counts[field] = cost_of(lower)
+    return counts

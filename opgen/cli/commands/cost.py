@@ -1,6 +1,6 @@
 """`opgen cost`."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -29,10 +29,12 @@ def command(
             results.append(entry)
             if "error" in entry:
                 say(printable(str(entry["error"])), error=True)
-            else:
-                rows.append((label, str(entry["cost"]), f"{entry['price']:g}M"))
+                continue
+            lower = cast("dict[str, dict[str, object]]", entry.get("over", {}))
+            levels = {label: entry} | {f"{label} over {field}": x for field, x in lower.items()}
+            rows += [(name, str(x["cost"]), f"{x['price']:g}M") for name, x in levels.items()]
     if as_json:
         say_json({"results": results})
     elif rows:
         say_table(("formula", "operations", "price"), rows)
-    raise typer.Exit(2 if len(rows) < len(results) else 0)
+    raise typer.Exit(2 if any("error" in entry for entry in results) else 0)

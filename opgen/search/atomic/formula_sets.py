@@ -10,7 +10,7 @@ from opgen.errors import InputError
 from opgen.ir.claim import Term, combination, signature
 from opgen.ir.formula import Formula
 from opgen.ir.model import Coordinates
-from opgen.ir.plan import Operation, Plan, Representation, variable_name
+from opgen.ir.plan import Operation, Plan, Representation, ValueList, variable_name
 
 MAX_FORMULA_SETS = 4096
 
@@ -22,21 +22,16 @@ class Implementation:
     operation: Operation
     formula: Formula
     points: tuple[str, ...]
+    systems: tuple[Coordinates | ValueList, ...]
 
     @property
     def names(self) -> dict[str, str]:
         """The plan's name for each of the formula's input variables."""
-        return {
-            own: variable_name(variable, point)
-            for point, system, port in zip(
-                self.points, self.systems, self.formula.inputs, strict=True
-            )
-            for own, variable in zip(port.variables, system.variables, strict=True)
-        }
-
-    @property
-    def systems(self) -> list[Coordinates]:
-        return [port.coordinates for port in self.formula.inputs]
+        points = zip(self.points, self.systems, strict=True)
+        names = (
+            variable_name(name, point) for point, system in points for name in system.variables
+        )
+        return dict(zip(self.formula.program.inputs, names, strict=True))
 
 
 @dataclass(frozen=True)
@@ -69,8 +64,13 @@ def _implementations(operation: Operation, plan: Plan) -> Iterator[Implementatio
         cause = f"`{operation.name}` has no formula"
         raise InputError(cause, "add `formulas NAME, ...`", operation.location)
     for formula in operation.formulas:
+        if operation.program:
+            names, lists = tuple(dict(operation.terms)), dict(plan.representation.points)
+            yield Implementation(operation, formula, names, tuple(lists[name] for name in names))
+            continue
+        systems = tuple(port.coordinates for port in formula.inputs) if formula.model else ()
         orders = [
-            Implementation(operation, formula, points)
+            Implementation(operation, formula, points, systems)
             for points in permutations(dict(operation.terms))
             if _computes(formula, points, operation)
         ]
@@ -137,8 +137,10 @@ def _representation(implementations: Sequence[Implementation], plan: Plan) -> Re
     return Representation(tuple(points.items()), constants, tuple(dict.fromkeys(conditions)))
 
 
-def _extends(stored: Coordinates, read: Coordinates) -> bool:
+def _extends(stored: Coordinates | ValueList, read: Coordinates | ValueList) -> bool:
     """Modified Jacobian coordinates can be read as Jacobian ones."""
+    if isinstance(stored, ValueList) or isinstance(read, ValueList):
+        return False
     return {*stored.variables, *stored.relations} >= {*read.variables, *read.relations}
 
 

@@ -12,6 +12,7 @@ from opgen.errors import InputError
 from opgen.ir.expression import Apply, Expression, value_of
 from opgen.ir.operations import Op
 from opgen.ir.plan import Plan, Subtraction, variable_name
+from opgen.ir.scaling import output_scalings
 from opgen.search.atomic.formula_sets import Implementation
 from opgen.search.atomic.values import Pool
 
@@ -162,6 +163,9 @@ def _output_choices(
     implementation: Implementation, instance: Instance, outputs: Sequence[Element]
 ) -> Iterator[dict[str, Element]]:
     """The changes of sign that leave the point as it is, such as (X, -Y, -Z) for Jacobian."""
+    if implementation.operation.program:
+        yield from _ratio_choices(implementation, outputs)
+        return
     system, sampler = implementation.formula.outputs[0].coordinates, instance.sampler
     point, group = sampler.group.neutral, sampler.group
     for name, port in zip(implementation.points, implementation.formula.inputs, strict=True):
@@ -177,6 +181,24 @@ def _output_choices(
         ):
             target = implementation.operation.target
             yield {variable_name(name, target): value for name, value in variables.items()}
+
+
+def _ratio_choices(
+    implementation: Implementation, outputs: Sequence[Element]
+) -> Iterator[dict[str, Element]]:
+    """A program's outputs, with each ratio among them scaled by 1 or -1."""
+    formula, target = implementation.formula, implementation.operation.target
+    system = implementation.systems[implementation.points.index(target)]
+    names, scalings = (
+        [variable_name(name, target) for name in system.variables],
+        output_scalings(formula),
+    )
+    one = outputs[0].field.one
+    for signs in product(dict.fromkeys([one, -one]), repeat=len(scalings)):
+        values = dict(zip(formula.scalar_outputs, outputs, strict=True))
+        for sign, scaling in zip(signs, scalings, strict=True):
+            values |= {name: values[name] * sign**weight for name, weight in scaling.items()}
+        yield dict(zip(names, values.values(), strict=True))
 
 
 def with_ahead(graph: Graph, later: Graph, steps: int) -> Graph:

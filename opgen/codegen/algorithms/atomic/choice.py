@@ -83,6 +83,9 @@ def _in_model_of(plan: Plan, curve: Curve) -> Curve:
 def _on_curve(plan: Plan, curve: Curve) -> Plan:
     """Without the formulas whose assumptions the curve does not meet."""
     curve = _in_model_of(plan, curve)
+    if plan.model is None:
+        cause = f"`{plan.name}` packs programs, and a scalar multiplication needs points"
+        raise InputError(cause, "give a plan whose operations are sums of points", plan.location)
     if plan.model != curve.model:
         cause = f"`{plan.name}` is for `{plan.model.name}` curves, and {curve.name} is not one"
         raise InputError(cause, f"give a plan on `{curve.model.name}`, or leave `--plan` out")
