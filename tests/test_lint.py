@@ -22,7 +22,7 @@ MEMBERS = [
     ("codegen/algorithms/atomic/machine.low", "F.square(a)", "F.sqare(a)"),
     ("codegen/algorithms/ladder/ladder_in_lanes.low", "F.lanes.swap_if", "F.lanes.inverse"),
     ("codegen/lowering/encoding.low", "F.field.basis_traces", "F.field.basis_trace"),
-    ("codegen/lowering/subgroup.low", "G.coincide(", "G.coincides("),
+    ("codegen/lowering/subgroup/chains.low", "G.coincide(", "G.coincides("),
     ("codegen/algorithms/recoding/tau_digits.low", "H.fits(z.u", "H.lookup(z.u"),
     ("codegen/algorithms/windows/glv.low", "{EIGENVALUE:#x}", "{EIGENVALEU:#x}"),
     ("kernels/extension/ring.low", "K.halve(x)", "K.half(x)"),

@@ -4,15 +4,15 @@ import pytest
 
 from opgen import api
 from opgen.codegen.algorithms.windows import glv
-from opgen.codegen.lowering import subgroup
 from opgen.codegen.lowering.points import PointFormulas
+from opgen.codegen.lowering.subgroup import chains
 from opgen.codegen.self_check import WrongOutput
 from tests.tiny_curves import tiny_curve, write_curve
 
 FAULTS = {
     "mul": ((199, 1, 1), {"a4": 0}, glv, "short_basis", lambda n, _: ((9, 2), (-2, 23))),
     "point_add": ((251, 1, 1), {}, PointFormulas, "handles", lambda *_: True),
-    "decode": ((101, 1, 3), {}, subgroup, "_test_for", lambda _: "is_a_triple"),
+    "decode": ((101, 1, 3), {}, chains, "_non_adjacent_form", lambda n: [1, 0, 0, 1]),
 }
 
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from opgen.codegen.algorithms.registry import algorithms, default_algorithm
-from opgen.codegen.algorithms.windows.glv import short_basis
+from opgen.codegen.selection.automorphisms import short_basis
 from opgen.library.curves import load_curve
 from tests.codegen.algorithms.builds import QUICK, running, written
 from tests.codegen.algorithms.test_papers_algorithms import (
