@@ -13,6 +13,7 @@ from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
 from opgen.backends.rust_traits import print_traits
 from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
 from opgen.low.linker import Definition
+from opgen.low.targets.instructions import Instruction
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
 from opgen.low.types import is_aggregate, part_types
 
@@ -166,7 +167,8 @@ class _UnitPrinter:
         for parameter in intrinsic.parameters:
             borrow = "&mut " if intrinsic.stores and not parameters else "&"
             if parameter.type is tree.IMMEDIATE:
-                generics.append(f"const {parameter.name}: i32")
+                assert isinstance(intrinsic, Instruction)
+                generics.append(f"const {parameter.name}: {intrinsic.rust_immediate}")
             elif parameter.type is tree.WORD_ARRAY:
                 generics.append("T")
                 parameters.append(f"{parameter.name}: {borrow}[T]")

@@ -30,6 +30,7 @@ class Instruction(Intrinsic):
     spelling: str
     bodies: Mapping[str, str]
     pointee: str  # the C type to which the address of a load or store points
+    rust_immediate: str  # the type of its immediate there
     timing: Timing | None
 
 

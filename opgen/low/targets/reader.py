@@ -124,10 +124,11 @@ class _Reader:
             meaning,
             table.get("doc", ""),
             stores=not results,
-            features=frozenset([feature]),
+            features=frozenset([feature, *table.get("needs", ())]),
             spelling=spelling,
             bodies=table.get("bodies", {}),
             pointee=table.get("pointee", ""),
+            rust_immediate=table.get("rust_immediate", "i32"),
             timing=self._timing(table),
         )
         if "operator" in table:

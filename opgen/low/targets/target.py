@@ -18,6 +18,7 @@ class Feature:
     detection: str  # a C expression, true if the CPU has it
     implies: tuple[str, ...] = ()
     valgrind: bool = True  # whether Valgrind can run its instructions
+    rust_version: str = ""  # the first that has it, if that is newer than generated code needs
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,10 +1,12 @@
 """Each meaning gives what the CPU gives: in the evaluator, and printed as portable code."""
 
+import re
 from functools import cache, partial
 from random import Random
 
 import pytest
 
+from opgen.check.toolchains import missing_features
 from opgen.errors import InputError
 from opgen.low import (
     PORTABLE,
@@ -26,14 +28,14 @@ from opgen.low.targets import known_targets
 from opgen.low.targets.assembly import assemble
 from opgen.low.tree import IMMEDIATE
 from opgen.low.types import part_types
-from tests.low.harness import TOOLCHAINS, Compiled
+from tests.low.harness import TOOLCHAINS, Compiled, run, write_c, write_rust
 
 X86 = known_targets()["x86_64"]
 EVERYTHING = X86.path("everything", *X86.features)
 EDGES = (0, 1, 8, 15, 16, 17, 31, 32, 63, 64, 0x4E, 0x83, 0xB9, 255)
 MEMORY = {
     vector: [X86.instruction(f"{stem}_{verb}u_si{vector.bits}") for verb in ("load", "store")]
-    for vector, stem in zip(X86.vectors.values(), ("_mm", "_mm256"), strict=True)
+    for vector, stem in zip(X86.vectors.values(), ("_mm", "_mm256", "_mm512"), strict=True)
 }
 
 
@@ -48,17 +50,25 @@ def drawn(of, rng):
 
 def applied(instruction, immediates, *arguments):
     """The words of the instruction's result, for each immediate."""
-    (vector,) = instruction.results
     types = [p.type for p in instruction.parameters if p.type is not IMMEDIATE]
     operands = [
         let("", MEMORY[of][0](x, 0)) if of in MEMORY else x
         for of, x in zip(types, arguments, strict=True)
     ]
+    (vector,) = instruction.results
+    if vector not in MEMORY:
+        return Primitive(instruction)(*operands)
     words = let("words", u64[vector.lanes.length * len(immediates)]())
     for i, immediate in enumerate(immediates):
         result = Primitive(instruction)(*operands, *immediate)
         MEMORY[vector][1](words, i * vector.lanes.length, result)
     return words
+
+
+def parts(instruction):
+    types = [*instruction.results, *(p.type for p in instruction.parameters)]
+    widths = [of.bits for of in types if of in MEMORY]
+    return max(widths) // min(widths)
 
 
 def moved(vector, source, target):
@@ -100,12 +110,12 @@ def instruction_units(immediates, with_random_assembly):
     for each in X86.instructions.values():
         if not each.pointee:
             kept = [p for p in each.parameters if p.type is not IMMEDIATE]
-            values = (0, 1) if "extract" in each.name else immediates
+            values = range(parts(each)) if re.search("extract|insert", each.name) else immediates
             choices = [(x,) for x in values] if len(kept) < len(each.parameters) else [()]
             parameters = {p.name: getattr(p.type, "lanes", p.type) for p in kept}
             exports[each.name] = define("f", parameters, partial(applied, each, choices))
     for vector in MEMORY:
-        for of in (u8[40], u32[12], u64[8]):
+        for of in (u8[72], u32[20], u64[12]):
             parameters = {"source": of, "target": of}
             exports[f"{vector}_{of.element}"] = define("f", parameters, partial(moved, vector))
     sequences = [sequence(n) for sequence in X86.sequences.values() for n in (1, 3, 6, 8)]
@@ -158,12 +168,27 @@ def zeros(types, *_):
 def test_every_meaning_is_what_the_cpu_does(require, tmp_path, toolchain, lacking, immediates):
     require(TOOLCHAINS[toolchain][0])
     units = with_stand_ins(instruction_units(immediates, not lacking))
+    lacking = (*lacking, *missing_features(EVERYTHING))
     rng, evaluator = Random(toolchain), Evaluator()
     with Compiled(units, EVERYTHING, toolchain, tmp_path, lacking=lacking) as program:
         for name, function in program.functions.items():
-            for _ in range(4 if "clmul" in name else 16):
+            for _ in range(4 if re.search("clmul|512", name) else 16):
                 arguments = [drawn(parameter.type, rng) for parameter in function.parameters]
                 assert program.call(name, *arguments) == evaluator.call(function, *arguments), name
+
+
+@pytest.mark.parametrize("toolchain", ["clang", "g++", "rust"])
+def test_every_instruction_is_spelt_and_typed_as_compilers_have_it(require, tmp_path, toolchain):
+    """Also on a CPU that cannot run it."""
+    require(TOOLCHAINS[toolchain][0])
+    units = with_stand_ins(instruction_units((1,), False))
+    if toolchain == "rust":
+        write_rust(units, tmp_path)
+        flags = [*EVERYTHING.rust_flags, "--crate-type=lib", "--emit=metadata", "unit.rs"]
+    else:
+        write_c(units, tmp_path)
+        flags = [*EVERYTHING.c_flags, "-fsyntax-only", "unit.c"]
+    run(*TOOLCHAINS[toolchain], *flags, cwd=tmp_path)
 
 
 @pytest.mark.parametrize(
