@@ -62,7 +62,7 @@ def compiled(request, folder, toolchain="quick", path=-1):
 
 def passes_suites(code, reference=None):
     """The tests of `opgen check`, which must reach every function."""
-    trial = run_suites(code, reference or Reference(code.manifest.curve))
+    trial = run_suites(code, reference or Reference(code.manifest.subject))
     assert trial.samples.keys() == code.manifest.functions.keys()
 
 

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import Curve
 from opgen.backends import print_c, print_rust
 from opgen.bench.measure import SECONDS
@@ -21,7 +22,9 @@ _USUAL_ROUNDS = 128
 _LENGTH = {"c": "\n#define loops_{} {}\n", "rust": "\npub const {}: usize = {};\n"}
 
 
-def calibrate(curve: Curve, language: str, seconds: float = SECONDS) -> dict[str, float]:
+def calibrate(
+    curve: Curve | BareField, language: str, seconds: float = SECONDS
+) -> dict[str, float]:
     """The time of each kind of operation in the curve's field, in products."""
     rng = Random(0)
     operands = [curve.field.random(rng) for _ in range(2)]
@@ -70,7 +73,7 @@ def _loops(F: Kernels) -> Unit:
     return link({"fe_from_bytes": F.from_bytes, **exports})
 
 
-def _write_loops(curve: Curve, language: str, folder: Path) -> Generated:
+def _write_loops(curve: Curve | BareField, language: str, folder: Path) -> Generated:
     runtime = runtime_for(curve.field)
     kernels = {path: runtime.kernels(path) for path in runtime.paths}
     units = {path: _loops(F) for path, F in kernels.items()}

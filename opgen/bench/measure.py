@@ -82,7 +82,7 @@ def bench(
         timer = Meter(with_workers(code, Path(folder)), path, toolchain, Path(folder))
         meters = _Instruments(timer, OperationCounter(output) if output else None, seconds)
         results = [*meters.multiplications(), *(meters.others() if everything else ())]
-        setting = (manifest.curve.name, manifest.language, timer.path, str(toolchain))
+        setting = (manifest.subject.name, manifest.language, timer.path, str(toolchain))
     is_exact = output is not None and is_same_code(code, output)
     return Benchmark(*setting, results, is_exact)
 
@@ -109,7 +109,7 @@ class _Instruments:
 
     def multiplications(self) -> Iterator[Measurement]:
         manifest, products = self.timer.manifest, None
-        samples = scalar_samples(manifest.curve)
+        samples = scalar_samples(manifest.curve) if manifest.algorithms else []
         for algorithm, function in manifest.algorithms.items():
             if function not in manifest.functions:
                 continue
@@ -127,11 +127,9 @@ class _Instruments:
 
     def others(self) -> Iterator[Measurement]:
         manifest = self.timer.manifest
-        point = encode_point(manifest.curve, manifest.curve.generator)
         for name in (*_PAIRINGS, *manifest.formulas, *_FIELD_FUNCTIONS):
             if name in manifest.functions:
-                given = (point, point) if name in _PAIRINGS else _random_arguments(manifest, name)
-                yield self._measure(name, [given], self.seconds / 10)
+                yield self._measure(name, [_arguments(manifest, name)], self.seconds / 10)
 
     def _measure(self, function: str, samples: Samples, seconds: float) -> Measurement:
         timed = self.timer.read(function, samples, seconds)
@@ -160,13 +158,15 @@ class _Instruments:
         return split.seconds + max(high.seconds, low.seconds) + join.seconds
 
 
-def _random_arguments(manifest: Manifest, name: str) -> Sequence[Any]:
+def _arguments(manifest: Manifest, name: str) -> Sequence[Any]:
     """Random field elements throughout. A formula takes as long on them as on a point."""
+    if name in _PAIRINGS:
+        return [encode_point(manifest.curve, manifest.curve.generator)] * 2
     rng = Random(0)
 
     def value(of: TypeName) -> Any:
         if of == manifest.element:
-            return manifest.curve.field.random(rng)
+            return manifest.subject.field.random(rng)
         if not isinstance(of, str):
             return [value(of[0]) for _ in range(of[1])]
         return list(map(value, manifest.structs[of])) if of in manifest.structs else 0

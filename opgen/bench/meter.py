@@ -40,7 +40,7 @@ class Meter:
             code, path, toolchain, folder, caller=Path(__file__).with_suffix(".c")
         )
         self._layouts = Layouts(
-            self.manifest, self._store, lambda _: self.manifest.curve.field.zero, abi
+            self.manifest, self._store, lambda _: self.manifest.subject.field.zero, abi
         )
 
     def read(self, name: str, samples: Samples, seconds: float = 0) -> Reading:

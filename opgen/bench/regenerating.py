@@ -8,7 +8,7 @@ from typing import Any
 from opgen.check.outputs import Generated
 from opgen.codegen.generate import generate
 from opgen.codegen.options import CodeOptions
-from opgen.codegen.request import Output, Request
+from opgen.codegen.request import FieldRequest, Output, Request
 from opgen.errors import OpgenError
 from opgen.files import read_text
 from opgen.flags import options_of
@@ -23,7 +23,7 @@ def regenerate(code: Generated) -> Output | None:
     """The manifest has the curve and the user's formulas, and the header has the other options."""
     manifest = code.manifest
     known: dict[str, Any] = {
-        "curve": manifest.curve,
+        "curve": manifest.subject,
         "lang": manifest.language,
         "prefix": manifest.prefix,
     }
@@ -31,11 +31,12 @@ def regenerate(code: Generated) -> Output | None:
     texts = [
         text for name, (text, _) in manifest.formulas.items() if not name.startswith("formula_")
     ]
+    kind = Request if manifest.algorithms else FieldRequest
     try:
         settings = _recorded_settings(code)
         inputs = [parse(text).formulas()[-1] for text in texts]
         known["inputs"] = tuple(inputs or load_formulas(settings.get("inputs", ())))
-        return generate(Request(**settings | known))
+        return generate(kind(**settings | known))
     except (OpgenError, ValueError):
         return None
 

@@ -129,7 +129,7 @@ class _Build:
             .get_template(f"{name}.j2")
             .render(
                 m=manifest,
-                lengths=constants_of(manifest.curve),
+                lengths=constants_of(manifest.subject),
                 path_macro=path_macro,
                 rust_attributes=rust_attributes,
             )

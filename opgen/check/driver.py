@@ -176,7 +176,7 @@ class Driver:
         return reply.results[0]
 
     def _fetch(self, data: bytes) -> Element:
-        field = self.manifest.curve.field
+        field = self.manifest.subject.field
         value = int.from_bytes(self.run("fe_to_bytes", [data]).results[0], "big")
         if value >= field.size:
             raise CheckError(f"`fe_to_bytes` gives {value:#x}, which is no element")

@@ -7,6 +7,7 @@ from enum import StrEnum
 from importlib import import_module
 from random import Random
 
+from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_point, encode_scalar
 from opgen.check import suites
 from opgen.check.driver import Driver, OtherPath, started
@@ -23,6 +24,8 @@ from opgen.check.toolchains import (
 from opgen.check.trial import Reference, Trial
 from opgen.errors import CheckError
 from opgen.low import CpuPath
+
+_FIELD_SUITES = ["field", "formulas", "stored"]
 
 
 class Status(StrEnum):
@@ -48,6 +51,7 @@ def run_suites(code: Driver, reference: Reference, is_thorough: bool = False) ->
     trial = Trial(code, reference, is_thorough)
     # The suites of many thousands of calls come last: the others explain a fault better.
     names = [found.name for found in pkgutil.iter_modules(suites.__path__)]
+    names = names if isinstance(reference.subject, Curve) else _FIELD_SUITES
     for name in sorted(names, key=lambda name: name in ("stored", "exhaustive")):
         trial.rng = Random(name)
         import_module(f"{suites.__name__}.{name}").run(trial)
@@ -60,7 +64,7 @@ def check(
     """Raises InputError if there is no compiler, or if its programs do not run."""
     manifest, language = generated.manifest, generated.manifest.language
     toolchain = replace(default_toolchain(language), emulator=tuple(emulator))
-    machine, reference = machine_of(c_side(toolchain, language)), Reference(manifest.curve)
+    machine, reference = machine_of(c_side(toolchain, language)), Reference(manifest.subject)
     others = [toolchain] if emulator else constant_time_toolchains(language)
     for path in manifest.paths:
         is_foreign = path.target and path.target.architecture != machine.architecture
@@ -83,15 +87,14 @@ def _check_values(
     reference: Reference,
     lacking: Collection[str],
 ) -> tuple[Result, dict[str, list[bytes]]]:
-    manifest, curve = generated.manifest, reference.curve
+    manifest = generated.manifest
     heading = ("values", path.name, str(toolchain))
-    scalar = encode_scalar(curve, Random(0).randrange(curve.order))
     replaced = _replaced(path, lacking, "this CPU")
     try:
         with started(generated, path, toolchain, lacking) as code:
             trial = run_suites(code, reference, is_thorough=True)
             seconds = {
-                name: code.time(name, scalar, encode_point(curve, curve.generator))
+                name: code.time(name, *_typical_product(reference.curve))
                 for name in manifest.algorithms.values()
                 if trial.has(name) and not replaced and not toolchain.emulator
             }
@@ -104,6 +107,11 @@ def _check_values(
     notes += [f"no test for {', '.join(untested)}"] if untested else []
     status = Status.PASSED if trial.samples else Status.NOT_CHECKED
     return Result(*heading, status, "; ".join(notes), seconds), trial.samples
+
+
+def _typical_product(curve: Curve) -> tuple[bytes, bytes]:
+    scalar = encode_scalar(curve, Random(0).randrange(curve.order))
+    return scalar, encode_point(curve, curve.generator)
 
 
 def check_time(

@@ -5,6 +5,7 @@ from itertools import combinations, product
 from random import Random
 from typing import Any, TypeVar
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import Curve
 from opgen.algebra.group import Point
 from opgen.check.driver import Driver, piece
@@ -17,9 +18,14 @@ T = TypeVar("T")
 class Reference:
     """The reference arithmetic is slow, so each answer is worked out once for a curve."""
 
-    def __init__(self, curve: Curve) -> None:
-        self.curve = curve
+    def __init__(self, subject: Curve | BareField) -> None:
+        self.subject = subject
         self._known: dict[Hashable, Any] = {}
+
+    @property
+    def curve(self) -> Curve:
+        assert isinstance(self.subject, Curve)
+        return self.subject
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._known:
@@ -44,12 +50,16 @@ class Trial:
         self.is_thorough = is_thorough  # whether to spend seconds on many thousands of calls
         self.manifest = code.manifest
         self.reference = reference
-        self.curve = reference.curve
+        self.field = reference.subject.field
         self.rng = Random(0)
         self.samples: dict[str, list[bytes]] = {}
         self.calls = 0
         self.notes: list[str] = []
         self._aliased: set[Hashable] = set()
+
+    @property
+    def curve(self) -> Curve:
+        return self.reference.curve
 
     def has(self, name: str) -> bool:
         return name in self.manifest.functions

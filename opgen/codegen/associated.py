@@ -13,10 +13,10 @@ Items = dict[str, object]
 def associated_items(interface: Interface, request: Request) -> dict[Struct, Items]:
     """Each type has `equal`, `select` and constants, of which the first is its default value."""
     context = interface.context
-    items = {context.F.Element: _of_field(context.F)}
+    items = {context.F.Element: of_field(context.F)}
     if "scalar_equal" in interface.exports:
         scalars = scalars_of(context, request)
-        items[scalars.Scalar] = _of_field(scalars)
+        items[scalars.Scalar] = of_field(scalars)
     affine, points = context.points("affine"), context.points()
     items[affine.Point] = _of_group(affine) | {"GENERATOR": interface.exports["GENERATOR"]}
     if points.Point is not affine.Point:
@@ -25,7 +25,7 @@ def associated_items(interface: Interface, request: Request) -> dict[Struct, Ite
     return items
 
 
-def _of_field(field: Any) -> Items:
+def of_field(field: Any) -> Items:
     return {"ZERO": field.ZERO, "ONE": field.ONE, "equal": field.equal, "select": field.select}
 
 

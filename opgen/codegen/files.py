@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import has_compression
+from opgen.algebra.field import Field
 from opgen.backends import Printed
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
 from opgen.codegen.algorithms.shapes import edwards_length, is_edwards
 from opgen.codegen.evidence import Evidence
 from opgen.codegen.interface import Multiplication
 from opgen.codegen.manifest import Manifest
-from opgen.codegen.request import Request
+from opgen.codegen.request import FieldRequest, Request
 from opgen.ir.notation import format_equation
 from opgen.low import Failure
 from opgen.version import VERSION
@@ -22,11 +24,15 @@ _COMMENT_MARKS = re.compile(
 )
 
 
-def constants_of(curve: Curve, functions: Iterable[str] = ()) -> dict[str, tuple[int, str]]:
+def constants_of(
+    curve: Curve | BareField, functions: Iterable[str] = ()
+) -> dict[str, tuple[int, str]]:
     """The public lengths, each with what it measures."""
     length = curve.field.byte_length
-    lengths = {
-        "FIELD_BYTES": (length, "a field element"),
+    lengths = {"FIELD_BYTES": (length, "a field element")}
+    if isinstance(curve, BareField):
+        return lengths
+    lengths |= {
         "SCALAR_BYTES": ((curve.order.bit_length() + 7) // 8, "a scalar"),
         "POINT_BYTES": (1 + len(curve.generator) * length, "a point"),
     }
@@ -38,7 +44,7 @@ def constants_of(curve: Curve, functions: Iterable[str] = ()) -> dict[str, tuple
 
 
 def lay_out(
-    request: Request,
+    request: Request | FieldRequest,
     printed: Printed,
     manifest: Manifest,
     multiplications: Sequence[Multiplication],
@@ -52,7 +58,7 @@ def lay_out(
         "language": request.lang,
         "licence": licence_text(request.header),
         "command": _one_line(request.command or request.command_line()),
-        "curve": curve,
+        "curve": curve if isinstance(curve, Curve) else None,
         "wipe": request.wipe,
         "name": _one_line(curve.name),
         "parameters": list(_parameters(curve)),
@@ -83,14 +89,19 @@ def licence_text(header: str) -> str:
     return _COMMENT_MARKS.sub("", text).strip("\n") if text.startswith(("/*", "//", "#")) else text
 
 
-def _parameters(curve: Curve) -> Iterator[str]:
-    field = curve.field
+def _parameters(curve: Curve | BareField) -> Iterator[str]:
+    if isinstance(curve, BareField):
+        yield _field_text(curve.field)
+        return
     yield ", ".join(map(format_equation, curve.model.equations))
+    yield f"over {_field_text(curve.field)}"
+    yield from (f"{name} = {int(value):#x}" for name, value in curve.parameters.items())
+    yield f"n = {curve.order:#x}, cofactor {curve.cofactor}"
+
+
+def _field_text(field: Field) -> str:
     if field.modulus:
         powers = ((c, {0: "", 1: "t"}.get(e, f"t^{e}")) for e, c in field.modulus)
         terms = (power if c == 1 and power else f"{c}{power}" for c, power in powers)
-        yield f"over GF({field.p}^{field.m}) = GF({field.p})[t]/({' + '.join(terms)})"
-    else:
-        yield f"over GF(p), p = {field.p:#x}"
-    yield from (f"{name} = {int(value):#x}" for name, value in curve.parameters.items())
-    yield f"n = {curve.order:#x}, cofactor {curve.cofactor}"
+        return f"GF({field.p}^{field.m}) = GF({field.p})[t]/({' + '.join(terms)})"
+    return f"GF(p), p = {field.p:#x}"

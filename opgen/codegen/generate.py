@@ -1,27 +1,36 @@
 """From a request to the text of its files. It reads no clock, and writes only to the cache."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from opgen.backends import Printed, print_c, print_rust, with_wiping
-from opgen.codegen.associated import associated_items
-from opgen.codegen.evidence import prove_kernels
+from opgen.backends import print_c, print_rust, with_wiping
+from opgen.codegen import field_alone
+from opgen.codegen.associated import Items, associated_items, of_field
+from opgen.codegen.evidence import Evidence, prove_kernels
 from opgen.codegen.files import constants_of, lay_out
-from opgen.codegen.interface import Interface, formula_names, selected
+from opgen.codegen.interface import Interface, Multiplication, input_names, role_names, selected
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.manifest import Manifest, curve_record, describe_exports
-from opgen.codegen.request import Output, Request, UsedFormula
-from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.request import FieldRequest, Output, Request, UsedFormula
+from opgen.codegen.selection.chosen import Chosen, Proved
 from opgen.codegen.selection.selector import Selector
 from opgen.codegen.self_check import check_output
 from opgen.ir.cost import CostModel
+from opgen.kernels.family import FieldRuntime
+from opgen.kernels.interface import Kernels
 from opgen.kernels.runtime import FieldOptions, runtime_for
-from opgen.low import CpuPath, Unit, link
+from opgen.low import CpuPath, Struct, Unit, link
 
 
-def generate(request: Request) -> Output:
+def generate(request: Request | FieldRequest) -> Output:
+    runtime = runtime_for(request.curve.field, FieldOptions(request.limb_bits, request.inversion))
+    if isinstance(request, FieldRequest):
+        return _for_field(request, runtime)
+    return _for_curve(request, runtime)
+
+
+def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
     request.refuse_unused_options()
     curve = request.curve
-    runtime = runtime_for(curve.field, FieldOptions(request.limb_bits, request.inversion))
     weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
     cost_model = CostModel.parse(request.cost, curve.field.p, weights)
     selector = Selector(curve, cost_model, request.inputs, request.pinned)
@@ -33,82 +42,108 @@ def generate(request: Request) -> Output:
         path: Interface(Context(selector, runtime.kernels(path)), request) for path in runtime.paths
     }
     first = interfaces[runtime.paths[0]]
-    formulas = _export_formulas(request, interfaces, inputs)
+    formulas = _export_formulas(interfaces, inputs)
     kept = selected(first.exports, request)
     for each in first.multiplications:
         if each.function in kept and each.built.appendix:  # that text calls the further exports
             kept |= each.built.exports.keys()
-    units = {path: _link(request, interface, kept) for path, interface in interfaces.items()}
+    units = {
+        path: _link(request, each.exports, kept, associated_items(each, request))
+        for path, each in interfaces.items()
+    }
     evidence = prove_kernels(units, {path: each.kernels for path, each in interfaces.items()})
-    reserved = list(constants_of(curve, kept))
-    is_c = request.lang == "c"
-    printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
-    manifest = _manifest(request, first, units, printed, formulas)
-    jobs = {chosen: job for job, chosen in selector.chosen.items()}
+    kernels = {path: interface.context.F for path, interface in interfaces.items()}
+    files, manifest = _print(request, units, kernels, formulas, evidence, first.multiplications)
+    jobs: dict[Proved, str] = {chosen: job for job, chosen in selector.chosen.items()}
     used = tuple(
         UsedFormula(name, jobs[chosen], chosen.formula, chosen.cost_before, chosen.cost)
         for name, chosen in formulas.items()
         if any(_is_in(units[path], interfaces[path], chosen) for path in units)
     )
-    files = lay_out(request, printed, manifest, first.multiplications, evidence)
-    kernels = {path: interface.context.F for path, interface in interfaces.items()}
     check_output(curve, units, kernels, manifest.algorithms.values())
     return Output(
         files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels, evidence
     )
 
 
-def _link(request: Request, interface: Interface, kept: set[str]) -> Unit:
-    exports = {name: export for name, export in interface.exports.items() if name in kept}
-    associated = {}
-    if request.lang == "rust":
-        associated = associated_items(interface, request)
-    unit = link(exports, associated)
+def _for_field(request: FieldRequest, runtime: FieldRuntime) -> Output:
+    kernels = {path: runtime.kernels(path) for path in runtime.paths}
+    proved = [field_alone.proved_over(request.curve, x) for x in dict.fromkeys(request.inputs)]
+    formulas = input_names(proved, field_alone.exports_of(kernels[runtime.paths[0]], {}))
+    units = {}
+    for path, F in kernels.items():
+        exports = field_alone.exports_of(F, formulas)
+        units[path] = _link(request, exports, selected(exports, request), {F.Element: of_field(F)})
+    evidence = prove_kernels(units, {path: [F] for path, F in kernels.items()})
+    files, manifest = _print(request, units, kernels, formulas, evidence)
+    used = tuple(
+        UsedFormula(name, name, x.formula, x.cost_before, x.cost)
+        for name, x in formulas.items()
+        if name in manifest.functions
+    )
+    return Output(files, {}, used, manifest, units, kernels, evidence)
+
+
+def _link(
+    request: Request | FieldRequest,
+    exports: Mapping[str, object],
+    kept: set[str],
+    associated: dict[Struct, Items],
+) -> Unit:
+    exports = {name: export for name, export in exports.items() if name in kept}
+    unit = link(exports, associated if request.lang == "rust" else {})
     return with_wiping(unit) if request.wipe else unit
 
 
-def _is_in(unit: Unit, interface: Interface, chosen: Chosen) -> bool:
+def _is_in(unit: Unit, interface: Interface, chosen: Proved) -> bool:
     routines = (context.functions.defined.get(chosen) for context in interface.contexts)
     return any(routine.function in unit.uses for routine in routines if routine)
 
 
 def _export_formulas(
-    request: Request, interfaces: Mapping[CpuPath, Interface], inputs: list[Chosen]
-) -> dict[str, Chosen]:
+    interfaces: Mapping[CpuPath, Interface], inputs: list[Chosen]
+) -> dict[str, Proved]:
     """Linking specialises every function, which shows the formulas that they call."""
     for interface in interfaces.values():
         link(interface.exports)
     contexts = [context for interface in interfaces.values() for context in interface.contexts]
     called = dict.fromkeys(chosen for context in contexts for chosen in context.functions.defined)
     first = next(iter(interfaces.values()))
-    formulas = formula_names(first.context, inputs, called, first.exports)
+    formulas = input_names(inputs, first.exports)
+    formulas |= role_names(first.context, called, [*first.exports, *formulas])
     for interface in interfaces.values():
         interface.exports |= {n: interface.context.functions.of(c) for n, c in formulas.items()}
     return formulas
 
 
-def _manifest(
-    request: Request,
-    interface: Interface,
+def _print(
+    request: Request | FieldRequest,
     units: Mapping[CpuPath, Unit],
-    printed: Printed,
-    formulas: Mapping[str, Chosen],
-) -> Manifest:
-    structs, functions, constants = describe_exports(next(iter(units.values())), printed.names)
-    return Manifest(
+    kernels: Mapping[CpuPath, Kernels],
+    formulas: Mapping[str, Proved],
+    evidence: Evidence,
+    multiplications: Sequence[Multiplication] = (),
+) -> tuple[dict[str, str], Manifest]:
+    first = next(iter(units))
+    reserved = list(constants_of(request.curve, units[first].exports.values()))
+    is_c = request.lang == "c"
+    printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
+    structs, functions, constants = describe_exports(units[first], printed.names)
+    manifest = Manifest(
         request.lang,
         request.name,
         *curve_record(request.curve),
         paths=tuple(units),
-        element=printed.names.get(interface.context.F.Element, ""),
+        element=printed.names.get(kernels[first].Element, ""),
         structs=structs,
         functions=functions,
         constants=constants,
-        algorithms={m.algorithm.name: m.function for m in interface.multiplications},
-        summaries={m.algorithm.name: m.built.summary for m in interface.multiplications},
+        algorithms={m.algorithm.name: m.function for m in multiplications},
+        summaries={m.algorithm.name: m.built.summary for m in multiplications},
         formulas={
             name: (chosen.text, {key: int(x) for key, x in chosen.constants.items()})
             for name, chosen in formulas.items()
             if name in functions
         },
     )
+    return lay_out(request, printed, manifest, multiplications, evidence), manifest

@@ -14,12 +14,13 @@ from opgen.codegen.algorithms.registry import default_algorithm
 from opgen.codegen.inner import through_inner
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
-from opgen.codegen.request import Request
-from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.request import FieldRequest, Request
+from opgen.codegen.selection.chosen import Proved
 from opgen.codegen.selection.coordinates import is_affine, same_coordinates
 from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
 from opgen.kernels.interface import Kernels
+from opgen.low import load
 
 _FIELD_FUNCTIONS = (
     *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
@@ -59,7 +60,7 @@ class Interface:
         self.exports |= _features(context, request, self.multiplications, are_multiplications=False)
         points = context.points()
         self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
-        self._add_field()
+        self.exports |= field_exports(context.F)
 
     @property
     def kernels(self) -> list[Kernels]:
@@ -73,14 +74,15 @@ class Interface:
         doc = "The generator of the subgroup of prime order."
         self.exports["GENERATOR"] = self.context.structs.constant("GENERATOR", curve.generator, doc)
 
-    def _add_field(self) -> None:
-        F, field = self.context.F, self.context.curve.field
-        names = list(_FIELD_FUNCTIONS)
-        names += ["cube", "cbrt"] if field.p == 3 else []
-        names += ["trace", "half_trace", "third_trace"] if field.m > 1 else []
-        self.exports |= {f"fe_{name}": getattr(F, name) for name in names if getattr(F, name, None)}
-        if field.m > 1:
-            self.exports["fe_frobenius"] = self.context.load(_FROBENIUS).fe_frobenius
+
+def field_exports(F: Kernels) -> dict[str, Any]:
+    names = list(_FIELD_FUNCTIONS)
+    names += ["cube", "cbrt"] if F.field.p == 3 else []
+    names += ["trace", "half_trace", "third_trace"] if F.field.m > 1 else []
+    exports = {f"fe_{name}": getattr(F, name) for name in names if getattr(F, name, None)}
+    if F.field.m > 1:
+        exports["fe_frobenius"] = load(_FROBENIUS, F=F, Element=F.Element).fe_frobenius
+    return exports
 
 
 def _algorithms(context: Context, request: Request) -> tuple[list[Multiplication], dict[str, Any]]:
@@ -121,14 +123,20 @@ def _features(
     return exports
 
 
-def formula_names(
-    context: Context, inputs: Iterable[Chosen], others: Iterable[Chosen], taken: Iterable[str]
-) -> dict[str, Chosen]:
-    """A user's formula is named as the user named it, and any other by its role."""
-    named: dict[str, Chosen] = {}
+def input_names(inputs: Iterable[Proved], taken: Iterable[str]) -> dict[str, Proved]:
+    """A user's formula is named as the user named it, after its coordinates if it has any."""
+    return _distinct(((f"{x.formula.space.name}_{x.formula.name}", x) for x in inputs), taken)
+
+
+def role_names(
+    context: Context, formulas: Iterable[Proved], taken: Iterable[str]
+) -> dict[str, Proved]:
+    return _distinct(((f"formula_{_role_name(context, x)}", x) for x in formulas), taken)
+
+
+def _distinct(stems: Iterable[tuple[str, Proved]], taken: Iterable[str]) -> dict[str, Proved]:
+    named: dict[str, Proved] = {}
     unavailable = set(taken)
-    stems = [(f"{c.formula.space.name}_{c.formula.name}", c) for c in inputs]
-    stems += [(f"formula_{_role_name(context, chosen)}", chosen) for chosen in others]
     for text, chosen in stems:
         # `_vartime` is a promise about time, which a formula's name must not make.
         stem = _snake_name(text)
@@ -149,7 +157,7 @@ def _snake_name(text: str) -> str:
     return f"t{name}" if name[:1].isdigit() else name
 
 
-def _role_name(context: Context, chosen: Chosen) -> str:
+def _role_name(context: Context, chosen: Proved) -> str:
     formula = chosen.formula
     if not formula.model:
         return next(job for job, x in context.selector.chosen.items() if x is chosen).replace(
@@ -169,7 +177,7 @@ def _role_name(context: Context, chosen: Chosen) -> str:
     return job if is_main else "_".join([*homes, job])
 
 
-def selected(exports: Mapping[str, object], request: Request) -> set[str]:
+def selected(exports: Mapping[str, object], request: Request | FieldRequest) -> set[str]:
     """The names asked for, and the conversions without which their types are of no use."""
     if not request.only:
         return set(exports)
@@ -177,7 +185,7 @@ def selected(exports: Mapping[str, object], request: Request) -> set[str]:
     for name in sorted(names - exports.keys()):
         remedy = suggest(name, exports, f"choose from {', '.join(exports)}")
         raise InputError(f"there is no function `{name}` to generate", remedy)
-    for feature in request.chosen_features:
+    for feature in request.chosen_features if isinstance(request, Request) else ():
         names |= exports.keys() & (feature.names if feature.name in request.features else ())
     if any(name.startswith("scalar_") for name in names):
         names |= {"scalar_from_bytes", "scalar_to_bytes"}

@@ -8,12 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import Curve
 from opgen.dsl.printer import format_definition
 from opgen.errors import CheckError, InputError, Location
 from opgen.ir.model import Model
 from opgen.library import library, parse
+from opgen.library.curves.lone_fields import bare_field_of
 from opgen.library.curves.reader import read_curve
+from opgen.library.curves.table import Table as CurveTable
 from opgen.library.curves.writer import curve_entries
 from opgen.low import Array, CpuPath, Struct, Type, Unit
 from opgen.low.linker import Definition
@@ -63,6 +66,12 @@ class Manifest:
     @cached_property
     def callables(self) -> dict[str, Signature]:
         return self.functions | self.constants
+
+    @cached_property
+    def subject(self) -> Curve | BareField:
+        if "order" in self.curve_file:
+            return self.curve
+        return bare_field_of(CurveTable.parse(json.dumps(self.curve_file), Path("field.json")))
 
     @cached_property
     def curve(self) -> Curve:
@@ -118,11 +127,12 @@ def read_manifest(text: str, path: Path) -> Manifest:
         raise InputError("another version of opgen wrote it", _AGAIN, Location(str(path))) from None
 
 
-def curve_record(curve: Curve) -> tuple[dict[str, object], str]:
+def curve_record(curve: Curve | BareField) -> tuple[dict[str, object], str]:
     """The curve as a file would give it, and its model's text if the library lacks that."""
     entries = curve_entries(curve)
-    is_known = curve.weierstrass or library().home_of(curve.model)
-    return entries, "" if is_known else format_definition(curve.model)
+    if isinstance(curve, BareField) or curve.weierstrass or library().home_of(curve.model):
+        return entries, ""
+    return entries, format_definition(curve.model)
 
 
 def describe_exports(

@@ -29,7 +29,7 @@ class CodeOptions(Generic[_Curve, _Input]):
 
     curve: Annotated[
         _Curve, Flag("A library curve, or a curve file.", "C", completion="curves", is_path=True)
-    ]
+    ] = ""  # type: ignore[assignment]
     lang: Annotated[str, Flag("The language to write.", "c|rust", completion="languages")] = "c"
     prefix: Annotated[str, Flag("Begins every name; the curve's name by default.", "P")] = ""
     inputs: Annotated[
@@ -63,6 +63,9 @@ class CodeOptions(Generic[_Curve, _Input]):
     only: Annotated[tuple[str, ...], Flag("Keep only this function; may be repeated.", "NAME")] = ()
     # Callers may give the fields above by position, so new ones go below.
     _: KW_ONLY
+    field: Annotated[
+        str, Flag("In place of a curve: a prime, or a file with a `field`.", "F", is_path=True)
+    ] = ""
     inversion: Annotated[str, Flag("A chain is slower in GF(p), but proved.", "fastest|chain")] = (
         "fastest"
     )
@@ -81,8 +84,9 @@ class CodeOptions(Generic[_Curve, _Input]):
         return {name: getattr(self, name) for name in options_of(CodeOptions)}
 
     def settings(self) -> dict[str, Any]:
-        """Those that differ from their defaults, after the curve and the language."""
-        return {"curve": self.curve, "lang": self.lang} | changed(type(self), vars(self))
+        """Those that differ from their defaults, after the curve or field and the language."""
+        subject: dict[str, Any] = {"field": self.field} if self.field else {"curve": self.curve}
+        return subject | {"lang": self.lang} | changed(type(self), vars(self))
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from opgen.algebra.bare_field import BareField
+from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Options
 from opgen.codegen.algorithms.registry import algorithm_named, algorithms, default_algorithm
@@ -25,16 +27,22 @@ from opgen.ir.model import Model
 from opgen.kernels.interface import Kernels
 from opgen.library import library, parse
 from opgen.library.curves import load_curve
+from opgen.library.curves.lone_fields import load_bare_field
 from opgen.library.inputs import load_formulas
 from opgen.low import CpuPath, Unit
 
 LANGUAGES = ("c", "rust")
 
 _LONGEST_PREFIX = 64
+_FOR_CURVES = (
+    *("algorithms", "window", "split", "max_points", "table_size", "partner", "plan", "threads"),
+    *("basis_conversion", "pairing", "cost", "features", "base_table"),
+)
+_Subject = TypeVar("_Subject", Curve, BareField)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(Options):
+class _Request(CodeOptions[_Subject, Formula]):
     """The options of `opgen generate`, with the curve, the inputs and the header read.
 
     `pinned` is an earlier output's `pins`: the formulas are then those, and are proved again.
@@ -60,6 +68,41 @@ class Request(Options):
         if self.prefix and (not is_identifier or len(self.prefix) > _LONGEST_PREFIX):
             remedy = f"use up to {_LONGEST_PREFIX} letters, digits and single inner underscores"
             raise InputError(f"the prefix {self.prefix!r} is not an identifier", remedy)
+
+    @property
+    def name(self) -> str:
+        """The prefix, which is the curve's name unless one is given."""
+        name = "_".join(re.findall("[a-z0-9]+", self.curve.name.lower()[:_LONGEST_PREFIX]))
+        kind = "field" if self.field else "curve"
+        return self.prefix or (name if name[:1].isalpha() else f"{kind}_{name}".rstrip("_"))
+
+    @property
+    def wanted(self) -> set[str]:
+        """The names of `--only`, each also without the prefix."""
+        return {*self.only, *(name.removeprefix(f"{self.name}_") for name in self.only)}
+
+    def command_line(self) -> str:
+        """For a request that was not read from files."""
+        names: dict[str, Any] = {"curve": "" if self.field else self.curve.name}
+        names |= {"inputs": (), "header": ""}
+        return shlex.join(GenerateOptions(**self.values() | names).command())
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldRequest(_Request[BareField]):
+    """`--field`: `curve` holds the field."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in (name for name in self.settings() if name in _FOR_CURVES):
+            cause = f"`{options_of(CodeOptions)[name].spelling}` needs a curve"
+            raise InputError(cause, "leave it out, or give `--curve` in place of `--field`")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(_Request[Curve]):
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.wipe and self.threads:
             cause = "`--wipe` cannot clear what a worker thread is handed"
             raise InputError(cause, "leave out `--wipe` or `--threads`")
@@ -87,33 +130,36 @@ class Request(Options):
         return Options(**self.values())
 
     @property
-    def name(self) -> str:
-        """The prefix, which is the curve's name unless one is given."""
-        name = "_".join(re.findall("[a-z0-9]+", self.curve.name.lower()[:_LONGEST_PREFIX]))
-        return self.prefix or (name if name[:1].isalpha() else f"curve_{name}".rstrip("_"))
-
-    @property
     def chosen_algorithms(self) -> list[Algorithm]:
         named = [algorithm_named(name) for name in dict.fromkeys(self.algorithms)]
         return named or [default_algorithm(self.curve)]
 
     @property
-    def wanted(self) -> set[str]:
-        """The names of `--only`, each also without the prefix."""
-        return {*self.only, *(name.removeprefix(f"{self.name}_") for name in self.only)}
-
-    @property
     def chosen_features(self) -> list[Feature]:
         return chosen_features(self.curve, self.features, self.wanted)
 
-    def command_line(self) -> str:
-        """For a request that was not read from files."""
-        names: dict[str, Any] = {"curve": self.curve.name, "inputs": (), "header": ""}
-        return shlex.join(GenerateOptions(**self.values() | names).command())
+
+def read_any_request(options: GenerateOptions, command: str = "") -> Request | FieldRequest:
+    """Reads the files that the options name. `command` replaces the one in the output's comment."""
+    if not options.field:
+        return read_request(options, command)
+    if options.curve:
+        raise InputError("`--curve` and `--field` are both given", "keep one of them")
+    values, _ = _read(options, command)
+    values["curve"] = load_bare_field(options.field)
+    return FieldRequest(**values)
 
 
 def read_request(options: GenerateOptions, command: str = "") -> Request:
-    """Reads the files that the options name. `command` replaces the one in the output's comment."""
+    """The same, where only a curve will do."""
+    if not options.curve:
+        raise InputError("no curve is given", "add `--curve C`; see `opgen list curves`")
+    values, own_models = _read(options, command)
+    values["curve"] = load_curve(options.curve, own_models)
+    return Request(**values)
+
+
+def _read(options: GenerateOptions, command: str) -> tuple[dict[str, Any], list[Model]]:
     if options.module and options.lang != "rust":
         raise InputError("`--module` is for Rust", "leave it out, or add `--lang rust`")
     inputs = options.inputs
@@ -128,9 +174,9 @@ def read_request(options: GenerateOptions, command: str = "") -> Request:
     contents: dict[str, Any] = {
         "inputs": tuple(formulas),
         "header": read_text(Path(options.header)) if options.header else "",
-        "curve": load_curve(options.curve, own_models),
+        "command": command or shlex.join(options.command()),
     }
-    return Request(**options.values() | contents, command=command or shlex.join(options.command()))
+    return options.values() | contents, own_models
 
 
 @dataclass(frozen=True)

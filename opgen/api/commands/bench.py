@@ -56,7 +56,7 @@ def calibrations(
 ) -> Iterator[dict[str, object]]:
     """The weights in the field of one curve, or of each output in a folder."""
     if isinstance(subject, Path):
-        fields = [(x.manifest.curve, x.manifest.language) for x in find_outputs(subject)]
+        fields = [(x.manifest.subject, x.manifest.language) for x in find_outputs(subject)]
     else:
         request = read_request(GenerateOptions(subject.curve or _CALIBRATION_CURVE, subject.lang))
         fields = [(request.curve, request.lang)]

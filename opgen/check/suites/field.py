@@ -16,7 +16,7 @@ _RANDOM_ELEMENTS = 8
 def run(trial: Trial) -> None:
     if not trial.has("fe_from_bytes"):
         return
-    field = trial.curve.field
+    field = trial.field
     edges = [field.zero, field.one, -field.one, field(field.size - 1), field(field.size // 2)]
     elements = edges + [field.random(trial.rng) for _ in range(_RANDOM_ELEMENTS)]
     _conversions(trial, elements)
@@ -54,7 +54,7 @@ def _unary(field: Field) -> dict[str, Callable[[Element], Any]]:
 
 
 def _conversions(trial: Trial, elements: list[Element]) -> None:
-    field = trial.curve.field
+    field = trial.field
     for a in elements:
         trial.expect("fe_from_bytes", (encode_element(a),), a)
         trial.expect("fe_to_bytes", (a,), encode_element(a))

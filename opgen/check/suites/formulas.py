@@ -38,7 +38,7 @@ def _compare(trial: Trial, name: str, instance: Instance, values: Values) -> Non
     arguments = [*structs(formula.inputs, signature.parameters), *map(values.get, formula.scalars)]
     wanted: list[Any] = structs(formula.outputs, signature.results)
     wanted += [values[name] for name in formula.scalar_outputs]
-    if trial.curve.field.p > 2 and any(step.op is Op.SQRT for step in formula.program.steps):
+    if trial.field.p > 2 and any(step.op is Op.SQRT for step in formula.program.steps):
         # The code may take the other root, so only the claim can judge it.
         result = trial.call(name, *arguments)
         results = result if wanted[1:] else [result]
@@ -55,12 +55,12 @@ def _compare(trial: Trial, name: str, instance: Instance, values: Values) -> Non
 
 
 def _runs(trial: Trial, text: str, constants: dict[str, int]) -> list[tuple[Instance, Values]]:
-    formula, field, rng = parse(text).formulas()[-1], trial.curve.field, Random(0)
+    formula, field, rng = parse(text).formulas()[-1], trial.field, Random(0)
     sampler = Sampler(formula, rng, field, {name: field(x) for name, x in constants.items()})
     runs: list[tuple[Instance, Values]] = []
     for _ in range(_ATTEMPTS):
         with suppress(ArithmeticError, NoInstance):
             if len(runs) < _INSTANCES:
-                instance = sample_input(sampler, trial.curve, rng)
+                instance = sample_input(sampler, trial.reference.subject, rng)
                 runs.append((instance, instance.run()))
     return runs

@@ -21,7 +21,7 @@ _UNARY: _Operations = {"fe_square": lambda a: a * a, "fe_cube": lambda a: a**3, 
 def run(trial: Trial) -> None:
     if not any(map(trial.has, [*_BINARY, *_UNARY])):
         return
-    form, field, rng = _representation(trial), trial.curve.field, Random(0)
+    form, field, rng = _representation(trial), trial.field, Random(0)
     if form is None:
         trial.notes.append("no extreme stored words, as another version of opgen laid them out")
         return
@@ -63,7 +63,7 @@ def _compare(
 
 def _representation(trial: Trial) -> Representation | None:
     """The one that reads what the code stores."""
-    field, layouts, of = trial.curve.field, trial.code.layouts, trial.manifest.element
+    field, layouts, of = trial.field, trial.code.layouts, trial.manifest.element
     elements = [field.one, field(field.size - 1), field.random(trial.rng)]
     stored = [
         int.from_bytes(layouts.little_endian(of, layouts.pack(of, x)), "little") for x in elements

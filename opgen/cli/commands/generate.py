@@ -18,7 +18,7 @@ def command(
     ],
     as_json: Json = False,
 ) -> None:
-    """Write C or Rust for a curve, from proved formulas.
+    """Write C or Rust for a curve or a field, from proved formulas.
 
     Example: opgen generate --curve b233 --lang c -o out
     """
@@ -37,13 +37,16 @@ def command(
     for finding in output.evidence.undecided:
         lines = [f"`{finding.name}` is only tested on the {finding.cpu_path} path"]
         say(printable(f"warning: {'; '.join(lines + finding.explanation())}"), error=True)
-    security = request.curve.security
+    security = getattr(request.curve, "security", None)  # a field alone has none
     if as_json:
         formulas = [dict(zip(columns, row, strict=True)) for row in rows]
-        say_json({"files": files, "formulas": formulas, "security": security.status})
+        say_json({"files": files, "formulas": formulas, "security": security and security.status})
         return
-    say_table(columns, rows)
+    if rows:
+        say_table(columns, rows)
+        say("")
     tested = f" but {', '.join(output.evidence.tested)}" if output.evidence.tested else ""
-    say(f"\nEach formula is proved, and each field kernel{tested}. {security.reason}")
+    proved = "Each formula is proved, and each" if rows else "Proved: each"
+    say(f"{proved} field kernel{tested}. {security.reason if security else ''}".rstrip())
     sizes = (f"{folder / name} ({ceil(len(x) / 1000)} KB)" for name, x in output.files.items())
     say(printable(f"Wrote {' and '.join(sizes)}."))

@@ -22,15 +22,16 @@ def command(
 ) -> None:
     """Keep generated code in another project, with its build files and tests.
 
-    With --curve it adds or replaces one output. Without, it follows DIR/opgen.toml.
+    With --curve or --field it adds or replaces one output. Without, it follows DIR/opgen.toml.
 
     Example: opgen vendor third_party/ecc --curve p256 --lang c
     """
-    if not output.curve and output != GenerateOptions(""):
-        remedy = "add `--curve`, or edit opgen.toml and give only the folder"
+    given = output if output.curve or output.field else None
+    if not given and output != GenerateOptions():
+        remedy = "add `--curve` or `--field`, or edit opgen.toml and give only the folder"
         raise api.InputError("these options describe an output, but name no curve", remedy)
     with progress("reading") as show:
-        outcome = api.vendor(folder, output if output.curve else None, progress=show, **options)
+        outcome = api.vendor(folder, given, progress=show, **options)
     for notice in outcome.notices:
         say(printable(f"note: {notice}"), error=True)
     check, update = options["check"], options["update"]

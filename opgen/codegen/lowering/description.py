@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.selection.chosen import Proved
 from opgen.dsl.printer import format_givens
 from opgen.ir.expression import parts_of
 from opgen.ir.notation import format_equation, format_expression
@@ -16,7 +16,7 @@ _OUTCOMES = {
 }
 
 
-def describe(chosen: Chosen) -> str:
+def describe(chosen: Proved) -> str:
     formula = chosen.formula
     claims = ", ".join(map(format_equation, formula.claims + formula.guarantees))
     givens = ", ".join([*map(format_equation, formula.definitions), *format_givens(formula)])
@@ -41,7 +41,7 @@ def _one_line(text: str) -> str:
     return " ".join(text.split()).removesuffix(".") + "."
 
 
-def _exceptions(chosen: Chosen) -> Iterator[str]:
+def _exceptions(chosen: Proved) -> Iterator[str]:
     verdict = chosen.verdict
     for outcome, heading in _OUTCOMES.items():
         if inputs := [case.inputs for case in verdict.cases.values() if case.outcome is outcome]:

@@ -2,12 +2,12 @@
 
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from opgen.codegen.lowering.description import describe
 from opgen.codegen.lowering.program import Lowering
-from opgen.codegen.lowering.structs import FLAG, Structs
-from opgen.codegen.selection.chosen import Chosen
+from opgen.codegen.lowering.structs import FLAG, PlainStructs, Structs
+from opgen.codegen.selection.chosen import Proved
 from opgen.codegen.selection.coordinates import is_affine
 from opgen.codegen.selection.jobs import Job, role_named
 from opgen.codegen.selection.selector import Selector
@@ -16,37 +16,17 @@ from opgen.ir.roles import Role
 from opgen.kernels.interface import Kernels
 from opgen.low import Routine, Struct, Type, Value, define, member
 
+_Structs = TypeVar("_Structs", bound=PlainStructs)
 
-class FormulaFunctions:
+
+class Functions(Generic[_Structs]):
     """On one path's kernels. `defined` has those that were asked for so far."""
 
-    def __init__(self, selector: Selector, F: Kernels) -> None:
-        self.selector, self.F = selector, F
-        self.structs = Structs(selector, F)
-        self.defined: dict[Chosen, Routine] = {}
+    def __init__(self, F: Kernels, structs: _Structs) -> None:
+        self.F, self.structs = F, structs
+        self.defined: dict[Proved, Routine] = {}
 
-    @property
-    def parameters(self) -> dict[str, object]:
-        """What any `.low` file on points may declare."""
-        return {
-            "F": self.F,
-            "Element": self.F.Element,
-            "Affine": self.structs.Affine,
-            "apply": self.apply,
-            "curve": self.selector.curve,
-        }
-
-    def apply(self, role: Role | str, *points: Value, to: Struct | None = None) -> Any:
-        """The bare formula for a role, on these points. It handles no exceptions.
-
-        The results have the type `to`, or else that of the first operand that is not affine.
-        """
-        inputs = tuple(self.structs.coordinates_of(point.type) for point in points)
-        output = next((space for space in inputs if not is_affine(space)), inputs[0])
-        job = Job(role_named(role), inputs, self.structs.coordinates_of(to) if to else output)
-        return self.of(self.selector.get(job))(*points)
-
-    def of(self, chosen: Chosen) -> Routine:
+    def of(self, chosen: Proved) -> Routine:
         """From a struct for each input, and then the formula's scalars, to structs."""
         if chosen not in self.defined:
             formula = chosen.formula
@@ -60,7 +40,7 @@ class FormulaFunctions:
             )
         return self.defined[chosen]
 
-    def inline(self, chosen: Chosen, *arguments: Value) -> Any:
+    def inline(self, chosen: Proved, *arguments: Value) -> Any:
         """The body of `of(chosen)`. A flagged result is infinity where it divides by zero."""
         formula = chosen.formula
         points, scalars = arguments[: len(formula.inputs)], arguments[len(formula.inputs) :]
@@ -91,3 +71,32 @@ class FormulaFunctions:
         if formula.shares_model_with(port):
             return self.structs.of(port.space)
         return self.structs.on_other_curve(port.coordinates)
+
+
+class FormulaFunctions(Functions[Structs]):
+    """On a curve, where a formula can be asked for by its role."""
+
+    def __init__(self, selector: Selector, F: Kernels) -> None:
+        super().__init__(F, Structs(selector, F))
+        self.selector = selector
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """What any `.low` file on points may declare."""
+        return {
+            "F": self.F,
+            "Element": self.F.Element,
+            "Affine": self.structs.Affine,
+            "apply": self.apply,
+            "curve": self.selector.curve,
+        }
+
+    def apply(self, role: Role | str, *points: Value, to: Struct | None = None) -> Any:
+        """The bare formula for a role, on these points. It handles no exceptions.
+
+        The results have the type `to`, or else that of the first operand that is not affine.
+        """
+        inputs = tuple(self.structs.coordinates_of(point.type) for point in points)
+        output = next((space for space in inputs if not is_affine(space)), inputs[0])
+        job = Job(role_named(role), inputs, self.structs.coordinates_of(to) if to else output)
+        return self.of(self.selector.get(job))(*points)

@@ -16,13 +16,36 @@ from opgen.low import Data, Struct, Type, Value, table, u32
 FLAG = "infinity"  # the member that marks a neutral element which the coordinates cannot hold
 
 
-class Structs:
+class PlainStructs:
+    """Each has the variables of its coordinates or its tower, and no flag."""
+
+    def __init__(self, F: Kernels) -> None:
+        self._F = F
+        self._plain: dict[PortSpace, Struct] = {}
+
+    def of(self, space: PortSpace) -> Struct:
+        return self._plain_struct(space, _type_name(space.name))
+
+    def on_other_curve(self, space: Coordinates) -> Struct:
+        """For the result of a map to another model."""
+        return self._plain_struct(space, _type_name(f"{space.model.name} {space.name}"))
+
+    def _plain_struct(self, space: PortSpace, name: str) -> Struct:
+        if isinstance(space, Tower):
+            variables, doc = space.variables_of("C"), f"An element of {space.title or space.name}."
+        else:
+            variables, doc = space.variables, _description(space)
+        struct = Struct(name, dict.fromkeys(variables, self._F.Element), doc)
+        return self._plain.setdefault(space, struct)
+
+
+class Structs(PlainStructs):
     """One struct serves all coordinates that represent points alike."""
 
     def __init__(self, selector: Selector, F: Kernels) -> None:
-        self._selector, self._F = selector, F
+        super().__init__(F)
+        self._selector = selector
         self._spaces: dict[Struct, PortSpace] = {}
-        self._on_other_curves: dict[Coordinates, Struct] = {}
         self.Affine = self.of(selector.affine)
 
     @cached_property
@@ -35,9 +58,7 @@ class Structs:
             if same_coordinates(known, space):
                 return struct
         if isinstance(space, Tower):
-            members = dict.fromkeys(space.variables_of("C"), self._F.Element)
-            doc = f"An element of {space.title or space.name}."
-            struct = Struct(tower_name or _type_name(space.name), members, doc)
+            struct = self._plain_struct(space, tower_name or _type_name(space.name))
         elif is_affine(space):
             struct = self._for_points(space, "Affine")
         elif same_coordinates(space, self.main):
@@ -47,14 +68,6 @@ class Structs:
         alike = (x for x in self._selector.systems.values() if same_coordinates(x, space))
         self._spaces[struct] = next(alike, space)
         return struct
-
-    def on_other_curve(self, space: Coordinates) -> Struct:
-        """For the result of a map to another model."""
-        if space not in self._on_other_curves:
-            members = dict.fromkeys(space.variables, self._F.Element)
-            name = _type_name(f"{space.model.name} {space.name}")
-            self._on_other_curves[space] = Struct(name, members, _description(space))
-        return self._on_other_curves[space]
 
     def coordinates_of(self, struct: Type) -> Coordinates:
         space = self._spaces.get(struct) if isinstance(struct, Struct) else None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import Curve, UnmetAssumption
 from opgen.algebra.instances import Instance, NoInstance, Sampler
 from opgen.algebra.judge import judge
@@ -25,14 +26,14 @@ _TOO_FEW_POINTS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Chosen:
+class Proved:
     """`formula` is what `text` reads back as, so that the text alone fixes the generated code."""
 
     text: str
     formula: Formula
     constants: Values
     verdict: Verdict
-    curve: Curve
+    curve: Curve | BareField
     cost_before: Cost
 
     @cached_property
@@ -40,12 +41,19 @@ class Chosen:
         return cost_of(self.formula)
 
     @cached_property
-    def exceptions(self) -> Exceptions:
-        return exceptional_inputs(self.formula, self.verdict.vanishing, self.curve, self.constants)
-
-    @cached_property
     def zero_constant(self) -> Expression | None:
         return zero_constant(self.formula, self.verdict, self.curve, self.constants)
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen(Proved):
+    """On a curve."""
+
+    curve: Curve
+
+    @cached_property
+    def exceptions(self) -> Exceptions:
+        return exceptional_inputs(self.formula, self.verdict.vanishing, self.curve, self.constants)
 
     def handles(self, case: Family) -> bool:
         """Whether it is right for all inputs of that family on this curve."""
@@ -53,7 +61,7 @@ class Chosen:
 
 
 def zero_constant(
-    formula: Formula, verdict: Verdict, curve: Curve, constants: Values
+    formula: Formula, verdict: Verdict, curve: Curve | BareField, constants: Values
 ) -> Expression | None:
     """One that the proof, or that of a special case, needs to be non-zero and that is not so."""
     fixed = formula.program.constant_names()
@@ -118,10 +126,10 @@ def require_example(chosen: Chosen) -> None:
         raise UnmetAssumption(cause, "choose another formula", formula.location)
 
 
-def sample_input(sampler: Sampler, curve: Curve, rng: Random) -> Instance:
+def sample_input(sampler: Sampler, curve: Curve | BareField, rng: Random) -> Instance:
     """An input whose points are small multiples of the generator, if the assumptions allow."""
     formula = sampler.formula
-    if not formula.model or formula.varying:
+    if not formula.model or formula.varying or isinstance(curve, BareField):
         return sampler.instance()
     defined = {given.left for given in formula.givens}
     free = [port for port in formula.inputs if port.name not in defined]

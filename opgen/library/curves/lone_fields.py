@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.field import Field
 from opgen.algebra.fields import finite_field
 from opgen.algebra.primes import is_prime
@@ -29,6 +30,18 @@ def load_field(name: str) -> Field:
         if table.entries.keys() <= _KEYS:
             return _field_of(table)
     return load_curve(name).field
+
+
+def load_bare_field(name: str) -> BareField:
+    """Named after its library curve or its file, or else by its size."""
+    field = load_field(name)
+    stem = Path(name.rpartition(":")[0] or name).stem if is_curve_file(name) else ""
+    return BareField(library_name(name) or stem or f"gf{field.size.bit_length()}", field)
+
+
+def bare_field_of(table: Table) -> BareField:
+    """From what `curve_entries` made of it."""
+    return BareField(table.string("name"), read_field(table.table("field"), trusted=True))
 
 
 def _field_of(table: Table) -> Field:

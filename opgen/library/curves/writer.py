@@ -2,18 +2,18 @@
 
 import json
 
+from opgen.algebra.bare_field import BareField
 from opgen.algebra.curve import WEIERSTRASS_KEYS, Curve
 
 
-def curve_entries(curve: Curve) -> dict[str, object]:
+def curve_entries(curve: Curve | BareField) -> dict[str, object]:
     """What `json.dumps` turns into a curve file. A user's own model appears by name only."""
     field = curve.field
     modulus = field.modulus and [list(term) for term in field.modulus]
-    entries: dict[str, object] = {
-        "name": curve.name,
-        "source": curve.source,
-        "field": {"p": hex(field.p), "m": field.m, "modulus": modulus},
-    }
+    over = {"p": hex(field.p), "m": field.m, "modulus": modulus}
+    if isinstance(curve, BareField):
+        return {"name": curve.name, "field": over}
+    entries: dict[str, object] = {"name": curve.name, "source": curve.source, "field": over}
     if curve.weierstrass:
         entries |= zip(WEIERSTRASS_KEYS, map(repr, curve.weierstrass), strict=True)
     else:
@@ -26,6 +26,6 @@ def curve_entries(curve: Curve) -> dict[str, object]:
     }
 
 
-def format_curve(curve: Curve) -> str:
+def format_curve(curve: Curve | BareField) -> str:
     lines = (f'  "{key}": {json.dumps(value)}' for key, value in curve_entries(curve).items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
