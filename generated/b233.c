@@ -314,6 +314,21 @@ static uint32_t b233_fe_is_zero(const b233_element *a)
     return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
 }
 
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_xor_si128(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_xor_si128(t2, t3);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
 /* The trace of a, which is 0 or 1. */
 static void b233_fe_trace(b233_element *out, const b233_element *a)
 {
@@ -326,14 +341,6 @@ static void b233_fe_trace(b233_element *out, const b233_element *a)
     out->limb[1] = 0;
     out->limb[2] = 0;
     out->limb[3] = 0;
-}
-
-/* The constant coefficient of a. */
-static uint32_t b233_fe_parity(const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    return (uint32_t)t0.limb[0] & 1;
 }
 
 /* The high word of a, then the low word of b. */
@@ -884,21 +891,6 @@ static const uint64_t b233_FE_FROBENIUS_116[932] = {
     0xd44c94286098e374u, 0x42756d8d041f2574u, 0x93442bae40b855e3u, 0x18666c3f3f1u,
     0xcc1665aafe82f649u, 0xa87c3ca175952d83u, 0x5f3fcec084689365u, 0x1560da2cc66u,
 };
-
-/* a + b */
-b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_xor_si128(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_xor_si128(t2, t3);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
 
 /* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
 typedef struct {
@@ -1806,12 +1798,6 @@ static void b233_fe_trace(b233_element *out, const b233_element *a)
     out->limb[3] = 0;
 }
 
-/* The constant coefficient of a. */
-static uint32_t b233_fe_parity(const b233_element *a)
-{
-    return (uint32_t)a->limb[0] & 1;
-}
-
 /* (b, a) if the bit is 1, and (a, b) if it is 0. */
 b233_INLINE void b233_fe_cswap(
     b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
@@ -1925,13 +1911,14 @@ static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
 
 #endif
 
-/* With cofactor 2, the points of order n are the doubles: those with Tr(x) = Tr(a). */
-static uint32_t b233_is_a_double(const b233_affine *P)
+/* 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace. */
+static uint32_t b233_is_a_multiple(const b233_affine *P)
 {
-    const b233_element x = P->x;
     b233_element t0;
-    b233_fe_trace(&t0, &x);
-    return b233_fe_parity(&t0);
+    b233_fe_add(&t0, &P->x, &b233_FE_ONE);
+    b233_element test0;
+    b233_fe_trace(&test0, &t0);
+    return b233_fe_is_zero(&test0) & 1;
 }
 
 /* a^(2^count) */
@@ -2372,7 +2359,7 @@ static int b233_decode(b233_affine *out, const uint8_t data[61])
         b233_clear(out, sizeof *out);
         return b233_NOT_ON_CURVE;
     }
-    if (b233_declassify_u32(b233_is_a_double(&P)) == 0) {
+    if (b233_declassify_u32(b233_is_a_multiple(&P)) == 0) {
         b233_clear(out, sizeof *out);
         return b233_NOT_IN_SUBGROUP;
     }

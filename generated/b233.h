@@ -35,8 +35,8 @@
  * cases that its comment lists.
  * Proved for every input, on each path, from the program that is printed here: fe_add,
  * fe_add_unreduced, fe_cswap, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul,
- * fe_mul_unreduced, fe_parity, fe_reduce, fe_select, fe_square, fe_square_unreduced, fe_sub,
- * fe_to_bytes, fe_trace, pair_add, pair_mul, pair_pack, pair_shuffle_0_0, pair_shuffle_0_1,
+ * fe_mul_unreduced, fe_reduce, fe_select, fe_square, fe_square_unreduced, fe_sub, fe_to_bytes,
+ * fe_trace, pair_add, pair_mul, pair_pack, pair_shuffle_0_0, pair_shuffle_0_1,
  * pair_shuffle_1_0, pair_shuffle_1_1, pair_square, pair_swap_if, pair_unpack.
  * Tested, not proved: the code above the field kernels, such as the point functions and the
  * scalar multiplications.

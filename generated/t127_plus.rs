@@ -297,11 +297,10 @@ fn fe_trace(a: &Element) -> Element {
     result
 }
 
-/// With a = 1 and cofactor 3, the points of order n are the triples: those with Tr(y) = 0.
-fn is_a_triple(P: &Affine) -> u32 {
-    let y = P.y;
-    let t0 = fe_trace(&y);
-    fe_is_zero(&t0)
+/// 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace.
+fn is_a_multiple(P: &Affine) -> u32 {
+    let test0 = fe_trace(&P.y);
+    fe_is_zero(&test0) & 1
 }
 
 /// An integer, lowest word first.
@@ -1588,7 +1587,7 @@ fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
     if declassify_u32(is_on_curve(&P)) == 0 {
         return Err(Error::NotOnCurve);
     }
-    if declassify_u32(is_a_triple(&P)) == 0 {
+    if declassify_u32(is_a_multiple(&P)) == 0 {
         return Err(Error::NotInSubgroup);
     }
     Ok(P)
