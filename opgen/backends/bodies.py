@@ -49,6 +49,7 @@ class BodyPrinter(ABC):
         body = list(tree.statements(function.body))
         self.read = {v for s in body for v in tree.variables(*s.reads)}
         self.read |= {v for s in body for w in s.writes for v in tree.variables(*w.operands)}
+        self.read.update(function.parameters[: function.stores])
 
     @abstractmethod
     def render(self, expression: Expression) -> str: ...

@@ -77,7 +77,8 @@ def signature(callee: Function | Intrinsic, storage: str, names: Mapping[Definit
     ]
     for parameter, name in zip(callee.parameters, parameter_names(callee, names), strict=True):
         text = declarator(parameter.type, "*" * isinstance(parameter.type, Struct) + name, names)
-        parameters.append(f"const {text}" if is_aggregate(parameter.type) else text)
+        is_constant = is_aggregate(parameter.type) and not parameter.reassigned
+        parameters.append(f"const {text}" if is_constant else text)
     result = "int" if callee.fallible else "void"
     if tree.returns_directly(callee):
         result = type_name(callee.results[0], names)

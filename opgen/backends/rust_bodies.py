@@ -70,7 +70,7 @@ class RustBody(BodyPrinter):
         function = self.function
         parameters = [
             f"{self._pattern(p, self.introduce(p))}: "
-            f"{'&' * is_aggregate(p.type)}{self._type(p.type)}"
+            f"{'&' * is_aggregate(p.type)}{'mut ' * p.reassigned}{self._type(p.type)}"
             for p in function.parameters
         ]
         results = list(map(self._type, function.results))
@@ -147,7 +147,7 @@ class RustBody(BodyPrinter):
         pairs = list(zip(callee.parameters, expression.operands, strict=True))
         immediates = [self.render(x) for p, x in pairs if p.type is tree.IMMEDIATE]
         items = [self._argument(x) for p, x in pairs if p.type is not tree.IMMEDIATE]
-        if isinstance(callee, tree.Intrinsic) and callee.stores:
+        if callee.stores and not self._is_reference(expression.operands[0]):
             items[0] = f"&mut {items[0][1:]}"
         generic = f"::<{', '.join(immediates)}>" if immediates else ""
         return f"{self.globals[callee]}{generic}(", items, ")" + "?" * callee.fallible

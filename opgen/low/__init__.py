@@ -29,6 +29,7 @@ from opgen.low.targets import PORTABLE, CpuPath
 from opgen.low.tree import Data, Failure
 from opgen.low.types import (
     Array,
+    InPlace,
     Public,
     Struct,
     Type,
@@ -52,6 +53,7 @@ __all__ = [
     "CpuPath",
     "Data",
     "Failure",
+    "InPlace",
     "Module",
     "Public",
     "Routine",

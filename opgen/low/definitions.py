@@ -17,7 +17,7 @@ from opgen.low.specialiser import Specialiser, as_type
 from opgen.low.syntax import bound_names, compiled, filled_in, without_docstring
 from opgen.low.tree import Inlining, Variable
 from opgen.low.types import is_aggregate
-from opgen.low.values import Value, operand
+from opgen.low.values import Value, is_writable, operand
 
 
 @dataclass(eq=False)
@@ -123,6 +123,8 @@ class Definition(Operator):
 
         def body(*arguments: Value) -> None:
             specialiser = self._specialiser(known | dict(zip(parameters, arguments, strict=True)))
+            if arguments and is_writable(arguments[0].expression):
+                specialiser.scope.adopt(arguments[0])
             if not specialiser.run(self._statements):
                 current().location = self.source.locate(self.node)
                 emit_return(None)

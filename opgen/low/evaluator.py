@@ -75,11 +75,15 @@ class Evaluator:
 
     def _function(self, function: Function) -> Callable[..., Any]:
         parameters, body, running = function.parameters, self._block(function.body), self._running
+        stores = function.stores
 
         def run(*arguments: Any) -> Any:
             running.append(None)
-            returned = body(dict(zip(parameters, arguments, strict=True)))
+            frame = dict(zip(parameters, arguments, strict=True))
+            returned = body(frame)
             running.pop()
+            if stores:
+                return frame[parameters[0]]
             return returned[0] if returned else ()
 
         return run

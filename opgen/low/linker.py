@@ -83,6 +83,8 @@ class _Linker:
     def _public_function(self, name: str, function: Function) -> Function:
         if function.variable_time and not name.endswith("_vartime"):
             raise InputError(f"`{function.name}` is exported as `{name}`, without `_vartime`")
+        if function.stores:
+            raise InputError(f"`{function.name}` works in place, so it cannot be exported")
         if function.inlining is not Inlining.ALWAYS and function not in self.unit.exports:
             return function
         body = (tree.Return((tree.call(function, function.parameters),)),)

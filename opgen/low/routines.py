@@ -10,10 +10,10 @@ from opgen.low.emitter import Emitter, current, emitting, error
 from opgen.low.secrecy import check_secrecy
 from opgen.low.tidy import tidy
 from opgen.low.tree import Expression, Function, Inlining, Intrinsic, Variable
-from opgen.low.types import Array, Public, Struct, Type, Vector, Word, size
+from opgen.low.types import Array, InPlace, Public, Struct, Type, Vector, Word, is_aggregate, size
 from opgen.low.values import Value, bounded, check_writable, coerce, operand
 
-Annotation = Type | Public
+Annotation = Type | Public | InPlace
 
 
 class Operator:
@@ -33,7 +33,7 @@ def overload(symbol: str, meaning: Operator) -> None:
 
 
 def bare(annotation: Annotation) -> Type:
-    return annotation.type if isinstance(annotation, Public) else annotation
+    return annotation.type if isinstance(annotation, Public | InPlace) else annotation
 
 
 @dataclass(eq=False)
@@ -60,8 +60,17 @@ class Routine(Operator):
         self._started = True
         results = None if self.results is None else tuple(map(bare, self.results))
         emitter = Emitter(results, self.name.endswith("_vartime"))
-        marked = {Variable(bare(of), (), name): of for name, of in self.parameters.items()}
-        emitter.parameters = tuple(marked)
+        marked = {
+            Variable(bare(of), (), name, reassigned=isinstance(of, InPlace)): of
+            for name, of in self.parameters.items()
+        }
+        emitter.parameters = tuple(v for v in marked if not v.reassigned)
+        changed = [v for v in marked if v.reassigned]
+        if changed and (
+            changed != [*marked][:1] or results != () or not is_aggregate(changed[0].type)
+        ):
+            cause = f"`{self.name}` cannot work in place"
+            raise error(cause, "mark only a first array or struct, and give no results")
         with emitting(emitter):
             returned = self.body(*map(Value, marked))
             if returned is not None:
@@ -69,7 +78,7 @@ class Routine(Operator):
         body = tuple(emitter.block)
         function = Function(
             self.name,
-            emitter.parameters,
+            tuple(marked),
             emitter.results or (),
             body,
             self.doc,
@@ -77,6 +86,7 @@ class Routine(Operator):
             fallible=self.is_fallible or any(map(_may_fail, tree.statements(body))),
             public_parameters=frozenset(v for v, of in marked.items() if _is_public(of)),
             public_result=all(map(_is_public, self.results)) if self.results else False,
+            stores=bool(changed),
         )
         check_secrecy(function)
         return replace(function, body=tidy(function))
@@ -125,8 +135,16 @@ def emit_call(callee: Function | Intrinsic, arguments: Sequence[object]) -> Any:
     call = tree.call(callee, list(map(_argument, arguments, callee.parameters)))
     if tree.returns_directly(callee):
         return bounded(call)
-    if isinstance(callee, Intrinsic) and callee.stores:
-        check_writable(call.operands[0])
+    if callee.stores:
+        changed, *others = map(tree.root, call.operands)
+        check_writable(changed)
+        if any(
+            x is changed and is_aggregate(y.type)
+            for x, y in zip(others, call.operands[1:], strict=True)
+        ):
+            raise error(
+                f"`{callee.name}` is also given a part of what it changes", "copy that first"
+            )
         return current().emit(tree.Store, (call,), (call.operands[0],))
     results = tuple(Variable(of, (), "") for of in callee.results)
     current().emit(tree.Assign, (call,), results)

@@ -48,6 +48,10 @@ class Scope:
         held = self.names.get(name)
         return held if isinstance(held, Value) and held in self._own else None
 
+    def adopt(self, parameter: Value) -> None:
+        """Let assignments change this very parameter, and no copy of it."""
+        self._own.add(parameter)
+
     def declare(self, name: str, value: Value) -> None:
         if name in self._carried:
             assign(self.names[name], value)

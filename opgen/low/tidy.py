@@ -14,7 +14,7 @@ Merges = dict[Statement, tuple[Variable, Variable]]
 
 
 def tidy(function: Function) -> Block:
-    body = _without_dead_code(function.body)
+    body = _without_dead_code(function.body, function.parameters[: function.stores])
     mentions = Counter(v for s in tree.statements(body) for v in _mentioned(s))
     mentions.update(function.parameters)
     body = _each_block(body, lambda block: _without_copies(block, mentions))
@@ -41,7 +41,7 @@ def _each_block(
     return tuple(change(map(inside, block)))
 
 
-def _without_dead_code(body: Block) -> Block:
+def _without_dead_code(body: Block, kept_variables: Iterable[Variable]) -> Block:
     writers: dict[Expression, list[Statement]] = {}
     pending = []
     for statement in tree.statements(body):
@@ -50,6 +50,7 @@ def _without_dead_code(body: Block) -> Block:
                 writers.setdefault(tree.root(place), []).append(statement)
         else:
             pending.append(statement)
+    pending += (writer for variable in kept_variables for writer in writers.pop(variable, []))
     live = set(pending)
     while pending:
         for variable in _mentioned(pending.pop()):

@@ -107,7 +107,7 @@ class Assign(Statement):
 
 
 class Store(Statement):
-    """reads[0] calls an intrinsic that writes into its first operand."""
+    """reads[0] calls a function or an intrinsic that writes into its first operand."""
 
 
 class If(Statement):
@@ -170,6 +170,7 @@ class Function:
     fallible: bool = False
     public_parameters: frozenset[Variable] = frozenset()
     public_result: bool = False
+    stores: bool = False  # into its first parameter; it then has no results
 
     @property
     def variable_time(self) -> bool:

@@ -86,6 +86,16 @@ class Public:
         return cls(boolean if of is bool else of)
 
 
+@dataclass(frozen=True)
+class InPlace:
+    """Marks a first parameter that the function changes for its caller."""
+
+    type: Type
+
+    def __class_getitem__(cls, of: Type) -> "InPlace":
+        return cls(of)
+
+
 def is_aggregate(of: Type) -> bool:
     return isinstance(of, Array | Struct)
 

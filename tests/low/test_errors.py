@@ -6,13 +6,16 @@ from opgen.errors import InputError
 from opgen.low import link, load
 
 HELPERS = """
-from opgen.low import Public, declassify, macro, size, u32, u64, unroll
+from opgen.low import InPlace, Public, declassify, macro, size, u32, u64, unroll
 
 def peek_vartime(x: u32) -> u32:
     return u32(1) if x else 0
 
 def repeat(n: size) -> u32:
     return u32(n)
+
+def fill(x: InPlace[u32[4]], y: u32[4]):
+    x[0] = y[1]
 
 @macro
 def early(x):
@@ -42,6 +45,8 @@ MISTAKES = {
     "for x in unroll(words):\n    if known:\n        break": "cannot `break` an unrolled loop",
     "return f(secret, known, words)": "calls itself",
     "return repeat(1, 2)": "`repeat` takes (n)",
+    "fill(words, words)": "only a local variable can be stored into",
+    "x = words\nfill(x, x)": "a part of what it changes",
     "import os": "no such statement",
     "x: u32": "a declaration is `name: type = value`",
     "return (": "never closed",

@@ -29,7 +29,7 @@ from tests.low.harness import TOOLCHAINS, Compiled, Failed, lint_rust, run, writ
 
 WORDS = (u8, u16, u32, u64, i8, i16, i32, i64)
 PLAIN = """pair_sum linear exchange euclid_vartime fibonacci classify search framed snapshot
-    struct_snapshots weighted"""
+    struct_snapshots weighted turned"""
 NAMES = ["int", "fn", "λ", "lambda", "X'", "x", "x", "2P", "*/", "out", "SEVEN", "p_names", "NULL"]
 
 
@@ -61,6 +61,10 @@ def program(request, require, tmp_path_factory):
 def test_structs_and_operators_under_every_aliasing(program):
     assert program.call_aliased("linear", (1, 2), (10, 20)) == (63, 126)
     assert program.call_aliased("exchange", (1, 2), (3, 4)) == ((4, 3), (1, 2))
+
+
+def test_a_function_changes_its_callers_array_in_place(program):
+    assert program.call("turned", ((1, 2), (10, 20))) == ((1, 2), (12, 20), (41, 2))
 
 
 def test_loops_and_branches(program):
