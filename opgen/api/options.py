@@ -95,7 +95,9 @@ class AtomicOptions(TableOptions, total=False):
 
 
 class CheckOptions(TypedDict, total=False):
-    constant_time: Annotated[bool, Flag("Also look for leaks, under Valgrind.")]
+    constant_time: Annotated[
+        bool, Flag("Also look for leaks: Valgrind, or traces with --emulator.")
+    ]
     emulator: Annotated[str, Flag("What runs the programs of a cross compiler in $CC.", "CMD")]
 
 

@@ -129,7 +129,7 @@ class _Instruments:
         manifest = self.timer.manifest
         for name in (*_PAIRINGS, *manifest.formulas, *_FIELD_FUNCTIONS):
             if name in manifest.functions:
-                yield self._measure(name, [_arguments(manifest, name)], self.seconds / 10)
+                yield self._measure(name, [typical_arguments(manifest, name)], self.seconds / 10)
 
     def _measure(self, function: str, samples: Samples, seconds: float) -> Measurement:
         timed = self.timer.read(function, samples, seconds)
@@ -158,7 +158,7 @@ class _Instruments:
         return split.seconds + max(high.seconds, low.seconds) + join.seconds
 
 
-def _arguments(manifest: Manifest, name: str) -> Sequence[Any]:
+def typical_arguments(manifest: Manifest, name: str) -> Sequence[Any]:
     """Random field elements throughout. A formula takes as long on them as on a point."""
     if name in _PAIRINGS:
         return [encode_point(manifest.curve, manifest.curve.generator)] * 2

@@ -8,6 +8,7 @@ from pathlib import Path
 from opgen.backends.emulation import Emulation
 from opgen.backends.guards import path_macro, rust_attributes
 from opgen.backends.templating import templates
+from opgen.check.bare import libraries
 from opgen.check.outputs import Generated
 from opgen.check.toolchains import TEMPLATES, Toolchain, c_side, complaints
 from opgen.codegen.files import constants_of
@@ -43,6 +44,24 @@ def build(
     return job.c() if generated.manifest.language == "c" else job.rust()
 
 
+def linked_alone(code: Generated, toolchain: Toolchain, folder: Path, names: Sequence[str]) -> Path:
+    """These functions and what they need, from what `build` left in `folder` for an emulator.
+
+    A system's C library is left out, since it is shared.
+    """
+    manifest, program = code.manifest, folder / "alone.exe"
+    linker = c_side(toolchain, manifest.language)
+    is_c = manifest.language == "c"
+    roots = [manifest.functions[name].symbol if is_c else f"opgen_entry_{name}" for name in names]
+    options = ["--gc-sections", "--build-id=none", "-e", roots[0], *(f"-u{x}" for x in roots)]
+    hosted = ["-nostdlib", "-static", "-lgcc", "-Wl,--unresolved-symbols=ignore-all"]
+    command = [*linker.own_command, "-x", "none", folder / ("code.o" if is_c else "code.a")]
+    command += libraries((linker.compiler, *linker.flags)) if linker.is_bare else hosted
+    if report := complaints([*command, f"-Wl,{','.join(options)}", "-o", program]):
+        raise CheckError(f"it does not link:\n{report}", "", Location(str(code.source)))
+    return program
+
+
 @dataclass(frozen=True)
 class _Build:
     generated: Generated
@@ -72,7 +91,7 @@ class _Build:
         calls = self._write("calls.c", self._render("calls.c"))
         inputs: Command = [calls, self.caller, "-x", "none", compiled]
         command = [*self.toolchain.own_command, *common, *self._caller_flags()]
-        self._run([*command, *inputs, "-o", program])
+        self._run([*command, *inputs, *self.toolchain.runtime, "-o", program])
         return program
 
     def rust(self) -> Path:
@@ -82,11 +101,18 @@ class _Build:
         command = [*self.toolchain.command, self._write("calls.rs", self._render("calls.rs"))]
         command += [f"-Ctarget-feature=-{feature.rust}" for feature in self._rivals()]
         command += ["--edition=2021", *native.rust_flags, *["--cfg=opgen_valgrind"] * self.valgrind]
-        c = [*c_side(self.toolchain, "rust").own_command, *self._debugging()]
+        linker = c_side(self.toolchain, "rust")
+        c = [*linker.own_command, *self._debugging()]
         # Rust's linker knows nothing of the C compiler's sanitizers and object formats.
-        plain = ["-fPIC", "-fno-lto", "-fno-sanitize=all"]
+        plain = [*["-fPIC"] * (not linker.is_bare), "-fno-lto", "-fno-sanitize=all"]
         self._run([*c, *self._caller_flags(), *plain, "-c", self.caller, "-o", caller])
-        if self.long_moves:
+        if self.toolchain.emulator:
+            # The C compiler links, as it knows the other machine's libraries.
+            library = self.folder / "code.a"
+            self._run([*command, "--crate-type=staticlib", "-Cpanic=abort", "-o", library])
+            inputs: Command = [caller, library, *linker.runtime, "-Wl,--gc-sections"]
+            self._run([*c, *inputs, "-o", program])
+        elif self.long_moves:
             assembly = self.folder / "code.s"
             self._run([*command, "--emit=asm", "-Cpanic=abort", "-o", assembly])
             _lengthen_moves(assembly)
@@ -115,7 +141,10 @@ class _Build:
         return rivals
 
     def _caller_flags(self) -> list[str]:
-        return ["-DOPGEN_VALGRIND", "-UNVALGRIND"] * self.valgrind
+        flags = ["-DOPGEN_VALGRIND", "-UNVALGRIND"] * self.valgrind
+        flags += ["-DOPGEN_TRACED"] * bool(self.toolchain.emulator)
+        is_bare = c_side(self.toolchain, self.generated.manifest.language).is_bare
+        return flags + ["-DOPGEN_BARE"] * is_bare
 
     def _debugging(self) -> list[str]:
         """Valgrind 3.19 cannot read clang's DWARF 5."""
@@ -129,6 +158,7 @@ class _Build:
             .get_template(f"{name}.j2")
             .render(
                 m=manifest,
+                is_library=bool(self.toolchain.emulator),
                 lengths=constants_of(manifest.subject),
                 path_macro=path_macro,
                 rust_attributes=rust_attributes,

@@ -25,6 +25,7 @@ from opgen.low import CpuPath, Failure
 
 # These are main.c's.
 _CANARIES = {"branch": 0xFFFFFFFE, "address": 0xFFFFFFFF}
+_NO_FUNCTION = 0xFFFFFFFD
 _PATH_BYTES = 64
 
 _BATCH_NANOSECONDS = 200_000
@@ -70,7 +71,7 @@ class Driver:
     def __init__(
         self, manifest: Manifest, program: Path, wrapper: Sequence[str] = (), abi: Abi = HOST
     ) -> None:
-        self.manifest = manifest
+        self.manifest, self.program, self.abi = manifest, program, abi
         self.layouts = Layouts(manifest, self._store, self._fetch, abi)
         self._order = "<" if abi.byte_order == "little" else ">"
         self._process = Process([*wrapper, program])
@@ -87,10 +88,9 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         self._process.close()
 
-    @property
-    def log(self) -> str:
-        """What the program and its wrapper have written to standard error."""
-        return self._process.log
+    def news(self) -> str:
+        """What the program and its wrapper have written to standard error since the last time."""
+        return self._process.news()
 
     def call(self, name: str, *arguments: Any) -> Any:
         """The result, a tuple of several, or a `Failure`. See `Layouts` for the values."""
@@ -139,9 +139,12 @@ class Driver:
                 raise CheckError(f"`{name}` failed without zeroing its result")
         return reply
 
-    def canary(self, kind: str) -> Reply:
+    def canary(self, kind: str, secret: int = 1) -> Reply:
         """Calls a function that lets its secret argument decide a "branch" or an "address"."""
-        return self._send("the canary", _Job(_CANARIES[kind], [], [b"\1"], (), {}, 1, 1))
+        return self._send("the canary", _Job(_CANARIES[kind], [], [bytes([secret])], (), {}, 1, 1))
+
+    def idle(self) -> Reply:
+        return self._send("nothing", _Job(_NO_FUNCTION, [], [], (), {}, 1, 1))
 
     def _send(self, name: str, job: _Job) -> Reply:
         count, contents = len(job.outputs), [*job.outputs, *job.arguments]
@@ -153,7 +156,8 @@ class Driver:
         request = struct.pack(f"{self._order}4I", *head)
         for slot, owner in enumerate(owners):
             is_secret = slot >= count and slot - count not in job.public
-            request += struct.pack(f"{self._order}3I", owner, len(buffers[owner]), is_secret)
+            share = len(buffers[owner]) // job.calls
+            request += struct.pack(f"{self._order}3I", owner, share, is_secret)
             request += buffers.get(slot, b"")
         position = 16 + job.calls
         reply = self._process.exchange(name, request, position + sum(map(len, buffers.values())))

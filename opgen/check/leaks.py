@@ -37,8 +37,6 @@ def find_leaks(
     lacking: Collection[str],
 ) -> Leaks:
     """Raises CheckError if the run would not have shown a leak."""
-    if toolchain.emulator:
-        raise CheckError("Valgrind cannot run under an emulator")
     for program in ("valgrind", toolchain.compiler):
         if not shutil.which(program):
             raise CheckError(f"`{program}` is not installed")
@@ -60,9 +58,9 @@ def _run(
     long_moves: bool,
 ) -> Leaks:
     with started(generated, path, toolchain, lacking, _VALGRIND, long_moves) as code:
-        start = len(code.log)
+        code.news()
         leaky = [name for name, arguments in calls.items() if code.run(name, arguments).leaks]
-        report = "\n".join(code.log[start:].splitlines()[:_REPORT_LINES])
+        report = "\n".join(code.news().splitlines()[:_REPORT_LINES])
         for kind in () if leaky else ("branch", "address"):
             if not code.canary(kind).leaks:
                 raise CheckError(f"Valgrind missed a planted leak of a secret through its {kind}")

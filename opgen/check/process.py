@@ -22,6 +22,7 @@ class Process:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
         self._asked_at: float | None = None
         self._has_hung = False
+        self._known = 0
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -37,6 +38,13 @@ class Process:
         """What it has written to standard error."""
         self._log.seek(0)
         return self._log.read().decode(errors="replace")
+
+    def news(self) -> str:
+        """The part of the log that this has not yet given."""
+        self._log.seek(self._known)
+        data = self._log.read()
+        self._known += len(data)
+        return data.decode(errors="replace")
 
     def exchange(self, name: str, request: bytes, length: int) -> bytes:
         """A reply of this length. `name` says in an error what was asked for."""

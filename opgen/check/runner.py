@@ -2,8 +2,10 @@
 
 import pkgutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from importlib import import_module
 from random import Random
 
@@ -13,6 +15,7 @@ from opgen.check import suites
 from opgen.check.driver import Driver, OtherPath, started
 from opgen.check.leaks import find_leaks
 from opgen.check.outputs import Generated
+from opgen.check.qemu import tracing
 from opgen.check.toolchains import (
     Toolchain,
     c_compiler,
@@ -21,6 +24,7 @@ from opgen.check.toolchains import (
     default_toolchain,
     machine_of,
 )
+from opgen.check.traces import Tracer
 from opgen.check.trial import Reference, Trial
 from opgen.errors import CheckError
 from opgen.low import CpuPath
@@ -65,48 +69,55 @@ def check(
     manifest, language = generated.manifest, generated.manifest.language
     toolchain = replace(default_toolchain(language), emulator=tuple(emulator))
     machine, reference = machine_of(c_side(toolchain, language)), Reference(manifest.subject)
-    others = [toolchain] if emulator else constant_time_toolchains(language)
     for path in manifest.paths:
         is_foreign = path.target and path.target.architecture != machine.architecture
-        if is_foreign and (emulator or machine.abi.byte_order != "little"):
-            continue
-        result, samples = _check_values(generated, path, toolchain, reference, machine.lacks(path))
-        yield result
-        for other in others if constant_time else ():
-            if result.status is Status.PASSED:
-                yield check_time(generated, path, other, samples)
-            else:
-                reason = "values are wrong" if result.status is Status.FAILED else result.detail
-                yield Result("constant time", path.name, str(other), Status.NOT_CHECKED, reason)
+        if not (is_foreign and (emulator or machine.abi.byte_order != "little")):
+            lacking = machine.lacks(path)
+            yield from _check_path(generated, path, toolchain, reference, lacking, constant_time)
 
 
-def _check_values(
+def _check_path(
     generated: Generated,
     path: CpuPath,
     toolchain: Toolchain,
     reference: Reference,
     lacking: Collection[str],
-) -> tuple[Result, dict[str, list[bytes]]]:
-    manifest = generated.manifest
-    heading = ("values", path.name, str(toolchain))
+    constant_time: bool,
+) -> Iterator[Result]:
+    heading, language = (path.name, str(toolchain)), generated.manifest.language
     replaced = _replaced(path, lacking, "this CPU")
-    try:
-        with started(generated, path, toolchain, lacking) as code:
+    with ExitStack() as stack:
+        try:
+            code = stack.enter_context(started(generated, path, toolchain, lacking))
             trial = run_suites(code, reference, is_thorough=True)
-            seconds = {
-                name: code.time(name, *_typical_product(reference.curve))
-                for name in manifest.algorithms.values()
-                if trial.has(name) and not replaced and not toolchain.emulator
-            }
-    except OtherPath as error:
-        return Result(*heading, Status.NOT_CHECKED, error.cause), {}
-    except CheckError as error:
-        return Result(*heading, Status.FAILED, error.cause), {}
+            result = _values(trial, heading, replaced, not replaced and not toolchain.emulator)
+        except CheckError as error:
+            status = Status.NOT_CHECKED if isinstance(error, OtherPath) else Status.FAILED
+            result = Result("values", *heading, status, error.cause)
+        yield result
+        others = [toolchain] if toolchain.emulator else constant_time_toolchains(language)
+        for other in others if constant_time else ():
+            if result.status is not Status.PASSED:
+                reason = "values are wrong" if result.status is Status.FAILED else result.detail
+                yield Result("constant time", path.name, str(other), Status.NOT_CHECKED, reason)
+            elif toolchain.emulator:
+                yield check_traces(tracing(code, toolchain.emulator), trial, heading, replaced)
+            else:
+                yield check_time(generated, path, other, trial.samples)
+
+
+def _values(trial: Trial, heading: tuple[str, str], replaced: list[str], is_timed: bool) -> Result:
+    manifest = trial.manifest
+    seconds = {
+        name: trial.code.time(name, *_typical_product(trial.curve))
+        for name in manifest.algorithms.values()
+        if trial.has(name) and is_timed
+    }
     notes = [f"{trial.calls} calls of {len(trial.samples)} functions", *trial.notes, *replaced]
     untested = [name for name in manifest.functions if name not in trial.samples]
     notes += [f"no test for {', '.join(untested)}"] if untested else []
     status = Status.PASSED if trial.samples else Status.NOT_CHECKED
-    return Result(*heading, status, "; ".join(notes), seconds), trial.samples
+    return Result("values", *heading, status, "; ".join(notes), seconds)
 
 
 def _typical_product(curve: Curve) -> tuple[bytes, bytes]:
@@ -122,7 +133,7 @@ def check_time(
     calls = {name: given for name, given in samples.items() if not name.endswith("_vartime")}
     if not calls:
         return Result(*heading, Status.NOT_CHECKED, "every function is `_vartime`")
-    machine = machine_of(replace(c_compiler(), emulator=toolchain.emulator))
+    machine = machine_of(c_compiler())
     features = path.target.features if path.target else {}
     unknown = [name for name, feature in features.items() if not feature.valgrind]
     absent = [name for name in machine.lacks(path) if name not in unknown]
@@ -140,6 +151,33 @@ def check_time(
     if skipped := [name for name in generated.manifest.functions if name not in calls]:
         notes.append(f"not covered: {', '.join(skipped)}")
     return Result(*heading, Status.PASSED, "; ".join(notes))
+
+
+def check_traces(
+    tracer: AbstractContextManager[Tracer],
+    trial: Trial,
+    heading: tuple[str, str],
+    notes: Sequence[str] = (),
+) -> Result:
+    """Repeats the trial's calls, but for `_vartime` ones. `heading` is the path and the build."""
+    result = partial(Result, "constant time", *heading)
+    calls = {name: given for name, given in trial.variants.items() if not name.endswith("_vartime")}
+    try:
+        with tracer as running:
+            found = running.compare(calls)
+    except CheckError as error:
+        return result(Status.NOT_CHECKED, "; ".join(filter(None, [error.cause, error.remedy])))
+    if found.leaks:
+        first, explanation = next(iter(found.leaks.items()))
+        cause = f"a secret decides a branch or an address in {', '.join(found.leaks)}"
+        return result(Status.FAILED, f"{cause}\nin {first} {explanation}")
+    if not found.calls:
+        return result(Status.NOT_CHECKED, "every function is `_vartime`")
+    total = f"equal traces in {sum(found.calls.values())} calls of {len(found.calls)} functions"
+    notes = [total, "a planted leak was seen", *notes]
+    if skipped := [name for name in trial.manifest.functions if name not in found.calls]:
+        notes.append(f"not covered: {', '.join(skipped)}")
+    return result(Status.PASSED, "; ".join(notes))
 
 
 def _replaced(path: CpuPath, lacking: Collection[str], whose: str) -> list[str]:

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from opgen.backends.templating import templates
+from opgen.check import bare
 from opgen.check.layouts import Abi
 from opgen.errors import InputError
 from opgen.low import CpuPath
@@ -43,7 +44,17 @@ class Toolchain:
     def own_command(self) -> list[str | Path]:
         """For opgen's own C, which need not meet the user's warnings, standard or dialect."""
         flags = [flag for flag in self.flags if not flag.startswith("-masm=")]
-        return [self.compiler, *flags, "-w", "-D_ISOC11_SOURCE"]
+        return [self.compiler, *flags, "-w", "-D_ISOC11_SOURCE", "-iquote", TEMPLATES]
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether this C compiler builds for no operating system."""
+        return bool(self.emulator) and bare.is_bare((self.compiler, *self.flags))
+
+    @property
+    def runtime(self) -> list[str | Path]:
+        """What follows the sources when this C compiler links a program."""
+        return bare.runtime((self.compiler, *self.flags)) if self.is_bare else []
 
 
 RUST_RELEASE = Toolchain("rustc", ("-Copt-level=3",))
@@ -132,8 +143,11 @@ def machine_of(toolchain: Toolchain) -> Machine:
         source, program = Path(folder, "probe.c"), Path(folder, "probe.exe")
         template = templates(TEMPLATES).get_template("probe.c.j2")
         source.write_text(template.render(targets=known_targets().values()), encoding="utf-8")
-        if report := complaints([*toolchain.own_command, source, "-o", program]):
-            remedy = "$CC and $CFLAGS must link with a C library; a cross compiler needs --emulator"
+        if report := complaints(
+            [*toolchain.own_command, source, *toolchain.runtime, "-o", program]
+        ):
+            remedy = "check $CC and $CFLAGS"
+            remedy += "" if toolchain.emulator else "; a cross compiler needs `--emulator CMD`"
             raise InputError(f"`{toolchain}` cannot build a program:\n{report}", remedy)
         byte_order, size, alignment, *names = _answer(toolchain, program)
     abi = Abi("little" if byte_order == "1" else "big", int(size), int(alignment))
@@ -163,9 +177,11 @@ def _answer(toolchain: Toolchain, program: Path) -> list[str]:
         report = result.stderr.strip()[:_LONGEST_REPORT] or f"status {result.returncode}"
     place = f"under `{shlex.join(emulator)}`" if emulator else "on this computer"
     remedy = (
-        "give the emulator of that architecture, and link with -static or tell it the libraries"
-        if emulator
-        else "a cross compiler needs `opgen check --emulator CMD`; or unset $CC and $CFLAGS"
+        "a cross compiler needs `--emulator CMD`; or unset $CC and $CFLAGS"
+        if not emulator
+        else "give QEMU's user mode for that architecture with no -cpu, as in `qemu-arm`"
+        if toolchain.is_bare
+        else "give that architecture's emulator, and link with -static or tell it the libraries"
     )
     raise InputError(f"the programs of `{toolchain}` do not run {place}: {report}", remedy)
 

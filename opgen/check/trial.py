@@ -1,5 +1,6 @@
 """What the suites work with: one build under test, and reference values that all builds share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 from random import Random
@@ -13,6 +14,8 @@ from opgen.errors import CheckError
 from opgen.low import Failure
 
 T = TypeVar("T")
+
+_MOST_VARIANTS = 128  # from single calls, and as many again from each batch
 
 
 class Reference:
@@ -43,7 +46,10 @@ class Reference:
 
 
 class Trial:
-    """A wrong answer raises CheckError. `samples` has typical arguments of each tested function."""
+    """A wrong answer raises CheckError. `samples` has typical arguments of each tested function.
+
+    `variants` has the arguments of calls that succeeded, in order, for the comparison of traces.
+    """
 
     def __init__(self, code: Driver, reference: Reference, is_thorough: bool = False) -> None:
         self.code = code
@@ -53,6 +59,7 @@ class Trial:
         self.field = reference.subject.field
         self.rng = Random(0)
         self.samples: dict[str, list[bytes]] = {}
+        self.variants: dict[str, dict[tuple[bytes, ...], None]] = defaultdict(dict)
         self.calls = 0
         self.notes: list[str] = []
         self._aliased: set[Hashable] = set()
@@ -91,6 +98,8 @@ class Trial:
                     raise CheckError(f"`{name}` changes its answer when its arguments alias")
         if is_typical:
             self.samples[name] = packed
+        if not reply.failure and len(self.variants[name]) < _MOST_VARIANTS:
+            self.variants[name][tuple(packed)] = None
         return result
 
     def expect(
@@ -116,6 +125,9 @@ class Trial:
         count = len(columns[0])
         reply = self.code.run(name, [b"".join(column) for column in columns], calls=count)
         self.calls += count
+        for i in range(0, count, count // _MOST_VARIANTS + 1):
+            if not reply.failures[i]:
+                self.variants[name][tuple(column[i] for column in columns)] = None
         (results,) = reply.results
         return [failure or piece(results, i, count) for i, failure in enumerate(reply.failures)]
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from opgen.api.options import BenchOptions, GenerateOptions
-from opgen.bench import calibration, measure
+from opgen.bench import calibration, footprint, measure
+from opgen.bench.footprint import Footprint as Footprint
 from opgen.bench.measure import Benchmark as Benchmark
 from opgen.bench.regenerating import regenerate
 from opgen.check.outputs import Generated, find_outputs
+from opgen.check.toolchains import words_of
 from opgen.codegen.request import Output, read_request
 from opgen.errors import OpgenError
 from opgen.flags import completed
@@ -27,6 +29,14 @@ def bench(
         progress(f"measuring {code.source}")
         benchmarks.append(measure.bench(code, _generated_again(code), seconds))
     return benchmarks
+
+
+def footprints(folder: Path, emulator: str, progress: Progress) -> Iterator[Footprint]:
+    """`opgen bench --emulator`."""
+    command = words_of(emulator, "--emulator")
+    for code in find_outputs(folder):
+        progress(f"measuring {code.source}")
+        yield from footprint.measure(code, command)
 
 
 def _generated_again(code: Generated) -> Output | None:

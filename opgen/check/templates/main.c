@@ -2,22 +2,13 @@
  * Calls the functions of one generated output for opgen/check/driver.py.
  *
  * It first writes the name of the path that was compiled. A request is four words (function,
- * repetitions, calls, slots), then for each slot three more (the slot whose buffer it uses, its
- * length, whether it is secret) and, if the buffer is its own, its bytes. Each call has an equal
- * share of each buffer. The reply is the nanoseconds taken and Valgrind's new errors, then a byte
+ * repetitions, calls, slots), then for each slot three more (the slot whose buffer it uses, the
+ * length of one call's share, whether it is secret) and, if the buffer is its own, its bytes.
+ * The reply is the nanoseconds taken and Valgrind's new errors, then a byte
  * for each call's status, then each buffer.
  */
 
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#endif
+#include "system.h"
 
 #ifdef OPGEN_VALGRIND
 #include <valgrind/memcheck.h>
@@ -51,60 +42,88 @@ typedef struct {
     uint32_t owner, length, is_secret;
 } description;
 
-static void receive(void *buffer, size_t length)
+#ifdef OPGEN_TRACED
+/* Traces hold addresses, so requests of one shape get the same ones. */
+static union {
+    unsigned char bytes[1 << 26];
+    uint64_t alignment;
+} arena __attribute__((aligned(64)));
+static size_t used;
+
+static void *allocate(size_t length)
 {
-    if (fread(buffer, 1, length, stdin) != length) {
-        exit(0);
+    const size_t start = used;
+    used += (length + 63) & ~(size_t)63;
+    if (used > sizeof arena) {
+        opgen_exit(2);
     }
+    return arena.bytes + start;
 }
 
-static uint64_t nanoseconds(void)
+#define release(memory) (used = 0)
+#else
+#define allocate(length) malloc((length) + !(length))
+#define release free
+#endif
+
+/* The canaries leak their argument, which Valgrind and the traces must show. */
+static int branch_canary(uint32_t function, void *const *slot)
 {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    static volatile unsigned char seen;
+    for (unsigned char i = *(unsigned char *)slot[0]; i != 0; i /= 2) {
+        seen = 1;
+    }
+    return 0;
 }
 
-/* The canaries leak their argument, which Valgrind must notice. */
-static int call(uint32_t function, void *const *slot)
+static int address_canary(uint32_t function, void *const *slot)
 {
     static volatile unsigned char table[256];
-    if (function == BRANCH_CANARY) {
-        for (unsigned char i = *(unsigned char *)slot[0]; i != 0; i /= 2) {
-            table[0] = 1;
-        }
-        return 0;
-    }
-    if (function == ADDRESS_CANARY) {
-        table[*(unsigned char *)slot[0]] = 1;
-        return 0;
-    }
-    return opgen_call(function, slot);
+    table[*(unsigned char *)slot[0]] = 1;
+    return 0;
+}
+
+static int call(uint32_t function, void *const *slot)
+{
+    int (*volatile callee)(uint32_t, void *const *) = function == BRANCH_CANARY    ? branch_canary
+                                                      : function == ADDRESS_CANARY ? address_canary
+                                                                                   : opgen_call;
+#ifdef OPGEN_TRACED
+    /* See opgen/check/traces.py. */
+    volatile uint32_t flag;
+    opgen_write(-2, (const void *)&flag, (size_t)opgen_path);
+    flag = 1;
+    const int status = callee(function, slot);
+    flag = 0;
+    return status;
+#else
+    return callee(function, slot);
+#endif
 }
 
 static void serve(uint32_t function, uint32_t repetitions, uint32_t calls, uint32_t count)
 {
-    description *about = (description *)calloc(count + 1, sizeof *about);
-    unsigned char **buffer = (unsigned char **)calloc(count + 1, sizeof *buffer);
-    void **slot = (void **)calloc(count + 1, sizeof *slot);
-    unsigned char *statuses = (unsigned char *)malloc(calls);
+    description *about = (description *)allocate(count * sizeof *about);
+    unsigned char **buffer = (unsigned char **)allocate(count * sizeof *buffer);
+    void **slot = (void **)allocate(count * sizeof *slot);
+    unsigned char *statuses = (unsigned char *)allocate(calls);
     for (uint32_t i = 0; i < count; i++) {
-        receive(&about[i], sizeof about[i]);
+        opgen_receive(&about[i], sizeof about[i]);
         if (about[i].owner == i) {
-            buffer[i] = (unsigned char *)malloc(about[i].length);
-            receive(buffer[i], about[i].length);
+            buffer[i] = (unsigned char *)allocate(about[i].length * calls);
+            opgen_receive(buffer[i], about[i].length * calls);
         }
     }
     for (uint32_t i = 0; i < count; i++) {
         if (about[i].is_secret) {
-            (void)VALGRIND_MAKE_MEM_UNDEFINED(buffer[about[i].owner], about[i].length);
+            (void)VALGRIND_MAKE_MEM_UNDEFINED(buffer[about[i].owner], about[i].length * calls);
         }
     }
 
-    const uint64_t errors = VALGRIND_COUNT_ERRORS, start = nanoseconds();
+    const uint64_t errors = VALGRIND_COUNT_ERRORS, start = opgen_nanoseconds();
     for (uint32_t k = 0; k < calls; k++) {
         for (uint32_t i = 0; i < count; i++) {
-            slot[i] = buffer[about[i].owner] + about[i].length / calls * k;
+            slot[i] = buffer[about[i].owner] + about[i].length * k;
         }
         int status = 0;
         for (uint32_t i = 0; i < repetitions; i++) {
@@ -113,37 +132,36 @@ static void serve(uint32_t function, uint32_t repetitions, uint32_t calls, uint3
         opgen_declassify(&status, sizeof status);
         statuses[k] = status < 0 || status > 255 ? 255 : (unsigned char)status;
     }
-    const uint64_t reply[2] = {nanoseconds() - start, VALGRIND_COUNT_ERRORS - errors};
+    const uint64_t reply[2] = {opgen_nanoseconds() - start, VALGRIND_COUNT_ERRORS - errors};
 
-    fwrite(reply, 1, sizeof reply, stdout);
-    fwrite(statuses, 1, calls, stdout);
+    opgen_send(reply, sizeof reply);
+    opgen_send(statuses, calls);
     for (uint32_t i = 0; i < count; i++) {
         if (about[i].owner == i) {
-            opgen_declassify(buffer[i], about[i].length);
-            fwrite(buffer[i], 1, about[i].length, stdout);
-            free(buffer[i]);
+            opgen_declassify(buffer[i], about[i].length * calls);
+            opgen_send(buffer[i], about[i].length * calls);
+            release(buffer[i]);
         }
     }
-    fflush(stdout);
-    free(statuses);
-    free(slot);
-    free(buffer);
-    free(about);
+    opgen_flush();
+    release(statuses);
+    release(slot);
+    release(buffer);
+    release(about);
 }
 
 int main(void)
 {
-#ifdef _WIN32
-    _setmode(_fileno(stdin), _O_BINARY);
-    _setmode(_fileno(stdout), _O_BINARY);
-#endif
-    char path[PATH_BYTES] = {0};
-    strncpy(path, opgen_path, sizeof path - 1);
-    fwrite(path, 1, sizeof path, stdout);
-    fflush(stdout);
+    static char path[PATH_BYTES];
+    for (int i = 0; opgen_path[i] && i < PATH_BYTES - 1; i++) {
+        path[i] = opgen_path[i];
+    }
+    opgen_open();
+    opgen_send(path, sizeof path);
+    opgen_flush();
     for (;;) {
         uint32_t request[4];
-        receive(request, sizeof request);
+        opgen_receive(request, sizeof request);
         serve(request[0], request[1], request[2], request[3]);
     }
 }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from opgen import api
 from opgen.api.options import BenchOptions, ComparisonOptions, GenerateOptions
 from opgen.cli.options import Json
 from opgen.cli.output import printable, progress, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from opgen.api.commands.bench import Footprint
 
 
 def command(
@@ -22,6 +25,10 @@ def command(
     calibrates: Annotated[
         bool, typer.Option("--calibrate", help="Print this computer's weights for `--cost`.")
     ] = False,
+    emulator: Annotated[
+        str,
+        typer.Option(metavar="CMD", help="Give code size, stack and instructions under QEMU."),
+    ] = "",
     options: BenchOptions,
     as_json: Json = False,
 ) -> None:
@@ -35,6 +42,12 @@ def command(
     if calibrates and (comparison["algorithms"] or comparison["cost"]):
         remedy = "leave out `--algorithm` and `--cost`"
         raise api.InputError("`--calibrate` measures a field", remedy)
+    if emulator.strip():
+        if calibrates or not folder:
+            remedy = "give a folder, and leave out `--curve` and `--calibrate`"
+            raise api.InputError("`--emulator` measures generated code", remedy)
+        _emulate(folder, emulator, as_json)
+        return
     if not (folder or comparison["curve"] or calibrates):
         raise api.InputError("there is nothing to measure", "give a folder, or `--curve C`")
     comparison["lang"] = comparison["lang"] or "c"
@@ -66,7 +79,26 @@ def _calibrate(subject: Path | GenerateOptions, options: BenchOptions, as_json: 
         say(str(row["cost"]))
 
 
-def _records(benchmark: "api.Benchmark") -> list[dict[str, object]]:
+def _emulate(folder: Path, emulator: str, as_json: bool) -> None:
+    from opgen.api.commands.bench import footprints
+
+    with progress("building and counting") as update:
+        found = list(footprints(folder, emulator, update))
+    if as_json:
+        say_json({"results": [row for each in found for row in _records(each)]})
+        return
+    for each in found:
+        say(printable(f"{each.curve}, {each.path} path, {each.toolchain}\n"))
+        rows = [
+            (row.name, f"{row.code_bytes:,} B", f"{row.stack_bytes:,} B", f"{row.instructions:,}")
+            for row in each.results
+        ]
+        say_table(("name", "code", "stack", "instructions"), rows)
+        say(f"All the functions together have {each.total_code_bytes:,} B of code.\n")
+    say("Code includes constants and all that is called. Instructions are not cycles.")
+
+
+def _records(benchmark: "api.Benchmark | Footprint") -> list[dict[str, object]]:
     setting = asdict(benchmark)
     return [result | setting for result in setting.pop("results")]
 
