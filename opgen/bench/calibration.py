@@ -13,7 +13,9 @@ from opgen.check.outputs import Generated
 from opgen.check.toolchains import default_toolchain, fastest_path
 from opgen.codegen.files import constants_of
 from opgen.codegen.manifest import Manifest, curve_record, describe_exports
-from opgen.kernels.runtime import Kernels, runtime_for
+from opgen.codegen.tower_kernels import runtime_of
+from opgen.kernels.family import FieldOptions
+from opgen.kernels.runtime import Kernels
 from opgen.low import Unit, link, load
 
 _PASSES = 5
@@ -74,7 +76,7 @@ def _loops(F: Kernels) -> Unit:
 
 
 def _write_loops(curve: Curve | BareField, language: str, folder: Path) -> Generated:
-    runtime = runtime_for(curve.field)
+    runtime = runtime_of(curve.field, FieldOptions())
     kernels = {path: runtime.kernels(path) for path in runtime.paths}
     units = {path: _loops(F) for path, F in kernels.items()}
     printed = print_c(units, "loops") if language == "c" else print_rust(units)

@@ -14,15 +14,16 @@ from opgen.codegen.request import FieldRequest, Output, Request, UsedFormula
 from opgen.codegen.selection.chosen import Chosen, Proved
 from opgen.codegen.selection.selector import Selector
 from opgen.codegen.self_check import check_output
+from opgen.codegen.tower_kernels import runtime_of
 from opgen.ir.cost import CostModel
 from opgen.kernels.family import FieldRuntime
 from opgen.kernels.interface import Kernels
-from opgen.kernels.runtime import FieldOptions, runtime_for
+from opgen.kernels.runtime import FieldOptions
 from opgen.low import CpuPath, Struct, Unit, link
 
 
 def generate(request: Request | FieldRequest) -> Output:
-    runtime = runtime_for(request.curve.field, FieldOptions(request.limb_bits, request.inversion))
+    runtime = runtime_of(request.curve.field, FieldOptions(request.limb_bits, request.inversion))
     if isinstance(request, FieldRequest):
         return _for_field(request, runtime)
     return _for_curve(request, runtime)

@@ -12,15 +12,20 @@ from pathlib import Path
 
 from opgen.algebra.field import Field
 from opgen.kernels.interface import Kernels
-from opgen.low import CpuPath, Data, Module, load
+from opgen.low import CpuPath, Data, Module, Value, load
 
 COMMON = Path(__file__).with_name("common.low")
+
+OnCoefficients = Callable[[Kernels, Sequence[Value]], list[Value]]
 
 
 @dataclass(frozen=True)
 class FieldOptions:
     limb_bits: int = 64  # 32 leaves only the portable path
     inversion: str = "fastest"  # or "chain": an exponent chain, which can be proved
+    # For GF(p^m), in place of the schoolbook's: from the coefficients to those of the result.
+    mul: OnCoefficients | None = None
+    square: OnCoefficients | None = None
 
 
 @dataclass(frozen=True)

@@ -31,12 +31,15 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
 
 def _kernels(field: Field, layout: Layout, options: FieldOptions, path: CpuPath) -> Kernels:
     base = prime.load_prime(finite_field(field.p), layout, options, path, prefix="fp_")
+    base_kernels = Kernels.of(base, path=path)
     module = load_family(
         [*_FILES, *prime.SHARED_FILES],
         field,
         lambda value: [[word for c in field(value).coefficients for word in layout.stored(c)]],
         K=base,
         layout=layout,
+        product_formula=options.mul and partial(options.mul, base_kernels),
+        square_formula=options.square and partial(options.square, base_kernels),
         MOST_UNROLLED_PRODUCTS=_MOST_UNROLLED_PRODUCTS,
     )
-    return Kernels.of(module, path=path, base=Kernels.of(base, path=path))
+    return Kernels.of(module, path=path, base=base_kernels)
