@@ -8,8 +8,9 @@ from opgen.dsl.latex import format_latex
 from opgen.errors import InputError, suggest
 from opgen.ir.formula import Formula
 from opgen.library import format_op
+from opgen.library.sage.script import format_sage
 
-FORMATS = ("op", "efd", "op3", "latex", "calls")
+FORMATS = ("op", "efd", "op3", "latex", "sage", "calls")
 
 
 def convert(formulas: Sequence[Formula], format_name: str) -> str:
@@ -20,6 +21,8 @@ def convert(formulas: Sequence[Formula], format_name: str) -> str:
         return format_op(formulas)
     if format_name == "latex":
         return "\n".join(map(format_latex, formulas))
+    if format_name == "sage":
+        return format_sage(formulas)
     if format_name == "calls":
         return "\n".join(map(format_calls, [f for f in formulas if f.dialect] or formulas))
     if len(formulas) != 1:
