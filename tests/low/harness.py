@@ -16,7 +16,7 @@ import pytest
 from opgen.backends import c_bodies, print_c, print_rust, rust_bodies
 from opgen.backends.emulation import Emulation
 from opgen.check.toolchains import missing_features
-from opgen.low import Array, Failure, Struct, Word, size
+from opgen.low import PORTABLE, Array, Failure, Struct, Word, size
 from opgen.low.tree import Function, returns_directly
 from opgen.low.types import Vector, is_aggregate, part_types
 
@@ -32,6 +32,7 @@ TOOLCHAINS = {
     "rust-release": ["rustc", "--edition=2024", "-Dwarnings", "-Copt-level=2"],
 }
 SLOT = 1 << 16
+TIGER_LAKE = Path(__file__).parents[2] / "tools/tigerlake/run"
 
 C_DRIVER = """
 #include <stdio.h>
@@ -183,11 +184,11 @@ class Failed(Exception):
 
 
 class Compiled:
-    def __init__(self, units, path, toolchain, folder, flags=(), lacking=()):
+    def __init__(self, units, path, toolchain, folder, flags=(), lacking=(), in_bochs=False):
         """Instructions of the `lacking` features are replaced by their meanings."""
         emulation = Emulation(path, lacking)
         native = emulation.native if lacking else path
-        require_cpu(native)
+        require_cpu(PORTABLE if in_bochs else native)
         self.is_rust = toolchain.startswith("rust")
         printed = write_rust(units, folder) if self.is_rust else write_c(units, folder)
         if lacking:
@@ -204,8 +205,10 @@ class Compiled:
         source.write_text(text.replace("CASES", "".join(form.format(*c) for c in enumerate(cases))))
         program = Path(folder, f"driver-{toolchain}-{path.name}")
         target = native.rust_flags if self.is_rust else native.c_flags
-        run(*TOOLCHAINS[toolchain], *target, *flags, source, "-o", program)
-        self._process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        static = ["-Ctarget-feature=+crt-static" if self.is_rust else "-static"] * in_bochs
+        run(*TOOLCHAINS[toolchain], *target, *static, *flags, source, "-o", program)
+        command = [*[TIGER_LAKE] * in_bochs, program]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):
         return self

@@ -169,12 +169,26 @@ def test_every_meaning_is_what_the_cpu_does(require, tmp_path, toolchain, lackin
     require(TOOLCHAINS[toolchain][0])
     units = with_stand_ins(instruction_units(immediates, not lacking))
     lacking = (*lacking, *missing_features(EVERYTHING))
-    rng, evaluator = Random(toolchain), Evaluator()
     with Compiled(units, EVERYTHING, toolchain, tmp_path, lacking=lacking) as program:
-        for name, function in program.functions.items():
-            for _ in range(4 if re.search("clmul|512", name) else 16):
-                arguments = [drawn(parameter.type, rng) for parameter in function.parameters]
-                assert program.call(name, *arguments) == evaluator.call(function, *arguments), name
+        compare(program, Random(toolchain), lambda name: 4 if re.search("clmul|512", name) else 16)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("toolchain", ["gcc", "rust"])
+def test_every_meaning_is_what_bochs_does(require, tmp_path, toolchain):
+    """For the many machines that lack AVX-512. Bochs 2.7 drops carries in chains of ADX."""
+    require(TOOLCHAINS[toolchain][0], "bochs-bin")
+    units = with_stand_ins(instruction_units((*EDGES, 0x96, 0xCA, 0xE8), False))
+    with Compiled(units, EVERYTHING, toolchain, tmp_path, in_bochs=True) as program:
+        compare(program, Random(toolchain), lambda name: 0 if "mul_chain" in name else 6)
+
+
+def compare(program, rng, tries):
+    evaluator = Evaluator()
+    for name, function in program.functions.items():
+        for _ in range(tries(name)):
+            arguments = [drawn(parameter.type, rng) for parameter in function.parameters]
+            assert program.call(name, *arguments) == evaluator.call(function, *arguments), name
 
 
 @pytest.mark.parametrize("toolchain", ["clang", "g++", "rust"])
