@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from opgen.backends import layout, wiping
+from opgen.backends import dispatch, layout, wiping
 from opgen.backends.bodies import members_of
 from opgen.backends.c_bodies import (
     CBody,
@@ -55,16 +55,35 @@ static void $_clear(void *result, size_t length)
 }"""
 
 
-def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] = ()) -> Printed:
+def print_c(
+    units: Mapping[CpuPath, Unit],
+    prefix: str,
+    reserved: Iterable[str] = (),
+    dispatches: bool = False,
+) -> Printed:
     """`reserved` is the names, less the prefix, that the surrounding files define.
 
     The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
     """
     taken = [*reserved, "clear", "MUST_USE", "INLINE", "NOINLINE", *map(failure_name, Failure)]
     taken += [path_macro(path) for path in units]
+    taken += dispatch.RESERVED * dispatches
     printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}
     header = layout.same_on_all_paths([printer.header() for printer in printers.values()])
-    items = layout.merge(units, lambda path, definition: printers[path].source(definition))
+    first = next(iter(printers.values()))
+    plain = first.names
+
+    def text_of(path: CpuPath, definition: Definition) -> str:
+        return printers[path].source(definition)
+
+    choice, entries = c_path_choice(list(units)), []
+    if dispatches:
+        together = dispatch.Dispatch(units, {p: x.names for p, x in printers.items()}, text_of)
+        for path, printer in printers.items():
+            printer.names, printer.view = together.names[path], together.view(path)
+        choice = together.c_support()
+        entries = [together.c_entry(entry, plain, prefix) for entry in together.entries]
+    items = layout.merge(units, together.once(text_of) if dispatches else text_of)
     parts = []
     for paths, section in layout.sections(items):
         text = "\n\n".join(item.text for item in section)
@@ -72,14 +91,14 @@ def print_c(units: Mapping[CpuPath, Unit], prefix: str, reserved: Iterable[str] 
             condition = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
             text = f"#if {condition}\n\n{text}\n\n#endif"
         parts.append(text)
-    support = [c_path_choice(list(units)), _INLINING, wiping.support(units.values(), "c")]
+    parts += entries
+    support = [choice, _INLINING, wiping.support(units.values(), "c")]
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
     local_names = (name for printer in printers.values() for name in printer.local_names)
     source = shielded("\n\n".join(parts), local_names)
-    first = next(iter(printers.values()))
-    names = {export: first.names[export] for export in first.unit.exports}
+    names = {export: plain[export] for export in first.unit.exports}
     return Printed(header + "\n", "\n\n".join([*support, source]) + "\n", names)
 
 
@@ -103,7 +122,8 @@ class _UnitPrinter:
         self.prefix = prefix
         self.local_names: set[str] = set()  # of the variables and members printed so far
         bare = global_names(unit, reserved, snake_types=True)
-        self.names = {definition: f"{prefix}_{name}" for definition, name in bare.items()}
+        self.names: dispatch.Names = {each: f"{prefix}_{name}" for each, name in bare.items()}
+        self.view = dispatch.View(unit.exports)
 
     def header(self) -> str:
         exports = self.unit.exports
@@ -155,7 +175,7 @@ class _UnitPrinter:
         return "\n".join([*comment(struct.doc), *lines])
 
     def source(self, definition: Definition) -> str:
-        public = definition in self.unit.exports
+        public = definition in self.view.public
         if isinstance(definition, Struct):
             return "" if public else self._struct(definition)
         if isinstance(definition, Table):
@@ -163,13 +183,19 @@ class _UnitPrinter:
         elif isinstance(definition, Intrinsic):
             lines = self._intrinsic(definition)
         elif isinstance(definition, wiping.Wiped):
-            lines = wiping.c_wrapper(definition, self.names, self.prefix)
+            lines = wiping.c_wrapper(definition, self.names, self.prefix, "static " * (not public))
         else:
             storage = "" if public else _STORAGE[definition.inlining].replace("$", self.prefix)
             printer = CBody(definition, self.names, self.prefix)
             body = printer.print()
             self.local_names.update(printer.locals.values())
-            lines = [signature(definition, storage, self.names), "{", *body, "}"]
+            lines = [
+                *self._attribute(definition),
+                signature(definition, storage, self.names),
+                "{",
+                *body,
+                "}",
+            ]
         return "\n".join([*comment("" if public else definition.doc), *lines]) if lines else ""
 
     def _table(self, table: Table, storage: str) -> list[str]:
@@ -185,4 +211,8 @@ class _UnitPrinter:
             return []
         body = c_body(intrinsic)
         body = [line if line.startswith("#") else indented([line])[0] for line in body]
-        return [signature(intrinsic, f"{self.prefix}_INLINE ", self.names), "{", *body, "}"]
+        head = signature(intrinsic, f"{self.prefix}_INLINE ", self.names)
+        return [*self._attribute(intrinsic), head, "{", *body, "}"]
+
+    def _attribute(self, callee: Definition) -> list[str]:
+        return dispatch.c_attribute(self.view.features.get(callee, ()), self.prefix)

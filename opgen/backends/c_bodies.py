@@ -70,6 +70,11 @@ def parameter_names(callee: Function | Intrinsic, names: Mapping[Definition, str
     return [scope.claim(parameter.name) for parameter in callee.parameters]
 
 
+def arguments_of(callee: Function | Intrinsic, names: Mapping[Definition, str]) -> list[str]:
+    """With which a function of the same signature calls it."""
+    return [*output_names(callee), *parameter_names(callee, names)]
+
+
 def signature(callee: Function | Intrinsic, storage: str, names: Mapping[Definition, str]) -> str:
     parameters = [
         declarator(of, name if isinstance(of, Array) else f"*{name}", names)

@@ -37,11 +37,29 @@ def c_path_choice(paths: Sequence[CpuPath]) -> str:
 
 def rust_attributes(paths: Sequence[CpuPath], order: Sequence[CpuPath]) -> list[str]:
     """Those of an item that exists only if the first path of `order` to fit is among `paths`."""
+    return _attributes(_taken(paths, order))
+
+
+def rust_dispatch_attributes(paths: Sequence[CpuPath], order: Sequence[CpuPath]) -> list[str]:
+    """Those of an item that these paths need, where the CPU chooses unless the build says not."""
+    targets = [path.target for path in paths if path.target]
+    if len(targets) < len(paths):
+        return []
+    machines = [f'target_arch = "{target.architecture}"' for target in dict.fromkeys(targets)]
+    by_cpu = ("all", [("not", ["opgen_no_dispatch"]), _joined("any", machines)])
+    return _attributes([("any", [by_cpu, _joined("all", _taken(paths, order))])])
+
+
+def _attributes(conditions: Sequence[Predicate]) -> list[str]:
+    return [line for each in conditions for line in _lines(("cfg", [each]), "#[", "]")]
+
+
+def _taken(paths: Sequence[CpuPath], order: Sequence[CpuPath]) -> list[Predicate]:
     runs = [list(run) for taken, run in groupby(order, key=paths.__contains__) if taken]
     conditions = [_conditions(run, order[: order.index(run[0])]) for run in runs]
     if len(conditions) > 1:
         conditions = [[("any", [_joined("all", each) for each in conditions])]]
-    return [line for each in conditions[0] for line in _lines(("cfg", [each]), "#[", "]")]
+    return conditions[0]
 
 
 def _conditions(run: Sequence[CpuPath], earlier: Sequence[CpuPath]) -> list[Predicate]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from opgen.backends import layout, wiping
+from opgen.backends import dispatch, layout, wiping
 from opgen.backends.bodies import members_of
-from opgen.backends.guards import rust_attributes
+from opgen.backends.guards import rust_attributes, rust_dispatch_attributes
 from opgen.backends.intrinsics import rust_body
 from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented, prose
 from opgen.backends.names import global_names
@@ -32,21 +32,38 @@ _INLINING = {Inlining.ALWAYS: "#[inline(always)]", Inlining.NEVER: "#[inline(nev
 _MUST_USE = '#[must_use = "it may have failed"]'
 
 
-def print_rust(units: Mapping[CpuPath, Unit], reserved: Iterable[str] = ()) -> Printed:
+def print_rust(
+    units: Mapping[CpuPath, Unit], reserved: Iterable[str] = (), dispatches: bool = False
+) -> Printed:
     """`reserved` is the names that the surrounding file defines."""
-    taken = list(reserved)
+    taken = [*reserved, *dispatch.RESERVED * dispatches]
     printers = {path: _UnitPrinter(unit, taken) for path, unit in units.items()}
-    items = layout.merge(units, lambda path, definition: printers[path].source(definition, 0))
+    first = next(iter(printers.values()))
+    plain = first.names
+    traits = [print_traits(printer.unit, printer.names) for printer in printers.values()]
+
+    def text_of(path: CpuPath, definition: Definition) -> str:
+        return printers[path].source(definition, 0)
+
+    entries = []
+    if dispatches:
+        together = dispatch.Dispatch(units, {p: x.names for p, x in printers.items()}, text_of)
+        entries.append(together.rust_support() if together.entries else "")
+        for entry in together.entries:
+            lines = [*first.heading(entry.function, 0), *together.rust_entry(entry, plain)]
+            entries.append("\n".join(lines))
+        for path, printer in printers.items():
+            printer.names, printer.view = together.names[path], together.view(path)
+    items = layout.merge(units, together.once(text_of) if dispatches else text_of)
     fallible = any(isinstance(i.definition, Function) and i.definition.fallible for i in items)
     parts = [_error_type()] if fallible else []
-    parts += [item.text for item in items if len(item.paths) == len(units)]
-    traits = [print_traits(printer.unit, printer.names) for printer in printers.values()]
+    parts += [*entries, *(item.text for item in items if len(item.paths) == len(units))]
     parts += [layout.same_on_all_paths(traits), wiping.support(units.values(), "rs")]
+    attributes = rust_dispatch_attributes if dispatches else rust_attributes
     for paths in dict.fromkeys(item.paths for item in items if len(item.paths) < len(units)):
         section = [item for item in items if item.paths == paths]
-        parts.append(_path_module(section, list(units), printers[paths[0]]))
-    first = next(iter(printers.values()))
-    names = {export: first.names[export] for export in first.unit.exports}
+        parts.append(_path_module(section, attributes(paths, list(units)), printers[paths[0]]))
+    names = {export: plain[export] for export in first.unit.exports}
     return Printed(_ATTRIBUTES, "\n\n".join(filter(None, parts)) + "\n", names)
 
 
@@ -58,14 +75,13 @@ def _error_type() -> str:
     )
 
 
-def _path_module(section: Sequence[Item], order: list[CpuPath], printer: "_UnitPrinter") -> str:
+def _path_module(section: Sequence[Item], condition: list[str], printer: "_UnitPrinter") -> str:
     """The items of some of the paths, in a module that exists only on them."""
     paths = section[0].paths
-    condition = rust_attributes(paths, order)
     name = "_or_".join(path.name.replace("-", "_") for path in paths)
     texts = [printer.source(item.definition, 1) for item in section]
     imports = ["#[allow(unused_imports)]", "use super::*;", *_target_imports(paths[0], texts)]
-    public = any(item.definition in printer.unit.exports for item in section)
+    public = any(item.definition in printer.view.public for item in section)
     return "\n".join(
         [
             *condition,
@@ -101,21 +117,23 @@ def _documentation(text: str, room: int) -> list[str]:
 class _UnitPrinter:
     def __init__(self, unit: Unit, reserved: Sequence[str]) -> None:
         self.unit = unit
-        self.names = global_names(unit, reserved, snake_types=False)
+        self.names: dispatch.Names = global_names(unit, reserved, snake_types=False)
+        self.view = dispatch.View(unit.exports)
+
+    def heading(self, definition: Definition, depth: int) -> list[str]:
+        lines = _documentation(definition.doc, WIDTH - len(INDENT) * depth)
+        may_fail = isinstance(definition, Function) and definition.fallible
+        return [*lines, _MUST_USE] if may_fail and definition in self.view.public else lines
 
     def source(self, definition: Definition, depth: int) -> str:
         """At depth 1 the definition is inside the module of its paths."""
         room = WIDTH - len(INDENT) * depth
-        visibility = "pub " if definition in self.unit.exports else "pub(super) " * depth
-        lines = _documentation(definition.doc, room)
-        if isinstance(definition, Function) and definition.fallible and visibility == "pub ":
-            lines.append(_MUST_USE)
+        visibility = "pub " if definition in self.view.public else "pub(super) " * depth
+        lines = self.heading(definition, depth)
         if isinstance(definition, wiping.Wiped):
             lines += wiping.rust_wrapper(definition, self.names, visibility, room)
         elif isinstance(definition, Function):
-            lines += [_INLINING[definition.inlining]] if definition.inlining in _INLINING else []
-            body = RustBody(definition, self.names, depth).print(visibility)
-            return "\n".join([*indented(lines, depth), *body])
+            lines += self._function(definition, visibility, depth)
         elif isinstance(definition, Struct):
             lines += self._struct(definition, visibility)
         elif isinstance(definition, Table):
@@ -123,6 +141,19 @@ class _UnitPrinter:
         else:
             lines += self._intrinsic(definition, visibility, room)
         return "\n".join(indented(lines, depth))
+
+    def _function(self, function: Function, visibility: str, depth: int) -> list[str]:
+        def printed(qualifier: str, level: int) -> list[str]:
+            lines = RustBody(function, self.names, level).print(qualifier)
+            inlining = [_INLINING[function.inlining]] if function.inlining in _INLINING else []
+            return [*inlining, *(line.removeprefix(INDENT * level) for line in lines)]
+
+        # A function that is always inlined may name no features. It gets those of its caller.
+        features = self.view.features.get(function)
+        if not features or function.inlining is Inlining.ALWAYS:
+            return printed(visibility, depth)
+        own, room = printed("unsafe ", depth + 1), WIDTH - len(INDENT) * depth
+        return dispatch.rust_with_features(function, self.names, features, own, room)
 
     def _struct(self, struct: Struct, visibility: str) -> list[str]:
         members = [

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from opgen.backends.bodies import BodyPrinter, binds_tighter, members_of
 from opgen.backends.layout import filled, indented, number, prose
+from opgen.backends.names import Names
 from opgen.low import Array, Struct, Type, Word, boolean, size, tree
 from opgen.low.linker import Definition
 from opgen.low.targets.instructions import VectorType
@@ -48,6 +49,20 @@ def signature(
     elif len(line) <= room:
         return [line]
     return [f"{opening}(", *indented(f"{parameter}," for parameter in parameters), *ending]
+
+
+def forwarding(
+    function: tree.Function, opening: str, names: Mapping[Definition, str], room: int
+) -> tuple[list[str], list[str]]:
+    """The head of a function with the same signature, and the names of its parameters."""
+    scope = Names(names.values())
+    arguments = [scope.claim(parameter.name) for parameter in function.parameters]
+    parameters = [
+        f"{name}: {'&' * is_aggregate(x.type)}{'mut ' * x.reassigned}{type_name(x.type, names)}"
+        for name, x in zip(arguments, function.parameters, strict=True)
+    ]
+    results = [type_name(of, names) for of in function.results]
+    return signature(opening, parameters, results, function.fallible, room), arguments
 
 
 def _is_method(expression: Expression) -> bool:

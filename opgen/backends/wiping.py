@@ -16,7 +16,6 @@ from opgen.backends.templating import SOURCE_TEMPLATES, templates
 from opgen.low import Unit, tree
 from opgen.low.linker import Definition
 from opgen.low.tree import Function, Inlining
-from opgen.low.types import is_aggregate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,8 +60,10 @@ def support(units: Iterable[Unit], suffix: str) -> str:
     return str(_macro(suffix, "support")()).strip() if has_wrappers else ""
 
 
-def c_wrapper(function: Wiped, names: Mapping[Definition, str], prefix: str) -> list[str]:
-    arguments = [*c_bodies.output_names(function), *c_bodies.parameter_names(function, names)]
+def c_wrapper(
+    function: Wiped, names: Mapping[Definition, str], prefix: str, storage: str
+) -> list[str]:
+    arguments = c_bodies.arguments_of(function, names)
     scope, stem = Names(arguments), names[function].removeprefix(f"{prefix}_")
     sizes = stack_bound(function.inner)
 
@@ -73,7 +74,7 @@ def c_wrapper(function: Wiped, names: Mapping[Definition, str], prefix: str) -> 
     text = _macro("c", "wrapper")(
         stem=stem,
         inner=names[function.inner],
-        public_head=head("", names[function]),
+        public_head=head(storage, names[function]),
         below_head=head(f"{prefix}_BELOW ", f"{prefix}_BELOW_{stem}"),
         pointer=head("", f"(*volatile {call})"),
         result="int" if function.fallible else head("", "").split()[0],
@@ -88,16 +89,11 @@ def c_wrapper(function: Wiped, names: Mapping[Definition, str], prefix: str) -> 
 def rust_wrapper(
     function: Wiped, names: Mapping[Definition, str], visibility: str, room: int
 ) -> list[str]:
-    arguments, sizes = c_bodies.parameter_names(function, names), stack_bound(function.inner)
-    parameters = [
-        f"{name}: {'&' * is_aggregate(x.type)}{rust_bodies.type_name(x.type, names)}"
-        for name, x in zip(arguments, function.parameters, strict=True)
-    ]
-    results = [rust_bodies.type_name(of, names) for of in function.results]
-    opening = f"{visibility}fn {names[function]}"
+    opening, sizes = f"{visibility}fn {names[function]}", stack_bound(function.inner)
+    head, arguments = rust_bodies.forwarding(function, opening, names, room)
     return [
         "#[rustfmt::skip]",
-        *rust_bodies.signature(opening, parameters, results, function.fallible, room),
+        *head,
         f"    wipe::after::<{{ wipe::words({sizes.optimised}, {sizes.rust_debug}) }}, _>(|| {{",
         f"        {names[function.inner]}({', '.join(arguments)})",
         "    })",

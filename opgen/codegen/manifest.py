@@ -62,6 +62,7 @@ class Manifest:
     algorithms: dict[str, str]  # the name of each one's function on bytes
     summaries: dict[str, str]  # each one's method and settings
     formulas: dict[str, tuple[str, dict[str, int]]]  # by function: `.op` text and constants
+    dispatches: bool = False  # whether the CPU chooses the path
 
     @cached_property
     def callables(self) -> dict[str, Signature]:
@@ -79,10 +80,18 @@ class Manifest:
         models = [model for model in definitions if isinstance(model, Model)]
         return read_curve(json.dumps(self.curve_file), Path("curve.json"), models, trusted=True)
 
+    @property
+    def rust_version(self) -> str:
+        """The first that compiles every path, if a build needs that and it is a newer one."""
+        versions = [x.rust_version for path in self.paths for x in path.needed if self.dispatches]
+        return max(versions, key=lambda text: (len(text), text), default="")
+
     def comment(self) -> str:
         """Line comments in ASCII, with nothing in them that C would splice or translate."""
         entries: dict[str, Any] = {"format": FORMAT, **asdict(replace(self, paths=()))}
         entries["paths"] = list(map(_path_record, self.paths))
+        if not self.dispatches:
+            del entries["dispatches"]
         for key in _SIGNATURES:
             entries[key] = {name: list(parts.values()) for name, parts in entries[key].items()}
         text = json.dumps(entries, separators=(",", ":")).replace("?", "\\u003f")

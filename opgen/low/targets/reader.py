@@ -60,6 +60,7 @@ class _Reader:
             data["rust_module"],
             data.get("register_barrier", False),
             data.get("detection", ""),
+            data.get("rust_detection", ""),
             tuple(data.get("baseline", ())),
             {name: Feature(**table) for name, table in data["features"].items()},
             vectors,

@@ -15,10 +15,16 @@ class Feature:
     macro: str  # which C compilers define when they may use it
     flag: str  # which lets them
     rust: str
-    detection: str  # a C expression, true if the CPU has it
+    detection: str  # an expression in C and in Rust, true if the CPU has it
     implies: tuple[str, ...] = ()
     valgrind: bool = True  # whether Valgrind can run its instructions
     rust_version: str = ""  # the first that has it, if that is newer than generated code needs
+    rare: bool = False  # so many CPUs in use lack it that no build file suggests it
+    function_target: str = ""  # in C's `target` attribute, if that is not the flag less its -m
+
+    @property
+    def attribute(self) -> str:
+        return self.function_target or self.flag.removeprefix("-m")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +35,7 @@ class Target:
     rust_module: str
     register_barrier: bool  # whether Rust's `asm!` can hold 64 bits in a register
     detection: str  # the C definitions that the features' detections use
+    rust_detection: str  # the same in Rust
     baseline: tuple[str, ...]  # the features that all its CPUs have
     features: Mapping[str, Feature]
     vectors: Mapping[str, VectorType]
@@ -87,6 +94,14 @@ class CpuPath:
     @property
     def available(self) -> frozenset[str]:
         return self.target.implied(self.features) if self.target else frozenset()
+
+    @property
+    def needed(self) -> list[Feature]:
+        """What a CPU is asked for: each available feature that some CPUs lack."""
+        if self.target is None:
+            return []
+        wanted = self.available.difference(self.target.baseline)
+        return [feature for name, feature in self.target.features.items() if name in wanted]
 
     @property
     def c_flags(self) -> tuple[str, ...]:
