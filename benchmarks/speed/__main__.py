@@ -12,7 +12,7 @@ from benchmarks.speed import machine, report
 from benchmarks.speed.build import HERE, BuildFailed
 from benchmarks.speed.chart import chart
 from benchmarks.speed.generated import RUST
-from benchmarks.speed.measure import Result, measure
+from benchmarks.speed.measure import Result, Setting, measure
 from benchmarks.speed.rows import ROWS
 from opgen.errors import OpgenError
 from opgen.files import write_text
@@ -31,7 +31,8 @@ def _arguments() -> Namespace:
         help="may repeat; the first also builds the slower paths (gcc, clang and rustc)",
     )
     parser.add_argument("--tuned-only", action="store_true", help="leave out the slower paths")
-    parser.add_argument("--seconds", type=float, default=2, help="of timing for each row (2)")
+    parser.add_argument("--no-avx512", action="store_true", help="build both sides without it")
+    parser.add_argument("--seconds", type=float, default=1, help="of timing for each row (1)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--docs", action="store_true", help="refresh the page's table and chart")
     arguments = parser.parse_args()
@@ -42,11 +43,12 @@ def _arguments() -> Namespace:
     arguments.compiler = arguments.compiler or list(filter(shutil.which, ("gcc", "clang", RUST)))
     if not arguments.compiler:
         parser.error("no compiler is installed")
+    arguments.instructions = machine.Instructions(avx512=not arguments.no_avx512)
     return arguments
 
 
 def _save(results: list[Result], arguments: Namespace) -> None:
-    setting = machine.description(arguments.compiler)
+    setting = machine.description(arguments.compiler, arguments.instructions)
     if arguments.json:
         entries = {"machine": setting, "rows": list(map(asdict, results))}
         write_text(arguments.json, json.dumps(entries, indent=1) + "\n")
@@ -60,12 +62,13 @@ def main() -> int:
     """1 if a row could not be built or gave a wrong result. A missed target is only reported."""
     arguments = _arguments()
     rows = [row for row in ROWS if not arguments.rows or {row.name, row.group} & {*arguments.rows}]
+    setting = Setting(
+        arguments.compiler, arguments.seconds, arguments.tuned_only, arguments.instructions
+    )
     results = []
     for row in rows:
         try:
-            results.append(
-                measure(row, arguments.compiler, arguments.seconds, arguments.tuned_only)
-            )
+            results.append(measure(row, setting))
             print(report.text(results[-1]), flush=True)
         except (BuildFailed, OpgenError) as cause:
             print(f"{row.title} failed: {cause}", file=sys.stderr)

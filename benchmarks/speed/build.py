@@ -1,15 +1,15 @@
-"""Compiles shared libraries, keeps them between runs, and measures their memory."""
+"""Compiles shared libraries, and keeps them between runs."""
 
-import ctypes
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.speed.contest import Contestant
+from opgen.files import write_files
 
 HERE = Path(__file__).parent
 CACHE = HERE.parent.parent / "build" / "speed"
@@ -42,21 +42,31 @@ def version_of(compiler: str) -> str:
     return output_of([compiler, "--version"]).splitlines()[0]
 
 
+def c_compilers() -> list[str]:
+    return list(filter(shutil.which, ("gcc", "clang")))
+
+
 def adapter(name: str) -> str:
     return (HERE / "adapters" / name).read_text()
 
 
-def _library(files: Mapping[str, str], command: Sequence[str]) -> Path:
-    key = repr((sorted(files.items()), command, version_of(command[0])))
-    folder = CACHE / sha256(key.encode()).hexdigest()[:16]
-    library = folder / "library.so"
+def kept(key: object, make: Callable[[Path], object]) -> Path:
+    """The library that `make` leaves in a fresh folder as `library.so`, made once for each key."""
+    library = CACHE / f"{sha256(repr(key).encode()).hexdigest()[:16]}.so"
     if not library.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_text(text)
-        output_of([*command, "-o", "partial.so"], folder)
-        (folder / "partial.so").replace(library)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=CACHE) as folder:
+            make(Path(folder))
+            Path(folder, "library.so").replace(library)
     return library
+
+
+def _library(files: Mapping[str, str], command: Sequence[str]) -> Path:
+    def make(folder: Path) -> None:
+        write_files({folder / name: text for name, text in files.items()})
+        output_of([*command, "-o", "library.so"], folder)
+
+    return kept((sorted(files.items()), command, version_of(command[0])), make)
 
 
 def c_library(compiler: str, files: Mapping[str, str], flags: Sequence[str] = ()) -> Path:
@@ -68,15 +78,3 @@ def c_library(compiler: str, files: Mapping[str, str], flags: Sequence[str] = ()
 def rust_library(files: Mapping[str, str], main: str, flags: Sequence[str]) -> Path:
     command = ["rustc", "--edition=2021", "--crate-type=cdylib", *RUST_FLAGS, *flags, "main.rs"]
     return _library({**files, "main.rs": adapter("contestant.rs") + main}, command)
-
-
-def memory_of(contestant: Contestant) -> dict[str, int]:
-    """Bytes of stack in one call, and of constant tables and code in the library."""
-    probe = ctypes.CDLL(str(c_library("gcc", {"stack.c": adapter("stack.c")})))
-    lines = [line.split() for line in output_of(["size", "-A", str(contestant.file)]).splitlines()]
-    sections = {line[0]: int(line[1]) for line in lines if line and line[0].startswith(".")}
-    return {
-        "stack_bytes": probe.stack_used(contestant.run),
-        "table_bytes": sections.get(".rodata", 0),
-        "code_bytes": sections[".text"],
-    }

@@ -1,4 +1,4 @@
-"""Draws each row's speed against its first peer as an SVG dot plot, on a logarithmic axis."""
+"""Draws each row's speed against its fastest peer as an SVG dot plot, on a logarithmic axis."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -25,7 +25,7 @@ def _speeds(result: Result) -> dict[str, float]:
     peer = result.peers[0]
     portable = next((build for build in result.builds if build.path == "portable"), None)
     builds = {"portable C": portable, "Rust": result.rust, "tuned C": result.c}
-    speeds = {mark: peer.ns / build.ns for mark, build in builds.items() if build}
+    speeds = {mark: peer.cycles / build.cycles for mark, build in builds.items() if build}
     return ({"target": peer.target} if peer.target else {}) | speeds
 
 

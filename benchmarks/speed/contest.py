@@ -3,16 +3,25 @@
 import ctypes
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import inf
+from functools import cache
 from pathlib import Path
 from statistics import mean
 from time import thread_time_ns
 
+from benchmarks.speed.build import adapter, c_library, output_of
 from opgen.errors import CheckError
 
-_BATCH_NS = 200_000
+_BATCH_CYCLES = 60_000
 _FEWEST_ROUNDS = 3
 _RESULT_BYTES = 1 << 12
+
+
+@cache
+def _probes() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(c_library("gcc", {n: adapter(n) for n in ("clock.c", "stack.c")})))
+    library.cycles.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+    library.cycles.restype = ctypes.c_double
+    return library
 
 
 @dataclass(frozen=True)
@@ -46,33 +55,42 @@ class Contestant:
                 raise CheckError(f"{self.name} ({self.file}) gives a wrong result")
 
     def timer(self, case: Case) -> Callable[[], float]:
-        """A function that runs one short batch, and gives the nanoseconds of one call."""
+        """A function that runs one short batch, and gives the core cycles of one call."""
 
         def batch() -> float:
             self._prepare(case.first, case.second)
-            start = thread_time_ns()
-            self.run(count)
-            return (thread_time_ns() - start) / count
+            self.run(1)  # the other contestants have emptied the caches
+            return float(_probes().cycles(self.run, count)) / count
 
         count = 1
-        while min(batch(), batch()) * count < _BATCH_NS:
+        while min(batch(), batch()) * count < _BATCH_CYCLES:
             count *= 2
         return batch
 
+    def memory(self) -> dict[str, int]:
+        """Bytes of stack in one call, and of constant tables and code in the library."""
+        lines = [line.split() for line in output_of(["size", "-A", str(self.file)]).splitlines()]
+        sections = {line[0]: int(line[1]) for line in lines if line and line[0].startswith(".")}
+        return {
+            "stack_bytes": _probes().stack_used(self.run),
+            "table_bytes": sections.get(".rodata", 0),
+            "code_bytes": sections[".text"],
+        }
+
 
 def race(contestants: Sequence[Contestant], seconds: float) -> list[float]:
-    """The nanoseconds of each: the mean over its cases of the fastest batch.
+    """The cycles of each: the mean over its cases of the lowest decile of the batches.
 
     Batches alternate, so that a slow spell of the machine meets all contestants alike.
     """
     for contestant in contestants:
         contestant.check()
     timers = [[contestant.timer(case) for case in contestant.cases] for contestant in contestants]
-    fastest = {timer: inf for own in timers for timer in own}
+    seen: dict[object, list[float]] = {timer: [] for own in timers for timer in own}
     deadline, rounds = thread_time_ns() + seconds * 1e9, 0
     while rounds < _FEWEST_ROUNDS or thread_time_ns() < deadline:
         for turn in zip(*timers, strict=True):
             for timer in turn:
-                fastest[timer] = min(fastest[timer], timer())
+                seen[timer].append(timer())
         rounds += 1
-    return [mean(fastest[timer] for timer in own) for own in timers]
+    return [mean(sorted(seen[timer])[rounds // 10] for timer in own) for own in timers]

@@ -6,7 +6,8 @@ from functools import cache
 
 from benchmarks.speed.build import adapter, c_library, rust_library
 from benchmarks.speed.contest import Contestant
-from benchmarks.speed.work import Multiplication, Pairing, Product, Work
+from benchmarks.speed.machine import Instructions
+from benchmarks.speed.work import Multiplication, Product, Work
 from opgen.backends import print_c, print_rust
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
@@ -29,15 +30,16 @@ class Subject:
         is_vartime = self.algorithm and not algorithms()[self.algorithm].constant_time
         return "mul_bytes_vartime" if is_vartime else "mul_bytes"
 
-    def contestant(self, path: CpuPath, compiler: str) -> Contestant:
+    def contestant(self, path: CpuPath, compiler: str, native: Instructions | None) -> Contestant:
+        """Built for the whole CPU, whose best path this is, or with the path's own flags."""
         language = "rust" if compiler == RUST else "c"
         files = _sources(self, language)
-        main = adapter(f"{self.work.adapter}.{'rs' if compiler == RUST else 'c'}")
+        main = adapter(f"generated_{self.work.kind}.{'rs' if compiler == RUST else 'c'}")
         main = main.replace("ENTRY", self.function)
         if compiler == RUST:
-            library = rust_library(files, main, path.rust_flags)
+            library = rust_library(files, main, (native or path).rust_flags)
         else:
-            library = c_library(compiler, {**files, "main.c": main}, path.c_flags)
+            library = c_library(compiler, {**files, "main.c": main}, (native or path).c_flags)
         return Contestant(f"{path.name} {compiler}", library, self.work.cases)
 
 
@@ -53,14 +55,13 @@ def _sources(subject: Subject, language: str) -> Mapping[str, str]:
     work = subject.work
     if isinstance(work, Product):
         return _kernel_sources(work, language)
-    is_pairing = isinstance(work, Pairing)
     request = Request(
         work.curve,
         language,
         algorithms=(subject.algorithm,) if subject.algorithm else (),
         prefix="subject",
-        pairing=is_pairing,
-        only=("eta_t", "decode", "pairing_encode") if is_pairing else (subject.function,),
+        only=tuple(name.replace("ENTRY", subject.function) for name in work.functions),
+        **work.options,
     )
     return generate(request).files
 

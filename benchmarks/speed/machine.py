@@ -2,13 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from benchmarks.speed.build import C_FLAGS, RUST_FLAGS, BuildFailed, output_of, version_of
-from opgen.low import CpuPath
 
-_PACKAGES = ("libssl-dev", "libflint-dev", "libpari-dev", "libsecp256k1-dev")
+_PACKAGES = ("libssl-dev", "libflint-dev", "libpari-dev")
 
 
 @cache
@@ -21,8 +22,28 @@ def cpu_flags() -> set[str]:
     return set(_cpu_entry("flags").split())
 
 
-def missing_features(path: CpuPath) -> list[str]:
-    return [name for name in path.rust_features if name.replace(".", "_") not in cpu_flags()]
+@dataclass(frozen=True)
+class Instructions:
+    """What both sides are built for: all that this CPU has, or all but AVX-512."""
+
+    avx512: bool = True
+
+    @property
+    def c_flags(self) -> list[str]:
+        return ["-march=native", *([] if self.avx512 else ["-mno-avx512f"])]
+
+    @property
+    def rust_flags(self) -> list[str]:
+        return ["-Ctarget-cpu=native", *([] if self.avx512 else ["-Ctarget-feature=-avx512f"])]
+
+    @property
+    def has_avx512(self) -> bool:
+        return not self.missing(["avx512f"])
+
+    def missing(self, features: Iterable[str]) -> list[str]:
+        """Of features in Rust's spelling."""
+        present = {f.replace("_", "") for f in cpu_flags() if self.avx512 or "avx512" not in f}
+        return [name for name in features if name.replace(".", "") not in present]
 
 
 def _package_versions() -> list[str]:
@@ -34,14 +55,14 @@ def _package_versions() -> list[str]:
         return []
 
 
-def description(compilers: list[str]) -> dict[str, object]:
+def description(compilers: list[str], instructions: Instructions) -> dict[str, object]:
     family, model = _cpu_entry("cpu family"), _cpu_entry("model")
     return {
         "cpu": f"{_cpu_entry('model name')} (family {family}, model {model})",
         "cores": os.cpu_count(),
         "load": round(os.getloadavg()[2], 1),
         "compilers": [version_of(compiler) for compiler in compilers],
-        "c_flags": " ".join(C_FLAGS),
-        "rust_flags": " ".join(RUST_FLAGS),
+        "c_flags": " ".join([*C_FLAGS, *instructions.c_flags]),
+        "rust_flags": " ".join([*RUST_FLAGS, *instructions.rust_flags]),
         "packages": _package_versions(),
     }

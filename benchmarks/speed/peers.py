@@ -1,15 +1,24 @@
-"""The libraries to beat. Each function builds a contestant for one kind of work."""
+"""The peers that are installed, and opgen's first release. Each function builds contestants for
+one kind of work, of which the fastest counts."""
 
 import shutil
-from functools import cache
+import sys
 from pathlib import Path
 
-from benchmarks.speed.build import CACHE, HERE, BuildFailed, adapter, c_library, output_of
+from benchmarks.speed.build import HERE, adapter, c_compilers, c_library, kept, output_of
 from benchmarks.speed.contest import Case, Contestant
-from benchmarks.speed.machine import cpu_flags
-from benchmarks.speed.work import Multiplication, Product, Work
+from benchmarks.speed.machine import Instructions
+from benchmarks.speed.work import Multiplication, Pairing, Product, Work
 from opgen.algebra.field import Element
 
+_RELEASE = "2fa493f"
+_BUILD_IN_RELEASE = """
+from benchmarks.speed.generated import *
+from benchmarks.speed.machine import missing_features
+work = {work!r}
+path = next(path for path in runtime_for(work.field).paths if not missing_features(path))
+print(Subject(work).contestant(path, {compiler!r}).file)
+"""
 _OPENSSL_NAMES = {
     **{f"k{m}": f"sect{m}k1" for m in (163, 233, 283, 409, 571)},
     **{f"b{m}": f"sect{m}r1" for m in (233, 283, 409, 571)},
@@ -27,7 +36,7 @@ def _library(source: str, linked: str, **macros: object) -> Path:
     return c_library("gcc", {source: adapter(source)}, flags)
 
 
-def openssl(work: Multiplication) -> Contestant:
+def openssl(work: Multiplication, _: Instructions) -> list[Contestant]:
     library = _library(
         "openssl.c",
         "crypto",
@@ -35,14 +44,10 @@ def openssl(work: Multiplication) -> Contestant:
         SCALAR_BYTES=len(work.cases[0].first),
         FIELD_BYTES=work.field.byte_length,
     )
-    return Contestant("OpenSSL", library, work.cases)
+    return [Contestant("OpenSSL", library, work.cases)]
 
 
-def libsecp256k1(work: Multiplication) -> Contestant:
-    return Contestant("libsecp256k1", _library("libsecp256k1.c", "secp256k1"), work.cases)
-
-
-def flint(work: Work) -> Contestant:
+def flint(work: Work, _: Instructions) -> list[Contestant]:
     """One product in the work's field, whatever the work is."""
     field = work.field
     samples = Product(field.p, field.modulus or ()).samples
@@ -50,10 +55,10 @@ def flint(work: Work) -> Contestant:
     modulus = ",".join(str(terms.get(exponent, 0)) for exponent in range(field.m + 1))
     library = _library("flint.c", "flint", CHARACTERISTIC=field.p, DEGREE=field.m, MODULUS=modulus)
     cases = [Case(*(bytes(x.coefficients) for x in sample)) for sample in samples]
-    return Contestant("FLINT" if isinstance(work, Product) else "FLINT product", library, cases)
+    return [Contestant("FLINT" if isinstance(work, Product) else "FLINT product", library, cases)]
 
 
-def pari(work: Multiplication) -> Contestant:
+def pari(work: Multiplication, _: Instructions) -> list[Contestant]:
     field = work.field
     modulus = "+".join(f"{c}*x^{exponent}" for exponent, c in field.modulus or ())
 
@@ -65,33 +70,22 @@ def pari(work: Multiplication) -> Contestant:
         Case(b"%d" % k, f"{setting}{vector(point)}]".encode(), b"%d %d" % tuple(map(int, product)))
         for k, point, product in work.samples
     ]
-    return Contestant("PARI", _library("pari.c", "pari"), cases)
+    return [Contestant("PARI", _library("pari.c", "pari"), cases)]
 
 
-@cache
-def _crates() -> Path:
-    if not {"avx2", "pclmulqdq"} <= cpu_flags():
-        raise BuildFailed("the peers from crates.io are built for AVX2 and PCLMULQDQ")
-    output_of(
-        ["cargo", "build", "--release", f"--target-dir={CACHE / 'crates'}"],
-        HERE / "crates",
-        RUSTFLAGS="-Ctarget-cpu=native",
-        CC="clang" if shutil.which("clang") else "cc",  # as c-xs233's own makefile has it
-    )
-    return CACHE / "crates" / "release" / "libpeers.so"
+def release(work: Product | Pairing, _: Instructions) -> list[Contestant]:
+    """Built by that commit's own benchmark, from this repository's history."""
 
+    def library(compiler: str) -> Path:
+        def make(folder: Path) -> None:
+            output_of(
+                ["git", "archive", f"--output={folder}/tree.tar", _RELEASE], HERE.parent.parent
+            )
+            shutil.unpack_archive(folder / "tree.tar", folder)
+            file = output_of([sys.executable, "-c", script], folder, PYTHONPATH=str(folder))
+            Path(file.strip()).replace(folder / "library.so")
 
-def crrl(work: Multiplication) -> Contestant:
-    return Contestant("crrl", _crates(), work.cases, prefix=f"{work.name}_")
+        script = _BUILD_IN_RELEASE.format(work=work, compiler=compiler)
+        return kept((_RELEASE, script), make)
 
-
-def c_xs233(work: Multiplication) -> Contestant:
-    def encoded(point: tuple[Element, ...]) -> bytes:
-        x, y = point
-        return int(work.field.sqrt(x + y / x)).to_bytes(30, "little")
-
-    cases = [
-        Case(k.to_bytes(29, "little"), encoded(point), encoded(product))
-        for k, point, product in work.samples
-    ]
-    return Contestant("c-xs233", _crates(), cases, prefix=f"{work.name}_")
+    return [Contestant(f"opgen {_RELEASE}", library(cc), work.cases) for cc in c_compilers()]

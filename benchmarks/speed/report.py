@@ -11,8 +11,8 @@ from benchmarks.speed.rows import RUST_ALLOWANCE
 
 _HEADINGS = (
     "Work",
-    "Tuned C",
-    "Speed against peer (its time)",
+    "Tuned C, cycles",
+    "Speed against peer (its cycles)",
     "Target",
     "Other C compiler",
     "Rust / C",
@@ -26,9 +26,9 @@ def figure(x: float) -> str:
     return f"{x:,.0f}" if x >= 99.95 else f"{x:#.3g}"
 
 
-def duration(ns: float) -> str:
-    unit, scale = ("ns", 1) if ns < 1e3 else ("µs", 1e3) if ns < 1e6 else ("ms", 1e6)
-    return f"{figure(ns / scale)} {unit}"
+def duration(cycles: float) -> str:
+    unit, scale = ("", 1) if cycles < 1e3 else ("k", 1e3) if cycles < 1e6 else ("M", 1e6)
+    return f"{figure(cycles / scale)}{unit}"
 
 
 def ratio(speed: float) -> str:
@@ -36,20 +36,20 @@ def ratio(speed: float) -> str:
 
 
 def _speed(peer: PeerTime, build: Build) -> str:
-    return f"{ratio(peer.ns / build.ns)} {peer.name} ({duration(peer.ns)})"
+    return f"{ratio(peer.cycles / build.cycles)} {peer.name} ({duration(peer.cycles)})"
 
 
 def _verdict(peer: PeerTime, build: Build) -> str:
     if peer.target is None:
         return "none"
     goal = f"{peer.target:g}×" if peer.target >= 1 else f"1/{1 / peer.target:g}"
-    return f"{goal}, {'met' if peer.ns / build.ns >= peer.target else '**missed**'}"
+    return f"{goal}, {'met' if peer.cycles / build.cycles >= peer.target else '**missed**'}"
 
 
 def _rust_ratio(result: Result) -> str:
     if not result.rust or not result.c:
         return ""
-    slower = result.rust.ns / result.c.ns
+    slower = result.rust.cycles / result.c.cycles
     return f"{slower:.2f}" if slower <= RUST_ALLOWANCE else f"{slower:.3f}, **missed**"
 
 
@@ -63,7 +63,7 @@ def text(result: Result) -> str:
     for build in result.builds:
         speeds = "  ".join(_speed(peer, build) for peer in result.peers)
         name = f"{build.path} {build.compiler}"
-        lines.append(f"  {name:20}{duration(build.ns):>9}  {speeds}  [{_memory(build)} KB]")
+        lines.append(f"  {name:20}{duration(build.cycles):>9}  {speeds}  [{_memory(build)} KB]")
     if best := result.c:
         verdicts = [f"{peer.name} {_verdict(peer, best)}" for peer in result.peers if peer.target]
         verdicts += [f"Rust / C {_rust_ratio(result)}"] if result.rust else []
@@ -77,12 +77,12 @@ def _cells(result: Result) -> list[str]:
     others = [build for build in result.builds if build not in result.tuned]
     return [
         result.title + (f", `{result.algorithm}`" if result.algorithm else ""),
-        f"{duration(best.ns)}<br>{best.path}, {best.compiler}",
+        f"{duration(best.cycles)}<br>{best.path}, {best.compiler}",
         "<br>".join(_speed(peer, best) for peer in result.peers),
         "<br>".join(_verdict(peer, best) for peer in result.peers),
-        "<br>".join(f"{duration(build.ns)} {build.compiler}" for build in rivals),
+        "<br>".join(f"{duration(build.cycles)} {build.compiler}" for build in rivals),
         _rust_ratio(result),
-        "<br>".join(f"{duration(build.ns)} {build.path}" for build in others),
+        "<br>".join(f"{duration(build.cycles)} {build.path}" for build in others),
         _memory(best),
     ]
 
@@ -90,7 +90,7 @@ def _cells(result: Result) -> list[str]:
 def _growth(results: Sequence[Result]) -> Iterator[str]:
     """For each group of several sizes, the exponent of the power law that fits it best."""
     for group, members in groupby(results, key=lambda result: result.group):
-        points = [(result.field_bits, result.c.ns) for result in members if result.c]
+        points = [(result.field_bits, result.c.cycles) for result in members if result.c]
         sizes = sorted({bits for bits, _ in points})
         if len(sizes) > 2:
             fit = linear_regression([log(x) for x, _ in points], [log(y) for _, y in points])
@@ -102,7 +102,7 @@ def markdown(results: Sequence[Result], machine: Mapping[str, Any]) -> str:
     facts = [
         f"Hardware: {machine['cpu']}, {machine['cores']} cores, load average {machine['load']}.",
         f"Compilers: {'; '.join(machine['compilers'])}.",
-        f"Flags: `{machine['c_flags']}` or `{machine['rust_flags']}`, and the path's features.",
+        f"Flags: `{machine['c_flags']}` or `{machine['rust_flags']}`.",
         f"Debian's peers: {', '.join(machine['packages']) or 'versions unknown'}.",
     ]
     if growth := list(_growth(results)):

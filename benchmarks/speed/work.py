@@ -1,8 +1,12 @@
-"""The kinds of work that are timed, with seeded operands and the reference arithmetic's results."""
+"""The kinds of work that are timed, with seeded operands and the reference arithmetic's results.
+
+A `kind` names opgen's adapters, `generated_KIND.c` and `.rs`, which call its `functions`.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
+from typing import Any, ClassVar
 
 from benchmarks.speed.contest import Case
 from opgen.algebra.curve import Curve
@@ -29,18 +33,27 @@ class OnCurve:
     def field(self) -> Field:
         return self.curve.field
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """Of `generate`, beside the functions to keep."""
+        return {}
+
 
 @dataclass(frozen=True)
 class Multiplication(OnCurve):
     """`P_mul_bytes`."""
 
     any_algorithm: bool = False  # the fastest, in place of the constant-time default
-    adapter = "generated_mul"
+    kind = "mul"
+    functions: ClassVar[tuple[str, ...]] = ("ENTRY",)
+
+    def operand(self, rng: Random) -> Point:
+        return self.curve.random_point(rng)
 
     @cached_property
     def samples(self) -> list[tuple[int, Point, Point]]:
         rng, curve = Random(self.name), self.curve
-        point = curve.random_point(rng)
+        point = self.operand(rng)
         scalars = [rng.randrange(1, curve.order) for _ in range(_SAMPLES)]
         return [(k, point, curve.group.multiply(k, point) or ()) for k in scalars]
 
@@ -54,12 +67,54 @@ class Multiplication(OnCurve):
 
 
 @dataclass(frozen=True)
+class Decoded(Multiplication):
+    """`P_mul` of a point that is already decoded, and the encoding of the result."""
+
+    kind = "decoded"
+    functions = ("decode", "mul", "encode")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Base(Multiplication):
+    """`P_mul_base_bytes`, with a table no larger than the peer's."""
+
+    table_bytes: int
+    kind = "base"
+    functions = ("mul_base_bytes",)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"base_table": self.table_bytes}
+
+    def operand(self, rng: Random) -> Point:
+        return self.curve.generator
+
+
+@dataclass(frozen=True)
+class Xdh(Multiplication):
+    """`P_xdh`, whose operands are little-endian."""
+
+    kind = "xdh"
+    functions = ("xdh",)
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        curve, top, cases = self.curve, 1 << self.field.p.bit_length() - 1, []
+        for k, point, _ in self.samples:
+            clamped = top + k * curve.cofactor % top
+            u, _ = curve.group.multiply(clamped, point) or ()
+            numbers = (clamped, int(point[0]), int(u))
+            cases.append(Case(*(x.to_bytes(self.field.byte_length, "little") for x in numbers)))
+        return cases
+
+
+@dataclass(frozen=True)
 class Product:
     """One link in a dependent chain of field products."""
 
     p: int
     modulus: Modulus
-    adapter = "generated_product"
+    kind = "product"
 
     @property
     def field(self) -> Field:
@@ -80,7 +135,12 @@ class Product:
 class Pairing(OnCurve):
     """The reduced eta_T pairing of two decoded points."""
 
-    adapter = "generated_pairing"
+    kind = "pairing"
+    functions = ("eta_t", "decode", "pairing_encode")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"pairing": True}
 
     @cached_property
     def cases(self) -> list[Case]:

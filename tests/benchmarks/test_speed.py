@@ -28,7 +28,6 @@ def fresh_cache(monkeypatch, tmp_path):
     ("peer", "work", "header"),
     [
         (peers.openssl, Multiplication("k163"), "openssl/ec.h"),
-        (peers.libsecp256k1, Multiplication("secp256k1"), "secp256k1_ecdh.h"),
         (peers.flint, SMALL_PRODUCT, "flint/fq_nmod.h"),
         (peers.pari, Multiplication("oef7"), "pari/pari.h"),
     ],
@@ -37,7 +36,7 @@ def test_peers_agree_with_the_reference_and_a_wrong_result_is_not_timed(
     require, peer, work, header
 ):
     require(header=header)
-    contestant = peer(work)
+    (contestant,) = peer(work, machine.Instructions())
     contestant.check()
     first, second = contestant.cases[:2]
     wrong = Contestant("wrong", contestant.file, [Case(first.first, first.second, second.expected)])
@@ -54,18 +53,30 @@ def test_the_stack_probe_sees_a_known_frame(require):
         void run(size_t count) { volatile char frame[5000]; frame[0] = 0; }
     """
     contestant = Contestant("frame", build.c_library("gcc", {"main.c": source}), [])
-    assert 5000 <= build.memory_of(contestant)["stack_bytes"] < 5200
+    assert 5000 <= contestant.memory()["stack_bytes"] < 5200
+
+
+def test_the_peers_are_sorted_and_the_fastest_build_of_each_counts(require, monkeypatch):
+    require("gcc", "size", header="flint/fq_nmod.h")
+
+    def twice(work, instructions):
+        return [*peers.flint(work, instructions), *peers.flint(work, instructions)]
+
+    monkeypatch.setattr(measure, "race", lambda *_: [1, 20, 30, 10])
+    row = Row("small", "Small", "products", SMALL_PRODUCT, {peers.flint: 2, twice: (3, 4)})
+    result = measure.measure(row, measure.Setting(["gcc"], 0, True, machine.Instructions(False)))
+    assert [(peer.cycles, peer.target) for peer in result.peers] == [(10, 3), (20, 2)]
 
 
 def test_a_missing_instruction_and_a_missing_peer_are_reported(require, monkeypatch):
     require("gcc", "size")
 
-    def absent(_):
+    def absent(*_):
         raise build.BuildFailed("no such header")
 
     monkeypatch.setattr(machine, "cpu_flags", set)
     row = Row("small", "Small", "products", SMALL_PRODUCT, {absent: 25})
-    result = measure.measure(row, ["gcc"], seconds=0, tuned_only=False)
+    result = measure.measure(row, measure.Setting(["gcc"], seconds=0))
     assert [(x.path, x.compiler) for x in result.builds] == [("portable", "gcc")]
     assert "this CPU lacks" in result.notes[0]
     assert result.notes[-1] == "The peer absent was not run: no such header"
@@ -78,9 +89,9 @@ def test_the_table_and_chart_show_misses_and_growth():
         return Result("n", f"<{bits}>", "prime", bits, "", builds, [PeerTime("Peer", 1e5, 3)])
 
     results = [result(100, 1.1), result(200, 1.2), result(400, 1)]
-    table = report.markdown(results, machine.description([])).splitlines()
-    assert "| 10.0× Peer (100 µs) | 3×, met | 15.0 µs gcc | 1.10 |" in table[2]
-    assert "| 2.50× Peer (100 µs) | 3×, **missed** | 60.0 µs gcc | 1.200, **missed** |" in table[3]
+    table = report.markdown(results, machine.description([], machine.Instructions())).splitlines()
+    assert "| 10.0× Peer (100k) | 3×, met | 15.0k gcc | 1.10 |" in table[2]
+    assert "| 2.50× Peer (100k) | 3×, **missed** | 60.0k gcc | 1.200, **missed** |" in table[3]
     assert any("n^2.0 for prime (100 to 400 bits)" in line for line in table)
     assert "<200> against Peer" in list(ElementTree.fromstring(chart(results)).itertext())
 

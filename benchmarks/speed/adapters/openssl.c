@@ -1,4 +1,4 @@
-/* EC_POINT_mul with an affine result. Decoding and encoding are not timed. */
+/* EC_POINT_mul with an affine result. Decoding tests the curve, but not the subgroup. */
 #include "contestant.h"
 
 #include <openssl/ec.h>
@@ -8,6 +8,7 @@ static EC_GROUP *group;
 static EC_POINT *point, *product;
 static BIGNUM *scalar, *x, *y;
 static BN_CTX *context;
+static uint8_t encoded[1 + 2 * FIELD_BYTES];
 
 void prepare(const uint8_t *first, const uint8_t *second)
 {
@@ -20,12 +21,12 @@ void prepare(const uint8_t *first, const uint8_t *second)
         context = BN_CTX_new();
     }
     scalar = BN_bin2bn(first, SCALAR_BYTES, scalar);
-    EC_POINT_oct2point(group, point, second, 1 + 2 * FIELD_BYTES, context);
+    memcpy(encoded, second, sizeof encoded);
 }
 
 void run(size_t count)
 {
-    while (count--) {
+    while (count-- && EC_POINT_oct2point(group, point, encoded, sizeof encoded, context)) {
         EC_POINT_mul(group, product, NULL, point, scalar, context);
         EC_POINT_get_affine_coordinates(group, product, x, y, context);
     }
