@@ -39,10 +39,26 @@ class SearchOptions(TypedDict, total=False):
     without: Annotated[
         Sequence[str], Flag("Switch a technique off.", "NAME", completion="techniques")
     ]
+    brief: Annotated[bool, Flag("Polish only the best find, and briefly.")]
 
 
 class OptimizeOptions(SearchOptions, total=False):
     front: Annotated[bool, Flag("Write every formula of the Pareto front.")]
+
+
+class CampaignOptions(TypedDict, total=False):
+    cost: Annotated[
+        Sequence[str], Flag("A preset or weights; repeat it for more.", "W", completion="presets")
+    ]
+    seeds: Annotated[
+        int | None, Flag("The searches for each input, cost and round (4).", "N", 1, 1_000_000)
+    ]
+    moves: Annotated[int | None, Flag("The budget of each search (10000).", "N", 0, 10**12)]
+    rounds: Annotated[int | None, Flag("Each starts from the best so far (2).", "N", 1, 1000)]
+    derive: Annotated[bool, Flag("Start from the inputs' claims, and ignore their statements.")]
+    allow_exceptions: Annotated[bool, Flag("A unified or complete formula need not stay so.")]
+    workers: Annotated[int | None, Flag("The processes; by default one a core.", "N", 1, 1024)]
+    scheduler: Annotated[str, Flag("Run on this private Dask cluster.", "ADDRESS")]
 
 
 class ImportOptions(TypedDict, total=False):
@@ -82,6 +98,7 @@ class AtomicOptions(TableOptions, total=False):
     variants: Annotated[
         int, Flag("Add N variants of each formula by search.", "N", least=0, most=8)
     ]
+    keep_coordinates: Annotated[bool, Flag("Do not look for better coordinates.")]
     effort: Annotated[
         int,
         Flag(

@@ -27,14 +27,18 @@ def read_options(given: SearchOptions, whole_front: bool = False) -> Options:
         without=parse_techniques([without] if isinstance(without, str) else without),
         identities=load_identities(Path(given["identities"])) if given["identities"] else (),
         whole_front=whole_front,
+        is_brief=given["brief"],
     )
 
 
 def start_log(
     words: Sequence[str], group: type, given: SearchOptions, format_name: str
 ) -> SearchLog:
-    """It records the command that repeats a search, with its default budget spelt out."""
+    return SearchLog(command_line(words, group, given), format_name)
+
+
+def command_line(words: Sequence[str], group: type, given: SearchOptions) -> str:
+    """The command that repeats a search, with its default budget spelt out."""
     budget = Budget(given["moves"], given["seconds"])
     values: Mapping[str, object] = {**given, "moves": budget.move_limit}
-    command = shlex.join(["opgen", *words, *flag_words(group, changed(group, values))])
-    return SearchLog(command, format_name)
+    return shlex.join(["opgen", *words, *flag_words(group, changed(group, values))])

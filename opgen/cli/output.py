@@ -15,6 +15,7 @@ from opgen.api.common import printable as printable
 from opgen.api.common import write_text
 
 if TYPE_CHECKING:
+    from opgen.api.commands.derive import CoordinatesLog
     from opgen.api.searching import SearchLog
 
 _QUIET_SECONDS = 2.0
@@ -59,7 +60,7 @@ def deliver(text: str, path: Path | None) -> None:
         write_text(path, text)
 
 
-def deliver_search(log: "SearchLog", path: Path | None, as_json: bool) -> None:
+def deliver_search(log: "SearchLog | CoordinatesLog", path: Path | None, as_json: bool) -> None:
     """The formulas, and an explanation on standard error unless it is printed with them."""
     if path or not as_json:
         deliver(log.as_text(), path)

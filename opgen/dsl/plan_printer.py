@@ -1,6 +1,6 @@
 """Prints a plan, with its formulas or its tables, as an `.op` file that stands alone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from opgen.dsl.printer import (
     INDENT,
@@ -12,15 +12,18 @@ from opgen.dsl.printer import (
 )
 from opgen.dsl.scope import Definition
 from opgen.ir.expression import Expression
+from opgen.ir.formula import Formula
 from opgen.ir.notation import Notation, format_equation, format_expression
 from opgen.ir.plan import Instruction, Operation, Plan, Table
 
 
-def format_plan(plan: Plan, home_of: Callable[[Definition], str | None]) -> str:
+def format_plan(
+    plan: Plan, home_of: Callable[[Definition], str | None], further: Sequence[Formula] = ()
+) -> str:
     """`home_of` names the `use` that brings a definition in; the others are printed in full."""
     programs = {op.program.name: op.program for op in plan.operations if op.program}
     own = (f for op in plan.operations for f in op.formulas if f.name not in programs)
-    formulas = list(dict.fromkeys([*programs.values(), *own]))
+    formulas = list(dict.fromkeys([*programs.values(), *own, *further]))
     printed = [port.space for formula in formulas for port in (*formula.inputs, *formula.outputs)]
     systems = [
         plan.representation.coordinates(p) for p, _ in plan.representation.points if plan.model

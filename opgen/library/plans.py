@@ -1,6 +1,7 @@
 """Turns a PLAN argument into a plan: a file, `file.op:NAME`, or a name in the library."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.dsl.blocks import Statement
@@ -39,9 +40,9 @@ def parse_plan(text: str, path: str = "<text>", name: str = "") -> Plan:
     return _chosen(parse(text, path), name)
 
 
-def format_op_plan(plan: Plan) -> str:
+def format_op_plan(plan: Plan, further: Sequence[Formula] = ()) -> str:
     """A plan with its formulas or its tables, as an `.op` file that stands alone."""
-    return format_plan(plan, library().home_of)
+    return format_plan(plan, library().home_of, further)
 
 
 def _chosen(document: Document, name: str) -> Plan:

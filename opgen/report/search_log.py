@@ -1,6 +1,6 @@
 """Gathers the results of searches, and writes them as one file that explains itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from opgen.ir.formula import Formula
@@ -17,6 +17,16 @@ _COMMENT_MARKS = {"op": "#", "latex": "%"}
 
 def _cost(result: Result) -> str:
     return summary(result.formula, result.model)
+
+
+def _named_apart(formulas: Sequence[Formula]) -> Iterator[Formula]:
+    """The front of `f` has an `f-front-1`, and so may an input that an earlier search wrote."""
+    taken: set[str] = set()
+    for formula in formulas:
+        while formula.full_name in taken:
+            formula = replace(formula, name=f"{formula.name}-again")
+        taken.add(formula.full_name)
+        yield formula
 
 
 class SearchLog:
@@ -74,7 +84,7 @@ class SearchLog:
         formulas, lines = self.formulas, [" ".join(x.splitlines()) for x in self.explanation()]
         if self._format == "efd":
             formulas = [replace(declare_constants(x), note="; ".join(lines[1:])) for x in formulas]
-        text = convert(formulas, self._format)
+        text = convert(list(_named_apart(formulas)), self._format)
         if mark := _COMMENT_MARKS.get(self._format):
             return "".join(f"{mark} {line}".rstrip() + "\n" for line in lines) + "\n" + text
         return text

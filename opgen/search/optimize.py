@@ -12,7 +12,7 @@ from opgen.ir.formula import Formula
 from opgen.ir.unused import unused_value_warnings
 from opgen.passes import clean_up
 from opgen.passes.specialise import assume_small
-from opgen.search.front import pareto_front, products_of
+from opgen.search.front import measures_of, pareto_front, products_of
 from opgen.search.identities import proved_equations, rewritten
 from opgen.search.inversions import with_fewer_inversions
 from opgen.search.laws.chains import needs_chain
@@ -164,22 +164,22 @@ class _Search:
             return
         rough = sorted(self._rough, key=self._price)
         for index, candidate in enumerate(rough):
-            is_hurried = self.was_interrupted or self._is_late()
+            is_hurried = self.was_interrupted or self._options.is_brief or self._is_late()
             if index >= (1 if is_hurried else _FINALISTS) and self._shortlist.has_within(rough[0]):
                 break
             self._shortlist.offer(self._polished(candidate, _QUICK), candidate)
-        if self.was_interrupted:
+        if self.was_interrupted or self._options.is_brief:
             return
         self._shortlist.offer(self._polished(self._shortlist.best, _THOROUGH), wins_ties=True)
         if self._options.whole_front:
             for candidate in pareto_front(rough, products_of)[:_FRONT_SIZE]:
-                self._shortlist.offer(self._polished(candidate, 2 * _QUICK))
+                self._shortlist.offer(self._polished(candidate, 2 * _QUICK, keeps_gates=True))
 
     def result(self) -> Result:
         if self._options.curve:
             self._shortlist.drop_idle_assumptions()
         best = self._shortlist.best
-        front = pareto_front(sorted(self._shortlist.formulas, key=self._price))
+        front = pareto_front(sorted(self._shortlist.formulas, key=self._price), measures_of)
         return Result(
             self._original,
             best,
@@ -191,7 +191,7 @@ class _Search:
             tuple(self.warnings),
         )
 
-    def _polished(self, formula: Formula, effort: int) -> Formula:
+    def _polished(self, formula: Formula, effort: int, keeps_gates: bool = False) -> Formula:
         self._progress(f"polishing {cost_of(formula)}")
         without = self._options.without
         if formula is self._original:
@@ -205,7 +205,7 @@ class _Search:
                 self._model,
                 moves,
                 seed=self._options.seed,
-                squares=Technique.SQUARES not in without,
+                squares=Technique.SQUARES not in without and not keeps_gates,
                 should_stop=self._is_late,
                 preference=similarity(formula, self._original) if effort > _QUICK else None,
             )

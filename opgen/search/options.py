@@ -22,6 +22,7 @@ class Options:
     without: frozenset[str] = frozenset()  # of TECHNIQUES
     identities: tuple[Identity, ...] = ()
     whole_front: bool = False  # also finish the candidates that other cost models would choose
+    is_brief: bool = False  # polish one find, and not at length
 
     def shared_among(self, searches: int) -> "Options":
         """For one of several searches: each gets all the moves, but a share of the time."""

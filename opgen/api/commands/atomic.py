@@ -5,17 +5,24 @@ from pathlib import Path
 from typing import Unpack
 
 from opgen.api.options import AtomicOptions, TableOptions
+from opgen.codegen.selection.coordinates import is_affine
 from opgen.dsl.plans import parse_patterns
 from opgen.errors import InputError
 from opgen.flags import completed
+from opgen.ir.model import Coordinates
 from opgen.ir.plan import Plan, Subtraction
+from opgen.library import library
 from opgen.library.plans import load_plan
 from opgen.progress import Progress, silent
 from opgen.report.atomic_formats import format_blocks
 from opgen.search.atomic.limits import Limits, parse_blocks
 from opgen.search.atomic.search import Packed as Packed
 from opgen.search.atomic.search import pack
-from opgen.search.atomic.variants import with_variants
+from opgen.search.atomic.variants import (
+    with_missing_formulas,
+    with_other_coordinates,
+    with_variants,
+)
 from opgen.verify.tables import Fault as Fault
 from opgen.verify.tables import find_faults
 
@@ -87,4 +94,16 @@ def _pack(plan: Plan, options: AtomicOptions, progress: Progress) -> Packed:
         blocks=parse_blocks(options["blocks"], plan),
         effort=options["effort"],
     )
+    plan = with_missing_formulas(plan, progress)
+    if _leaves_coordinates_open(plan) and not (options["keep_coordinates"] or limits.blocks):
+        plan = with_other_coordinates(plan, progress)
     return pack(with_variants(plan, options["variants"], progress), limits, progress)
+
+
+def _leaves_coordinates_open(plan: Plan) -> bool:
+    """Not if it has a pattern, or coordinates that its author chose: affine ones, or new ones."""
+    spaces = (formula.space for operation in plan.operations for formula in operation.formulas)
+    are_usual = all(
+        isinstance(x, Coordinates) and library().home_of(x) and not is_affine(x) for x in spaces
+    )
+    return are_usual and not plan.patterns and not plan.representation.points

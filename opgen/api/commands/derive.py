@@ -1,18 +1,23 @@
 """`opgen derive`."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
-from opgen.api.options import OptimizeOptions
-from opgen.api.searching import read_options, start_log
+from opgen.api.options import OptimizeOptions, SearchOptions
+from opgen.api.searching import command_line, read_options, start_log
 from opgen.codegen.prices import cost_model
 from opgen.errors import InputError
 from opgen.flags import completed
+from opgen.ir.cost import CostModel
 from opgen.ir.formula import Formula
 from opgen.library.inputs import load_claims
+from opgen.library.plans import load_plan
 from opgen.progress import Progress, silent
+from opgen.report.coordinates import CoordinatesLog as CoordinatesLog
 from opgen.report.search_log import SearchLog
 from opgen.search import derive as search
+from opgen.search.coordinates import search as coordinates
+from opgen.search.coordinates.search import Choice as Choice
 from opgen.search.optimize import Result
 
 _DEFAULT_MOVES = 60_000  # more than for `optimize`, since they are shared among many starts
@@ -46,6 +51,41 @@ def derive_input(
         if log.was_interrupted:
             break
     return log
+
+
+def find_coordinates(
+    plan: str | Path, *, progress: Progress = silent, **options: Unpack[SearchOptions]
+) -> Choice:
+    """`opgen derive --coordinates`: the system in which a plan's operations cost least."""
+    options = completed(SearchOptions, options)
+    workload, settings = load_plan(plan), read_options(options)
+    if not workload.model:
+        cause = "this plan calls programs, which have no coordinates"
+        raise InputError(cause, "give a plan on points", workload.location)
+    if workload.tables:
+        remedy = "give the plan with its formulas"
+        raise InputError(
+            "this plan has tables, which fix its coordinates", remedy, workload.location
+        )
+    if settings.curve or settings.target is not None:
+        remedy = "leave them out; put what holds of the curve in the plan, as `assume a = -3`"
+        raise InputError("`--curve` and `--target` are not for a search for coordinates", remedy)
+    characteristic, names = workload.model.characteristic, workload.model.constants.names
+    base = f"by-value,thesis,{workload.cost}"
+    model = CostModel.parse(options["cost"], characteristic, base, names)
+    return coordinates.find_coordinates(workload, model, settings, progress)
+
+
+def coordinates_for(
+    source: str, options: OptimizeOptions, format_name: str, progress: Progress
+) -> CoordinatesLog:
+    if format_name != "op":
+        raise InputError(f"a plan cannot be written as {format_name}", "leave `--format` out")
+    shared = cast(SearchOptions, {key: x for key, x in options.items() if key != "front"})
+    choice = find_coordinates(source, progress=progress, **shared)
+    return CoordinatesLog(
+        choice, command_line(["derive", source, "--coordinates"], SearchOptions, shared)
+    )
 
 
 def _with_budget(options: OptimizeOptions) -> OptimizeOptions:

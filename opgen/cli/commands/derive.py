@@ -1,5 +1,9 @@
 """`opgen derive`."""
 
+from typing import Annotated
+
+import typer
+
 from opgen.api.options import OptimizeOptions
 from opgen.cli.options import Format, Input, Json, OutputFile
 from opgen.cli.output import deliver_search, progress
@@ -8,6 +12,9 @@ from opgen.cli.output import deliver_search, progress
 def command(
     source: Input,
     options: OptimizeOptions,
+    coordinates: Annotated[
+        bool, typer.Option("--coordinates", help="INPUT is a plan: find its best coordinates.")
+    ] = False,
     format_name: Format = "op",
     output: OutputFile = None,
     as_json: Json = False,
@@ -19,8 +26,9 @@ def command(
 
     Example: opgen derive twisted-edwards/extended/add --cost efd
     """
-    from opgen.api.commands.derive import derive_input
+    from opgen.api.commands.derive import coordinates_for, derive_input
 
     with progress("searching") as update:
-        log = derive_input(source, options, format_name, update)
+        search = coordinates_for if coordinates else derive_input
+        log = search(source, options, format_name, update)
     deliver_search(log, output, as_json)

@@ -3,14 +3,42 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from opgen.ir.cost import cost_of
+from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
 from opgen.ir.plan import Operation, Plan
+from opgen.search.coordinates.search import find_coordinates, with_formulas
+from opgen.search.derive import derive
 from opgen.search.optimize import optimize
 from opgen.search.options import Options
 from opgen.search.walk import Budget
 
-_MOVES = 30_000
+_MOVES, _COORDINATE_MOVES = 30_000, 12_000
+_MOST_IN_OTHER_COORDINATES = 3  # formulas for each operation
+
+
+def with_other_coordinates(plan: Plan, progress: Callable[[str], None]) -> Plan:
+    """Adds formulas in the coordinates that suit the plan best, if those are not its own."""
+    choice = find_coordinates(plan, _prices(plan), Options(Budget(_COORDINATE_MOVES)), progress)
+    if choice.was_interrupted:
+        raise KeyboardInterrupt
+    if choice.best.spaces == choice.given.spaces:
+        return plan
+
+    def widened(operation: Operation) -> Operation:
+        found = choice.plan.operation(operation.name).formulas[:_MOST_IN_OTHER_COORDINATES]
+        return replace(operation, formulas=(*operation.formulas, *found))
+
+    return replace(plan, operations=tuple(map(widened, plan.operations)))
+
+
+def with_missing_formulas(plan: Plan, progress: Callable[[str], None]) -> Plan:
+    options = Options(Budget(_MOVES))
+    return with_formulas(plan, lambda claim: derive(claim, _prices(plan), options, progress))
+
+
+def _prices(plan: Plan) -> CostModel:
+    """In a table, a small multiple takes a slot for each of its additions."""
+    return replace(plan.costs, is_by_value=True)
 
 
 def with_variants(plan: Plan, count: int, progress: Callable[[str], None]) -> Plan:

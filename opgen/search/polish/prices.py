@@ -62,7 +62,8 @@ class Prices:
         if size.number == 1 and all(place in size.domain.signs for place, _ in size.powers):
             return self.weights["N"]
         if self._by_value:
-            price = max(self._by_value.of(self._exact.spell(size)), _LEAST["K"])
+            least = self.weights["D"] if size.number.denominator > 1 else _LEAST["K"]
+            price = max(self._by_value.of(self._exact.spell(size)), least)
             return price + self._of_complexity(size)
         number = size.number
         is_small = not size.powers and number.denominator == 1 and number <= LARGEST_SMALL_MULTIPLE
