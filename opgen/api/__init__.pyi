@@ -7,6 +7,7 @@ from .commands.bench import Benchmark as Benchmark
 from .commands.bench import bench as bench
 from .commands.bench import calibrate as calibrate
 from .commands.bench import compare as compare
+from .commands.campaign import campaign as campaign
 from .commands.check import CheckResult as CheckResult
 from .commands.check import check as check
 from .commands.convert import Formula as Formula

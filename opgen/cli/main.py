@@ -26,6 +26,7 @@ COMMANDS = {
     "import": "Read a C or Rust function as a program.",
     "derive": "Find a formula from its claim alone.",
     "optimize": "Search for a cheaper formula.",
+    "campaign": "Run many searches, and keep what they find.",
     "fuse": "Share work between operations in sequence.",
     "schedule": "Order operations for few registers or steps.",
     "atomic": "Pack operations into atomic blocks.",

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -65,12 +65,22 @@ def load_formula(argument: str | Path) -> Formula:
 
 def load_claims(argument: str | Path) -> list[Formula]:
     """The formulas named, which need no statements; or else an EFD operation, by its folder."""
-    if is_operation(Path(argument)):
-        return [read_operation(Path(argument))]
-    return [
-        found.content.claim if isinstance(found.content, BareClaim) else found.formula()
-        for found in read_inputs([argument])
-    ]
+    return [found.formula() for found in read_claims([argument], whole_operations=True)]
+
+
+def read_claims(arguments: Iterable[str | Path], whole_operations: bool) -> Iterator[Input]:
+    """As `read_inputs`, but a formula needs no statements.
+
+    An EFD operation's folder stands for its claim if it is empty, or if `whole_operations`.
+    """
+    for argument in arguments:
+        path = Path(argument)
+        if is_operation(path) and (whole_operations or not any(_formula_files(path))):
+            yield _attempt(path.name, path, partial(read_operation, path))
+            continue
+        for found in read_inputs([argument]):
+            content = found.content
+            yield replace(found, content=content.claim) if isinstance(content, BareClaim) else found
 
 
 def _read_argument(argument: str) -> Iterator[Input]:

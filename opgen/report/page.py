@@ -65,7 +65,7 @@ def render_page(
     lacks_fronts: bool,
 ) -> str:
     costs = [section.priced.cost for section in formulas]
-    template = _environment().get_template("page.html.j2")
+    template = environment().get_template("page.html.j2")
     return template.render(
         formulas=formulas,
         plans=plans,
@@ -82,7 +82,7 @@ def _math(value: Expression | Equation) -> Markup:
     return Markup(f'<span class="math">{text}</span>')
 
 
-def _environment() -> Environment:
+def environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,

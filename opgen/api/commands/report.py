@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opgen.campaign.atlas import atlas_of
+from opgen.campaign.store import is_campaign, open_store
 from opgen.dsl.blocks import split_blocks
 from opgen.errors import InputError
 from opgen.files import read_text
@@ -13,6 +15,7 @@ from opgen.ir.formula import Formula
 from opgen.library.inputs import read_inputs
 from opgen.library.plans import load_plan, plan_names
 from opgen.progress import Progress, silent
+from opgen.report.atlas import render_atlas
 from opgen.report.atomic import optimality
 from opgen.report.page import FormulaSection, PlanSection, PricedFormula, render_page
 from opgen.search.atomic.limits import Limits
@@ -44,8 +47,13 @@ def report(
     progress: Progress = silent,
 ) -> Report:
     """`moves` is the budget of the search behind each Pareto front; 0 leaves the fronts out."""
-    CostModel.parse(cost)
     arguments = list(map(str, inputs))
+    if campaigns := [Path(x) for x in arguments if is_campaign(Path(x))]:
+        if arguments[1:]:
+            cause = f"`{campaigns[0]}` is a campaign, whose atlas is a page of its own"
+            raise InputError(cause, "report on it alone")
+        return _atlas(campaigns[0], cost, progress)
+    CostModel.parse(cost)
     named_plans = list(filter(_is_plan, arguments))
     found = list(read_inputs(x for x in arguments if x not in named_plans))
     lacks_fronts = moves is None and len(found) > _MOST_SEARCHED
@@ -66,6 +74,15 @@ def report(
     verdicts += ["error" for _ in errors]
     html = render_page(formulas, plans, errors, lacks_fronts)
     return Report(html, tuple(verdicts), tuple(errors))
+
+
+def _atlas(folder: Path, cost: str, progress: Progress) -> Report:
+    CostModel.parse(cost, constants=None)
+    with open_store(folder) as store:
+        atlas = atlas_of(store, [cost] if cost else store.costs(), progress)
+    if not atlas.records:
+        raise InputError("this campaign has no finished job", f"run `opgen campaign {folder}`")
+    return Report(render_atlas(atlas), ("proved",) * len(atlas.records), ())
 
 
 def _is_plan(argument: str) -> bool:

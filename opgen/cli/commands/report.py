@@ -24,6 +24,8 @@ def command(
 ) -> None:
     """Write one page about formulas and plans, which works offline.
 
+    The folder of a campaign gives its atlas.
+
     Example: opgen report shortw/jacobian/double a-minus-3 -o report.html
     """
     with progress("reading") as show:
