@@ -10,7 +10,10 @@
 #include "b233.h"
 
 /* The compiler's target flags choose the path. */
-#if defined(__x86_64__) && defined(__PCLMUL__) && defined(__AVX2__) && defined(__VPCLMULQDQ__)
+#if defined(__x86_64__) && defined(__PCLMUL__) && defined(__AVX2__) && defined(__VPCLMULQDQ__) && defined(__AVX512F__) && defined(__AVX512BW__)
+#define b233_PATH_VPCLMUL512
+#include <immintrin.h>
+#elif defined(__x86_64__) && defined(__PCLMUL__) && defined(__AVX2__) && defined(__VPCLMULQDQ__)
 #define b233_PATH_VPCLMUL
 #include <immintrin.h>
 #elif defined(__x86_64__) && defined(__PCLMUL__)
@@ -37,38 +40,58 @@ static void b233_clear(void *result, size_t length)
 }
 
 /* A system header may have made these names macros. */
-#pragma push_macro("A_x1")
-#undef A_x1
-#pragma push_macro("B_A")
-#undef B_A
-#pragma push_macro("B_Z5")
-#undef B_Z5
+#pragma push_macro("A_A_X2_t")
+#undef A_A_X2_t
+#pragma push_macro("A_X2")
+#undef A_X2
+#pragma push_macro("A_x1_T_t")
+#undef A_x1_T_t
+#pragma push_macro("B_A_t_t")
+#undef B_A_t_t
+#pragma push_macro("B_Z5_T_t")
+#undef B_Z5_T_t
+#pragma push_macro("B_t")
+#undef B_t
 #pragma push_macro("R0")
 #undef R0
 #pragma push_macro("R1")
 #undef R1
-#pragma push_macro("X3_Z3")
-#undef X3_Z3
-#pragma push_macro("X4_X5")
-#undef X4_X5
-#pragma push_macro("X4_Z5")
-#undef X4_Z5
-#pragma push_macro("XX_B")
-#undef XX_B
-#pragma push_macro("Z2_X2")
-#undef Z2_X2
-#pragma push_macro("Z4_Z5")
-#undef Z4_Z5
-#pragma push_macro("ZZ_XX")
-#undef ZZ_XX
-#pragma push_macro("sqrtb_ZZ")
-#undef sqrtb_ZZ
+#pragma push_macro("X2_X2")
+#undef X2_X2
+#pragma push_macro("X3_Z2")
+#undef X3_Z2
+#pragma push_macro("X3_Z3_Z2_X2")
+#undef X3_Z3_Z2_X2
+#pragma push_macro("X5_t")
+#undef X5_t
+#pragma push_macro("Z2_X2_r_Z2")
+#undef Z2_X2_r_Z2
+#pragma push_macro("Z2_Z3")
+#undef Z2_Z3
+#pragma push_macro("Z2_r")
+#undef Z2_r
+#pragma push_macro("Z4_X4")
+#undef Z4_X4
+#pragma push_macro("Z5_A")
+#undef Z5_A
+#pragma push_macro("Z5_T")
+#undef Z5_T
+#pragma push_macro("Z5_t_T_Z4")
+#undef Z5_t_T_Z4
 #pragma push_macro("t_A")
 #undef t_A
-#pragma push_macro("t_X5")
-#undef t_X5
-#pragma push_macro("t_Z4")
-#undef t_Z4
+#pragma push_macro("t_T")
+#undef t_T
+#pragma push_macro("t_X5_t_t")
+#undef t_X5_t_t
+#pragma push_macro("t_t_X4_t")
+#undef t_t_X4_t
+#pragma push_macro("t_t_X4_t_1")
+#undef t_t_X4_t_1
+#pragma push_macro("vector")
+#undef vector
+#pragma push_macro("x1_B")
+#undef x1_B
 #pragma push_macro("xZ2")
 #undef xZ2
 #pragma push_macro("xZ3")
@@ -278,10 +301,35 @@ b233_INLINE uint32_t b233_scalar_bit(const b233_scalar *a, size_t position)
     return (a->words[position / 32] >> (position % 32)) & 1;
 }
 
-static const b233_element b233_CURVE_SQRTB =
-    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    b233_element chosen = *b;
+    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
+    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
+    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
+    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
+    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
+    *out = chosen;
+}
 
-#if defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+/* P if the bit is 1, and Q if it is 0. */
+static void b233_affine_select(
+    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
+{
+    b233_element t0;
+    b233_fe_select(&t0, bit, &P->x, &Q->x);
+    b233_element t1;
+    b233_fe_select(&t1, bit, &P->y, &Q->y);
+    const uint32_t a = P->infinity;
+    const uint32_t b = Q->infinity;
+    out->x = t0;
+    out->y = t1;
+    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
+}
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
 
 /* The same element, as a polynomial of degree below 233. */
 static void b233_fe_canonical(b233_element *out, const b233_element *a)
@@ -341,6 +389,29 @@ static void b233_fe_trace(b233_element *out, const b233_element *a)
     out->limb[1] = 0;
     out->limb[2] = 0;
     out->limb[3] = 0;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
+    b233_element difference = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
+    b233_element t4;
+    b233_fe_add(&t4, a, &difference);
+    b233_element t5;
+    b233_fe_add(&t5, b, &difference);
+    *out0 = t4;
+    *out1 = t5;
 }
 
 /* The high word of a, then the low word of b. */
@@ -976,23 +1047,6 @@ b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
     *out = result;
 }
 
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    const __m128i take = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(_mm_xor_si128(t0, b0), take));
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(_mm_xor_si128(t1, b1), take));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
 /* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
 static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
 {
@@ -1023,21 +1077,596 @@ static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
 
 #endif
 
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
+
+static const b233_element b233_FE_ZERO = {{0, 0, 0, 0}};
+
+static const b233_element b233_CURVE_R =
+    {{0x73f64b4dc0f2686cu, 0x70d3ce35cebba584u, 0xdff11ecdba39c309u, 0x7d5ef4389u}};
+
+/* The image of a under the linear map that takes x^i to row i. */
+static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+{
+    b233_element t0;
+    b233_fe_canonical(&t0, a);
+    __m256i sums[1];
+    sums[0] = _mm256_setzero_si256();
+    for (size_t i = 0; i < 7; i++) {
+        __m256i choices = _mm256_set1_epi32((int32_t)(uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)));
+        for (size_t row = 32; row-- > 0;) {
+            const __m256i chosen = _mm256_srai_epi32(choices, 31);
+            choices = _mm256_slli_epi32(choices, 1);
+            const size_t t1 = (i * 32 + row) * 4;
+            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t1]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
+        }
+    }
+    for (size_t i = 7; i < 8; i++) {
+        const int32_t t1 = (int32_t)((uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)) << 23);
+        __m256i choices = _mm256_set1_epi32(t1);
+        for (size_t row = 9; row-- > 0;) {
+            const __m256i chosen = _mm256_srai_epi32(choices, 31);
+            choices = _mm256_slli_epi32(choices, 1);
+            const size_t t2 = (i * 32 + row) * 4;
+            const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t2]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t3, chosen));
+        }
+    }
+    b233_element total = {{0}};
+    _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
+    *out = total;
+}
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PORTABLE)
+
+static const b233_element b233_CURVE_SQRTB =
+    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+/* 4 elements, one in each lane of the vectors. */
+typedef struct {
+    __m512i part[2];
+} b233_quad;
+
+b233_INLINE void b233_quad_pack(
+    b233_quad *out, const b233_element *a, const b233_element *b, const b233_element *c,
+    const b233_element *d)
+{
+    b233_quad result;
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[0]);
+    const __m512i t4 = _mm512_zextsi256_si512(_mm256_set_m128i(t0, t1));
+    result.part[0] = _mm512_inserti64x4(t4, _mm256_set_m128i(t2, t3), 1);
+    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[2]);
+    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[2]);
+    const __m512i t9 = _mm512_zextsi256_si512(_mm256_set_m128i(t5, t6));
+    result.part[1] = _mm512_inserti64x4(t9, _mm256_set_m128i(t7, t8), 1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_quad_square(b233_quad *out, const b233_quad *a)
+{
+    const __m512i a0 = a->part[0];
+    const __m512i a1 = a->part[1];
+    const __m512i c6 = _mm512_clmulepi64_epi128(a1, a1, 17);
+    const __m512i c4 = _mm512_clmulepi64_epi128(a1, a1, 0);
+    const __m512i c2 = _mm512_clmulepi64_epi128(a0, a0, 17);
+    const __m512i c0 = _mm512_clmulepi64_epi128(a0, a0, 0);
+    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(c6, 23));
+    const __m512i c3 = _mm512_srli_epi64(c6, 41);
+    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_slli_epi64(c6, 33));
+    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(c6, 31));
+    const __m512i top = _mm512_xor_si512(c4_1, _mm512_bsrli_epi128(c3_1, 8));
+    const __m512i c0_1 = _mm512_xor_si512(c0, _mm512_slli_epi64(top, 23));
+    const __m512i c1 = _mm512_srli_epi64(top, 41);
+    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top, 33));
+    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top, 31));
+    out->part[0] = _mm512_xor_si512(c0_1, _mm512_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_1, c1_1, 8));
+}
+
+/* Lanes 4, 5, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4523(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(15, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(15, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_6570[8] = {12, 13, 10, 11, 14, 15, 0, 1};
+
+/* Lanes 6, 5, 7, 0 of a and b side by side. */
+b233_INLINE void b233_quad_permute_6570(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_quad_mul(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    const __m512i a0 = a->part[0];
+    const __m512i a1 = a->part[1];
+    const __m512i b0 = b->part[0];
+    const __m512i b1 = b->part[1];
+    const __m512i last = _mm512_clmulepi64_epi128(a1, b1, 17);
+    const __m512i first = _mm512_clmulepi64_epi128(a1, b1, 0);
+    const __m512i u = _mm512_xor_si512(a1, _mm512_alignr_epi8(a1, a1, 8));
+    const __m512i v = _mm512_xor_si512(b1, _mm512_alignr_epi8(b1, b1, 8));
+    const __m512i t0 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u, v, 0), first);
+    const __m512i cross = _mm512_xor_si512(t0, last);
+    const __m512i last_1 = _mm512_clmulepi64_epi128(a0, b0, 17);
+    const __m512i first_1 = _mm512_clmulepi64_epi128(a0, b0, 0);
+    const __m512i u_1 = _mm512_xor_si512(a0, _mm512_alignr_epi8(a0, a0, 8));
+    const __m512i v_1 = _mm512_xor_si512(b0, _mm512_alignr_epi8(b0, b0, 8));
+    const __m512i t1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_1, v_1, 0), first_1);
+    const __m512i cross_1 = _mm512_xor_si512(t1, last_1);
+    const __m512i x0 = _mm512_xor_si512(a0, a1);
+    const __m512i y0 = _mm512_xor_si512(b0, b1);
+    const __m512i last_2 = _mm512_clmulepi64_epi128(x0, y0, 17);
+    const __m512i first_2 = _mm512_clmulepi64_epi128(x0, y0, 0);
+    const __m512i u_2 = _mm512_xor_si512(x0, _mm512_alignr_epi8(x0, x0, 8));
+    const __m512i v_2 = _mm512_xor_si512(y0, _mm512_alignr_epi8(y0, y0, 8));
+    const __m512i t2 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_2, v_2, 0), first_2);
+    const __m512i cross_2 = _mm512_xor_si512(t2, last_2);
+    const __m512i t3 = _mm512_xor_si512(_mm512_xor_si512(first_1, first), first_2);
+    const __m512i c2 = _mm512_xor_si512(last_1, t3);
+    const __m512i c3 = _mm512_xor_si512(_mm512_xor_si512(cross_1, cross), cross_2);
+    const __m512i t4 = _mm512_xor_si512(_mm512_xor_si512(last_1, last), last_2);
+    const __m512i c4 = _mm512_xor_si512(first, t4);
+    const __m512i top = _mm512_xor_si512(last, _mm512_bsrli_epi128(cross, 8));
+    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(top, 23));
+    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_srli_epi64(top, 41));
+    const __m512i c3_2 = _mm512_xor_si512(c3_1, _mm512_slli_epi64(top, 33));
+    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(top, 31));
+    const __m512i top_1 = _mm512_xor_si512(c4_1, _mm512_alignr_epi8(cross, c3_2, 8));
+    const __m512i c0 = _mm512_xor_si512(first_1, _mm512_slli_epi64(top_1, 23));
+    const __m512i c1 = _mm512_xor_si512(cross_1, _mm512_srli_epi64(top_1, 41));
+    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top_1, 33));
+    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top_1, 31));
+    out->part[0] = _mm512_xor_si512(c0, _mm512_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_2, c1_1, 8));
+}
+
+/* Lanes 3, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_3123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 231);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 231);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_quad_add(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_xor_si512(a->part[0], b->part[0]);
+    result.part[1] = _mm512_xor_si512(a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 2, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 230);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 230);
+    *out = result;
+}
+
+b233_INLINE void b233_quad_unpack(
+    b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
+    const b233_quad *a)
+{
+    const __m128i r0 = _mm512_castsi512_si128(a->part[0]);
+    const __m128i r1 = _mm512_castsi512_si128(a->part[1]);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i r0_1 = _mm512_extracti32x4_epi32(a->part[0], 1);
+    const __m128i r1_1 = _mm512_extracti32x4_epi32(a->part[1], 1);
+    b233_element result_1 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    const __m128i r0_2 = _mm512_extracti32x4_epi32(a->part[0], 2);
+    const __m128i r1_2 = _mm512_extracti32x4_epi32(a->part[1], 2);
+    b233_element result_2 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[0], r0_2);
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[2], r1_2);
+    const __m128i r0_3 = _mm512_extracti32x4_epi32(a->part[0], 3);
+    const __m128i r1_3 = _mm512_extracti32x4_epi32(a->part[1], 3);
+    b233_element result_3 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[0], r0_3);
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[2], r1_3);
+    *out0 = result;
+    *out1 = result_1;
+    *out2 = result_2;
+    *out3 = result_3;
+}
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_quad y_y_x_x;
+    b233_quad_pack(&y_y_x_x, &P->y, &P->y, &P->x, &P->x);
+    b233_quad t0;
+    b233_quad_square(&t0, &y_y_x_x);
+    b233_quad a_a_a_a;
+    b233_quad_pack(&a_a_a_a, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE);
+    b233_quad a_a_x_x;
+    b233_quad_permute_4523(&a_a_x_x, &y_y_x_x, &a_a_a_a);
+    b233_quad t_t_t_y;
+    b233_quad_permute_6570(&t_t_t_y, &y_y_x_x, &t0);
+    b233_quad t1;
+    b233_quad_mul(&t1, &a_a_x_x, &t_t_t_y);
+    b233_quad t2;
+    b233_quad_permute_3123(&t2, &t1, &t1);
+    b233_quad t3;
+    b233_quad_add(&t3, &t0, &t2);
+    b233_quad t4;
+    b233_quad_permute_2123(&t4, &t1, &t1);
+    b233_quad t5;
+    b233_quad_add(&t5, &t4, &t1);
+    b233_quad b_b_b_b;
+    b233_quad_pack(&b_b_b_b, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B);
+    b233_quad t6;
+    b233_quad_add(&t6, &t5, &b_b_b_b);
+    b233_quad residue_t_t_t;
+    b233_quad_add(&residue_t_t_t, &t3, &t6);
+    b233_element residue;
+    b233_element t7;
+    b233_element t8;
+    b233_element t9;
+    b233_quad_unpack(&residue, &t7, &t8, &t9, &residue_t_t_t);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+/* The variables of a loop, in the lanes where a step leaves them. */
+typedef struct {
+    b233_quad vector[3];
+} b233_loop_state;
+
+static const uint64_t b233_LANES_6303[8] = {12, 13, 6, 7, 0, 1, 6, 7};
+
+/* Lanes 6, 3, 0, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0125[8] = {0, 1, 2, 3, 4, 5, 10, 11};
+
+/* Lanes 0, 1, 2, 5 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0036[8] = {0, 1, 0, 1, 6, 7, 12, 13};
+
+/* Lanes 0, 0, 3, 6 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_5123[8] = {10, 11, 2, 3, 4, 5, 6, 7};
+
+/* Lanes 5, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lane i of a if bit i is set, and else that of b. */
+b233_INLINE void b233_quad_select_each(
+    b233_quad *out, uint32_t bits, const b233_quad *a, const b233_quad *b)
+{
+    const uint32_t t0 = (((bits | (bits << 2)) & 51) | (((bits | (bits << 2)) & 51) << 1)) & 85;
+    const uint8_t chosen = (uint8_t)b233_barrier_u32(t0 * 3);
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(chosen, b->part[0], a->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(chosen, b->part[1], a->part[1]);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_quad_select(
+    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad_select_each(out, (-b233_barrier_u32(bit)) & 15, a, b);
+}
+
+static const uint64_t b233_LANES_4124[8] = {8, 9, 2, 3, 4, 5, 8, 9};
+
+/* Lanes 4, 1, 2, 4 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 5, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(12, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(12, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_7127[8] = {14, 15, 2, 3, 4, 5, 14, 15};
+
+/* Lanes 7, 1, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0623[8] = {0, 1, 12, 13, 4, 5, 6, 7};
+
+/* Lanes 0, 6, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 1, 1, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 212);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 212);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_5527[8] = {10, 11, 10, 11, 4, 5, 14, 15};
+
+/* Lanes 5, 5, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 4, 5, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(63, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(63, a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 4, 1, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(195, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(195, a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 1, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(48, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(48, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0463[8] = {0, 1, 8, 9, 12, 13, 6, 7};
+
+/* Lanes 0, 4, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 0, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 224);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 224);
+    *out = result;
+}
+
+/* The ladder step, on the two points exchanged if `swap` is 1. */
+b233_INLINE void b233_ladder_step(
+    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
+{
+    b233_quad t0;
+    b233_quad_permute_6303(&t0, &R->vector[0], &R->vector[1]);
+    b233_quad t1;
+    b233_quad_permute_0125(&t1, &t0, &R->vector[2]);
+    b233_quad t2;
+    b233_quad_permute_0036(&t2, &R->vector[0], &R->vector[1]);
+    b233_quad t3;
+    b233_quad_permute_5123(&t3, &t2, &R->vector[2]);
+    b233_quad X3_Z3_Z2_X2;
+    b233_quad_select(&X3_Z3_Z2_X2, swap, &t1, &t3);
+    b233_quad r_r_r_r;
+    b233_quad_pack(&r_r_r_r, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R);
+    b233_quad t4;
+    b233_quad_permute_4124(&t4, &r_r_r_r, &R->vector[0]);
+    b233_quad t5;
+    b233_quad_permute_0523(&t5, &t4, &R->vector[2]);
+    b233_quad t6;
+    b233_quad_permute_7127(&t6, &r_r_r_r, &R->vector[0]);
+    b233_quad t7;
+    b233_quad_permute_0623(&t7, &t6, &R->vector[1]);
+    b233_quad Z2_X2_r_Z2;
+    b233_quad_select(&Z2_X2_r_Z2, swap, &t5, &t7);
+    b233_quad B_A_t_t;
+    b233_quad_mul(&B_A_t_t, &X3_Z3_Z2_X2, &Z2_X2_r_Z2);
+    b233_quad t8;
+    b233_quad_permute_0113(&t8, &R->vector[2], &R->vector[2]);
+    b233_quad t9;
+    b233_quad_select(&t9, swap, &t8, &R->vector[1]);
+    b233_quad A_A_X2_t;
+    b233_quad_permute_5527(&A_A_X2_t, &t9, &B_A_t_t);
+    b233_quad t10;
+    b233_quad_add(&t10, &A_A_X2_t, &B_A_t_t);
+    b233_quad t11;
+    b233_quad_permute_4563(&t11, &B_A_t_t, &t10);
+    b233_quad Z5_t_T_Z4;
+    b233_quad_square(&Z5_t_T_Z4, &t11);
+    b233_quad x1_x1_x1_x1;
+    b233_quad_pack(&x1_x1_x1_x1, &P->x, &P->x, &P->x, &P->x);
+    b233_quad t12;
+    b233_quad_permute_4127(&t12, &x1_x1_x1_x1, &A_A_X2_t);
+    b233_quad A_x1_T_t;
+    b233_quad_permute_0163(&A_x1_T_t, &t12, &Z5_t_T_Z4);
+    b233_quad B_Z5_T_t;
+    b233_quad_permute_0463(&B_Z5_T_t, &B_A_t_t, &Z5_t_T_Z4);
+    b233_quad t_t_X4_t;
+    b233_quad_mul(&t_t_X4_t, &A_x1_T_t, &B_Z5_T_t);
+    b233_quad t_t_X4_t_1;
+    b233_quad_permute_0023(&t_t_X4_t_1, &t_t_X4_t, &t_t_X4_t);
+    b233_quad t_X5_t_t;
+    b233_quad_add(&t_X5_t_t, &t_t_X4_t, &t_t_X4_t_1);
+    out->vector[0] = Z5_t_T_Z4;
+    out->vector[1] = t_t_X4_t;
+    out->vector[2] = t_X5_t_t;
+}
+
+/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
+static void b233_ladder_climb(
+    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
+{
+    b233_xz t0;
+    b233_formula_derived_convert(&t0, P);
+    b233_quad t1;
+    b233_quad_pack(&t1, &t0.Z, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.Z);
+    b233_quad t2;
+    b233_quad_pack(&t2, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.X, &b233_FE_ZERO);
+    b233_quad t3;
+    b233_quad_pack(&t3, &b233_FE_ZERO, &t0.X, &b233_FE_ZERO, &b233_FE_ZERO);
+    b233_loop_state R;
+    R.vector[0] = t1;
+    R.vector[1] = t2;
+    R.vector[2] = t3;
+    uint32_t swapped = 0;
+    for (size_t i = 233; i-- > 0;) {
+        const uint32_t bit = b233_scalar_bit(k, i);
+        b233_ladder_step(&R, P, &R, bit ^ swapped);
+        swapped = bit;
+    }
+    b233_element t4;
+    b233_element t5;
+    b233_element t6;
+    b233_element t7;
+    b233_quad_unpack(&t4, &t5, &t6, &t7, &R.vector[0]);
+    b233_element t8;
+    b233_element t9;
+    b233_element t10;
+    b233_element t11;
+    b233_quad_unpack(&t8, &t9, &t10, &t11, &R.vector[1]);
+    b233_element t12;
+    b233_element t13;
+    b233_element t14;
+    b233_element t15;
+    b233_quad_unpack(&t12, &t13, &t14, &t15, &R.vector[2]);
+    b233_xz t16;
+    t16.X = t10;
+    t16.Z = t7;
+    b233_xz t17;
+    t17.X = t13;
+    t17.Z = t4;
+    b233_element t18;
+    b233_element t19;
+    b233_fe_cswap(&t18, &t19, swapped, &t16.X, &t17.X);
+    b233_element t20;
+    b233_element t21;
+    b233_fe_cswap(&t20, &t21, swapped, &t16.Z, &t17.Z);
+    out0->X = t18;
+    out0->Z = t20;
+    out1->X = t19;
+    out1->Z = t21;
+}
+
+#endif
+
 #if defined(b233_PATH_VPCLMUL)
 
-/* Two elements, one in each lane of the vectors. */
+/* 2 elements, one in each lane of the vectors. */
 typedef struct {
     __m256i part[2];
 } b233_pair;
 
-b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *low, const b233_element *high)
+b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b)
 {
     b233_pair result;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&high->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&low->limb[0]);
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
     result.part[0] = _mm256_set_m128i(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&high->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&low->limb[2]);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
     result.part[1] = _mm256_set_m128i(t2, t3);
     *out = result;
 }
@@ -1064,12 +1693,12 @@ b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
     out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
 }
 
-/* Lane 0 of a and lane 1 of b. */
-b233_INLINE void b233_pair_shuffle_0_1(b233_pair *out, const b233_pair *a, const b233_pair *b)
+/* Lanes 2, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
     b233_pair result;
-    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
-    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 15);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 15);
     *out = result;
 }
 
@@ -1119,12 +1748,21 @@ b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pa
     out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_2, c1_1, 8));
 }
 
-/* Lane 1 of a and lane 1 of b. */
-b233_INLINE void b233_pair_shuffle_1_1(b233_pair *out, const b233_pair *a, const b233_pair *b)
+/* Lanes 0, 3 of a and b side by side. */
+b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
     b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 49);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 49);
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
+    *out = result;
+}
+
+/* Lanes 1, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 17);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 17);
     *out = result;
 }
 
@@ -1141,16 +1779,16 @@ b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const 
 {
     const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
     const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
-    b233_element low = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&low.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&low.limb[2], r1);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
     const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
     const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
-    b233_element high = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&high.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&high.limb[2], r1_1);
-    *out0 = low;
-    *out1 = high;
+    b233_element result_1 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    *out0 = result;
+    *out1 = result_1;
 }
 
 /* 1 if P's coordinates meet the equation of the curve. */
@@ -1163,23 +1801,23 @@ static uint32_t b233_is_on_curve(const b233_affine *P)
     b233_pair y_y;
     b233_pair_pack(&y_y, &P->y, &P->y);
     b233_pair t_y;
-    b233_pair_shuffle_0_1(&t_y, &t0, &y_y);
+    b233_pair_permute_21(&t_y, &y_y, &t0);
     b233_pair t1;
     b233_pair_mul(&t1, &t_y, &x_x);
     b233_pair y_t;
-    b233_pair_shuffle_0_1(&y_t, &y_y, &t0);
+    b233_pair_permute_03(&y_t, &y_y, &t0);
     b233_pair a_a;
     b233_pair_pack(&a_a, &b233_FE_ONE, &b233_FE_ONE);
     b233_pair y_a;
-    b233_pair_shuffle_0_1(&y_a, &y_y, &a_a);
+    b233_pair_permute_03(&y_a, &y_y, &a_a);
     b233_pair t2;
     b233_pair_mul(&t2, &y_t, &y_a);
     b233_pair t3;
-    b233_pair_shuffle_1_1(&t3, &t1, &t1);
+    b233_pair_permute_11(&t3, &t1, &t1);
     b233_pair t4;
     b233_pair_add(&t4, &t2, &t3);
     b233_pair t5;
-    b233_pair_shuffle_1_1(&t5, &t2, &t2);
+    b233_pair_permute_11(&t5, &t2, &t2);
     b233_pair t6;
     b233_pair_add(&t6, &t1, &t5);
     b233_pair b_b;
@@ -1194,36 +1832,48 @@ static uint32_t b233_is_on_curve(const b233_affine *P)
     return b233_fe_is_zero(&residue) & 1;
 }
 
-/* Two points, one in each lane. */
+/* The variables of a loop, in the lanes where a step leaves them. */
 typedef struct {
-    b233_pair X;
-    b233_pair Z;
-} b233_lines;
+    b233_pair vector[3];
+} b233_loop_state;
 
-/* The lanes exchanged if the bit is 1. */
-b233_INLINE void b233_pair_swap_if(b233_pair *out, uint32_t bit, const b233_pair *a)
+/* Lanes 0, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
-    const __m256i swap = _mm256_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
     b233_pair result;
-    const __m256i t0 = _mm256_permute2x128_si256(a->part[0], a->part[0], 1);
-    result.part[0] = _mm256_blendv_epi8(a->part[0], t0, swap);
-    const __m256i t1 = _mm256_permute2x128_si256(a->part[1], a->part[1], 1);
-    result.part[1] = _mm256_blendv_epi8(a->part[1], t1, swap);
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 0);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 0);
     *out = result;
 }
 
-b233_INLINE void b233_ladder_swap_lanes_if(b233_lines *out, uint32_t bit, const b233_lines *R)
+static const uint8_t b233_LANE_BITS[32] = {
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
+    2,
+};
+
+/* Lane i of a if bit i is set, and else that of b. */
+b233_INLINE void b233_pair_select_each(
+    b233_pair *out, uint32_t bits, const b233_pair *a, const b233_pair *b)
 {
-    b233_pair t0;
-    b233_pair_swap_if(&t0, bit, &R->X);
-    b233_pair t1;
-    b233_pair_swap_if(&t1, bit, &R->Z);
-    out->X = t0;
-    out->Z = t1;
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i t1 = _mm256_and_si256(_mm256_set1_epi8((int8_t)b233_barrier_u32(bits)), t0);
+    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i chosen = _mm256_cmpeq_epi8(t1, t2);
+    b233_pair result;
+    result.part[0] = _mm256_blendv_epi8(b->part[0], a->part[0], chosen);
+    result.part[1] = _mm256_blendv_epi8(b->part[1], a->part[1], chosen);
+    *out = result;
 }
 
-/* Lane 0 of a and lane 0 of b. */
-b233_INLINE void b233_pair_shuffle_0_0(b233_pair *out, const b233_pair *a, const b233_pair *b)
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_pair_select(
+    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair_select_each(out, (-b233_barrier_u32(bit)) & 3, a, b);
+}
+
+/* Lanes 0, 2 of a and b side by side. */
+b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
     b233_pair result;
     result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 32);
@@ -1231,58 +1881,92 @@ b233_INLINE void b233_pair_shuffle_0_0(b233_pair *out, const b233_pair *a, const
     *out = result;
 }
 
-/* Lane 1 of a and lane 0 of b. */
-b233_INLINE void b233_pair_shuffle_1_0(b233_pair *out, const b233_pair *a, const b233_pair *b)
+/* Lanes 2, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
     b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 33);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 33);
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 2);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 2);
     *out = result;
 }
 
-/* The ladder step, with its independent operations paired. */
-b233_INLINE void b233_ladder_step(b233_lines *out, const b233_affine *P, const b233_lines *R)
+/* Lanes 3, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
-    b233_pair X3_Z3;
-    b233_pair_shuffle_1_1(&X3_Z3, &R->X, &R->Z);
-    b233_pair Z2_X2;
-    b233_pair_shuffle_0_0(&Z2_X2, &R->Z, &R->X);
-    b233_pair B_A;
-    b233_pair_mul(&B_A, &X3_Z3, &Z2_X2);
-    b233_pair ZZ_XX;
-    b233_pair_square(&ZZ_XX, &Z2_X2);
-    b233_pair sqrtb_sqrtb;
-    b233_pair_pack(&sqrtb_sqrtb, &b233_CURVE_SQRTB, &b233_CURVE_SQRTB);
-    b233_pair sqrtb_ZZ;
-    b233_pair_shuffle_0_0(&sqrtb_ZZ, &sqrtb_sqrtb, &ZZ_XX);
-    b233_pair t_Z4;
-    b233_pair_mul(&t_Z4, &sqrtb_ZZ, &ZZ_XX);
-    b233_pair XX_B;
-    b233_pair_shuffle_1_0(&XX_B, &ZZ_XX, &B_A);
-    b233_pair t_A;
-    b233_pair_shuffle_0_1(&t_A, &t_Z4, &B_A);
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 3);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 3);
+    *out = result;
+}
+
+/* Lanes 3, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 19);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 19);
+    *out = result;
+}
+
+/* The ladder step, on the two points exchanged if `swap` is 1. */
+b233_INLINE void b233_ladder_step(
+    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
+{
     b233_pair t0;
-    b233_pair_add(&t0, &XX_B, &t_A);
-    b233_pair X4_Z5;
-    b233_pair_square(&X4_Z5, &t0);
+    b233_pair_permute_00(&t0, &R->vector[2], &R->vector[2]);
+    b233_pair t1;
+    b233_pair_permute_11(&t1, &R->vector[1], &R->vector[1]);
+    b233_pair X2_X2;
+    b233_pair_select(&X2_X2, swap, &t0, &t1);
+    b233_pair t2;
+    b233_pair_permute_02(&t2, &R->vector[0], &R->vector[1]);
+    b233_pair t3;
+    b233_pair_permute_20(&t3, &R->vector[0], &R->vector[1]);
+    b233_pair Z2_Z3;
+    b233_pair_select(&Z2_Z3, swap, &t2, &t3);
+    b233_pair t_A;
+    b233_pair_mul(&t_A, &X2_X2, &Z2_Z3);
+    b233_pair t4;
+    b233_pair_permute_30(&t4, &R->vector[0], &R->vector[1]);
+    b233_pair t5;
+    b233_pair_permute_20(&t5, &R->vector[1], &R->vector[2]);
+    b233_pair X3_Z2;
+    b233_pair_select(&X3_Z2, swap, &t4, &t5);
+    b233_pair r_r;
+    b233_pair_pack(&r_r, &b233_CURVE_R, &b233_CURVE_R);
+    b233_pair t6;
+    b233_pair_permute_21(&t6, &r_r, &R->vector[0]);
+    b233_pair t7;
+    b233_pair_permute_21(&t7, &r_r, &R->vector[1]);
+    b233_pair Z2_r;
+    b233_pair_select(&Z2_r, swap, &t6, &t7);
+    b233_pair B_t;
+    b233_pair_mul(&B_t, &X3_Z2, &Z2_r);
+    b233_pair A_X2;
+    b233_pair_permute_31(&A_X2, &X2_X2, &t_A);
+    b233_pair t8;
+    b233_pair_add(&t8, &A_X2, &B_t);
+    b233_pair Z5_T;
+    b233_pair_square(&Z5_T, &t8);
     b233_pair x1_x1;
     b233_pair_pack(&x1_x1, &P->x, &P->x);
-    b233_pair A_x1;
-    b233_pair_shuffle_1_1(&A_x1, &B_A, &x1_x1);
-    b233_pair B_Z5;
-    b233_pair_shuffle_0_1(&B_Z5, &B_A, &X4_Z5);
-    b233_pair t1;
-    b233_pair_mul(&t1, &A_x1, &B_Z5);
-    b233_pair t2;
-    b233_pair_shuffle_0_0(&t2, &t1, &t1);
-    b233_pair t_X5;
-    b233_pair_add(&t_X5, &t1, &t2);
-    b233_pair X4_X5;
-    b233_pair_shuffle_0_1(&X4_X5, &X4_Z5, &t_X5);
-    b233_pair Z4_Z5;
-    b233_pair_shuffle_1_1(&Z4_Z5, &t_Z4, &X4_Z5);
-    out->X = X4_X5;
-    out->Z = Z4_Z5;
+    b233_pair x1_B;
+    b233_pair_permute_02(&x1_B, &x1_x1, &B_t);
+    b233_pair Z5_A;
+    b233_pair_permute_21(&Z5_A, &t_A, &Z5_T);
+    b233_pair t9;
+    b233_pair_mul(&t9, &x1_B, &Z5_A);
+    b233_pair t_T;
+    b233_pair_permute_03(&t_T, &t_A, &Z5_T);
+    b233_pair Z4_X4;
+    b233_pair_square(&Z4_X4, &t_T);
+    b233_pair t10;
+    b233_pair_permute_11(&t10, &t9, &t9);
+    b233_pair X5_t;
+    b233_pair_add(&X5_t, &t9, &t10);
+    out->vector[0] = Z5_T;
+    out->vector[1] = Z4_X4;
+    out->vector[2] = X5_t;
 }
 
 /* k*P and (k + 1)*P, without y. No scalar is exceptional. */
@@ -1292,65 +1976,46 @@ static void b233_ladder_climb(
     b233_xz t0;
     b233_formula_derived_convert(&t0, P);
     b233_pair t1;
-    b233_pair_pack(&t1, &b233_LINE_NEUTRAL.X, &t0.X);
+    b233_pair_pack(&t1, &t0.Z, &b233_FE_ZERO);
     b233_pair t2;
-    b233_pair_pack(&t2, &b233_LINE_NEUTRAL.Z, &t0.Z);
-    b233_lines R;
-    R.X = t1;
-    R.Z = t2;
+    b233_pair_pack(&t2, &b233_LINE_NEUTRAL.Z, &b233_LINE_NEUTRAL.X);
+    b233_pair t3;
+    b233_pair_pack(&t3, &t0.X, &b233_FE_ZERO);
+    b233_loop_state R;
+    R.vector[0] = t1;
+    R.vector[1] = t2;
+    R.vector[2] = t3;
     uint32_t swapped = 0;
     for (size_t i = 233; i-- > 0;) {
         const uint32_t bit = b233_scalar_bit(k, i);
-        b233_lines t3;
-        b233_ladder_swap_lanes_if(&t3, bit ^ swapped, &R);
-        b233_ladder_step(&R, P, &t3);
+        b233_ladder_step(&R, P, &R, bit ^ swapped);
         swapped = bit;
     }
-    b233_lines t3;
-    b233_ladder_swap_lanes_if(&t3, swapped, &R);
     b233_element t4;
     b233_element t5;
-    b233_pair_unpack(&t4, &t5, &t3.X);
+    b233_pair_unpack(&t4, &t5, &R.vector[0]);
     b233_element t6;
     b233_element t7;
-    b233_pair_unpack(&t6, &t7, &t3.Z);
-    out0->X = t4;
-    out0->Z = t6;
-    out1->X = t5;
-    out1->Z = t7;
-}
-
-/* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    __m256i sums[1];
-    sums[0] = _mm256_setzero_si256();
-    for (size_t i = 0; i < 7; i++) {
-        __m256i choices = _mm256_set1_epi32((int32_t)(uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)));
-        for (size_t row = 32; row-- > 0;) {
-            const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            choices = _mm256_slli_epi32(choices, 1);
-            const size_t t1 = (i * 32 + row) * 4;
-            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t1]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
-        }
-    }
-    for (size_t i = 7; i < 8; i++) {
-        const int32_t t1 = (int32_t)((uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)) << 23);
-        __m256i choices = _mm256_set1_epi32(t1);
-        for (size_t row = 9; row-- > 0;) {
-            const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            choices = _mm256_slli_epi32(choices, 1);
-            const size_t t2 = (i * 32 + row) * 4;
-            const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t2]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t3, chosen));
-        }
-    }
-    b233_element total = {{0}};
-    _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
-    *out = total;
+    b233_pair_unpack(&t6, &t7, &R.vector[1]);
+    b233_element t8;
+    b233_element t9;
+    b233_pair_unpack(&t8, &t9, &R.vector[2]);
+    b233_xz t10;
+    t10.X = t7;
+    t10.Z = t6;
+    b233_xz t11;
+    t11.X = t8;
+    t11.Z = t4;
+    b233_element t12;
+    b233_element t13;
+    b233_fe_cswap(&t12, &t13, swapped, &t10.X, &t11.X);
+    b233_element t14;
+    b233_element t15;
+    b233_fe_cswap(&t14, &t15, swapped, &t10.Z, &t11.Z);
+    out0->X = t12;
+    out0->Z = t14;
+    out1->X = t13;
+    out1->Z = t15;
 }
 
 #endif
@@ -1372,29 +2037,6 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_ele
     out->part[4] = c4;
     out->part[5] = _mm_setzero_si128();
     out->part[6] = c6;
-}
-
-/* (b, a) if the bit is 1, and (a, b) if it is 0. */
-b233_INLINE void b233_fe_cswap(
-    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
-    const b233_element *b)
-{
-    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
-    b233_element difference = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
-    b233_element t4;
-    b233_fe_add(&t4, a, &difference);
-    b233_element t5;
-    b233_fe_add(&t5, b, &difference);
-    *out0 = t4;
-    *out1 = t5;
 }
 
 /*
@@ -1869,19 +2511,6 @@ static void b233_formula_ladder_step(
     out1->Z = Z5;
 }
 
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    b233_element chosen = *b;
-    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
-    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
-    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
-    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
-    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
-    *out = chosen;
-}
-
 /* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
 static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
 {
@@ -1957,21 +2586,6 @@ static void b233_affine_neg(b233_affine *out, const b233_affine *P)
     b233_formula_negate(out, P);
 }
 
-/* P if the bit is 1, and Q if it is 0. */
-static void b233_affine_select(
-    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
-{
-    b233_element t0;
-    b233_fe_select(&t0, bit, &P->x, &Q->x);
-    b233_element t1;
-    b233_fe_select(&t1, bit, &P->y, &Q->y);
-    const uint32_t a = P->infinity;
-    const uint32_t b = Q->infinity;
-    out->x = t0;
-    out->y = t1;
-    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
-}
-
 /* 04 || x || y. Infinity is as many zero bytes. */
 static void b233_encode(uint8_t out[61], const b233_affine *P)
 {
@@ -1996,7 +2610,7 @@ static void b233_encode(uint8_t out[61], const b233_affine *P)
     }
 }
 
-#if defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
 
 /* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
 static void b233_fe_inverse(b233_element *out, const b233_element *a)
@@ -2397,22 +3011,32 @@ int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t poin
     return 0;
 }
 
-#pragma pop_macro("A_x1")
-#pragma pop_macro("B_A")
-#pragma pop_macro("B_Z5")
+#pragma pop_macro("A_A_X2_t")
+#pragma pop_macro("A_X2")
+#pragma pop_macro("A_x1_T_t")
+#pragma pop_macro("B_A_t_t")
+#pragma pop_macro("B_Z5_T_t")
+#pragma pop_macro("B_t")
 #pragma pop_macro("R0")
 #pragma pop_macro("R1")
-#pragma pop_macro("X3_Z3")
-#pragma pop_macro("X4_X5")
-#pragma pop_macro("X4_Z5")
-#pragma pop_macro("XX_B")
-#pragma pop_macro("Z2_X2")
-#pragma pop_macro("Z4_Z5")
-#pragma pop_macro("ZZ_XX")
-#pragma pop_macro("sqrtb_ZZ")
+#pragma pop_macro("X2_X2")
+#pragma pop_macro("X3_Z2")
+#pragma pop_macro("X3_Z3_Z2_X2")
+#pragma pop_macro("X5_t")
+#pragma pop_macro("Z2_X2_r_Z2")
+#pragma pop_macro("Z2_Z3")
+#pragma pop_macro("Z2_r")
+#pragma pop_macro("Z4_X4")
+#pragma pop_macro("Z5_A")
+#pragma pop_macro("Z5_T")
+#pragma pop_macro("Z5_t_T_Z4")
 #pragma pop_macro("t_A")
-#pragma pop_macro("t_X5")
-#pragma pop_macro("t_Z4")
+#pragma pop_macro("t_T")
+#pragma pop_macro("t_X5_t_t")
+#pragma pop_macro("t_t_X4_t")
+#pragma pop_macro("t_t_X4_t_1")
+#pragma pop_macro("vector")
+#pragma pop_macro("x1_B")
 #pragma pop_macro("xZ2")
 #pragma pop_macro("xZ3")
 
@@ -2422,8 +3046,9 @@ int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t poin
 // ","a3":"0x0","a4":"0x0","a6":"0x66647ede6c332c7f8c0923bb58213b333b20e9ce4281fe115f7d8f90ad","ord|
 // er":"0x1000000000000000000000000000013e974e72f8a6922031d2603cfe0d7","cofactor":"0x2","generator"|
 // :["0xfac9dfcbac8313bb2139f1bb755fef65bc391f8b36f8f8eb7371fd558b","0x1006a08a41903350678e58528beb|
-// f8a0beff867a7ca36716f7e01f81052"]},"model_text":"","paths":[{"name":"vpclmul","features":["pclmu|
-// l","avx2","vpclmulqdq"]},{"name":"pclmul","features":["pclmul"]},{"name":"portable","features":[|
-// ]}],"element":"","structs":{},"functions":{"mul_bytes":["b233_mul_bytes",[["u8",30],["u8",61]],[|
-// ["u8",61]],true,[]]},"constants":{},"algorithms":{"ladder":"mul_bytes"},"summaries":{"ladder":"a|
-//  Montgomery ladder on x, with y recovered at the end"},"formulas":{}}7a6b83ef|
+// f8a0beff867a7ca36716f7e01f81052"]},"model_text":"","paths":[{"name":"vpclmul512","features":["pc|
+// lmul","avx2","vpclmulqdq","avx512f","avx512bw"]},{"name":"vpclmul","features":["pclmul","avx2","|
+// vpclmulqdq"]},{"name":"pclmul","features":["pclmul"]},{"name":"portable","features":[]}],"elemen|
+// t":"","structs":{},"functions":{"mul_bytes":["b233_mul_bytes",[["u8",30],["u8",61]],[["u8",61]],|
+// true,[]]},"constants":{},"algorithms":{"ladder":"mul_bytes"},"summaries":{"ladder":"a Montgomery|
+//  ladder on x, with y recovered at the end"},"formulas":{}}28075315|

@@ -20,7 +20,7 @@ NAMES = [
 MEMBERS = [
     (MONTGOMERY, "layout.words(n", "layout.wrods(n"),
     ("codegen/algorithms/atomic/machine.low", "F.square(a)", "F.sqare(a)"),
-    ("codegen/algorithms/ladder/ladder_in_lanes.low", "F.lanes.swap_if", "F.lanes.inverse"),
+    ("codegen/algorithms/ladder/ladder_in_lanes.low", "loop.unpacked", "loop.unpack"),
     ("codegen/lowering/encoding.low", "F.field.basis_traces", "F.field.basis_trace"),
     ("codegen/lowering/subgroup/chains.low", "G.coincide(", "G.coincides("),
     ("codegen/algorithms/recoding/tau_digits.low", "H.fits(z.u", "H.lookup(z.u"),

@@ -14,6 +14,7 @@ from opgen.ir.formula import Formula
 from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Program, Step, evaluate, is_anonymous
+from opgen.ir.rounds import Task, Timing, task, timing
 
 KINDS = {
     "I": "inverse",
@@ -209,12 +210,14 @@ class CostModel:
     """The price of each kind of operation, in products: `model["S"]`.
 
     If `is_by_value`, a product by a constant is priced by `ConstantPrices`, and not as a D or a K.
+    With several `lanes`, a program's price is the time of its rounds of products.
     """
 
     weights: tuple[tuple[str, float], ...]
     named: tuple[tuple[str, float], ...] = ()  # constants with a price of their own
     is_by_value: bool = False
     characteristic: int = LARGE
+    lanes: int = 1
 
     @classmethod
     def parse(
@@ -251,9 +254,28 @@ class CostModel:
     def price(self, cost: Cost) -> float:
         """Rounded, so that equal prices compare equal."""
         weights = dict(self.weights)
+        if self.lanes > 1 and cost.program:
+            return self.timing(cost).price
         if self.is_by_value and cost.program:
             return round(math.fsum(self._step_prices(cost.program, cost.constants)), 9)
         return round(math.fsum(weights[kind] * count for kind, count in cost.counts), 9)
+
+    def timing(self, cost: Cost) -> Timing:
+        """Of the program that was counted."""
+        assert cost.program
+        kinds = step_kinds(cost.program, cost.constants.signs)
+        prices = [self[kind] for kind in kinds.values()]
+        if self.is_by_value:
+            prices = list(self._step_prices(cost.program, cost.constants))
+        price_of = dict(zip(kinds, prices, strict=True))
+        places: dict[str, list[int]] = {}
+        tasks: list[Task] = []
+        for step in cost.program.steps:
+            places[step.target] = [place for x in step.reads for place in places.get(x, ())]
+            if step.target in kinds:
+                tasks.append(task(kinds[step.target], price_of[step.target], places[step.target]))
+                places[step.target] = [len(tasks) - 1]
+        return timing(tasks, self.lanes)
 
     def constant_prices(self, constants: Constants) -> ConstantPrices:
         return ConstantPrices(dict(self.weights), dict(self.named), self.characteristic, constants)

@@ -20,24 +20,25 @@ class Kind(Enum):
     LANES = "a tuple of elements"
     UNREDUCED_LANES = "sums of products: a tuple of elements"
     BIT = "a u32 that is 0 or 1: that integer"
+    BITS = "a u32 with one bit for each lane: that integer"
     BYTES = "a big-endian encoding: its integer"
 
 
-ELEMENT, UNREDUCED, LANES, UNREDUCED_LANES, BIT, BYTES = Kind
+ELEMENT, UNREDUCED, LANES, UNREDUCED_LANES, BIT, BITS, BYTES = Kind
 
 
 @dataclass(frozen=True)
 class Contract:
     """`role` is the kernel's name in `Kernels`, or in `Lanes` if `in_lanes`.
 
-    An integer among the `arguments` is known at generation time. `meaning(field, *operands)` takes
+    Any of the `arguments` but a kind is known at generation time. `meaning(field, *operands)` takes
     the others, and gives the result, a tuple of several, or None if the kernel must fail. `field`
     may be any ring that has the methods that the meaning calls. Where `is_up_to_sign`, the meaning
     binds only if it is not None, and its negative will do as well.
     """
 
     role: str
-    arguments: tuple[Kind | int, ...]
+    arguments: tuple[Kind | int | str, ...]
     results: tuple[Kind, ...]
     meaning: Callable[..., Any]
     in_lanes: bool = False
@@ -48,12 +49,12 @@ class Contract:
         return [kind for kind in self.arguments if isinstance(kind, Kind)]
 
     @property
-    def known(self) -> list[int]:
-        return [n for n in self.arguments if isinstance(n, int)]
+    def known(self) -> list[int | str]:
+        return [n for n in self.arguments if not isinstance(n, Kind)]
 
     @property
     def name(self) -> str:
-        """Such as `fe_mul`, `fe_frobenius_minus_1` and `pair_shuffle_0_1`."""
+        """Such as `fe_mul`, `fe_frobenius_minus_1` and `pair_permute_03`."""
         known = [str(n).replace("-", "minus_") for n in self.known]
         return "_".join(["pair" if self.in_lanes else "fe", self.role, *known])
 
@@ -146,30 +147,30 @@ def _in_each_lane(single: Contract) -> Contract:
     return Contract(single.role, single.arguments, single.results, meaning, in_lanes=True)
 
 
-def _shuffle(lanes: tuple[int, ...]) -> Contract:
-    def meaning(_: Field, *vectors: Sequence[Element]) -> tuple[Element, ...]:
-        return tuple(vector[lane] for vector, lane in zip(vectors, lanes, strict=True))
+def permute(picks: str) -> Contract:
+    def meaning(_: Field, a: Sequence[Element], b: Sequence[Element]) -> tuple[Element, ...]:
+        return tuple((*a, *b)[int(pick, 16)] for pick in picks)
 
-    arguments = tuple(x for lane in lanes for x in (LANES, lane))
-    return Contract("shuffle", arguments, (LANES,), meaning, in_lanes=True)
+    return Contract("permute", (LANES, LANES, picks), (LANES,), meaning, in_lanes=True)
 
 
-def _swap_neighbours(_: Field, bit: int, a: Sequence[Element]) -> tuple[Element, ...]:
-    return tuple(a[lane ^ bit] for lane in range(len(a)))
+def _select_each(
+    _: Field, bits: int, a: Sequence[Element], b: Sequence[Element]
+) -> tuple[Element, ...]:
+    return tuple((a if bits >> lane & 1 else b)[lane] for lane in range(len(a)))
 
 
 def lane_contracts(count: int) -> list[Contract]:
     elements = (ELEMENT,) * count
-    contracts = [
+    # A sample of the permutations. Any other gets its contract when code asks for it.
+    blend = [lane + count * (lane % 2) for lane in range(count)]
+    samples = (blend, [count - 1] * count, range(1, count + 1))
+    return [
         *map(_in_each_lane, _ring(LANES, UNREDUCED_LANES)),
+        _in_each_lane(Contract("cube", (LANES,), (LANES,), lambda _, a: a * a * a)),
         *_choices(LANES, in_lanes=True),
+        Contract("select_each", (BITS, LANES, LANES), (LANES,), _select_each, in_lanes=True),
         Contract("pack", elements, (LANES,), lambda _, *each: each, in_lanes=True),
         Contract("unpack", (LANES,), elements, lambda _, a: a, in_lanes=True),
+        *(permute("".join(f"{lane:x}" for lane in picks)) for picks in samples),
     ]
-    # Of the shuffles, each broadcast and each rotation: with two lanes, that is all of them.
-    broadcasts = [(lane,) * count for lane in range(count)]
-    rotations = [tuple((lane + by) % count for lane in range(count)) for by in range(count)]
-    contracts += map(_shuffle, sorted({*broadcasts, *rotations}))
-    if count % 2 == 0:
-        contracts.append(Contract("swap_if", (BIT, LANES), (LANES,), _swap_neighbours, True))
-    return contracts

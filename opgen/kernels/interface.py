@@ -4,13 +4,13 @@
 is None.
 """
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 from opgen.algebra.field import Field
 from opgen.errors import InputError
-from opgen.kernels.contracts import CONTRACTS, Contract, Kind, lane_contracts
+from opgen.kernels.contracts import CONTRACTS, Contract, Kind, lane_contracts, permute
 from opgen.kernels.representations import Representation
 from opgen.low import CpuPath, Data, Module, Routine, Struct, Type, Value, u8, u32
 from opgen.low.definitions import Definition
@@ -81,8 +81,31 @@ class Lanes(Ring):
     count: int
     pack: Callable[..., Value]  # an element for each lane
     unpack: Callable[[Value], tuple[Value, ...]]
-    shuffle: Callable[..., Value]  # for each lane, a vector and the lane of it to take: a, i, b, j
-    swap_if: Binary  # exchanges lanes 0 and 1, 2 and 3, and so on, if the bit is 1
+    # Hexadecimal digit i of the text is the lane that goes to lane i: of a, and on from there of b.
+    permute: Callable[[Value, Value, str], Value]
+    select_each: Callable[[Value, Value, Value], Value] | None = None  # bit i decides lane i
+    cube: Unary | None = None
+    PERCENT: int = 100  # the time of a product, where that of one element takes 100
+
+    def shuffle(self, *places: Any) -> Value:
+        """For each lane, a vector and the lane of it to take: a, i, b, j, ...
+
+        Vectors are merged in the order in which they are first named.
+        """
+        vectors = list({id(x): x for x in places[::2]}.values())
+        return self.gather(vectors, list(zip(places[::2], places[1::2], strict=True)))
+
+    def gather(self, vectors: Sequence[Value], places: Sequence[tuple[Value, int] | None]) -> Value:
+        """Merges the vectors in their order, so the one that is ready last should come last."""
+        result, *others = vectors
+        picks = [place[1] if place and place[0] is result else i for i, place in enumerate(places)]
+        for vector in others or [result] * (picks != list(range(self.count))):
+            for i, place in enumerate(places if others else ()):
+                if place and place[0] is vector:
+                    picks[i] = self.count + place[1]
+            result = self.permute(result, vector, "".join(f"{pick:x}" for pick in picks))
+            picks = list(range(self.count))
+        return result
 
 
 @dataclass(frozen=True)
@@ -155,8 +178,14 @@ class Kernels(Ring):
             forms[Kind.UNREDUCED_LANES] = self.lanes.UNREDUCED_FORM
         return {kind: form for kind, form in forms.items() if form}
 
+    def choices(self, kind: Kind) -> range:
+        """The values of an operand that chooses among others. Any other operand has none."""
+        if kind is Kind.BITS and self.lanes:
+            return range(1 << self.lanes.count)
+        return range(2 if kind is Kind.BIT else 0)
+
     def type_of(self, kind: Kind) -> Type:
-        if kind is Kind.BIT:
+        if kind in (Kind.BIT, Kind.BITS):
             return u32
         return u8[self.BYTES] if kind is Kind.BYTES else self.forms[kind].type
 
@@ -177,7 +206,9 @@ class Kernels(Ring):
 
     def contract_of(self, function: Function) -> Contract | None:
         """If the function is one of these kernels."""
-        for contract in self.contracts:
+        stem, _, picks = function.name.rpartition("_")
+        is_permutation = self.lanes and stem.endswith("permute")
+        for contract in [permute(picks)] if is_permutation else self.contracts:
             kernel = self._kernel(contract)
             if isinstance(kernel, Definition) and not kernel.is_macro:
                 routine = kernel.specialise(*contract.known)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from opgen.algebra.fields import finite_field
+from opgen.check.toolchains import missing_features
 from opgen.kernels.runtime import FieldOptions, runtime_for
 from opgen.low import Failure, link, load
 from tests.low.harness import Compiled, Failed
@@ -45,7 +46,7 @@ class CompiledField(Compiled):
         self.field = field
         units = field_units(field, options)
         path = next(path for path in units if path.name == path_name)
-        super().__init__(units, path, toolchain, folder, flags)
+        super().__init__(units, path, toolchain, folder, flags, missing_features(path))
 
     def decode(self, n):
         return self.call("fe_from_bytes", n.to_bytes(self.field.byte_length, "big"))

@@ -10,10 +10,11 @@ from opgen.kernels.runtime import FieldOptions
 from tests.kernels.harness import CompiledField, field_units, field_vectors
 from tests.low.harness import TOOLCHAINS, lint_rust
 
-PATHS = ("vpclmul", "pclmul", "portable")
+PATHS = ("vpclmul512", "vpclmul", "pclmul", "portable")
 NIST_SAMPLE = [
     ("b163", "vpclmul", "rust"),
     ("b233", "vpclmul", "clang"),
+    ("b233", "vpclmul512", "gcc"),
     ("b233", "pclmul", "gcc"),
     ("k233", "portable", "rust"),
     ("k283", "pclmul", "sanitizers"),

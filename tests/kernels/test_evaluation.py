@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from opgen.algebra.fields import finite_field
+from opgen.check.toolchains import missing_features
 from opgen.kernels.contracts import Kind
 from opgen.kernels.runtime import FieldOptions, runtime_for
 from opgen.low import link
@@ -31,8 +32,8 @@ FIELDS = [
 
 
 def drawn(F, kind, rng):
-    if kind is Kind.BIT:
-        return rng.randrange(2)
+    if F.choices(kind):
+        return rng.choice(F.choices(kind))
     if kind is Kind.BYTES:
         return tuple(rng.randrange(rng.choice((F.field.size, 256**F.BYTES))).to_bytes(F.BYTES))
     return from_stored(F.type_of(kind), F.forms[kind].sample(rng))
@@ -42,7 +43,7 @@ def drawn(F, kind, rng):
 def test_every_kernel_agrees_with_compiled_code(p, m, modulus, limb_bits, require, tmp_path):
     require("gcc")
     runtime, rng = runtime_for(finite_field(p, m, modulus), FieldOptions(limb_bits)), Random(0)
-    for path in runtime.paths:
+    for path in (path for path in runtime.paths if not missing_features(path)):
         F, evaluator = runtime.kernels(path), Evaluator()
         headers = ["immintrin.h"] if path.features else []  # vectors are in the interface here
         unit = link({contract.name: F.function(contract) for contract in F.contracts})

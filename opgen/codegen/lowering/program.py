@@ -6,12 +6,12 @@ from typing import Any
 
 from opgen.algebra.field import Element
 from opgen.codegen.lowering.lanes import (
-    Contents,
     fits_lanes,
     in_vectors,
     scalar_time,
     schedule_lanes,
 )
+from opgen.codegen.lowering.lanes.loop import Loop
 from opgen.errors import InputError
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
 from opgen.ir.elementary import elementary
@@ -71,17 +71,16 @@ class Lowering:
         values = self._in_lanes(steps, given, wanted) or self._one_by_one(steps, given, wanted)
         return [self._value(name, values) for name in wanted]
 
-    def run_on_vectors(
-        self,
-        given: Mapping[str, Value],
-        vectors: Mapping[Contents, Value],
-        wanted: Sequence[Contents],
-    ) -> list[Value]:
-        """The same for values that are in lanes and stay there. It needs `suits_lanes`."""
+    def loop_in_lanes(self, state: Mapping[str, str], partners: Mapping[str, str]) -> Loop:
+        """The program as a loop whose state stays in lanes. It needs `suits_lanes`.
+
+        `state` maps each input that changes to the output that replaces it.
+        """
         assert self.F.lanes
-        steps = self._needed(given, (str(name) for vector in wanted for name in vector if name))
-        schedule = schedule_lanes(steps, tuple(vectors), tuple(wanted), tries=_TRIES_FOR_A_LOOP)
-        return schedule.emit(self.F.lanes, list(vectors.values()), lambda x: self._value(x, given))
+        given, wanted = (in_vectors(list(x), self.F.lanes.count) for x in (state, state.values()))
+        steps = self._needed((), state.values())
+        schedule = schedule_lanes(steps, given, wanted, tries=_TRIES_FOR_A_LOOP)
+        return Loop(self.F, schedule, list(state), partners, self._value)
 
     @property
     def suits_lanes(self) -> bool:
@@ -96,12 +95,12 @@ class Lowering:
             return None
         outputs = in_vectors([step.target for step in steps if step.target in wanted], lanes.count)
         schedule = schedule_lanes(steps, (), outputs, tries=1)
-        if 100 * schedule.issue_time > _WORTHWHILE_PERCENT * scalar_time(steps):
+        if lanes.PERCENT * schedule.issue_time > _WORTHWHILE_PERCENT * scalar_time(steps):
             return None
         values = dict(given)
-        results = schedule.emit(lanes, [], lambda x: self._value(x, given))
-        for names, result in zip(outputs, results, strict=True):
-            for name, element in zip(names, lanes.unpack(result), strict=True):
+        vectors = schedule.emit(lanes, lambda x: self._value(x, given))
+        for names, result in zip(outputs, schedule.outputs, strict=True):
+            for name, element in zip(names, lanes.unpack(vectors[result]), strict=True):
                 if isinstance(name, str):
                     values[name] = let(name, element)
         return values

@@ -1,7 +1,7 @@
 """The coordinates of a curve, and the formulas that might do each job on it, by price."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from opgen.algebra.curve import Curve, UnmetAssumption
@@ -31,6 +31,7 @@ class Candidate:
     price: float
     written: Formula
     folded: Formula
+    model: CostModel
 
 
 class Candidates:
@@ -70,19 +71,22 @@ class Candidates:
             known = sorted(self._by_role.get(job.role, []), key=lambda f: not f.conditions)
             formulas = [*(self._fitted(formula, job) for formula in known), *self._derived(job)]
             self._rankings[job] = self.ranked(
-                (f for f in formulas if f and shows_failure(f, job)), {}
+                (f for f in formulas if f and shows_failure(f, job)), {}, self.model_for(job)
             )
         return self._rankings[job]
 
-    def ranked(self, formulas: Iterable[Formula], known: Values) -> list[Candidate]:
+    def model_for(self, job: Job) -> CostModel:
+        return replace(self._cost_model, lanes=job.lanes) if job.lanes > 1 else self._cost_model
+
+    def ranked(
+        self, formulas: Iterable[Formula], known: Values, model: CostModel | None = None
+    ) -> list[Candidate]:
         """Those whose assumptions the curve meets, the cheapest first."""
-        candidates = []
+        model, candidates = model or self._cost_model, []
         for formula in formulas:
             if (constants := self._constants_of(formula, known)) is not None:
                 folded = specialise(formula, constants)
-                candidates.append(
-                    Candidate(self._cost_model.price(cost_of(folded)), formula, folded)
-                )
+                candidates.append(Candidate(model.price(cost_of(folded)), formula, folded, model))
         return sorted(candidates, key=lambda candidate: candidate.price)
 
     def _constants_of(self, formula: Formula, known: Values) -> Values | None:

@@ -16,15 +16,17 @@ class NoFormula(InputError):
 
 @dataclass(frozen=True)
 class Job:
-    """Every output is in the coordinates `output`."""
+    """Every output is in the coordinates `output`. In `lanes`, a formula is priced by rounds."""
 
     role: Role
     inputs: tuple[Coordinates, ...]
     output: Coordinates
+    lanes: int = 1
 
     def __str__(self) -> str:
         """Its key in a lock."""
-        return f"{self.role}: {', '.join(x.name for x in self.inputs)} -> {self.output.name}"
+        key = f"{self.role}: {', '.join(x.name for x in self.inputs)} -> {self.output.name}"
+        return f"{key}, in {self.lanes} lanes" if self.lanes > 1 else key
 
 
 def role_named(role: Role | str) -> Role:

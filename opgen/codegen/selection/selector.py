@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from opgen.algebra.curve import Curve, UnmetAssumption
@@ -60,7 +61,7 @@ class Selector:
         return self.pins.answers.setdefault(key, NO_FORMULA) != NO_FORMULA
 
     def price(self, job: Job) -> float:
-        return self.cost_model.price(self.get(job).cost)
+        return self._candidates.model_for(job).price(self.get(job).cost)
 
     def get(self, job: Job) -> Chosen:
         """Raises NoFormula."""
@@ -143,9 +144,9 @@ class Selector:
 
     def _forms(self, candidate: Candidate) -> list[Formula]:
         """The best first. An author's own form stays unless another is cheaper."""
-        cleaned = _cleaned(candidate.folded, self.cost_model)
+        cleaned = _cleaned(candidate.folded, replace(candidate.model, lanes=1))
         forms = dict.fromkeys([candidate.written, candidate.folded, cleaned])
-        return sorted(forms, key=lambda form: self.cost_model.price(cost_of(form)))
+        return sorted(forms, key=lambda form: candidate.model.price(cost_of(form)))
 
 
 @lru_cache(maxsize=256)

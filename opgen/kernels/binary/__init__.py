@@ -4,18 +4,23 @@ from functools import partial
 from pathlib import Path
 
 from opgen.algebra.field import Field
+from opgen.kernels import blocks
 from opgen.kernels.binary.shape import Shape, shape_of
-from opgen.kernels.binary.x86 import PCLMUL, V128, V256, VPCLMUL
+from opgen.kernels.binary.x86 import PCLMUL, V128, V256, V512, VPCLMUL, VPCLMUL512
 from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels, Lanes
 from opgen.low import PORTABLE, CpuPath, Module, load
 
 _WEIGHTS = {"S": 0.5, "C": 1.5, "I": 90.0, "D": 1.0, "A": 0.03, "N": 0.0, "R": 2.0, "H": 12.0}
+_IN_LANES = {
+    VPCLMUL: ("pair_", V256, blocks.TWO_BLOCKS),
+    VPCLMUL512: ("quad_", V512, blocks.FOUR_BLOCKS),
+}
 
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
     shape = shape_of(field, options.limb_bits)
-    tuned = (VPCLMUL, PCLMUL) if shape.suits_vectors else (PCLMUL,)
+    tuned = (VPCLMUL512, VPCLMUL, PCLMUL) if shape.suits_vectors else (PCLMUL,)
     paths = (*tuned, PORTABLE) if shape.bits == 64 else (PORTABLE,)
     return FieldRuntime(paths, _WEIGHTS, partial(_kernels, shape))
 
@@ -31,13 +36,16 @@ def _kernels(shape: Shape, path: CpuPath) -> Kernels:
     elif not shape.suits_vectors:
         module = load_single(_files("words", "field", "portable", "clmul_limbs"), V=V128)
     else:
-        widest = V256 if path == VPCLMUL and shape.stored >= 4 else V128
+        widest = V256 if path in _IN_LANES and shape.stored >= 4 else V128
         files = _files("words", "field", "vectors", "one_lane")
         module = load_single(files, V=V128, WIDEST=widest)
-    return Kernels.of(module, path=path, lanes=_lanes(shape, module) if path == VPCLMUL else None)
+    lanes = _lanes(shape, module, path) if path in _IN_LANES else None
+    return Kernels.of(module, path=path, lanes=lanes)
 
 
-def _lanes(shape: Shape, single: Module) -> Lanes:
-    files = _files("vectors", "two_lanes")
-    module = load(*files, prefix="pair_", shape=shape, V=V256, single=single)
-    return Lanes.of(module, count=2)
+def _lanes(shape: Shape, single: Module, path: CpuPath) -> Lanes:
+    prefix, V, B = _IN_LANES[path]
+    files = [*_files("vectors", "several_lanes"), blocks.SOURCE]
+    return Lanes.of(
+        load(*files, prefix=prefix, shape=shape, V=V, B=B, single=single), count=B.count
+    )

@@ -13,7 +13,8 @@ _instruction = _X86.instruction
 
 PCLMUL = _X86.path("pclmul", "pclmul")
 VPCLMUL = _X86.path("vpclmul", "pclmul", "avx2", "vpclmulqdq")
-v128, v256 = _X86.vectors["v128"], _X86.vectors["v256"]
+VPCLMUL512 = _X86.path("vpclmul512", "pclmul", "avx2", "vpclmulqdq", "avx512f", "avx512bw")
+v128, v256, v512 = (_X86.vectors[f"v{bits}"] for bits in (128, 256, 512))
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,14 @@ class Vectors:
     straddle: Any  # (a, b): the high word of a, then the low word of b
 
     def _sized(self, name: str) -> Primitive:
-        return _instruction(f"_mm_{name}" if self.type is v128 else f"_mm256_{name}")
+        return _instruction(f"_mm_{name}" if self.type is v128 else f"_mm{self.type.bits}_{name}")
 
     def zero(self) -> Any:
         return self._sized(f"setzero_si{self.type.bits}")()
 
     def each_word(self, word: Any) -> Any:
         bits = i64.wrap(word) if isinstance(word, int) else i64(word)
-        return self._sized("set1_epi64x")(bits)
+        return self._sized("set1_epi64" if self.type is v512 else "set1_epi64x")(bits)
 
     def each_half_word(self, half: Any) -> Any:
         return self._sized("set1_epi32")(i32(half))
@@ -49,7 +50,7 @@ class Vectors:
         return self.shift("srli_si128" if self.type is v128 else "bsrli_epi128", a, 8)
 
     def words_exchanged(self, a: Any) -> Any:
-        return self.shift("shuffle_epi32", a, 0x4E)
+        return self.straddle(a, a) if self.type is v512 else self.shift("shuffle_epi32", a, 0x4E)
 
     def low_bytes(self, a: Any, b: Any) -> Any:
         return self._sized("packus_epi16")(a, b)
@@ -72,10 +73,10 @@ V256 = Vectors(
     _instruction("_mm256_clmulepi64_epi128"),
     lambda a, b: _instruction("_mm256_alignr_epi8")(b, a, 8),
 )
-
-join_lanes = _instruction("_mm256_set_m128i")
-low_lane = _instruction("_mm256_castsi256_si128")
-extract_lane = _instruction("_mm256_extracti128_si256")
-permute_lanes = _instruction("_mm256_permute2x128_si256")
-blend = _instruction("_mm256_blend_epi32")
-blend_by_mask = _instruction("_mm256_blendv_epi8")
+V512 = Vectors(
+    v512,
+    _instruction("_mm512_loadu_si512"),
+    _instruction("_mm512_storeu_si512"),
+    _instruction("_mm512_clmulepi64_epi128"),
+    lambda a, b: _instruction("_mm512_alignr_epi8")(b, a, 8),
+)

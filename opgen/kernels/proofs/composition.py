@@ -96,8 +96,8 @@ class Composition(ReferenceField):
         ring, role = self.ring, contract.role
         if role in _NOT_POLYNOMIAL or (role == "sqrt" and ring.p != 2):
             raise Stuck(f"`{role}` is no polynomial")
-        if Kind.BIT in contract.operands and operands[0] not in (0, 1):
-            raise Stuck(f"`{role}` is given a word that is not known to be 0 or 1")
+        if (choices := self.F.choices(contract.operands[0])) and operands[0] not in choices:
+            raise Stuck(f"`{role}` is given a word that is not known to be below {len(choices)}")
         if role in ("is_zero", "equal"):
             return IsZero(operands[0] - sum(operands[1:], ring.zero))
         if role == "times_constant_term":
@@ -108,7 +108,7 @@ class Composition(ReferenceField):
         return contract.meaning(ring, *operands)
 
     def meaning(self, kind: Kind, value: Any) -> Any:
-        if kind is Kind.BIT:
+        if self.F.choices(kind):
             return value
         if isinstance(value, Sum):
             value = value.value
@@ -150,9 +150,9 @@ class Composition(ReferenceField):
     def _every(self, kind: Kind) -> list[Any]:
         if kind is Kind.LANES and self.F.lanes:
             return [tuple(self.any_element() for _ in range(self.F.lanes.count))]
-        if kind not in (Kind.ELEMENT, Kind.BIT):
+        if kind not in (Kind.ELEMENT, Kind.BIT, Kind.BITS):
             raise Stuck(f"it takes {kind.value}")
-        return [0, 1] if kind is Kind.BIT else [self.any_element()]
+        return list(self.F.choices(kind)) or [self.any_element()]
 
     def _on_coefficients(self, contract: Contract, *arguments: Any) -> Any:
         if Kind.BYTES in contract.operands:

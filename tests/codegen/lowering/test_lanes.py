@@ -2,10 +2,12 @@
 
 import random
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from opgen.algebra.fields import finite_field
+from opgen.codegen import evidence
 from opgen.codegen import generate as driver
 from opgen.codegen.lowering.lanes import fits_lanes, in_vectors, schedule_lanes
 from opgen.codegen.request import Request
@@ -85,16 +87,18 @@ def test_code_in_wide_vectors_is_right(shape, count, require, tmp_path, monkeypa
     curve = tiny_curve(*shape)
     runtime = portable_only(curve.field, lambda F: with_lanes(F, count, tmp_path))
     monkeypatch.setattr(driver, "runtime_for", lambda *_: runtime)
+    # No prover knows these lanes, and the long search for a bad input would follow.
+    monkeypatch.setattr(evidence, "Prover", partial(evidence.Prover, search=0))
     with compiled(Request(curve), tmp_path) as code:
         passes_suites(code)
         for k in range(curve.order):
             assert multiply(code, k, curve.generator) == curve.group.multiply(k, curve.generator)
     text = (tmp_path / "tiny.c").read_text()
-    assert "vector_mul(" in text and ("vector_swap_if(" in text) == (curve.field.p == 2)
+    assert "vector_mul(" in text and ("loop_state" in text) == (curve.field.p == 2)
 
 
 def test_the_binary_ladder_step_leaves_no_lane_idle():
-    program = elementary(library().formula("binary/xz/ladder-step").program, 2)
+    program = elementary(library().formula("binary/xz/ladder-step-shallow").program, 2)
     given, wanted = (("X2", "X3"), ("Z2", "Z3")), (("X4", "X5"), ("Z4", "Z5"))
     schedule = schedule_lanes(program.steps, given, wanted, tries=8)
     kernels = Counter(instruction.kernel for instruction in schedule.instructions)

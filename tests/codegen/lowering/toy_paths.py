@@ -9,7 +9,7 @@ from opgen.low import PORTABLE, define, load, u32, u64
 
 LANES = """
 from opgen.kernels.interface import Kernels
-from opgen.low import Struct, macro, parameter, u32
+from opgen.low import Struct, macro, parameter, static, u32
 
 F: Kernels = parameter()
 Element = Struct("Vector", {{"lane": F.Element[{count}]}})
@@ -20,11 +20,11 @@ def pack({elements}) -> Element:
 def unpack(a: Element) -> (F.Element,) * {count}:
     return tuple(a.lane)
 
-def shuffle({sources}) -> Element:
-    return Element([{taken}])
+def permute(a: Element, b: Element, picks: static) -> Element:
+    return Element([[*a.lane, *b.lane][int(pick, 16)] for pick in picks])
 
-def swap_if(bit: u32, a: Element) -> Element:
-    return Element([F.select(bit, a.lane[i ^ 1], x) for i, x in enumerate(a.lane)])
+def select_each(bits: u32, a: Element, b: Element) -> Element:
+    return Element([F.select((bits >> i) & 1, a.lane[i], b.lane[i]) for i in range({count})])
 
 def select(bit: u32, a: Element, b: Element) -> Element:
     return Element([F.select(bit, x, y) for x, y in zip(a.lane, b.lane)])
@@ -73,8 +73,6 @@ def with_lanes(F, count, folder):
         count=count,
         elements=", ".join(f"x{i}: F.Element" for i in lanes),
         names=", ".join(f"x{i}" for i in lanes),
-        sources=", ".join(f"v{i}: Element, i{i}: int" for i in lanes),
-        taken=", ".join(f"v{i}.lane[i{i}]" for i in lanes),
     )
     text += "".join(map(UNARY.format, ("neg", "square")))
     text += "".join(map(BINARY.format, ("add", "sub", "mul")))

@@ -40,6 +40,7 @@ def kernels(field, build):
         (sparse, 2, 1, "every/32"),
         (sparse, 2, 131, "vpclmul"),
         (dense, 2, 66, "every"),
+        (sparse, 2, 65, "vpclmul512"),
         (sparse, 2, 33, "every/32"),
         (sparse, 3, 1, "every/32"),
         (sparse, 3, 23, "avx2"),
@@ -76,7 +77,7 @@ FAULTS = {
         2, 131, "pclmul", "fe_reduce",
     ),
     "a lane is taken from the other": (
-        "binary/two_lanes.low", "0xF0", "0xB0", 2, 97, "vpclmul", "pair_shuffle_0_1"
+        "blocks.low", "B.permuted(x, y", "B.permuted(y, x", 2, 97, "vpclmul", "pair_permute_03"
     ),
     "x^m is accepted": (
         "binary/field.low", ">> (M % 8)", ">> (M % 8 + 1)", 2, 97, "portable", "fe_from_bytes"

@@ -1,5 +1,7 @@
 """The Montgomery ladder on x alone, with y recovered at the end."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
@@ -7,7 +9,6 @@ from pathlib import Path
 from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.lowering.lanes import Contents, in_vectors
 from opgen.codegen.lowering.program import Lowering
 from opgen.codegen.selection.coordinates import is_projective as is_projective
 from opgen.codegen.selection.jobs import Job
@@ -15,7 +16,7 @@ from opgen.codegen.selection.jobs import NoFormula as NoFormula
 from opgen.codegen.selection.models import library_coordinates, library_formulas
 from opgen.codegen.selection.selector import Selector as Selector
 from opgen.ir.expression import value_of as value_of
-from opgen.ir.formula import Formula, Port
+from opgen.ir.formula import Port
 from opgen.ir.model import Coordinates
 from opgen.ir.roles import CONVERT as CONVERT
 from opgen.ir.roles import DOUBLE as DOUBLE
@@ -29,7 +30,7 @@ from opgen.ir.roles import TRIPLE as TRIPLE
 from opgen.ir.roles import Role as Role
 from opgen.ir.roles import multiple_by as multiple_by
 from opgen.library import library as library
-from opgen.low import Module, Value
+from opgen.low import Module
 
 _SOURCE = Path(__file__).with_name("ladder.low")
 _IN_LANES = Path(__file__).with_name("ladder_in_lanes.low")
@@ -61,27 +62,23 @@ def ladder_job(context: Context) -> Job:
 def load_ladder(context: Context, bits: int) -> Module:
     """Its `multiply(k, P)` takes a k of at most this many bits."""
     job = ladder_job(context)
-    step = context.selector.get(job)
-    lowering = Lowering(context.F, step.formula.program, step.constants)
     load = partial(context.load, prefix="ladder_", Line=context.structs.of(job.output), BITS=bits)
-    if not (context.F.lanes and lowering.suits_lanes) or context.F.lanes.count % 2:
+    if not context.F.lanes:
         return load(_SOURCE)
-    return load(_SOURCE, _IN_LANES, step_in_lanes=partial(_step_in_lanes, step.formula, lowering))
+    step = context.selector.get(replace(job, lanes=context.F.lanes.count))
+    lowering = Lowering(context.F, step.formula.program, step.constants)
+    if not lowering.suits_lanes:
+        return load(_SOURCE)
+    difference, *points = step.formula.inputs
+    state = dict(zip(_interleaved(points), _interleaved(step.formula.outputs), strict=True))
+    first, second = (port.variables for port in points)
+    partners = dict(zip(first + second, second + first, strict=True))
+    loop = lowering.loop_in_lanes(state, partners)
+    return load(_SOURCE, _IN_LANES, loop=loop, DIFFERENCE=difference.variables)
 
 
-def _step_in_lanes(formula: Formula, lowering: Lowering, P: Value, R: Value) -> Value:
-    """R holds each variable of the first point in a lane, and that of the second in the next."""
-    assert lowering.F.lanes
-    count = lowering.F.lanes.count
-
-    def vectors(first: Port, second: Port) -> tuple[Contents, ...]:
-        return in_vectors(list(chain(*zip(first.variables, second.variables, strict=True))), count)
-
-    difference, *points = formula.inputs
-    given = dict(zip(difference.variables, P, strict=False))
-    state = dict(zip(vectors(*points), R, strict=True))
-    stepped: Value = R.type(*lowering.run_on_vectors(given, state, vectors(*formula.outputs)))
-    return stepped
+def _interleaved(points: Sequence[Port]) -> list[str]:
+    return list(chain(*zip(*(port.variables for port in points), strict=True)))
 
 
 def _build(context: Context, options: Options) -> Built:

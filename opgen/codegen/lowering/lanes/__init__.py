@@ -42,7 +42,8 @@ def schedule_lanes(
 ) -> Schedule:
     """A schedule from the `given` vectors, and other inputs as single elements, to `outputs`.
 
-    There are as many lanes as an output has. `tries` groupings into rounds are worked out.
+    Given vectors make it the body of a loop. There are as many lanes as an output has.
+    `tries` groupings into rounds are worked out.
     """
     copies: dict[Operand | None, Operand] = {}
     graph: dict[Operand, Step] = {}

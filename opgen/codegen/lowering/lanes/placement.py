@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from opgen.codegen.lowering.lanes.rounds import Rounds
-from opgen.codegen.lowering.lanes.schedule import Contents, Instruction, Schedule
+from opgen.codegen.lowering.lanes.schedule import Contents, Instruction, Place, Schedule
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand, Step
-
-Place = tuple[int, int]  # an instruction, and a lane of its result
 
 _MOVES_PER_CHOICE = 6
 
@@ -52,6 +50,7 @@ class _Builder:
     ) -> None:
         self._graph, self._lanes, self._choices = graph, lanes, choices
         self.choices_made: dict[object, bool] = {}
+        self._is_loop = bool(given)
         self._instructions: list[Instruction] = []
         self._places: dict[Operand, list[Place]] = defaultdict(list)
         for holds in given:
@@ -65,7 +64,7 @@ class _Builder:
                     steps[i], steps[j] = steps[j], steps[i]
             self._operate(steps)
         results = tuple(self._vector(output) for output in outputs)
-        return Schedule(tuple(self._instructions), results)
+        return Schedule(tuple(self._instructions), results, self._is_loop)
 
     def _choose(self, *key: object) -> bool:
         return self.choices_made.setdefault(key, self._choices.get(key, False))

@@ -17,7 +17,10 @@ _MOST_SUBSETS = 500
 
 
 def best_rounds(steps: Sequence[Step], lanes: int) -> list[Rounds]:
-    """The groupings that leave lanes idle for the least time, best first, by a beam search."""
+    """The groupings that leave lanes idle for the least time, by a beam search.
+
+    The best come first, and of those the ones with the shortest chain of rounds.
+    """
     products = [step for step in steps if step.op in PRODUCTS]
     needs = _earlier_products(steps)
     urgency = _urgency(products, needs)
@@ -32,7 +35,16 @@ def best_rounds(steps: Sequence[Step], lanes: int) -> list[Rounds]:
                 longer = (*rounds, choice)
                 entry = (idle + _idle_time(choice, lanes), longer)
                 beams[issued + len(choice)].setdefault(frozenset(longer), entry)
-    return [rounds for _, rounds in sorted(beams[-1].values(), key=lambda entry: entry[0])]
+    ranked = sorted(beams[-1].values(), key=lambda entry: (entry[0], _latency(entry[1], needs)))
+    return [rounds for _, rounds in ranked]
+
+
+def _latency(rounds: Rounds, needs: Mapping[Step, frozenset[Step]]) -> int:
+    finished: dict[Step, int] = {}
+    for products in rounds:
+        start = max((finished[x] for step in products for x in needs[step]), default=0)
+        finished |= dict.fromkeys(products, start + max(issue_time(x.op.value) for x in products))
+    return max(finished.values(), default=0)
 
 
 def _earlier_products(steps: Sequence[Step]) -> dict[Step, frozenset[Step]]:

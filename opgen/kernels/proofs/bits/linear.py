@@ -28,7 +28,7 @@ _IN_LANES = (Kind.LANES, Kind.UNREDUCED_LANES)
 
 
 def prove(F: Kernels, contract: Contract, function: Function, summaries: Summaries) -> None:
-    for bits in product((0, 1), repeat=contract.operands.count(Kind.BIT)):
+    for bits in product(*filter(None, map(F.choices, contract.operands))):
         with _without_collections():
             _Proof(F, contract, bits, summaries).run(function)
 
@@ -57,7 +57,7 @@ class _Proof:
         self._operands: list[Any] = []
         known = iter(bits)
         for kind in contract.operands:
-            if kind is Kind.BIT:
+            if F.choices(kind):
                 self._add_bit(next(known))
             else:
                 self._add_operand(kind)
@@ -127,7 +127,7 @@ class _Proof:
             self._contract.operands, self._variables, self._arguments, strict=True
         ):
             positions = [variables[i].place[0] for i in ones if i in variables]
-            is_bit = kind is Kind.BIT
+            is_bit = self._F.choices(kind)
             witness.append(argument if is_bit else layout_of(self._F, kind).with_bits(positions))
         return Stuck(reason, tuple(witness))
 
