@@ -13,6 +13,7 @@ from opgen.codegen.algorithms.shapes import edwards_length, is_edwards
 from opgen.codegen.evidence import Evidence
 from opgen.codegen.interface import Multiplication
 from opgen.codegen.manifest import Manifest
+from opgen.codegen.prime_traits import field_traits
 from opgen.codegen.request import FieldRequest, Request
 from opgen.ir.notation import format_equation
 from opgen.low import Failure
@@ -68,6 +69,7 @@ def lay_out(
         "printed": printed,
         "failures": list(Failure),
         "manifest": manifest,
+        "ff": field_traits(manifest),
     }
     environment = templates(SOURCE_TEMPLATES)
     files = {}

@@ -111,6 +111,64 @@ def test_a_crate_with_its_features(curve, options, require, tmp_path, monkeypatc
         assert "Security status" in (tmp_path / "target/doc/opgen_ec" / page).read_text()
 
 
+FIELD_HOST = """
+use ff::PrimeField;
+
+fn is_a_prime_field<F: PrimeField>() {
+    let g = F::MULTIPLICATIVE_GENERATOR;
+    assert!(F::TWO_INV.double() == F::ONE && F::ROOT_OF_UNITY * F::ROOT_OF_UNITY_INV == F::ONE);
+    let squared = |x: F, count| (0..count).fold(x, |x, _| x.square());
+    assert!(squared(F::ROOT_OF_UNITY, F::S - 1) == -F::ONE && squared(g, F::S) == F::DELTA);
+    assert!(bool::from(g.sqrt().is_none() & F::ZERO.invert().is_none()));
+    for x in (1..30).map(|n| F::from(n).pow([77])) {
+        assert!(x.square().sqrt().unwrap().square() == x.square());
+        assert!(x.invert().unwrap() * x == F::ONE && F::from_repr(x.to_repr()).unwrap() == x);
+    }
+    let mut large = F::ONE.to_repr();
+    *large.as_mut().last_mut().unwrap() = 0xff;
+    assert!(bool::from(F::from_repr(large).is_none()));
+    assert_eq!(F::from(0x0102).to_repr().as_ref()[..3], [2, 1, 0]);
+    assert!(bool::from(F::from(7).is_odd()) && F::from_u128(1 << 64) == F::from(u64::MAX) + F::ONE);
+}
+"""
+GROUP_HOST = """
+#[test]
+fn group() {
+    is_a_prime_field::<opgen_ec::ec::Scalar>();
+    group::tests::curve_tests::<opgen_ec::ec::Point>();
+    group::tests::random_wnaf_tests::<opgen_ec::ec::Point>();
+    group::tests::random_uncompressed_encoding_tests::<opgen_ec::ec::Point>();
+}
+"""
+
+
+def passes_in_cargo(folder, host):
+    with (folder / "Cargo.toml").open("a") as file:
+        file.write('[dev-dependencies]\ngroup = { version = "0.14", features = ["tests"] }\n')
+        file.write("[profile.dev.package.opgen_ec]\nopt-level = 1\ndebug = false\n")
+    (folder / "tests").mkdir()
+    (folder / "tests/host.rs").write_text(FIELD_HOST + host)
+    return "1 passed" in run("cargo", "test", "--all-features", "--test", "host", cwd=folder)
+
+
+@pytest.mark.parametrize(
+    "curve", ["secp256k1", *(pytest.param(x, marks=pytest.mark.full) for x in ("k163", "p224"))]
+)
+def test_the_group_crates_own_tests(curve, require, tmp_path, monkeypatch):
+    require("cargo")
+    monkeypatch.setenv("RUSTFLAGS", "-C target-cpu=native")
+    vendor(tmp_path, Order(curve, "rust", "ec", features=("scalars",)))
+    assert passes_in_cargo(tmp_path, GROUP_HOST)
+
+
+@pytest.mark.full
+def test_a_prime_field_alone(require, tmp_path):
+    require("cargo")
+    vendor(tmp_path, Order(field="2^255-19", lang="rust", prefix="ec"))
+    host = "#[test]\nfn field() { is_a_prime_field::<opgen_ec::ec::Element>() }"
+    assert passes_in_cargo(tmp_path, host)
+
+
 def test_a_crate_of_bytes_alone_has_no_dependency(tmp_path):
     vendor(tmp_path / "ecc", Order("k163", "rust", only=("mul_bytes",)))
     manifest = (tmp_path / "ecc/Cargo.toml").read_text()

@@ -73,7 +73,7 @@ def run_draw(seed, folder, efd):
     title = f"{family} q={curve.group.field.size} n={curve.order} h={curve.cofactor}"
     try:
         request = _request(rng, curve, folder, efd)
-        with patch.object(driver, "runtime_for", _runtime_once):
+        with patch.object(driver, "runtime_of", _runtime_once):
             output = driver.generate(request)
     except WrongOutput:
         raise
