@@ -25,9 +25,12 @@
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define b233_INLINE static inline __attribute__((always_inline))
-#define b233_NOINLINE static __attribute__((noinline))
 #else
 #define b233_INLINE static inline
+#endif
+#if defined(__GNUC__)
+#define b233_NOINLINE static __attribute__((noinline))
+#else
 #define b233_NOINLINE static
 #endif
 

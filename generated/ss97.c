@@ -19,9 +19,12 @@
 
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define ss97_INLINE static inline __attribute__((always_inline))
-#define ss97_NOINLINE static __attribute__((noinline))
 #else
 #define ss97_INLINE static inline
+#endif
+#if defined(__GNUC__)
+#define ss97_NOINLINE static __attribute__((noinline))
+#else
 #define ss97_NOINLINE static
 #endif
 

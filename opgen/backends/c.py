@@ -31,9 +31,12 @@ _INCLUDES = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>"
 _INLINING = """\
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define $_INLINE static inline __attribute__((always_inline))
-#define $_NOINLINE static __attribute__((noinline))
 #else
 #define $_INLINE static inline
+#endif
+#if defined(__GNUC__)
+#define $_NOINLINE static __attribute__((noinline))
+#else
 #define $_NOINLINE static
 #endif"""
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from opgen.cli.output import coloured, printable, say
@@ -11,13 +12,15 @@ if TYPE_CHECKING:
     from opgen.api.commands.verify_kernels import Finding
 
 _INDENT = " " * 10
+_BUILD = ("cpu_path", "limb_bits", "profile")
 
 
 def report_findings(findings: Sequence["Finding"]) -> None:
     """The proved kernels of a path share a paragraph."""
-    for (path, bits), group in groupby(findings, lambda x: (x.cpu_path, x.limb_bits)):
+    for (path, bits, profile), group in groupby(findings, attrgetter(*_BUILD)):
         of_path = list(group)
-        say(f"The {path} path, with {bits}-bit limbs:")
+        build = " of `--profile small`" if profile == "small" else f", with {bits}-bit limbs"
+        say(f"The {path} path{build}:")
         if proved := [x.name for x in of_path if x.verdict == "proved"]:
             say(
                 f"{coloured('proved'.ljust(9))} "

@@ -23,7 +23,10 @@ from opgen.low import CpuPath, Struct, Unit, link
 
 
 def generate(request: Request | FieldRequest) -> Output:
-    runtime = runtime_of(request.curve.field, FieldOptions(request.limb_bits, request.inversion))
+    runtime = runtime_of(
+        request.curve.field,
+        FieldOptions(request.limb_bits, request.inversion, is_small=request.is_small),
+    )
     if isinstance(request, FieldRequest):
         return _for_field(request, runtime)
     return _for_curve(request, runtime)
@@ -97,7 +100,8 @@ def _link(
 
 
 def _is_in(unit: Unit, interface: Interface, chosen: Proved) -> bool:
-    routines = (context.functions.defined.get(chosen) for context in interface.contexts)
+    functions = [context.functions for context in interface.contexts]
+    routines = [x for f in functions for x in (f.defined.get(chosen), *f.machines.get(chosen, ()))]
     return any(routine.function in unit.uses for routine in routines if routine)
 
 

@@ -17,6 +17,7 @@ from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.request import FieldRequest, Request
 from opgen.codegen.selection.chosen import Proved
 from opgen.codegen.selection.coordinates import is_affine, same_coordinates
+from opgen.codegen.small import build_algorithm, build_feature
 from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
 from opgen.kernels.interface import Kernels
@@ -71,8 +72,7 @@ class Interface:
         names = ["decode", "encode"]
         names += ["decompress", "compress"] if has_compression(curve) else []
         self.exports |= {name: getattr(encoding_of(self.context), name) for name in names}
-        doc = "The generator of the subgroup of prime order."
-        self.exports["GENERATOR"] = self.context.structs.constant("GENERATOR", curve.generator, doc)
+        self.exports["GENERATOR"] = self.context.structs.generator
 
 
 def field_exports(F: Kernels) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def _algorithms(context: Context, request: Request) -> tuple[list[Multiplication
     """The multiplications, and their functions and the pairing's by public name."""
     multiplications, exports = [], {}
     for index, algorithm in enumerate(request.chosen_algorithms):
-        built = algorithm.build(context, request.options)
+        built = build_algorithm(algorithm, context, request.options)
         module = context.load(
             _SOURCE, E=encoding_of(context), multiply=built.multiply, summary=built.summary
         )
@@ -113,13 +113,13 @@ def _features(
 ) -> dict[str, Any]:
     def in_constant_time() -> Built:
         built = (each.built for each in multiplications if each.algorithm.constant_time)
-        return next(built, None) or default_algorithm(context.curve).build(context, plain)
+        return next(built, None) or build_algorithm(default_algorithm(plain), context, plain)
 
-    plain = Options(context.curve, max_points=request.max_points)
+    plain = Options(context.curve, max_points=request.max_points, profile=request.profile)
     exports: dict[str, Any] = {}
     for feature in request.chosen_features:
         if feature.is_multiplication == are_multiplications:
-            exports |= feature.build(context, request.options, in_constant_time)
+            exports |= build_feature(feature, context, request.options, in_constant_time)
     return exports
 
 

@@ -79,6 +79,13 @@ class CodeOptions(Generic[_Curve, _Input]):
         int | None, Flag("The most memory for multiples of the generator.", "BYTES", least=1)
     ] = None
     wipe: Annotated[bool, Flag("Clear secrets from the stack before returning.")] = False
+    profile: Annotated[
+        str, Flag("`small` gives the least code and stack, for microcontrollers.", "fast|small")
+    ] = "fast"
+
+    @property
+    def is_small(self) -> bool:
+        return self.profile == "small"
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in options_of(CodeOptions)}

@@ -32,6 +32,7 @@ from opgen.library.inputs import load_formulas
 from opgen.low import CpuPath, Unit
 
 LANGUAGES = ("c", "rust")
+PROFILES = ("fast", "small")
 
 _LONGEST_PREFIX = 64
 _FOR_CURVES = (
@@ -64,6 +65,9 @@ class _Request(CodeOptions[_Subject, Formula]):
             raise InputError(
                 f"there is no inversion `{self.inversion}`", "choose `fastest` or `chain`"
             )
+        if self.profile not in PROFILES:
+            remedy = suggest(self.profile, PROFILES, "choose `fast` or `small`")
+            raise InputError(f"there is no profile `{self.profile}`", remedy)
         is_identifier = re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", self.prefix)
         if self.prefix and (not is_identifier or len(self.prefix) > _LONGEST_PREFIX):
             remedy = f"use up to {_LONGEST_PREFIX} letters, digits and single inner underscores"
@@ -132,7 +136,7 @@ class Request(_Request[Curve]):
     @property
     def chosen_algorithms(self) -> list[Algorithm]:
         named = [algorithm_named(name) for name in dict.fromkeys(self.algorithms)]
-        return named or [default_algorithm(self.curve)]
+        return named or [default_algorithm(self)]
 
     @property
     def chosen_features(self) -> list[Feature]:

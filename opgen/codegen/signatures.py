@@ -12,6 +12,7 @@ Points = Signature(_LOWERING / "points.low")
 Scalars = Signature(_LOWERING / "scalar.low")
 
 Ladder = Signature(_RECODING.parent / "ladder" / "ladder.low")
+RegisterMachine = Signature(_LOWERING.parent / "small" / "machine.low")
 ScalarSplit = Signature(_RECODING.parent / "windows" / "glv_split.low")
 
 ChainRecoder = Signature(_RECODING / "chains.low")

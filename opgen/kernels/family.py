@@ -23,6 +23,7 @@ OnCoefficients = Callable[[Kernels, Sequence[Value]], list[Value]]
 class FieldOptions:
     limb_bits: int = 64  # 32 leaves only the portable path
     inversion: str = "fastest"  # or "chain": an exponent chain, which can be proved
+    is_small: bool = False  # the least code, whatever the options above say
     # For GF(p^m), in place of the schoolbook's: from the coefficients to those of the result.
     mul: OnCoefficients | None = None
     square: OnCoefficients | None = None

@@ -158,6 +158,7 @@ class Kernels(Ring):
     lanes: Lanes | None = None
     inner: Inner | None = None
     base: "Kernels | None" = None  # those of GF(p), if these call them
+    is_small: bool = False  # then the code above them saves stack too
 
     def __post_init__(self) -> None:
         super().__post_init__()

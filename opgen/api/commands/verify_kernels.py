@@ -12,7 +12,7 @@ from opgen.files import cache_folder
 from opgen.kernels.proofs.prover import Prover
 from opgen.kernels.proofs.verdicts import Finding as Finding
 from opgen.kernels.proofs.verdicts import Verdict
-from opgen.kernels.runtime import FieldOptions
+from opgen.kernels.runtime import BUILDS
 from opgen.library.curves.lone_fields import load_field
 from opgen.progress import Progress, silent
 
@@ -31,14 +31,15 @@ def verify_curve(
 
 
 def _kernels(field: Field, progress: Progress) -> Iterator[Finding]:
-    for limb_bits in (64, 32):
-        runtime = runtime_of(field, FieldOptions(limb_bits))
+    for options in BUILDS:
+        runtime = runtime_of(field, options)
+        limb_bits, profile = options.limb_bits, "small" if options.is_small else "fast"
         for path in runtime.paths:
             progress(f"proving the {path.name} path with {limb_bits}-bit limbs")
             findings = list(Prover(runtime.kernels(path), cache_folder()).all_kernels())
             if any(x.verdict is Verdict.TESTED for x in findings):
-                F = runtime_of(field, FieldOptions(limb_bits, inversion="chain")).kernels(path)
+                F = runtime_of(field, replace(options, inversion="chain")).kernels(path)
                 (inverse,) = (contract for contract in F.contracts if contract.role == "inverse")
                 chain = Prover(F, cache_folder()).finding(inverse, F.function(inverse))
                 findings.append(replace(chain, name="fe_inverse_chain"))
-            yield from (replace(x, limb_bits=limb_bits) for x in findings)
+            yield from (replace(x, limb_bits=limb_bits, profile=profile) for x in findings)

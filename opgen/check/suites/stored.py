@@ -9,7 +9,7 @@ from opgen.algebra.encoding import encode_element
 from opgen.algebra.field import Element
 from opgen.check.trial import Trial
 from opgen.kernels.representations import Representation
-from opgen.kernels.runtime import FieldOptions, runtime_for
+from opgen.kernels.runtime import BUILDS, runtime_for
 
 # How many elements. Every pair of them is tried, and only odd characteristics above 3 have carries.
 _FEW, _MANY = 12, 240
@@ -68,8 +68,8 @@ def _representation(trial: Trial) -> Representation | None:
     stored = [
         int.from_bytes(layouts.little_endian(of, layouts.pack(of, x)), "little") for x in elements
     ]
-    for limb_bits in (64, 32):
-        runtime = runtime_for(field, FieldOptions(limb_bits))
+    for options in BUILDS:
+        runtime = runtime_for(field, options)
         for path in (path for path in runtime.paths if path.name == trial.code.path):
             form = runtime.kernels(path).ELEMENT_FORM
             if [form.decode(field, each) for each in stored] == [[x] for x in elements]:

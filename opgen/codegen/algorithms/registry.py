@@ -2,9 +2,8 @@
 
 from functools import cache
 
-from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms import atomic, double_base, ladder
-from opgen.codegen.algorithms.algorithm import Algorithm
+from opgen.codegen.algorithms.algorithm import Algorithm, Options
 from opgen.codegen.algorithms.division import halving, parallel, thirding
 from opgen.codegen.algorithms.frobenius import cyclic_window, tau, tau_factored
 from opgen.codegen.algorithms.windows import fixed, glv, sliding
@@ -30,6 +29,7 @@ def algorithm_named(name: str) -> Algorithm:
     return algorithms()[name]
 
 
-def default_algorithm(curve: Curve) -> Algorithm:
-    special = algorithm_named("ladder" if curve.field.p == 2 else "glv")
+def default_algorithm(options: Options) -> Algorithm:
+    curve = options.curve
+    special = algorithm_named("ladder" if curve.field.p == 2 or options.is_small else "glv")
     return algorithm_named("fixed-window") if special.unmet(curve) else special

@@ -33,7 +33,8 @@ def most_points(context: Context, options: Options, least: int) -> int:
     if limit is not None and limit < least * size:
         cause = f"a table of the generator's multiples takes at least {least * size} bytes here"
         raise InputError(cause, f"raise `--base-table` to {least * size}")
-    return max((limit or USUAL_TABLE_BYTES) // size, least)
+    usual = 0 if options.is_small else USUAL_TABLE_BYTES
+    return max((limit or usual) // size, least)
 
 
 def _price(context: Context, G: Module, comb: Comb) -> float:

@@ -33,7 +33,8 @@ def load_interleaved(
     widest = max(2, curve.order.bit_length() - 1)  # so that no multiple in a table is neutral
     most = most_points(context, options, least=1)
     fixed = Window(2, min(_WIDEST_FIXED, widest, most.bit_length() + 1))
-    window = Window(2, min(_WIDEST, widest, (options.max_points or 1 << _WIDEST).bit_length() + 1))
+    points = options.max_points or (1 if options.is_small else 1 << _WIDEST)
+    window = Window(2, min(_WIDEST, widest, points.bit_length() + 1))
     # An automorphism acts on affine points.
     T = context.points("affine") if split else G
     multiples = odd_multiples(curve, curve.generator, len(fixed.multiples))

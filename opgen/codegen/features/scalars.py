@@ -7,12 +7,15 @@ from opgen.algebra.fields import finite_field
 from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
+from opgen.kernels import small
 from opgen.kernels.family import FieldOptions
 from opgen.kernels.interface import Kernels
 from opgen.kernels.prime import load_prime, paths_for
 from opgen.kernels.prime.layout import layout_for
 from opgen.low import PORTABLE, Module
 
+_NAME = "Scalar"
+_ABOUT = "An integer modulo the order n of the generator. Its words are no stable format."
 _FUNCTIONS = (
     *("from_bytes", "reduce_bytes", "to_bytes", "add", "sub", "neg", "mul", "inverse"),
     *("is_zero", "equal", "select"),
@@ -21,11 +24,14 @@ _FUNCTIONS = (
 
 def load_residues(context: Context, options: Options) -> Module:
     """The kernels of GF(n): on the path of the curve's field, if they have it too."""
-    n = context.curve.order
-    layout = layout_for(n, options.limb_bits, terms=1)
-    path = context.F.path if context.F.path in paths_for(layout) else PORTABLE
-    settings = FieldOptions(options.limb_bits, options.inversion)
-    module = load_prime(finite_field(n), layout, settings, path, prefix="mod_n_")
+    n, path = context.curve.order, context.F.path
+    if options.is_small:
+        module = small.load_prime(finite_field(n), path, "mod_n_", NAME=_NAME, ABOUT=_ABOUT)
+    else:
+        layout = layout_for(n, options.limb_bits, terms=1)
+        path = path if path in paths_for(layout) else PORTABLE
+        settings = FieldOptions(options.limb_bits, options.inversion)
+        module = load_prime(finite_field(n), layout, settings, path, prefix="mod_n_")
     context.kernels.append(Kernels.of(module, path=path))
     return module
 
@@ -33,7 +39,13 @@ def load_residues(context: Context, options: Options) -> Module:
 def scalars_of(context: Context, options: Options) -> Module:
     def load(context: Context) -> Module:
         N = load_residues(context, options)
-        return context.load(Path(__file__).with_suffix(".low"), prefix="residue_", N=N)
+        return context.load(
+            Path(__file__).with_suffix(".low"),
+            prefix="residue_",
+            N=N,
+            SCALAR=_NAME,
+            ABOUT_SCALAR=_ABOUT,
+        )
 
     return context.shared(load, key=scalars_of)
 

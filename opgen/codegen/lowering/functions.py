@@ -79,6 +79,11 @@ class FormulaFunctions(Functions[Structs]):
     def __init__(self, selector: Selector, F: Kernels) -> None:
         super().__init__(F, Structs(selector, F))
         self.selector = selector
+        self.machines: dict[Proved, list[Routine]] = {}  # that run a formula from a table
+
+    def run_by(self, machine: Routine, chosen: Proved) -> None:
+        self.of(chosen)
+        self.machines.setdefault(chosen, []).append(machine)
 
     @property
     def parameters(self) -> dict[str, object]:

@@ -12,6 +12,7 @@ from opgen.codegen.lowering.lanes import (
     schedule_lanes,
 )
 from opgen.codegen.lowering.lanes.loop import Loop
+from opgen.codegen.lowering.registers import in_fewest_variables
 from opgen.errors import InputError
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
 from opgen.ir.elementary import elementary
@@ -108,6 +109,8 @@ class Lowering:
     def _one_by_one(
         self, steps: Sequence[Step], given: Mapping[str, Value], wanted: Sequence[str]
     ) -> dict[str, Value]:
+        if self.F.is_small:
+            return in_fewest_variables(steps, given, wanted, self._emit)
         summed, unreduced = self._unreduced_sums(steps, wanted)
         products = [step.target for step in steps if self._is_full_product(step)]
         if len(products) in self.F.INLINED_PRODUCTS:

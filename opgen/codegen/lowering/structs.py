@@ -53,6 +53,11 @@ class Structs(PlainStructs):
         """The coordinates of the public type `Point`."""
         return best_coordinates(self._selector, WINDOWED)
 
+    @cached_property
+    def generator(self) -> Value:
+        doc = "The generator of the subgroup of prime order."
+        return self.constant("GENERATOR", self._selector.curve.generator, doc)
+
     def of(self, space: PortSpace, tower_name: str = "") -> Struct:
         for struct, known in self._spaces.items():
             if same_coordinates(known, space):

@@ -16,7 +16,7 @@ _LONGEST_SUM = 8  # of products in a formula, for the choice of a layout
 
 # These serve extension fields too.
 SHARED_FILES = [_FOLDER / "multiples.low", _FOLDER / "powers.low"]
-PrimeKernels = Signature(_FOLDER / "field.low", *sorted(_FOLDER.glob("*.low")), COMMON)
+PrimeKernels = Signature(COMMON, *sorted(_FOLDER.glob("*.low")))
 
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:

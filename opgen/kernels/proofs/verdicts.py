@@ -27,6 +27,7 @@ class Finding:
     trace: tuple[Location, ...] = ()
     counterexample: tuple[int, ...] | None = None
     limb_bits: int = 64
+    profile: str = "fast"
 
     def as_json(self) -> dict[str, object]:
         operands = self.counterexample
@@ -34,6 +35,7 @@ class Finding:
             "name": self.name,
             "cpu_path": self.cpu_path,
             "limb_bits": self.limb_bits,
+            "profile": self.profile,
             "verdict": self.verdict.value,
             "reason": self.reason,
             "lines": [f"{place.path}:{place.line}" for place in self.trace],

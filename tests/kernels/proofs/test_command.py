@@ -11,7 +11,10 @@ from opgen.library.curves.lone_fields import load_field
 def test_each_kernel_has_a_verdict_on_each_path_and_limb_size(opgen):
     process = opgen("verify", "--field", "2^127-1", "--json")
     assert process.returncode == 0, process.stderr
-    results = json.loads(process.stdout)["results"]
+    every = json.loads(process.stdout)["results"]
+    small = {(x["cpu_path"], x["verdict"]) for x in every if x["profile"] == "small"}
+    assert small == {("umaal", "proved"), ("portable", "proved")}
+    results = [x for x in every if x["profile"] == "fast"]
     for name, verdict in (("mul", "proved"), ("inverse", "tested"), ("inverse_chain", "proved")):
         rows = [x for x in results if x["name"] == f"fe_{name}"]
         builds = [(x["cpu_path"], x["limb_bits"]) for x in rows]

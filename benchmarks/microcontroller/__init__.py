@@ -1,0 +1,1 @@
+"""Code, stack and instructions of `--profile small` on microcontrollers, under QEMU."""

@@ -1,0 +1,82 @@
+"""`--profile small` on every family: tiny curves exhaustively, and the library's by vectors."""
+
+from itertools import product
+
+import pytest
+
+from opgen.algebra.encoding import decode_point, encode_point, encode_scalar
+from opgen.codegen.request import Request
+from opgen.errors import InputError
+from opgen.library.curves import load_curve
+from tests.codegen import test_tiny, test_vectors
+from tests.generated import compiled, language_of, passes_suites, start, vectors, write
+from tests.tiny_curves import tiny_curve
+
+FEATURES = ("scalars", "base", "mul-add", "ecdh")
+SAMPLE = ("binary, cofactor 4", "ternary, subfield", "extension, subfield", "prime")
+
+
+def full(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
+def small(curve, language="c", **options):
+    return Request(curve, language, profile="small", **options)
+
+
+@pytest.mark.parametrize("kind", [x if x in SAMPLE else full(x) for x in test_tiny.CURVES])
+def test_every_scalar_and_every_feature(kind, require, tmp_path):
+    require("gcc")
+    shape, fixed, _ = test_tiny.CURVES[kind]
+    curve = tiny_curve(*shape, **fixed)
+    with compiled(small(curve, features=FEATURES[curve.order == 3 :]), tmp_path) as code:
+        passes_suites(code)
+        test_tiny.multiplies_by_every_scalar(code, curve)
+
+
+# For n = 3 modulo 4, the scalars 2 and n - 2 are recoded as n + 2, which for 31 is a bit longer.
+@pytest.mark.parametrize(
+    ("p", "a4", "a6", "order"),
+    [(7, 1, 6, 11), (23, 5, 1, 31), full(7, 0, 3, 13), full(5, 2, 1, 7)],
+)
+def test_every_pair_of_scalars(p, a4, a6, order, require, tmp_path):
+    require("gcc")
+    curve = tiny_curve(p, a4=a4, a6=a6)
+    assert curve.order == order
+    multiples = [curve.group.multiply(k, curve.generator) for k in range(order)]
+    with compiled(small(curve, only=("mul_bytes", "mul_add_bytes_vartime")), tmp_path) as code:
+        test_tiny.multiplies_by_every_scalar(code, curve)
+        for a, b, c in product(range(order + 2), range(order + 2), (0, 1, 2, order - 1)):
+            scalars = encode_scalar(curve, a), encode_scalar(curve, b)
+            total = code.call("mul_add_bytes_vartime", *scalars, encode_point(curve, multiples[c]))
+            assert decode_point(curve, total) == multiples[(a + b * c) % order]
+
+
+@pytest.mark.parametrize(
+    ("name", "toolchain"),
+    [
+        full("p256", "gcc"),
+        full("p256", "rust"),
+        full("secp256k1", "sanitizers"),
+        full("p521", "clang"),
+        full("b233", "sanitizers"),
+        full("k163", "rust"),
+        full("ss47", "rust"),
+        full("t127-plus", "gcc"),
+        full("oef7", "clang"),
+        full("oef13", "rust"),
+    ],
+)
+def test_the_vectors_pass(name, toolchain, reference, require, tmp_path):
+    require("gcc", "clang", "rustc")
+    data, request = vectors(reference, name), small(load_curve(name), language_of(toolchain))
+    with start(write(request, tmp_path), toolchain) as code:
+        test_vectors.passes_field_vectors(code, data["field_ops"])
+        test_vectors.passes_point_vectors(code, data)
+        test_vectors.passes_nist_vectors(code, reference)
+
+
+def test_an_unknown_profile_is_refused():
+    with pytest.raises(InputError, match="there is no profile `smal`") as raised:
+        Request(tiny_curve(251, a4=-3), profile="smal")
+    assert "small" in raised.value.remedy
