@@ -8,7 +8,7 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperArgument, TyperCommand
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from opgen.api.common import VERSION, OpgenError
 from opgen.cli.output import printable, say
@@ -16,28 +16,49 @@ from opgen.cli.parameters import with_declared_options
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
-# In the order of the work, from a formula to vendored code.
-COMMANDS = {
-    "list": "Browse the library.",
-    "show": "Print an entry as a file to start from.",
-    "verify": "Prove formulas, or refute them.",
-    "cost": "Count operations, and compare.",
-    "convert": "Write a formula as op, efd, op3, LaTeX, Sage or calls.",
-    "import": "Read a C or Rust function as a program.",
-    "derive": "Find a formula from its claim alone.",
-    "optimize": "Search for a cheaper formula.",
-    "campaign": "Run many searches, and keep what they find.",
-    "fuse": "Share work between operations in sequence.",
-    "schedule": "Order operations for few registers or steps.",
-    "atomic": "Pack operations into atomic blocks.",
-    "generate": "Write C or Rust for a curve.",
-    "check": "Compile and test generated code.",
-    "bench": "Time generated code.",
-    "vendor": "Keep generated code in another project.",
-    "report": "Write one HTML page to read or share.",
+# The manual's jobs, with the commands that each adds.
+_JOBS = {
+    "Design a formula": {
+        "derive": "Find a formula from its claim alone.",
+        "verify": "Prove formulas, kernels and loops, or refute them.",
+        "cost": "Count operations, and compare.",
+        "optimize": "Search for a cheaper formula.",
+        "fuse": "Share work between operations in sequence.",
+        "campaign": "Run many searches, and keep what they find.",
+        "report": "Write one HTML page to read or share.",
+    },
+    "Improve the one in your library": {
+        "import": "Read a C or Rust function as a program.",
+        "convert": "Write a formula as op, efd, op3, LaTeX, Sage or calls.",
+    },
+    "Vendor a curve": {
+        "generate": "Write C, Rust or Verilog for a curve or a field.",
+        "check": "Compile and test generated code.",
+        "bench": "Measure generated code.",
+        "vendor": "Keep generated code in another project.",
+    },
+    "Build for a microcontroller or an FPGA, with generate": {
+        "schedule": "Order operations for few registers, steps or cycles.",
+        "atomic": "Pack operations into atomic blocks.",
+    },
+    "Look up": {
+        "list": "Browse the library.",
+        "show": "Print an entry as a file to start from.",
+    },
 }
+COMMANDS = {name: summary for job in _JOBS.values() for name, summary in job.items()}
+
+
+class _Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for job, commands in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
+
 
 app = typer.Typer(
+    cls=_Group,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -80,7 +101,7 @@ def overview(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Prove elliptic-curve formulas, search for cheaper ones, and emit C or Rust.
+    """Derive, prove and improve elliptic-curve formulas, and compile them.
 
     \b
     Example: opgen show shortw/jacobian/double > my.op
