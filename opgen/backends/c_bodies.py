@@ -7,7 +7,8 @@ from typing import TypeGuard
 from opgen.backends.bodies import BodyPrinter, binds_tighter, members_of
 from opgen.backends.layout import WIDTH, filled, indented, number, prose
 from opgen.backends.names import Names, snake_case
-from opgen.low import Array, Failure, Struct, Type, Word, boolean, size, tree
+from opgen.low import Array, Failure, OpenArray, Struct, Type, Word, boolean, size, tree
+from opgen.low.catching import ReturnWithStatus
 from opgen.low.linker import Definition
 from opgen.low.targets.instructions import Instruction, VectorType
 from opgen.low.tree import Expression, Function, Intrinsic, Literal, Operation, Variable
@@ -41,6 +42,8 @@ def type_name(of: Type, names: Mapping[Definition, str]) -> str:
 
 
 def declarator(of: Type, name: str, names: Mapping[Definition, str]) -> str:
+    if isinstance(of, OpenArray):
+        name, of = f"*{name}", of.element
     while isinstance(of, Array):
         name, of = f"{name}[{of.length}]", of.element
     return f"{type_name(of, names)} {name}"
@@ -314,6 +317,13 @@ class CBody(BodyPrinter):
                 self.line(line)
         elif isinstance(statement, tree.Fail):
             self._fail(f"{self.prefix}_{failure_name(statement.failure)}")
+        elif isinstance(statement, ReturnWithStatus):
+            (call,), (result, status) = statement.reads, self.outputs
+            assert isinstance(call, tree.Call)
+            arguments = ", ".join([self._address(result), *map(self._argument, call.operands)])
+            self.line(
+                f"{self.render(status)} = (uint32_t){self.globals[call.callee]}({arguments});"
+            )
         elif tree.returns_directly(self.function):
             (value,) = statement.reads
             value = self.hoist(value) if isinstance(value, tree.Aggregate) else value

@@ -48,7 +48,7 @@ def print_rust(
     entries = []
     if dispatches:
         together = dispatch.Dispatch(units, {p: x.names for p, x in printers.items()}, text_of)
-        entries.append(together.rust_support() if together.entries else "")
+        entries.append(together.rust_support())
         for entry in together.entries:
             lines = [*first.heading(entry.function, 0), *together.rust_entry(entry, plain)]
             entries.append("\n".join(lines))

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from opgen.backends.bodies import BodyPrinter, binds_tighter, members_of
 from opgen.backends.layout import filled, indented, number, prose
 from opgen.backends.names import Names
-from opgen.low import Array, Struct, Type, Word, boolean, size, tree
+from opgen.low import Array, OpenArray, Struct, Type, Word, boolean, size, tree
+from opgen.low.catching import ReturnWithStatus
 from opgen.low.linker import Definition
 from opgen.low.targets.instructions import VectorType
 from opgen.low.tree import Aggregate, Expression, Literal, Operation, Variable
@@ -25,6 +26,8 @@ _WRAPPING = {"+": "wrapping_add", "-": "wrapping_sub", "*": "wrapping_mul"}
 def type_name(of: Type, names: Mapping[Definition, str]) -> str:
     if isinstance(of, Struct):
         return names[of]
+    if isinstance(of, OpenArray):
+        return f"[{type_name(of.element, names)}]"
     if isinstance(of, Array):
         return f"[{type_name(of.element, names)}; {of.length}]"
     if isinstance(of, VectorType):
@@ -288,6 +291,13 @@ class RustBody(BodyPrinter):
                 self.line(f"// {line}".rstrip())
         elif isinstance(statement, tree.Fail):
             self.line(f"{left}Err(Error::{statement.failure.name}){end}")
+        elif isinstance(statement, ReturnWithStatus):
+            (call,) = statement.reads
+            zero = self.render(self.hoist(Aggregate(call.type, ()), "zero"))
+            self.line(f"match {self.render(call).removesuffix('?')} {{")
+            self.line("    Ok(result) => (result, 0),")
+            self.line(f"    Err(failure) => ({zero}, failure as u32 + 1),")
+            self.line("}")
         elif statement.reads or self.function.fallible:
             self._return(left, statement.reads, end)
         elif not final:

@@ -17,6 +17,9 @@ from opgen.files import read_text
 from opgen.low import CpuPath
 from opgen.low.targets.target import Feature
 
+# In place of a path: the build of a `--dispatch` output as users make it, in which the CPU chooses.
+DISPATCH = CpuPath("dispatch")
+
 Command = list[str | Path]
 
 # Registers from 16 up have only AVX-512's encoding.
@@ -82,6 +85,7 @@ class _Build:
         common += ["-pthread"] * ("<pthread.h>" in text)
         command = [*self.toolchain.command, *common, *native.c_flags]
         command += [f"-U{feature.macro}" for feature in self._rivals()]
+        command += ["-DOPGEN_NO_DISPATCH"] * self._overrides_cpu
         command += ["-DOPGEN_VALGRIND"] * self.valgrind + ["-w"] * (native != self.path)
         compiled = self.folder / ("code.s" if self.long_moves else "code.o")
         self._run([*command, "-S" if self.long_moves else "-c", code, "-o", compiled])
@@ -101,6 +105,7 @@ class _Build:
         command = [*self.toolchain.command, self._write("calls.rs", self._render("calls.rs"))]
         command += [f"-Ctarget-feature=-{feature.rust}" for feature in self._rivals()]
         command += ["--edition=2021", *native.rust_flags, *["--cfg=opgen_valgrind"] * self.valgrind]
+        command += ["--cfg=opgen_no_dispatch"] * self._overrides_cpu
         linker = c_side(self.toolchain, "rust")
         c = [*linker.own_command, *self._debugging()]
         # Rust's linker knows nothing of the C compiler's sanitizers and object formats.
@@ -123,9 +128,14 @@ class _Build:
             self._run([*command, f"-Clink-arg={caller}", "-Clink-arg=-lc", "-o", program])
         return program
 
+    @property
+    def _overrides_cpu(self) -> bool:
+        return self.generated.manifest.dispatches and self.path != DISPATCH
+
     def _source(self, suffix: str) -> tuple[str, CpuPath]:
         """The text to compile, and the path whose flags it needs."""
-        text = read_text(self.generated.source) + self._render(f"path.{suffix}")
+        name = "dispatch" if self.path == DISPATCH else "path"
+        text = read_text(self.generated.source) + self._render(f"{name}.{suffix}")
         if self.path.available.isdisjoint(self.lacking):
             return text, self.path
         emulation, prefix = Emulation(self.path, self.lacking), self.generated.manifest.prefix
@@ -135,7 +145,7 @@ class _Build:
     def _rivals(self) -> list[Feature]:
         """A feature of each earlier path, lest flags such as `-march=native` choose that one."""
         paths, rivals = self.generated.manifest.paths, []
-        for earlier in paths[: paths.index(self.path)]:
+        for earlier in paths[: paths.index(self.path)] if self.path in paths else ():
             pairs = zip(earlier.features, earlier.details, strict=True)
             rivals += [feature for name, feature in pairs if name not in self.path.available][-1:]
         return rivals

@@ -18,8 +18,8 @@ from opgen.check.build import build
 from opgen.check.layouts import HOST, Abi, Layouts
 from opgen.check.outputs import Generated
 from opgen.check.process import Process
-from opgen.check.toolchains import Toolchain, c_side, machine_of
-from opgen.codegen.manifest import Manifest
+from opgen.check.toolchains import TEMPLATES, Toolchain, c_side, machine_of
+from opgen.codegen.manifest import OPEN, Manifest
 from opgen.errors import CheckError
 from opgen.low import CpuPath, Failure
 
@@ -65,7 +65,7 @@ class _Job:
 class Driver:
     """`wrapper` goes before the program on its command line. A crash raises CheckError.
 
-    `path` is the name of the path that the program says it is.
+    `path` is the name of the path that the program says it is, or `dispatch` and that name.
     """
 
     def __init__(
@@ -130,11 +130,14 @@ class Driver:
         For several `calls`, each argument has those of all, one after another.
         """
         signature = self.manifest.callables[name]
-        outputs = [_JUNK * calls * self.layouts.size(of) for of in signature.results]
+        is_batch = any(of[-1] == OPEN for of in signature.results)
+        items = self.layouts.unpack("size", arguments[-1]) if is_batch else calls
+        outputs = [_JUNK * items * self.layouts.size(of) for of in signature.results]
         index = list(self.manifest.callables).index(name)
         job = _Job(index, outputs, arguments, signature.public, aliases or {}, repetitions, calls)
         reply = self._send(name, job)
-        for call, failure in enumerate(reply.failures if self.manifest.language == "c" else ()):
+        must_zero = self.manifest.language == "c" and not is_batch
+        for call, failure in enumerate(reply.failures if must_zero else ()):
             if failure and any(any(piece(result, call, calls)) for result in reply.results):
                 raise CheckError(f"`{name}` failed without zeroing its result")
         return reply
@@ -200,6 +203,7 @@ def started(
     lacking: Collection[str] = (),
     valgrind: Sequence[str] = (),
     long_moves: bool = False,
+    caller: Path = TEMPLATES / "main.c",
 ) -> Iterator[Driver]:
     """Builds the path, and runs it under the toolchain's emulator or under a Valgrind command."""
     manifest = generated.manifest
@@ -211,10 +215,11 @@ def started(
             toolchain,
             Path(folder),
             valgrind=bool(valgrind),
+            caller=caller,
             long_moves=long_moves,
             lacking=lacking,
         )
         with Driver(manifest, program, valgrind or toolchain.emulator, abi) as code:
-            if code.path != path.name:
+            if code.path.partition(" ")[0] != path.name:
                 raise OtherPath(f"this compiler builds the {code.path} path in its place")
             yield code

@@ -12,10 +12,12 @@ from random import Random
 from opgen.algebra.curve import Curve
 from opgen.algebra.encoding import encode_point, encode_scalar
 from opgen.check import suites
+from opgen.check.build import DISPATCH
 from opgen.check.driver import Driver, OtherPath, started
 from opgen.check.leaks import find_leaks
 from opgen.check.outputs import Generated
 from opgen.check.qemu import tracing
+from opgen.check.stepping import is_stepped, stepping
 from opgen.check.toolchains import (
     Toolchain,
     c_compiler,
@@ -74,6 +76,9 @@ def check(
         if not (is_foreign and (emulator or machine.abi.byte_order != "little")):
             lacking = machine.lacks(path)
             yield from _check_path(generated, path, toolchain, reference, lacking, constant_time)
+    targets = {path.target.architecture for path in manifest.paths if path.needed and path.target}
+    if manifest.dispatches and machine.architecture in targets:
+        yield from _check_path(generated, DISPATCH, toolchain, reference, (), constant_time)
 
 
 def _check_path(
@@ -90,6 +95,7 @@ def _check_path(
         try:
             code = stack.enter_context(started(generated, path, toolchain, lacking))
             trial = run_suites(code, reference, is_thorough=True)
+            trial.notes += [_choice(code, toolchain)] if path == DISPATCH else []
             result = _values(trial, heading, replaced, not replaced and not toolchain.emulator)
         except CheckError as error:
             status = Status.NOT_CHECKED if isinstance(error, OtherPath) else Status.FAILED
@@ -104,6 +110,25 @@ def _check_path(
                 yield check_traces(tracing(code, toolchain.emulator), trial, heading, replaced)
             else:
                 yield check_time(generated, path, other, trial.samples)
+        is_due = constant_time and result.status is Status.PASSED and not toolchain.emulator
+        if is_due and is_stepped(_taken(code), lacking):
+            notes = ["by single steps on this CPU"]
+            yield check_traces(stepping(generated, path, toolchain), trial, heading, notes)
+
+
+def _taken(code: Driver) -> CpuPath:
+    return next(path for path in code.manifest.paths if path.name == code.path.split()[-1])
+
+
+def _choice(code: Driver, toolchain: Toolchain) -> str:
+    """Raises CheckError unless the program took the first path that its machine can run."""
+    machine = machine_of(c_side(toolchain, code.manifest.language))
+    best = next(
+        path for path in code.manifest.paths if path.available.isdisjoint(machine.lacks(path))
+    )
+    if _taken(code) != best:
+        raise CheckError(f"it takes the {_taken(code).name} path on a CPU for {best.name}")
+    return f"this CPU takes {best.name}"
 
 
 def _values(trial: Trial, heading: tuple[str, str], replaced: list[str], is_timed: bool) -> Result:

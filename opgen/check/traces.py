@@ -51,8 +51,8 @@ class Comparison:
 class Tracer:
     """`code` runs under a tracer. Raises CheckError if there is no trace."""
 
-    def __init__(self, code: Driver) -> None:
-        self.code = code
+    def __init__(self, code: Driver, budget: int = BUDGET, fewest: int = _FEWEST_CALLS) -> None:
+        self.code, self._budget, self._fewest = code, budget, fewest
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
         if failure := self.code.run(name, arguments).failure:
@@ -66,9 +66,9 @@ class Tracer:
         instructions = trace.instructions - self._idle.instructions
         return replace(trace, instructions=instructions, stack_bytes=stack)
 
-    def compare(self, calls: Mapping[str, Iterable[Arguments]], budget: int = BUDGET) -> Comparison:
+    def compare(self, calls: Mapping[str, Iterable[Arguments]]) -> Comparison:
         """Each function's calls all succeed. Raises CheckError if a leak would not have shown."""
-        comparison = Comparison({}, {})
+        comparison, budget = Comparison({}, {}), self._budget
         for name, given in calls.items():
             count = 0
             for index, alike in enumerate(_alike(self.code.manifest, name, given)):
@@ -88,7 +88,7 @@ class Tracer:
     def _first_leak(self, name: str, alike: Sequence[Arguments], budget: int) -> tuple[int, str]:
         """The number of calls that were compared, and what shows a leak."""
         usual = self.trace(name, alike[0])
-        most = max(_FEWEST_CALLS, budget // max(usual.instructions, 1))
+        most = max(self._fewest, budget // max(usual.instructions, 1))
         for arguments in alike[1:most]:
             if self.trace(name, arguments) == usual:
                 continue

@@ -14,6 +14,8 @@ def through_inner(F: Kernels, public: Routine | Definition, inner: Routine | Def
     They are the same function, built on `F` and on `F.inner.kernels`.
     """
     outside, inside = (x.specialise() if isinstance(x, Definition) else x for x in (public, inner))
+    if (outside.parameters, outside.results) == (inside.parameters, inside.results):
+        return inside
     assert outside.results is not None
     results = [bare(result) for result in outside.results]
 

@@ -18,7 +18,7 @@ from opgen.library.curves.lone_fields import bare_field_of
 from opgen.library.curves.reader import read_curve
 from opgen.library.curves.table import Table as CurveTable
 from opgen.library.curves.writer import curve_entries
-from opgen.low import Array, CpuPath, Struct, Type, Unit
+from opgen.low import Array, CpuPath, OpenArray, Struct, Type, Unit
 from opgen.low.linker import Definition
 from opgen.low.targets import known_targets
 from opgen.low.tree import Function, Table
@@ -31,7 +31,9 @@ _IMPLIED_ARCHITECTURE = "x86_64"  # of a path whose record names none
 _AGAIN = "generate it again"
 _SIGNATURES = ("functions", "constants")
 
-# A word's name, a struct's name, or an array as [element, length].
+# A word's name, a struct's name, or an array as [element, length]. After an open array's
+# length comes OPEN: it is as many such arrays as the function's last parameter says.
+OPEN = "each"
 TypeName = str | list[Any]
 
 
@@ -151,24 +153,28 @@ def describe_exports(
 
     def spelt(types: Iterable[Type]) -> list[TypeName]:
         return [
-            [*spelt([of.element]), of.length]
+            [*spelt([of.element]), of.length, *[OPEN] * isinstance(of, OpenArray)]
             if isinstance(of, Array)
             else (names[of] if isinstance(of, Struct) else str(of))
             for of in types
         ]
 
-    structs = {names[s]: spelt(s.members.values()) for s in unit.exports if isinstance(s, Struct)}
-    functions = {
-        name: Signature(
-            names[function],
-            spelt(parameter.type for parameter in function.parameters),
-            spelt(function.results),
-            function.fallible,
-            [i for i, p in enumerate(function.parameters) if p in function.public_parameters],
+    def signature(function: Function) -> Signature:
+        """What it changes in place counts as its result."""
+        changed, given = (
+            function.parameters[: function.stores],
+            function.parameters[function.stores :],
         )
-        for function, name in unit.exports.items()
-        if isinstance(function, Function)
-    }
+        return Signature(
+            names[function],
+            spelt(parameter.type for parameter in given),
+            spelt([*(parameter.type for parameter in changed), *function.results]),
+            function.fallible,
+            [i for i, parameter in enumerate(given) if parameter in function.public_parameters],
+        )
+
+    structs = {names[s]: spelt(s.members.values()) for s in unit.exports if isinstance(s, Struct)}
+    functions = {name: signature(f) for f, name in unit.exports.items() if isinstance(f, Function)}
     constants = {
         name: Signature(names[table], [], spelt([table.type]), False, [])
         for table, name in unit.exports.items()

@@ -1,5 +1,6 @@
 """The low-level form, in which kernels and algorithms are written: see docs/low-level-form.md."""
 
+from opgen.low.catching import caught
 from opgen.low.declarations import (
     Static,
     default,
@@ -30,6 +31,7 @@ from opgen.low.tree import Data, Failure
 from opgen.low.types import (
     Array,
     InPlace,
+    OpenArray,
     Public,
     Struct,
     Type,
@@ -55,6 +57,7 @@ __all__ = [
     "Failure",
     "InPlace",
     "Module",
+    "OpenArray",
     "Public",
     "Routine",
     "Signature",
@@ -67,6 +70,7 @@ __all__ = [
     "add_carry",
     "barrier",
     "boolean",
+    "caught",
     "comment",
     "declassify",
     "default",

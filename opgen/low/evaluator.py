@@ -10,6 +10,7 @@ from typing import Any
 from opgen.errors import Location
 from opgen.low import tree
 from opgen.low.arithmetic import known_operation
+from opgen.low.catching import ReturnWithStatus
 from opgen.low.domain import Domain, Failed, Stuck
 from opgen.low.tree import Expression, Function, Intrinsic, Statement, Variable
 from opgen.low.types import Struct, Type, Vector, Word, boolean, part_types, size
@@ -109,6 +110,8 @@ class Evaluator:
             case tree.Assign() | tree.Store():
                 read, write = reads[0], self._writer_of_all(statement.writes)
                 return lambda frame: write(frame, read(frame))
+            case ReturnWithStatus():
+                return self._caught(reads[0], self.constant(statement.reads[0].type))
             case tree.Return() if len(reads) == 1:
                 return lambda frame: (reads[0](frame),)
             case tree.Return():
@@ -125,6 +128,15 @@ class Evaluator:
             case tree.Fail(failure=failure):
                 return _failing(failure)
         raise TypeError(f"no statement: {statement}")
+
+    def _caught(self, read: Reader, zero: Any) -> Step:
+        def run(frame: Frame) -> tuple[Any]:
+            try:
+                return ((self._guarded(read, [frame]), 0),)
+            except Failed as failed:
+                return ((zero, 1 + list(tree.Failure).index(failed.failure)),)
+
+        return run
 
     def _decided(self, read: Reader, of: Word) -> Reader:
         decide = self.domain.decide

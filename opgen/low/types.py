@@ -48,6 +48,11 @@ class Array(Type):
         return f"{self.element}[{self.length}]"
 
 
+@dataclass(frozen=True)
+class OpenArray(Array):
+    """A parameter that is any number of such arrays, one after another."""
+
+
 @dataclass(frozen=True, eq=False)
 class Vector(Type):
     """A type that a target declares. Meanings and the evaluator take it for its lanes."""

@@ -84,7 +84,8 @@ def passes_in_constant_time(request, folder):
     assert [result for result in results if result.status is not Status.PASSED] == []
     for result in results:
         if result.check == "constant time" and result.path == "vpclmul":
-            assert "in place of vpclmulqdq, which Valgrind lacks" in result.detail
+            ways = ("in place of vpclmulqdq, which Valgrind lacks", "by single steps on this CPU")
+            assert any(way in result.detail for way in ways)
 
 
 @pytest.mark.parametrize("name", ["k163", "oef7"])

@@ -16,7 +16,7 @@ def run(trial: Trial) -> None:
     curve, multiple = trial.curve, trial.reference.multiple
     for name in trial.manifest.algorithms.values():
         on_bytes, typed = name, name.replace("mul_bytes", "mul", 1)
-        for index, (k, base) in enumerate(_cases(trial)):
+        for index, (k, base) in enumerate(edge_cases(trial)):
             scalar, point, product = encode_scalar(curve, k), multiple(base), multiple(k * base)
             wanted = encode_point(curve, product)
             trial.expect(on_bytes, (scalar, encode_point(curve, point)), wanted)
@@ -29,7 +29,7 @@ def run(trial: Trial) -> None:
             _other_subgroups(trial, on_bytes)
 
 
-def _cases(trial: Trial) -> Iterator[tuple[int, int]]:
+def edge_cases(trial: Trial) -> Iterator[tuple[int, int]]:
     """Scalars, each with the multiple of the generator that it is applied to."""
     n = trial.curve.order
     limit = 256 ** len(encode_scalar(trial.curve, 0))

@@ -8,6 +8,7 @@ from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.lowering.context import Context
 
 Exports = Mapping[str, object]
+Multiplier = Callable[..., Built]  # builds in the feature's context, or in one that it is given
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Feature:
 
     name: str
     names: tuple[str, ...]
-    build: Callable[[Context, Options, Callable[[], Built]], Exports]
+    build: Callable[[Context, Options, Multiplier], Exports]
     unmet: Callable[[Curve], str | None] = lambda curve: None
     has_table: bool = False  # of the generator's multiples
     is_multiplication: bool = True  # then it runs in a path's inner representation, if there is one
