@@ -1,4 +1,4 @@
-"""python -m benchmarks.proofs [times [CURVE...] | sweep [SEED...] | mutants [SEED...]]"""
+"""python -m benchmarks.proofs [times|loops [CURVE...] | sweep|mutants [SEED...]]"""
 
 import resource
 import sys
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from random import Random
 from time import process_time
 
-from benchmarks.proofs import moduli, mutants
+from benchmarks.proofs import loops, moduli, mutants
 from opgen.kernels.proofs.prover import Prover
 from opgen.kernels.proofs.verdicts import Verdict
 from opgen.library.curves.lone_fields import load_field
@@ -66,4 +66,5 @@ def mutate(seeds: Sequence[str]) -> bool:
 
 if __name__ == "__main__":
     job, *arguments = sys.argv[1:] or ["times"]
-    sys.exit(not {"times": times, "sweep": sweep, "mutants": mutate}[job](arguments))
+    jobs = {"times": times, "loops": loops.times, "sweep": sweep, "mutants": mutate}
+    sys.exit(not jobs[job](arguments))

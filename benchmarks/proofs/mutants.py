@@ -1,6 +1,6 @@
 """Kernels with one fault each. None that a test can tell from the original may be proved."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
@@ -51,7 +51,7 @@ class Trial:
 def trial(F: Kernels, rng: Random) -> Trial:
     while True:
         contract = rng.choice(F.contracts)
-        if mutation := _mutation(F.function(contract), rng):
+        if mutation := mutation_of(rng.choice(code_of(F.function(contract))), rng):
             return judge(F, contract, mutation)
 
 
@@ -63,7 +63,9 @@ def judge(F: Kernels, contract: Contract, mutation: Mutation) -> Trial:
     return Trial(contract.name, mutation.description, verdict, bool(is_false))
 
 
-def code_of(function: Function) -> list[Function]:
+def code_of(
+    function: Function, is_left_out: Callable[[Function], object] = lambda _: False
+) -> list[Function]:
     """The function, all that it calls, and the instructions of its assembly."""
     found = [function]
     for caller in found:
@@ -72,13 +74,12 @@ def code_of(function: Function) -> list[Function]:
                 callee = x.callee if isinstance(x, tree.Call) else None
                 if isinstance(callee, Assembly):
                     callee = callee.meaning(tuple(operand.type for operand in x.operands))
-                if isinstance(callee, Function) and callee not in found:
+                if isinstance(callee, Function) and callee not in found and not is_left_out(callee):
                     found.append(callee)
     return found
 
 
-def _mutation(kernel: Function, rng: Random) -> Mutation | None:
-    function = rng.choice(code_of(kernel))
+def mutation_of(function: Function, rng: Random) -> Mutation | None:
     statements = [statement for statement in tree.statements(function.body) if statement.reads]
     if not statements:
         return None

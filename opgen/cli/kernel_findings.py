@@ -24,7 +24,7 @@ def report_findings(findings: Sequence["Finding"]) -> None:
         if proved := [x.name for x in of_path if x.verdict == "proved"]:
             say(
                 f"{coloured('proved'.ljust(9))} "
-                + f"\n{_INDENT}".join(textwrap.wrap(" ".join(proved), 90))
+                + f"\n{_INDENT}".join(textwrap.wrap(" ".join(proved), 90, break_on_hyphens=False))
             )
         for finding in (x for x in of_path if x.verdict != "proved"):
             say(f"{coloured(finding.verdict.ljust(9))} {finding.name}")

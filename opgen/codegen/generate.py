@@ -32,12 +32,15 @@ def generate(request: Request | FieldRequest) -> Output:
     return _for_curve(request, runtime)
 
 
+def selector_for(request: Request, runtime: FieldRuntime) -> Selector:
+    weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
+    cost_model = CostModel.parse(request.cost, request.curve.field.p, weights)
+    return Selector(request.curve, cost_model, request.inputs, request.pinned)
+
+
 def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
     request.refuse_unused_options()
-    curve = request.curve
-    weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
-    cost_model = CostModel.parse(request.cost, curve.field.p, weights)
-    selector = Selector(curve, cost_model, request.inputs, request.pinned)
+    curve, selector = request.curve, selector_for(request, runtime)
     inputs = [
         selector.exactly(f"input {number}: {formula.full_name}", formula)
         for number, formula in enumerate(dict.fromkeys(request.inputs), start=1)

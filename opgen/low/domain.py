@@ -60,7 +60,9 @@ class Domain:
 
     def look_up(self, items: Sequence[Any], index: Any, of: Word) -> Any:
         """The item at an index that is not known."""
-        return items[self.decide(index, of)]
+        if (position := self.decide(index, of)) >= len(items):
+            raise Stuck(f"index {position} is outside an array of {len(items)}")
+        return items[position]
 
     def compose(self, of: Struct, members: tuple[Any, ...]) -> Any:
         """The value of a struct, which may be opaque: anything but a tuple."""

@@ -24,7 +24,7 @@ def command(
     curve: Annotated[
         str,
         typer.Option(
-            metavar="C", autocompletion=completion.curves, help="Prove this curve's kernels."
+            metavar="C", autocompletion=completion.curves, help="Prove its kernels and loops."
         ),
     ] = "",
     field: Annotated[
@@ -35,7 +35,7 @@ def command(
         float, typer.Option(min=0, metavar="N", help="Work for one proof, in millions of terms.")
     ] = 30,
 ) -> None:
-    """Prove formulas or field kernels, or refute them with a counterexample.
+    """Prove formulas, kernels and loops, or refute them with a counterexample.
 
     Example: opgen verify my.op shortw/jacobian/double
     """

@@ -39,6 +39,7 @@ class Algorithm:
     build: Callable[[Context, Options], Built]
     unmet: Callable[[Curve], str | None] = lambda curve: None
     options: tuple[str, ...] = ()
+    is_provable: bool = False  # then `opgen verify --curve` proves its loop
 
     def require(self, curve: Curve) -> None:
         if need := self.unmet(curve):

@@ -58,6 +58,11 @@ class Context:
             self._points[struct] = load_points(self.functions, space)
         return self._points[struct]
 
+    @property
+    def point_modules(self) -> list[Module]:
+        """Those that `points` has given so far."""
+        return list(self._points.values())
+
     def price(self, operation: Operation, points: Module) -> float:
         """In products."""
         return self.selector.price(self.selector.job(operation, points.space))

@@ -154,7 +154,7 @@ class _Inputs:
 
     def _scale(self, port: Port, variable: str) -> Quotient:
         name = port.variables[port.coordinates.variables.index(variable)]
-        if not _is_divided_by(port.coordinates, variable, self._curve, self._constants):
+        if not is_divided_by(port.coordinates, variable, self._curve, self._constants):
             self._may_be_zero.add(name)
         return self._ring.variable(self._first_scale + self._scales.index(name))
 
@@ -220,7 +220,7 @@ class _Inputs:
         return zeros_in_two_points(self._curve, part.f)
 
 
-def _is_divided_by(space: Coordinates, variable: str, curve: Curve, constants: Values) -> bool:
+def is_divided_by(space: Coordinates, variable: str, curve: Curve, constants: Values) -> bool:
     """Whether reading a point from its variables divides by this one, so that it is never zero."""
     ring = RationalFunctions(curve.field, len(space.variables))
     known = ring.constants({name: constants[name] for name in space.constants.names})

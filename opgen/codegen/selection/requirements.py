@@ -35,6 +35,10 @@ def claims_job(formula: Formula, job: Job) -> bool:
     return all(map(same_coordinates, spaces, wanted)) and role_of(formula) == job.role
 
 
+def is_polynomial(formula: Formula) -> bool:
+    return all(map(_is_polynomial, _varying_steps(formula)))
+
+
 def shows_failure(formula: Formula, job: Job) -> bool:
     """Whether a wrong result would show, in a zero denominator or in a division by zero."""
     if job.role in DIVISORS:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opgen.kernels.contracts import Contract
 from opgen.kernels.interface import Kernels
 from opgen.low import Type, tree
 from opgen.low.tree import Function
@@ -24,28 +23,32 @@ _WITHOUT_EFFECT = ("location", "doc", "text", "operators", "public_parameters")
 
 
 class ProofCache:
-    """A proof is a file named by its digest. If the folder cannot be used, proofs are made anew."""
+    """A proof is a file named by its digest. If the folder cannot be used, proofs are made anew.
 
-    def __init__(self, F: Kernels, folder: Path) -> None:
-        self._F, self._folder = F, folder / "proofs"
+    `sources` are patterns for further files of the package on which the proofs depend.
+    """
+
+    def __init__(self, F: Kernels, folder: Path, sources: tuple[str, ...] = ()) -> None:
+        self._F, self._folder, self._sources = F, folder / "proofs", (*_PROVER, *sources)
         self._digests: dict[object, str] = {}
 
-    def recall(self, contract: Contract, function: Function) -> str:
+    def recall(self, claim: str, function: Function) -> str:
         try:
-            return self._file(contract, function).read_bytes().decode("ascii", "replace")
+            return self._file(claim, function).read_bytes().decode("ascii", "replace")
         except OSError:
             return ""
 
-    def keep(self, contract: Contract, function: Function, verdict: str) -> None:
+    def keep(self, claim: str, function: Function, verdict: str) -> None:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._file(contract, function).write_text(verdict, encoding="ascii")
+            self._file(claim, function).write_text(verdict, encoding="ascii")
 
-    def _file(self, contract: Contract, function: Function) -> Path:
+    def _file(self, claim: str, function: Function) -> Path:
         F = self._F
         forms = [*F.forms.values(), *(F.base.forms.values() if F.base else ())]
         terms = [ring.UNREDUCED_TERMS for ring in (F, F.base, F.lanes) if ring]
-        subject = (_prover(), F.field.p, F.field.modulus, forms, terms, contract.name, function)
+        prover = _digest_of(self._sources)
+        subject = (prover, F.field.p, F.field.modulus, forms, terms, claim, function)
         return self._folder / _hash(self._text(subject, {}))
 
     def _text(self, x: Any, numbers: dict[tree.Variable, int]) -> str:
@@ -83,8 +86,8 @@ def _member_names(kind: type) -> list[str]:
 
 
 @cache
-def _prover() -> str:
-    files = sorted(file for pattern in _PROVER for file in _PACKAGE.glob(pattern))
+def _digest_of(sources: tuple[str, ...]) -> str:
+    files = sorted(file for pattern in sources for file in _PACKAGE.glob(pattern))
     return _hash("".join(file.read_text(encoding="utf-8") for file in files))
 
 

@@ -1,6 +1,6 @@
 """Gives each kernel of a field its verdict: by a proof, or else by a search for a bad input."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -80,7 +80,7 @@ class Prover:
     def _alone(self, contract: Contract, function: Function) -> Finding:
         found = Finding(contract.name, self.F.path.name, Verdict.PROVED)
         tested = replace(found, verdict=Verdict.TESTED, reason=_DIVISION_STEPS)
-        recalled = self._cache and self._cache.recall(contract, function)
+        recalled = self._cache and self._cache.recall(contract.name, function)
         if recalled in (Verdict.PROVED, Verdict.TESTED):
             return found if recalled == Verdict.PROVED else tested
         try:
@@ -96,7 +96,7 @@ class Prover:
                 tested if is_beyond else unproved, contract, function, stuck.witness
             )
         if self._cache and found.verdict in (Verdict.PROVED, Verdict.TESTED):
-            self._cache.keep(contract, function, found.verdict)
+            self._cache.keep(contract.name, function, found.verdict)
         return found
 
     def _prove(self, contract: Contract, function: Function) -> None:
@@ -151,6 +151,17 @@ class Prover:
             return found
         reason = f"on this input, {bad.fault}"
         return replace(found, verdict=Verdict.REFUTED, reason=reason, counterexample=bad.operands)
+
+
+def with_chain(with_inversion: Callable[[str], Kernels], cache: Path | None) -> list[Finding]:
+    """Of every kernel, and of the chain if the inversion is only tested."""
+    findings = list(Prover(with_inversion("fastest"), cache).all_kernels())
+    if any(x.verdict is Verdict.TESTED for x in findings):
+        F = with_inversion("chain")
+        (inverse,) = (contract for contract in F.contracts if contract.role == "inverse")
+        chain = Prover(F, cache).finding(inverse, F.function(inverse))
+        findings.append(replace(chain, name="fe_inverse_chain"))
+    return findings
 
 
 def _of_base(finding: Finding) -> Finding:

@@ -23,7 +23,7 @@ def test_each_kernel_has_a_verdict_on_each_path_and_limb_size(opgen):
 
 
 def test_formulas_and_kernels_are_proved_in_one_run(opgen):
-    process = opgen("verify", "shortw/affine/double", "--curve", "oef7")
+    process = opgen("verify", "shortw/affine/double", "--field", "oef7")
     assert process.returncode == 0, process.stderr
     assert "proved    shortw/affine/double" in process.stdout
     assert "fe_mul" in process.stdout and "fp_reduce" in process.stdout

@@ -92,6 +92,7 @@ ALGORITHMS = [
         summary="Montgomery ladder on x alone, with recovery of y and one inversion",
         source="Montgomery, Math. Comp. 1987; López and Dahab, CHES 1999",
         constant_time=True,
+        is_provable=True,
         build=_build,
         unmet=_unmet,
     )

@@ -27,6 +27,7 @@ ALGORITHMS = [
         summary="Signed fixed windows with masked look-ups",
         source="Joye and Tunstall, AFRICACRYPT 2009",
         constant_time=True,
+        is_provable=True,
         build=_build,
         unmet=lambda curve: None if curve.order % 2 else "a subgroup of odd order",
         options=("window", "max_points"),

@@ -71,6 +71,7 @@ ALGORITHMS = [
         summary="Signed fixed windows on two half-length scalars, by an automorphism",
         source="Gallant, Lambert and Vanstone, CRYPTO 2001",
         constant_time=True,
+        is_provable=True,
         build=_build,
         unmet=_unmet,
         options=("window", "max_points"),

@@ -1,0 +1,1 @@
+"""Proves that a scalar multiplication returns k*P: see docs/loop-proofs.md."""

@@ -1,0 +1,1 @@
+"""Follows one long integer, such as a scalar, through its words and its digits."""
