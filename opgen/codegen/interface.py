@@ -17,7 +17,7 @@ from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.request import FieldRequest, Request
 from opgen.codegen.selection.chosen import Proved
 from opgen.codegen.selection.coordinates import is_affine, same_coordinates
-from opgen.codegen.small import build_algorithm, build_feature
+from opgen.codegen.small.builders import build_algorithm, build_feature
 from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
 from opgen.kernels.interface import Kernels

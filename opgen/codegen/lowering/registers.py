@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from opgen.ir.expression import Apply
 from opgen.ir.operations import Op
-from opgen.ir.program import Step
+from opgen.ir.program import Step, renamed_steps
 from opgen.low import Value
 from opgen.low.emitter import current
 from opgen.low.values import assign
@@ -38,9 +38,13 @@ def in_fewest_variables(
     emit: Callable[[Step, Mapping[str, Value]], Value],
 ) -> dict[str, Value]:
     """Only the values that are given or wanted are right at the end."""
-    named = {step.target: step for step in steps}
-    order = best_order({step.target: step.reads for step in steps}, wanted)
-    last_readers = {x: name for name in order for x in named[name].reads if x not in wanted}
+    sources: dict[str, str] = {}  # a copy is the value that it copies
+    for step in (step for step in steps if step.op is Op.COPY):
+        sources[step.target] = sources.get(step.reads[0], step.reads[0])
+    named = {step.target: step for step in renamed_steps(steps, sources) if step.op is not Op.COPY}
+    kept = [sources.get(name, name) for name in wanted]
+    order = best_order({name: step.reads for name, step in named.items()}, kept)
+    last_readers = {x: name for name in order for x in named[name].reads if x not in kept}
     values, free, count = dict(given), [], 0
     for name in order:
         value = emit(named[name], values)
@@ -52,4 +56,4 @@ def in_fewest_variables(
         else:
             count += 1
             values[name] = Value(current().declare(f"r{count}", value.expression, reassigned=True))
-    return values
+    return values | {name: values[source] for name, source in sources.items()}

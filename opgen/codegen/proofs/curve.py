@@ -10,7 +10,7 @@ from opgen.codegen.generate import selector_for
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.proofs.prover import judge_multiplication, judge_reduction, try_multiplication
 from opgen.codegen.request import Request
-from opgen.codegen.small import build_algorithm
+from opgen.codegen.small.builders import build_algorithm
 from opgen.kernels.family import FieldRuntime
 from opgen.kernels.interface import Kernels
 from opgen.kernels.proofs.cache import ProofCache

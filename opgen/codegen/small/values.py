@@ -28,6 +28,12 @@ class Node:
     def known(self) -> Element | None:
         return self.graph.field(self.number) if self.op == CONSTANT else None
 
+    @property
+    def denominators(self) -> list["Node"]:
+        """What is inverted on the way to it."""
+        below = [x for operand in self.operands for x in operand.denominators]
+        return [*below, *self.operands] if self.op is Op.INVERSE else below
+
     def __add__(self, other: "Node") -> "Node":
         if self.known == 0 or other.known == 0:
             return other if self.known == 0 else self

@@ -21,7 +21,7 @@ from opgen.ir.expression import Expression
 from opgen.ir.plan import Plan
 from opgen.ir.program import ProgramBuilder
 from opgen.ir.roles import CONVERT
-from opgen.low import Value
+from opgen.low import Value, let
 
 _MOST_REGISTERS = 256  # an index is a byte
 
@@ -79,7 +79,8 @@ class StoredPoints:
         chosen = selector.exactly(
             f"atomic: {point} from affine", replace(formula, guarantees=guarantees)
         )
-        return dict(zip(own, self._context.functions.inline(chosen, affine), strict=False))
+        converted = let(point, self._context.functions.inline(chosen, affine))
+        return dict(zip(own, converted, strict=False))
 
     def to_affine(self, point: str, variables: Sequence[Value]) -> Any:
         context, space = self._context, self._stored.coordinates(point)

@@ -11,6 +11,7 @@ from opgen.codegen.lowering.program import Lowering
 from opgen.codegen.lowering.subgroup.chains import Chain, chains_for
 from opgen.codegen.lowering.subgroup.characters import CharacterTest, character_test
 from opgen.codegen.lowering.whole_curve import holds_everywhere
+from opgen.codegen.small.routines import load_order_test
 from opgen.low import Value
 
 _FOLDER = Path(__file__).parent
@@ -22,6 +23,8 @@ def load_subgroup_test(context: Context) -> Any:
     test = character_test(curve) if curve.cofactor > 1 else None
     if test and not test.powers:
         return load_characters(context, test)
+    if context.F.is_small and curve.cofactor > 1 and (by_machine := load_order_test(context)):
+        return by_machine
     if _cofactor_is_subfield_group(curve) and _commutes_with_frobenius(context):
         return context.load(_FOLDER / "frobenius.low", G=G).has_trace_zero
     chain = min(chains_for(context), key=partial(_chain_price, context))
