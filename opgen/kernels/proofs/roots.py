@@ -54,8 +54,9 @@ class _Logarithms(ReferenceField):
         match contract.role, operands:
             case "mul", (Power() as a, Power() as b):
                 return self.power(a.exponent + b.exponent, a.log + b.log)
-            case "square", (Power() as a,):
-                return self.power(2 * a.exponent, a.log * 2)
+            case "square" | "cube", (Power() as a,):
+                k = 2 if contract.role == "square" else 3
+                return self.power(k * a.exponent, a.log * k)
             case "equal", (Power() as a, Power() as b):
                 return self._is_one(self.quotient(a, b))
             case "select", (Linear() as bit, Power() as a, Power() as b):

@@ -5,19 +5,19 @@ from itertools import product
 import pytest
 
 from opgen.algebra.encoding import decode_point, encode_point, encode_scalar
+from opgen.api import Order, vendor
 from opgen.codegen.request import Request
 from opgen.errors import InputError
 from opgen.library.curves import load_curve
+from tests.check.machines import full
 from tests.codegen import test_tiny, test_vectors
-from tests.generated import compiled, language_of, passes_suites, start, vectors, write
-from tests.tiny_curves import tiny_curve
+from tests.codegen.algorithms.test_papers_algorithms import check_products, every_scalar
+from tests.generated import compiled, language_of, passes_suites, run, start, vectors, write
+from tests.search.atomic.thesis import LEFT_TO_RIGHT
+from tests.tiny_curves import tiny_curve, write_curve
 
 FEATURES = ("scalars", "base", "mul-add", "ecdh")
 SAMPLE = ("binary, cofactor 4", "ternary, subfield", "extension, subfield", "prime")
-
-
-def full(*values):
-    return pytest.param(*values, marks=pytest.mark.full)
 
 
 def small(curve, language="c", **options):
@@ -80,3 +80,35 @@ def test_an_unknown_profile_is_refused():
     with pytest.raises(InputError, match="there is no profile `smal`") as raised:
         Request(tiny_curve(251, a4=-3), profile="smal")
     assert "small" in raised.value.remedy
+
+
+@pytest.mark.parametrize("language", ["c", full("rust")])
+def test_atomic_blocks_run_on_the_small_kernels(language, require, tmp_path):
+    require("gcc", "rustc")
+    curve, plan = tiny_curve(251, a4=-3), tmp_path / "tables.op"
+    plan.write_text(LEFT_TO_RIGHT)
+    options = {"algorithms": ("atomic",), "plan": str(plan), "only": ("mul_bytes_vartime",)}
+    toolchain = "quick" if language == "c" else "rust-debug"
+    with compiled(small(curve, language, **options), tmp_path, toolchain) as code:
+        check_products(code, curve, every_scalar(curve))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["curve25519", "edwards25519", "k163", "ss47", "oef7"])
+def test_the_rust_of_every_feature_is_right_and_clean(name, require, tmp_path):
+    require("gcc", "rustc", "rustfmt", "clippy-driver")
+    generated = write(small(load_curve(name), "rust", features=FEATURES), tmp_path)
+    run("rustfmt", "--edition=2021", "--check", generated.source)
+    lint = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
+    run("clippy-driver", *lint, generated.source, cwd=tmp_path)
+    with start(generated, "rust") as code:
+        passes_suites(code)
+
+
+def test_a_vendored_folder_keeps_the_profile_and_its_choices(tmp_path):
+    curve, folder = write_curve(tiny_curve(251, a4=-3), tmp_path), tmp_path / "ecc"
+    vendor(folder, Order(str(curve), prefix="ec", only=("mul_bytes",), profile="small"))
+    assert 'profile = "small"' in (folder / "opgen.toml").read_text()
+    assert "every bit" in (folder / "opgen.lock").read_text()
+    assert "ec_CHAIN_ROWS" in (folder / "ec.c").read_text()
+    assert vendor(folder, check=True).files == {}
