@@ -20,10 +20,9 @@ CURVES = {
 @pytest.mark.parametrize(
     ("curve", "machine", "language"),
     [
-        ("tiny", "m4", "c"),
         *(full(x, m, "c") for x in CURVES if x != "tiny" for m in ("m0", "m4", "rv32")),
         *(full("tiny", machine, "rust") for machine in ("m0", "m4", "rv32")),
-        *(full("tiny", machine, "c") for machine in ("m0-clang", "m4-clang")),
+        *(full("tiny", machine, "c") for machine in ("m4", "m0-clang", "m4-clang")),
     ],
 )
 def test_values_are_right_and_traces_equal(

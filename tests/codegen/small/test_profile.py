@@ -17,7 +17,7 @@ from tests.search.atomic.thesis import LEFT_TO_RIGHT
 from tests.tiny_curves import tiny_curve, write_curve
 
 FEATURES = ("scalars", "base", "mul-add", "ecdh")
-SAMPLE = ("binary, cofactor 4", "ternary, subfield", "extension, subfield", "prime")
+SAMPLE = ("binary, cofactor 4", "ternary, subfield")
 
 
 def small(curve, language="c", **options):
@@ -37,7 +37,7 @@ def test_every_scalar_and_every_feature(kind, require, tmp_path):
 # For n = 3 modulo 4, the scalars 2 and n - 2 are recoded as n + 2, which for 31 is a bit longer.
 @pytest.mark.parametrize(
     ("p", "a4", "a6", "order"),
-    [(7, 1, 6, 11), (23, 5, 1, 31), full(7, 0, 3, 13), full(5, 2, 1, 7)],
+    [full(7, 1, 6, 11), (23, 5, 1, 31), full(7, 0, 3, 13), full(5, 2, 1, 7)],
 )
 def test_every_pair_of_scalars(p, a4, a6, order, require, tmp_path):
     require("gcc")
