@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, TypedDict
 
-from opgen.codegen.options import Algorithms, CodeOptions, GenerateOptions
+from opgen.codegen.options import Algorithms, CodeOptions, Digit, GenerateOptions
 from opgen.flags import Flag, Option, Weights, is_flag, options_of
 from opgen.search.atomic.limits import Limits
 
@@ -77,6 +77,20 @@ class ScheduleOptions(TypedDict, total=False):
     ]
 
 
+class CycleOptions(TypedDict, total=False):
+    curve: Annotated[
+        str, Flag("Count clock cycles, in this curve's field.", "C", completion="curves")
+    ]
+    field: Annotated[str, Flag("Count clock cycles, in this field.", "F")]
+    digit: Digit
+    carry: Annotated[
+        Sequence[str], Flag("Loop, and feed this output back; may be repeated.", "INPUT=OUTPUT")
+    ]
+    iterations: Annotated[
+        int | None, Flag("Of that loop; 100 unless given.", "N", least=2, most=10**6)
+    ]
+
+
 class TableOptions(TypedDict, total=False):
     subtraction: Annotated[
         str | None, Flag("Negate then add; share the A slot; or use a B slot.", "neg|merged|split")
@@ -116,6 +130,7 @@ class CheckOptions(TypedDict, total=False):
         bool, Flag("Also look for leaks: Valgrind, or traces with --emulator.")
     ]
     emulator: Annotated[str, Flag("What runs the programs of a cross compiler in $CC.", "CMD")]
+    simulator: Annotated[str, Flag("For Verilog; the first that is installed.", "icarus|verilator")]
 
 
 class BenchOptions(TypedDict, total=False):

@@ -11,12 +11,15 @@ from opgen.errors import CheckError, InputError, Location
 from opgen.files import MAX_FILE_BYTES, read_text
 
 # It shows an output whose manifest has been cut off.
-_OPENING = re.compile(rb"^( \*|//) Paths, of which the compiler's flags choose", re.MULTILINE)
+_OPENING = re.compile(
+    rb"^( \*|//) (Paths, of which the compiler's flags choose|Machine\. Multipliers: )",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
 class Generated:
-    """`source` is the `.c` or `.rs` file."""
+    """`source` is the `.c`, `.rs` or `.v` file."""
 
     source: Path
     manifest: Manifest
@@ -41,7 +44,7 @@ def _files(folder: Path) -> Iterator[Path]:
         is_built = "CACHEDIR.TAG" in files and Path(root) != folder
         folders[:] = sorted(name for name in folders if name[0] != "." and not is_built)
         yield from (
-            Path(root, name) for name in sorted(files) if name.endswith((".c", ".h", ".rs"))
+            Path(root, name) for name in sorted(files) if name.endswith((".c", ".h", ".rs", ".v"))
         )
 
 

@@ -53,16 +53,9 @@ def lay_out(
 ) -> dict[str, str]:
     curve, prefix = request.curve, request.name
     present = [m for m in multiplications if m.function in manifest.functions]
-    facts = {
-        "version": VERSION,
-        "prefix": prefix,
+    facts = notice_facts(request) | {
         "language": request.lang,
-        "licence": licence_text(request.header),
-        "command": _one_line(request.command or request.command_line()),
-        "curve": curve if isinstance(curve, Curve) else None,
         "wipe": request.wipe,
-        "name": _one_line(curve.name),
-        "parameters": list(_parameters(curve)),
         "multiplications": present,
         "lengths": constants_of(curve, manifest.functions),
         "evidence": evidence,
@@ -79,6 +72,20 @@ def lay_out(
         template = environment.get_template(f"curve.{suffix}.j2")
         files[f"{prefix}.{suffix}"] = template.render(facts, appendix=parts)
     return files
+
+
+def notice_facts(request: Request | FieldRequest) -> dict[str, object]:
+    """What a file in any language says at its top."""
+    curve = request.curve
+    return {
+        "version": VERSION,
+        "prefix": request.name,
+        "licence": licence_text(request.header),
+        "command": _one_line(request.command or request.command_line()),
+        "curve": curve if isinstance(curve, Curve) else None,
+        "name": _one_line(curve.name),
+        "parameters": list(_parameters(curve)),
+    }
 
 
 def _one_line(text: str) -> str:

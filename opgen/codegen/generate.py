@@ -23,6 +23,11 @@ from opgen.low import CpuPath, Struct, Unit, link
 
 
 def generate(request: Request | FieldRequest) -> Output:
+    if request.lang == "verilog":
+        # The scheduler's package loads Z3, which C and Rust seldom need.
+        from opgen.codegen.hardware.generate import generate_verilog
+
+        return generate_verilog(request)
     runtime = runtime_of(
         request.curve.field,
         FieldOptions(request.limb_bits, request.inversion, is_small=request.is_small),

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,7 @@ class Manifest:
     summaries: dict[str, str]  # each one's method and settings
     formulas: dict[str, tuple[str, dict[str, int]]]  # by function: `.op` text and constants
     dispatches: bool = False  # whether the CPU chooses the path
+    hardware: dict[str, Any] = field(default_factory=dict)  # of Verilog: its `Accelerator`
 
     @cached_property
     def callables(self) -> dict[str, Signature]:
@@ -94,6 +95,8 @@ class Manifest:
         entries["paths"] = list(map(_path_record, self.paths))
         if not self.dispatches:
             del entries["dispatches"]
+        if not self.hardware:
+            del entries["hardware"]
         for key in _SIGNATURES:
             entries[key] = {name: list(parts.values()) for name, parts in entries[key].items()}
         text = json.dumps(entries, separators=(",", ":")).replace("?", "\\u003f")

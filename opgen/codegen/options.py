@@ -21,6 +21,9 @@ Algorithms = Annotated[
         spelling="--algorithm",
     ),
 ]
+Digit = Annotated[
+    int | None, Flag("The coefficients that a multiplier takes in a cycle.", "D", least=1)
+]
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,9 @@ class CodeOptions(Generic[_Curve, _Input]):
     curve: Annotated[
         _Curve, Flag("A library curve, or a curve file.", "C", completion="curves", is_path=True)
     ] = ""  # type: ignore[assignment]
-    lang: Annotated[str, Flag("The language to write.", "c|rust", completion="languages")] = "c"
+    lang: Annotated[
+        str, Flag("The language to write.", "c|rust|verilog", completion="languages")
+    ] = "c"
     prefix: Annotated[str, Flag("Begins every name; the curve's name by default.", "P")] = ""
     inputs: Annotated[
         tuple[_Input, ...],
@@ -86,6 +91,11 @@ class CodeOptions(Generic[_Curve, _Input]):
     @property
     def is_small(self) -> bool:
         return self.profile == "small"
+
+    multipliers: Annotated[
+        int | None, Flag("The multipliers of a Verilog accelerator.", "K", least=1, most=64)
+    ] = None
+    digit: Digit = None
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in options_of(CodeOptions)}

@@ -31,13 +31,18 @@ from opgen.library.curves.lone_fields import load_bare_field
 from opgen.library.inputs import load_formulas
 from opgen.low import CpuPath, Unit
 
-LANGUAGES = ("c", "rust")
+LANGUAGES = ("c", "rust", "verilog")
 PROFILES = ("fast", "small")
 
 _LONGEST_PREFIX = 64
 _FOR_CURVES = (
     *("algorithms", "window", "split", "max_points", "table_size", "partner", "plan", "threads"),
     *("basis_conversion", "pairing", "cost", "features", "base_table"),
+)
+_ONLY_FOR_VERILOG = ("multipliers", "digit")
+_ALSO_FOR_VERILOG = (
+    *("curve", "field", "lang", "prefix", "inputs", "header", "only"),
+    *("algorithms", "plan", "pairing", "cost"),
 )
 _Subject = TypeVar("_Subject", Curve, BareField)
 
@@ -57,8 +62,9 @@ class _Request(CodeOptions[_Subject, Formula]):
         for name, option in options_of(CodeOptions).items():
             option.check(getattr(self, name))
         if self.lang not in LANGUAGES:
-            remedy = suggest(self.lang, LANGUAGES, "choose `c` or `rust`")
+            remedy = suggest(self.lang, LANGUAGES, "choose `c`, `rust` or `verilog`")
             raise InputError(f"opgen does not write `{self.lang}`", remedy)
+        self._refuse_other_languages_options()
         if self.limb_bits not in (32, 64):
             raise InputError(f"limbs cannot have {self.limb_bits} bits", "choose 32 or 64")
         if self.inversion not in ("fastest", "chain"):
@@ -72,6 +78,16 @@ class _Request(CodeOptions[_Subject, Formula]):
         if self.prefix and (not is_identifier or len(self.prefix) > _LONGEST_PREFIX):
             remedy = f"use up to {_LONGEST_PREFIX} letters, digits and single inner underscores"
             raise InputError(f"the prefix {self.prefix!r} is not an identifier", remedy)
+
+    def _refuse_other_languages_options(self) -> None:
+        for name in self.settings():
+            flag = options_of(CodeOptions)[name].spelling
+            if self.lang != "verilog" and name in _ONLY_FOR_VERILOG:
+                raise InputError(
+                    f"`{flag}` is for Verilog", "leave it out, or add `--lang verilog`"
+                )
+            if self.lang == "verilog" and name not in (*_ONLY_FOR_VERILOG, *_ALSO_FOR_VERILOG):
+                raise InputError(f"`{flag}` is for C and Rust", "leave it out")
 
     @property
     def name(self) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from opgen.api.options import CheckOptions
-from opgen.check import runner
+from opgen.check import accelerators, runner
 from opgen.check.outputs import Generated, find_outputs
 from opgen.check.toolchains import words_of
 from opgen.flags import completed
@@ -28,5 +28,9 @@ def check_outputs(
     emulator = words_of(options["emulator"], "--emulator")
     for generated in find_outputs(folder):
         progress(f"checking {generated.source}")
-        for result in runner.check(generated, options["constant_time"], emulator):
+        if generated.manifest.hardware:
+            results = accelerators.check(generated, options["constant_time"], options["simulator"])
+        else:
+            results = runner.check(generated, options["constant_time"], emulator)
+        for result in results:
             yield generated, result

@@ -13,7 +13,7 @@ from opgen.cli.options import Json
 from opgen.cli.output import printable, progress, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from opgen.api.commands.bench import Footprint
+    from opgen.api.commands.bench import Footprint, Synthesis
 
 
 def command(
@@ -32,7 +32,7 @@ def command(
     options: BenchOptions,
     as_json: Json = False,
 ) -> None:
-    """Time generated code, count its field operations and measure its stack.
+    """Time generated code, count its field operations and measure its stack; synthesise Verilog.
 
     Example: opgen bench --curve k233
     """
@@ -63,7 +63,10 @@ def command(
         say_json({"results": [row for each in benchmarks for row in _records(each)]})
         return
     for benchmark in benchmarks:
-        _show(benchmark)
+        if isinstance(benchmark, api.Benchmark):
+            _show(benchmark)
+        else:
+            _show_synthesis(benchmark)
 
 
 def _calibrate(subject: Path | GenerateOptions, options: BenchOptions, as_json: bool) -> None:
@@ -98,7 +101,7 @@ def _emulate(folder: Path, emulator: str, as_json: bool) -> None:
     say("Code includes constants and all that is called. Instructions are not cycles.")
 
 
-def _records(benchmark: "api.Benchmark | Footprint") -> list[dict[str, object]]:
+def _records(benchmark: "api.Benchmark | Footprint | Synthesis") -> list[dict[str, object]]:
     setting = asdict(benchmark)
     return [result | setting for result in setting.pop("results")]
 
@@ -120,6 +123,22 @@ def _show(benchmark: "api.Benchmark") -> None:
         if row.worker_seconds:
             notes.append(f"{_time(row.worker_seconds)} with the worker")
         say(printable(f"{row.name}: {'; '.join(notes)}"))
+
+
+def _show_synthesis(found: "Synthesis") -> None:
+    machine = f"K = {found.multipliers}, D = {found.digit}"
+    say(printable(f"{found.curve}, {machine}, {found.toolchain}\n"))
+    figures = (found.luts, found.flip_flops, found.ram_bits, found.rom_bits, found.depth)
+    columns = ("LUT4s", "flip-flops", "RAM bits", "ROM bits", "depth")
+    say_table(columns, [tuple(f"{n:,}" for n in figures)])
+    say()
+    rows = []
+    for row in found.results:
+        note = f"Miller's loop takes {row.loop_cycles:,}" if row.loop_cycles else ""
+        if row.block_cycles:
+            note = f"on a random scalar; {' and '.join(map(str, row.block_cycles))} a block"
+        rows.append((row.name, f"{row.cycles:,}", note))
+    say_table(("name", "cycles", ""), rows)
 
 
 def _time(seconds: float) -> str:

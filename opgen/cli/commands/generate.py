@@ -18,7 +18,7 @@ def command(
     ],
     as_json: Json = False,
 ) -> None:
-    """Write C or Rust for a curve or a field, from proved formulas.
+    """Write C, Rust or Verilog for a curve or a field, from proved formulas.
 
     Example: opgen generate --curve b233 --lang c -o out
     """
@@ -47,6 +47,7 @@ def command(
         say("")
     tested = f" but {', '.join(output.evidence.tested)}" if output.evidence.tested else ""
     proved = "Each formula is proved, and each" if rows else "Proved: each"
-    say(f"{proved} field kernel{tested}. {security.reason if security else ''}".rstrip())
+    below = "stage of the microcode" if output.manifest.hardware else f"field kernel{tested}"
+    say(f"{proved} {below}. {security.reason if security else ''}".rstrip())
     sizes = (f"{folder / name} ({ceil(len(x) / 1000)} KB)" for name, x in output.files.items())
     say(printable(f"Wrote {' and '.join(sizes)}."))

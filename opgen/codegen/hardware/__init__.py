@@ -1,0 +1,1 @@
+"""`--lang verilog`: from the formulas and `.low` algorithms of the software to an accelerator."""
