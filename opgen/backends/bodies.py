@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 
 from opgen.backends.layout import INDENT, WIDTH
 from opgen.backends.names import Names, member_names
 from opgen.low import Struct, size, tree
 from opgen.low.linker import Definition
+from opgen.low.primitives import stand_in
 from opgen.low.tree import Block, Expression, Function, Operation, Statement, Variable
 from opgen.low.types import is_aggregate
 from opgen.low.words import negation
@@ -32,6 +34,18 @@ def binds_tighter(inner: Expression, outer: Operation, on_left: bool) -> bool:
     if outer.symbol in _SUMS:
         return on_left or inner.symbol in _PRODUCTS
     return outer.symbol in tree.COMPARISONS
+
+
+def _with_stand_ins(statement: Statement) -> Statement:
+    def rewritten(expression: Expression) -> Expression:
+        if not any(map(stand_in, tree.subexpressions(expression))):
+            return expression
+        expression = stand_in(expression) or expression
+        return tree.with_operands(expression, [*map(rewritten, expression.operands)])
+
+    reads, writes = (tuple(map(rewritten, each)) for each in (statement.reads, statement.writes))
+    is_same = (reads, writes) == (statement.reads, statement.writes)
+    return statement if is_same else replace(statement, reads=reads, writes=writes)
 
 
 class BodyPrinter(ABC):
@@ -127,7 +141,7 @@ class BodyPrinter(ABC):
         return operand
 
     def block(self, block: Block) -> None:
-        for statement in block:
+        for statement in map(_with_stand_ins, block):
             match statement:
                 case tree.Declare():
                     self.introduce(statement.variable)
@@ -152,7 +166,7 @@ class BodyPrinter(ABC):
         return f"{keyword} ({text}) {{" if self.parenthesised_conditions else f"{keyword} {text} {{"
 
     def _branch(self, statement: Statement, opening: str) -> None:
-        condition, (then, otherwise) = statement.reads[0], statement.blocks
+        condition, (then, otherwise) = _with_stand_ins(statement).reads[0], statement.blocks
         if not then:
             condition, then, otherwise = negation(condition), otherwise, then
         self.line(opening + self._test("if", condition if opening else self.shorten(condition, 8)))
@@ -184,6 +198,7 @@ class BodyPrinter(ABC):
             case (tree.If((stop,), _, ((tree.Jump(keyword="break"),), ())), *rest) if (
                 rest and self.fits(negation(stop), 12)
             ):
+                stop = _with_stand_ins(body[0]).reads[0]
                 self.line(self._test("while", negation(stop)))
                 body = tuple(rest)
             case _:

@@ -40,6 +40,13 @@ _INLINING = """\
 #define $_NOINLINE static
 #endif"""
 
+_BULK_MEMORY = """\
+/* With this, WebAssembly copies memory by its own instructions, and so needs no library. */
+#if defined(__wasm__) && !defined(__wasm_bulk_memory__) && !defined(OPGEN_NO_BULK_MEMORY) && \\
+    !defined(__wasi__) && !defined(__EMSCRIPTEN__)
+__attribute__((target("bulk-memory"), used)) static void $_bulk_memory(void) {}
+#endif"""
+
 _MUST_USE = """\
 /* The compiler warns if such a result is ignored. Define this as nothing to silence it. */
 #if !defined($_MUST_USE) && defined(__GNUC__)
@@ -68,7 +75,7 @@ def print_c(
 
     The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
     """
-    taken = [*reserved, "clear", "MUST_USE", "INLINE", "NOINLINE", *map(failure_name, Failure)]
+    taken = [*reserved, "clear", "bulk_memory", "MUST_USE", "INLINE", "NOINLINE", *map(failure_name, Failure)]
     taken += [path_macro(path) for path in units]
     taken += dispatch.RESERVED * dispatches
     printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}
@@ -95,7 +102,7 @@ def print_c(
             text = f"#if {condition}\n\n{text}\n\n#endif"
         parts.append(text)
     parts += entries
-    support = [choice, _INLINING, wiping.support(units.values(), "c")]
+    support = [choice, _INLINING, _BULK_MEMORY, wiping.support(units.values(), "c")]
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
@@ -212,7 +219,7 @@ class _UnitPrinter:
     def _intrinsic(self, intrinsic: Intrinsic) -> list[str]:
         if is_spelt_in_place(intrinsic):
             return []
-        body = c_body(intrinsic)
+        body = c_body(intrinsic, self.names)
         body = [line if line.startswith("#") else indented([line])[0] for line in body]
         head = signature(intrinsic, f"{self.prefix}_INLINE ", self.names)
         return [*self._attribute(intrinsic), head, "{", *body, "}"]

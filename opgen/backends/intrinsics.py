@@ -1,8 +1,11 @@
 """The body of the small function that stands for an intrinsic, in each language."""
 
+from collections.abc import Mapping
+
 from opgen.backends import c_bodies, rust_bodies
 from opgen.backends.assembly import c_assembly, rust_assembly
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
+from opgen.low.linker import Definition
 from opgen.low.targets import known_targets
 from opgen.low.targets.assembly import Assembly
 from opgen.low.targets.instructions import Instruction
@@ -11,15 +14,15 @@ from opgen.low.types import Vector
 from opgen.low.words import word_type
 
 
-def c_body(intrinsic: Intrinsic) -> list[str]:
+def c_body(intrinsic: Intrinsic, names: Mapping[Definition, str]) -> list[str]:
     if isinstance(intrinsic, Assembly):
         return c_assembly(intrinsic)
     if isinstance(intrinsic, Instruction):
         return intrinsic.bodies["c"].splitlines()
-    return _primitive(intrinsic, "c", c_bodies.type_name(intrinsic.results[0], {}))
+    return _primitive(intrinsic, "c", c_bodies.type_name(intrinsic.results[0], {}), names)
 
 
-def rust_body(intrinsic: Intrinsic) -> list[str]:
+def rust_body(intrinsic: Intrinsic, names: Mapping[Definition, str]) -> list[str]:
     reasons = ["SAFETY: this is compiled only for CPUs that have these instructions."]
     if isinstance(intrinsic, Assembly):
         reasons.append("They read within the given arrays, and write only to their results.")
@@ -28,7 +31,7 @@ def rust_body(intrinsic: Intrinsic) -> list[str]:
         if intrinsic.pointee:
             reasons.append("The slice is as long as a vector, and needs no alignment.")
         return _justified(_rust_instruction(intrinsic), reasons)
-    return _primitive(intrinsic, "rs", rust_bodies.type_name(intrinsic.results[0], {}))
+    return _primitive(intrinsic, "rs", rust_bodies.type_name(intrinsic.results[0], {}), names)
 
 
 def _justified(lines: list[str], reasons: list[str]) -> list[str]:
@@ -58,11 +61,14 @@ def _rust_instruction(intrinsic: Instruction) -> list[str]:
     return [*lines, f"unsafe {{ {intrinsic.spelling}{generic}({', '.join(arguments)}) }}"]
 
 
-def _primitive(intrinsic: Intrinsic, suffix: str, word: str) -> list[str]:
+def _primitive(
+    intrinsic: Intrinsic, suffix: str, word: str, names: Mapping[Definition, str]
+) -> list[str]:
     """One that every path has. Its name is its kind and its type, as in `mul_add_u64`."""
     architectures = [name for name, target in known_targets().items() if target.register_barrier]
     tests = ", ".join(f'target_arch = "{name}"' for name in architectures)
     facts = {"has_register_barrier": tests if len(architectures) == 1 else f"any({tests})"}
     template = templates(SOURCE_TEMPLATES).get_template(f"primitives.{suffix}.j2", globals=facts)
     macro = getattr(template.module, intrinsic.name.rpartition("_")[0])
-    return str(macro(word, word_type(intrinsic.results[0]).bits)).splitlines()
+    needs = [names[each] for each in intrinsic.needs]
+    return str(macro(word, word_type(intrinsic.results[0]).bits, *needs)).splitlines()

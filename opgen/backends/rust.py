@@ -210,4 +210,4 @@ class _UnitPrinter:
         opening = f"{visibility}fn {self.names[intrinsic]}{generic}"
         results = [type_name(of, self.names) for of in intrinsic.results]
         head = signature(opening, parameters, results, False, room)
-        return ["#[inline(always)]", *head, *indented(rust_body(intrinsic)), "}"]
+        return ["#[inline(always)]", *head, *indented(rust_body(intrinsic, self.names)), "}"]

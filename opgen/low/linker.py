@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from opgen.errors import InputError
 from opgen.low import tree
 from opgen.low.definitions import Definition as SourceDefinition
+from opgen.low.primitives import stand_in
 from opgen.low.routines import Routine
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
 from opgen.low.types import Array, Struct, Type
@@ -118,6 +119,7 @@ class _Linker:
             yield from _structs([definition.type])
         else:
             yield from _structs([*(p.type for p in definition.parameters), *definition.results])
+        yield from definition.needs if isinstance(definition, Intrinsic) else ()
         body = definition.body if isinstance(definition, Function) else ()
         for statement in tree.statements(body):
             yield from _structs(e.type for e in (*statement.reads, *statement.writes))
@@ -126,6 +128,8 @@ class _Linker:
                     yield self._first_equal(expression)
                 elif isinstance(expression, tree.Call):
                     yield expression.callee
+                elif call := stand_in(expression):
+                    yield call.callee
 
 
 def _specialised(exported: object) -> object:

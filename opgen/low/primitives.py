@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from operator import lshift, mul, rshift
 from typing import Any
 
 from opgen.low.emitter import error
 from opgen.low.routines import Primitive, define, parameters_of
-from opgen.low.tree import Intrinsic
-from opgen.low.types import Word, boolean, u32, u64
+from opgen.low.tree import Call, Expression, Intrinsic, Literal, Operation
+from opgen.low.types import Word, boolean, size, u32, u64
 from opgen.low.values import Value, let
-from opgen.low.words import word_type
+from opgen.low.words import cast, word_type
 
 __all__ = [
     "add_carry",
@@ -30,6 +31,7 @@ def _primitive(
     meaning: Callable[..., object],
     doc: str,
     public_result: bool = False,
+    needs: tuple[Intrinsic, ...] = (),
 ) -> Primitive:
     """One operand gives one result, and more give two."""
     parameters = dict.fromkeys(operands, of)
@@ -42,6 +44,7 @@ def _primitive(
         lambda _: routine.function,
         doc,
         public_result=public_result,
+        needs=needs,
     )
     return Primitive(intrinsic)
 
@@ -70,7 +73,50 @@ def _mul_add(of: Word) -> Primitive:
         total = let("total", a * b + c + d)
         return of(total), of(total >> of.bits)
 
-    return _primitive("mul_add", of, "abcd", meaning, "The low and high words of a*b + c + d.")
+    doc = "The low and high words of a*b + c + d."
+    return _primitive("mul_add", of, "abcd", meaning, doc, needs=(_wide_product(),))
+
+
+def _function(
+    name: str,
+    operands: dict[str, Word],
+    result: Word,
+    meaning: Callable[..., object],
+    doc: str,
+    *needs: Intrinsic,
+) -> Intrinsic:
+    function = define(f"meaning_of_{name}", operands, meaning).function
+    return Intrinsic(name, parameters_of(operands), (result,), lambda _: function, doc, needs=needs)
+
+
+@cache
+def _wide_product() -> Intrinsic:
+    doc = "a*b, without the compiler's own routine, which may branch on the operands."
+    operands, hide = {"a": u32, "b": u32}, _barrier(u32).intrinsic
+    return _function("wide_product_u32", operands, u64, lambda a, b: u64(a) * u64(b), doc, hide)
+
+
+@cache
+def _operator(symbol: str, of: Word) -> Intrinsic:
+    if symbol == "*":
+        needs = [_wide_product(), *([_operator("*", u32)] if of.bits == 64 else [])]
+        return _function(f"product_{of}", {"a": of, "b": of}, of, mul, "a*b.", *needs)
+    name, meaning = ("shift_left", lshift) if symbol == "<<" else ("shift_right", rshift)
+    return _function(f"{name}_{of}", {"a": of, "count": size}, of, meaning, f"a {symbol} count.")
+
+
+def stand_in(expression: Expression) -> Call | None:
+    """What is printed for an operator that some compilers leave to a routine of their library."""
+    if not isinstance(expression, Operation) or expression.symbol not in ("*", "<<", ">>"):
+        return None
+    of, (a, b) = word_type(expression.type), expression.operands
+    if of is size or of.bits < 32:
+        return None
+    if expression.symbol != "*":
+        is_plain, b = of.bits == 32 or isinstance(b, Literal), cast(size, b)
+    else:
+        is_plain = isinstance(b, Literal) and abs(b.value).bit_count() == 1
+    return None if is_plain else Call(of, (a, b), _operator(expression.symbol, of))
 
 
 @cache
@@ -81,7 +127,8 @@ def _with_carry(of: Word, sign: str) -> Primitive:
         return of(total), of(total >> of.bits) & 1
 
     doc = f"a {sign} b {sign} c for a bit c, and the bit that is carried on."
-    return _primitive("add_carry" if sign == "+" else "sub_carry", of, "abc", meaning, doc)
+    kind = "add_carry" if sign == "+" else "sub_carry"
+    return _primitive(kind, of, "abc", meaning, doc, needs=(_barrier(of).intrinsic,))
 
 
 def _limb_type(*operands: object) -> Word:

@@ -198,6 +198,7 @@ class Intrinsic:
     stores: bool = False
     public_result: bool = False
     fallible: bool = False
+    needs: tuple["Intrinsic", ...] = ()  # those that its printed body calls
 
 
 def returns_directly(callee: Function | Intrinsic) -> bool:
