@@ -21,7 +21,8 @@ class _Operands:
         self.fixed = {name: word for name, word in start.items() if name in assembler.constraints}
         self.carried = {name: word for name, word in start.items() if name not in self.fixed}
         places = dict.fromkeys(place for step in assembly.steps for place in step.places.values())
-        self.words = [place for place in places if "[" in place]
+        scalars = [x.name for x in assembly.parameters if not isinstance(x.type, Array)]
+        self.words = [place for place in places if "[" in place or place in scalars]
         self.fresh = [place for place in places if place not in start and place not in self.words]
         self.arrays = {
             parameter.name: parameter.type.length
@@ -32,6 +33,8 @@ class _Operands:
 
 
 def c_assembly(assembly: Assembly) -> list[str]:
+    if not assembly.assembler.c_types:
+        return _c_inline(assembly)
     intrinsics = c_intrinsics(assembly)
     if "gcc" not in assembly.compilers:
         return intrinsics
@@ -40,7 +43,7 @@ def c_assembly(assembly: Assembly) -> list[str]:
 
 
 def rust_assembly(assembly: Assembly) -> list[str]:
-    if "rustc" in assembly.compilers:
+    if "rustc" in assembly.compilers or not assembly.assembler.c_types:
         return _rust_inline(assembly)
     return rust_intrinsics(assembly)
 
@@ -94,9 +97,10 @@ def _c_inline(assembly: Assembly) -> list[str]:
 
 def _in_every_dialect(assembly: Assembly) -> list[str]:
     """The compiler takes one of `{first|second}`."""
+    named = assembly.assembler.register.format
     texts = [
-        "\\n\n".join(_code(assembly, dialect, "%[{}]".format, not assembly.constraint)) + "\\n"
-        for dialect in range(len(assembly.assembler.addresses))
+        "\\n\n".join(_code(assembly, dialect, named, not assembly.constraint)) + "\\n"
+        for dialect in range(len(assembly.steps[0].mnemonic.texts))
     ]
     return ("{" + "\n|".join(texts) + "}" if len(texts) > 1 else texts[0]).splitlines()
 
@@ -109,14 +113,17 @@ def _operand_lines(operands: Sequence[str]) -> list[str]:
 def _rust_inline(assembly: Assembly) -> list[str]:
     operands = _Operands(assembly)
     ends = {name: f"out[{i}]" for i, name in enumerate(assembly.result)}
-    options = [*assembly.assembler.rust_options, "pure", "readonly", "nostack"]
+    by_pointer = bool(assembly.assembler.addresses)
+    options = [*assembly.assembler.rust_options, "pure", "readonly" if by_pointer else "nomem"]
+    pointers = [f"{array} = in(reg) {array}.as_ptr()" for array in operands.arrays]
+    words = [f"{_operand_name(word)} = in(reg) {word}" for word in operands.words]
     arguments = [
-        *(f'"{line}"' for line in _code(assembly, 0, "{{{}}}".format, by_pointer=True)),
+        *(f'"{line}"' for line in _code(assembly, 0, "{{{}}}".format, by_pointer)),
         *(f"{r} = inout(reg) {word} => {ends.get(r, '_')}" for r, word in operands.carried.items()),
         *(f"{name} = out(reg) {ends.get(name, '_')}" for name in operands.fresh),
-        *(f"{array} = in(reg) {array}.as_ptr()" for array in operands.arrays),
+        *(pointers if by_pointer else words),
         *(f'in("{register}") {word}' for register, word in operands.fixed.items()),
-        f"options({', '.join(options)})",
+        f"options({', '.join(options)}, nostack)",
     ]
     call = ["core::arch::asm!(", *indented(f"{argument}," for argument in arguments), ");"]
     return [f"let mut out = [0; {len(ends)}];", "unsafe {", *indented(call), "}", "out"]

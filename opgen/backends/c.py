@@ -75,7 +75,15 @@ def print_c(
 
     The header still needs its guard and `extern "C"`, and the source its `#include` of the header.
     """
-    taken = [*reserved, "clear", "bulk_memory", "MUST_USE", "INLINE", "NOINLINE", *map(failure_name, Failure)]
+    taken = [
+        *reserved,
+        "clear",
+        "bulk_memory",
+        "MUST_USE",
+        "INLINE",
+        "NOINLINE",
+        *map(failure_name, Failure),
+    ]
     taken += [path_macro(path) for path in units]
     taken += dispatch.RESERVED * dispatches
     printers = {path: _UnitPrinter(unit, prefix, taken) for path, unit in units.items()}

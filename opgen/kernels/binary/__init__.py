@@ -5,6 +5,7 @@ from pathlib import Path
 
 from opgen.algebra.field import Field
 from opgen.kernels import blocks
+from opgen.kernels.binary.aarch64 import NEON, PMULL
 from opgen.kernels.binary.shape import Shape, shape_of
 from opgen.kernels.binary.x86 import PCLMUL, V128, V256, V512, VPCLMUL, VPCLMUL512
 from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
@@ -21,7 +22,7 @@ _IN_LANES = {
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
     shape = shape_of(field, options.limb_bits)
     tuned = (VPCLMUL512, VPCLMUL, PCLMUL) if shape.suits_vectors else (PCLMUL,)
-    paths = (*tuned, PORTABLE) if shape.bits == 64 else (PORTABLE,)
+    paths = (*tuned, PMULL, PORTABLE) if shape.bits == 64 else (PORTABLE,)
     return FieldRuntime(paths, _WEIGHTS, partial(_kernels, shape))
 
 
@@ -31,14 +32,15 @@ def _files(*names: str) -> list[Path]:
 
 def _kernels(shape: Shape, path: CpuPath) -> Kernels:
     load_single = partial(load_family, field=shape.field, encode=shape.encode, shape=shape)
+    V = NEON if path == PMULL else V128
     if path == PORTABLE:
         module = load_single(_files("words", "field", "portable"))
     elif not shape.suits_vectors:
-        module = load_single(_files("words", "field", "portable", "clmul_limbs"), V=V128)
+        module = load_single(_files("words", "field", "portable", "clmul_limbs"), V=V)
     else:
-        widest = V256 if path in _IN_LANES and shape.stored >= 4 else V128
+        widest = V256 if path in _IN_LANES and shape.stored >= 4 else V
         files = _files("words", "field", "vectors", "one_lane")
-        module = load_single(files, V=V128, WIDEST=widest)
+        module = load_single(files, V=V, WIDEST=widest)
     lanes = _lanes(shape, module, path) if path in _IN_LANES else None
     return Kernels.of(module, path=path, lanes=lanes)
 

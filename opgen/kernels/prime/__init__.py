@@ -6,12 +6,15 @@ from pathlib import Path
 from opgen.algebra.field import Field
 from opgen.kernels.family import COMMON, FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels
+from opgen.kernels.prime import aarch64, x86
+from opgen.kernels.prime.aarch64 import UMULH
 from opgen.kernels.prime.layout import Layout, layout_for
-from opgen.kernels.prime.x86 import ADX, CHAINS
+from opgen.kernels.prime.x86 import ADX
 from opgen.low import PORTABLE, CpuPath, Module, Signature, u64
 
 _FOLDER = Path(__file__).parent
 _INLINED_PRODUCTS = range(6, 12)  # doublings and mixed additions, where the time goes
+_CHAINS = {ADX: x86.CHAINS, UMULH: aarch64.CHAINS}
 _LONGEST_SUM = 8  # of products in a formula, for the choice of a layout
 
 # These serve extension fields too.
@@ -36,7 +39,7 @@ def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
 
 
 def paths_for(layout: Layout) -> tuple[CpuPath, ...]:
-    return (ADX, PORTABLE) if layout.word is u64 else (PORTABLE,)
+    return (ADX, UMULH, PORTABLE) if layout.word is u64 else (PORTABLE,)
 
 
 def _kernels(field: Field, layout: Layout, options: FieldOptions, path: CpuPath) -> Kernels:
@@ -56,5 +59,5 @@ def load_prime(
         lambda value: [layout.stored(value)],
         prefix=prefix,
         layout=layout,
-        **(CHAINS if path is ADX else {}),
+        **_CHAINS.get(path, {}),
     )

@@ -31,6 +31,7 @@ class Instruction(Intrinsic):
     bodies: Mapping[str, str]
     pointee: str  # the C type to which the address of a load or store points
     rust_immediate: str  # the type of its immediate there
+    immediates: range  # the values that compilers accept
     timing: Timing | None
 
 
@@ -59,7 +60,7 @@ class Mnemonic:
     spoils: tuple[str, ...]
     meaning: Callable[..., Any]
     texts: tuple[str, ...]  # in each dialect of the assembler
-    intrinsic: IntrinsicCall | None  # None if it only writes zeros
+    intrinsic: IntrinsicCall | None  # None if it only writes zeros, or the target has none
     timing: Timing | None
 
 
@@ -70,4 +71,5 @@ class Assembler:
     addresses: tuple[str, ...]  # a word in memory, in each dialect
     constraints: Mapping[str, str]  # gcc's letter for each register that an instruction fixes
     rust_options: tuple[str, ...]
-    c_types: Mapping[str, str]  # of the intrinsics' "word" and "flag"
+    c_types: Mapping[str, str]  # of the intrinsics' "word" and "flag"; empty if there are none
+    register: str  # an operand in gcc's assembly, by its name

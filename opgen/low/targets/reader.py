@@ -118,6 +118,7 @@ class _Reader:
                 raise InputError(cause, "", Location(str(self.file)))
             return function
 
+        least, most = table.get("immediates", (0, 255))
         instruction = Instruction(
             table.get("name", name),
             parameters_of(parameters),
@@ -130,6 +131,7 @@ class _Reader:
             bodies=table.get("bodies", {}),
             pointee=table.get("pointee", ""),
             rust_immediate=table.get("rust_immediate", "i32"),
+            immediates=range(least, most + 1),
             timing=self._timing(table),
         )
         if "operator" in table:
@@ -147,7 +149,9 @@ class _Reader:
                 tuple(entry.get("spoils", ())),
                 self._meaning(name, entry)[0],
                 tuple(entry["texts"]),
-                None if entry.get("clears") else IntrinsicCall(**entry["intrinsic"]),
+                None
+                if entry.get("clears") or "c_types" not in table
+                else IntrinsicCall(**entry["intrinsic"]),
                 self._timing(entry),
             )
             for name, entry in table["mnemonics"].items()
@@ -155,10 +159,11 @@ class _Reader:
         return Assembler(
             mnemonics,
             tuple(table["flags"]),
-            tuple(table["addresses"]),
+            tuple(table.get("addresses", ())),
             table.get("constraints", {}),
             tuple(table.get("rust_options", ())),
             table.get("c_types", {}),
+            table.get("register", "%[{}]"),
         )
 
     def _sequence(self, assembler: Assembler, name: str, table: Table, n: int) -> Assembly:

@@ -20,11 +20,13 @@ class Feature:
     valgrind: bool = True  # whether Valgrind can run its instructions
     rust_version: str = ""  # the first that has it, if that is newer than generated code needs
     rare: bool = False  # so many CPUs in use lack it that no build file suggests it
-    function_target: str = ""  # in C's `target` attribute, if that is not the flag less its -m
+    function_target: str | None = None  # in C's `target` attribute, if not the flag less its -m
 
     @property
     def attribute(self) -> str:
-        return self.function_target or self.flag.removeprefix("-m")
+        return (
+            self.flag.removeprefix("-m") if self.function_target is None else self.function_target
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,43 @@
+"""The carry chains of words.low on AArch64. Those too long for one piece of assembly are cut."""
+
+from functools import partial
+from typing import Any
+
+from opgen.low import let, u64
+from opgen.low.targets import known_targets
+
+_ARM = known_targets()["aarch64"]
+_LONGEST = 8  # with more words, the operands leave a compiler no registers
+
+UMULH = _ARM.path("umulh", "neon")
+
+
+def _words(words: list[Any]) -> Any:
+    return u64[len(words)](words)
+
+
+def _chain(name: str, n: int, a: Any, b: Any) -> Any:
+    if n <= _LONGEST:
+        return _ARM.sequence(name, n)(a, b)
+    # The low part has a word to spare, which ends as its carry, or as minus its borrow.
+    k, a, b = _LONGEST - 1, list(let("a", a)), list(let("b", b))
+    *low, carry = _chain(name, k + 1, _words([*a[:k], 0]), _words([*b[:k], 0]))
+    high = _chain(name, n - k, _words(a[k:]), _words(b[k:]))
+    carried = [carry if name == "add_chain" else carry & 1, *[0] * (n - k - 1)]
+    return _words([*low, *_chain(name, n - k, high, _words(carried))])
+
+
+def _row(n: int, total: Any, a: Any, factor: Any) -> Any:
+    if n <= _LONGEST + 1:
+        return _ARM.sequence("mul_chain", n)(total, a, factor)
+    k, total, a, factor = _LONGEST, list(let("total", total)), list(let("a", a)), let("f", factor)
+    *low, carry = _row(k, _words(total[:k]), _words(a[:k]), factor)
+    high = _row(n - k, _words(total[k:]), _words(a[k:]), factor)
+    return _words([*low, *_chain("add_chain", n - k + 1, high, _words([carry, *[0] * (n - k)]))])
+
+
+CHAINS = {
+    "add_chain": partial(_chain, "add_chain"),
+    "sub_chain": partial(_chain, "sub_chain"),
+    "mul_chain": _row,
+}
