@@ -83,22 +83,29 @@ static int address_canary(uint32_t function, void *const *slot)
     return 0;
 }
 
-static int call(uint32_t function, void *const *slot)
-{
-    int (*volatile callee)(uint32_t, void *const *) = function == BRANCH_CANARY    ? branch_canary
-                                                      : function == ADDRESS_CANARY ? address_canary
-                                                                                   : opgen_call;
+typedef int callee(uint32_t function, void *const *slot);
+
 #ifdef OPGEN_TRACED
-    /* See opgen/check/traces.py. */
+/* See opgen/check/traces.py. The stack is measured from the flag, so little else is in this frame. */
+__attribute__((noinline)) static int run(callee *code, uint32_t function, void *const *slot)
+{
     volatile uint32_t flag;
     opgen_write(-2, (const void *)&flag, (size_t)opgen_path);
     flag = 1;
-    const int status = callee(function, slot);
+    const int status = code(function, slot);
     flag = 0;
     return status;
+}
 #else
-    return callee(function, slot);
+#define run(code, function, slot) code(function, slot)
 #endif
+
+static int call(uint32_t function, void *const *slot)
+{
+    callee *volatile code = function == BRANCH_CANARY    ? branch_canary
+                            : function == ADDRESS_CANARY ? address_canary
+                                                         : opgen_call;
+    return run(code, function, slot);
 }
 
 static void serve(uint32_t function, uint32_t repetitions, uint32_t calls, uint32_t count)
