@@ -15,7 +15,7 @@ from opgen.check.build import build
 from opgen.check.driver import Driver
 from opgen.check.outputs import find_outputs
 from opgen.check.runner import run_suites
-from opgen.check.toolchains import Toolchain, missing_features
+from opgen.check.toolchains import Toolchain, c_compiler, machine_of, missing_features
 from opgen.check.trial import Reference
 from opgen.codegen.generate import generate
 from opgen.low import Failure
@@ -48,12 +48,18 @@ def write(request, folder):
 
 
 def start(generated, toolchain="quick", path=-1):
-    """A driver on one path, given by its position: 0 is the fastest, and -1 the portable one."""
+    """A driver on one path, given by its position: 0 is the fastest, and -1 the portable one.
+
+    One for another architecture runs by its meanings.
+    """
     chosen = generated.manifest.paths[path]
-    if missing := missing_features(chosen):
+    missing = missing_features(chosen)
+    if missing and chosen.target.architecture == machine_of(c_compiler()).architecture:
         pytest.skip(f"this CPU lacks {', '.join(missing)}")
     folder = generated.source.parent / f".{toolchain}-{chosen.name}"
-    return Driver(generated.manifest, build(generated, chosen, TOOLCHAINS[toolchain], folder))
+    lacking = machine_of(c_compiler()).lacks(chosen) if missing else ()
+    program = build(generated, chosen, TOOLCHAINS[toolchain], folder, lacking=lacking)
+    return Driver(generated.manifest, program)
 
 
 def compiled(request, folder, toolchain="quick", path=-1):

@@ -13,6 +13,7 @@ from opgen.library import parse
 from opgen.library.curves import curve_names, load_curve
 from tests.codegen.algorithms.builds import applicable
 from tests.generated import STRICT, run, write
+from tests.low.harness import CROSS
 from tests.tiny_curves import tiny_curve
 
 WARNINGS = """-Wconversion -Wsign-conversion -Wcast-qual -Wshadow -Wundef -Wmissing-prototypes
@@ -59,7 +60,9 @@ def compiles_cleanly(generated):
     for compiler, alignment in COMPILERS.items():
         flags = ["-std=c11", "-O2", "-fsyntax-only", *STRICT, *WARNINGS.split(), alignment]
         for path in generated.manifest.paths:
-            run(compiler, *flags, *path.c_flags, generated.source)
+            is_arm = path.target and path.target.architecture == "aarch64"
+            command = CROSS[f"aarch64-{compiler}"][:2] if is_arm else [compiler]
+            run(*command, *flags, *path.c_flags, generated.source)
 
 
 @pytest.mark.parametrize("compiler", sample_of(["gcc"], COMPILERS))

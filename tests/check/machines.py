@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from opgen.check.runner import check
-from tests.conftest import missing
-from tests.generated import run
+from tests.low.harness import require_rust_target
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,8 @@ class Cross:
         monkeypatch.setenv("CFLAGS", level)
         monkeypatch.setenv("RUSTFLAGS", f"--target={self.rust_target} -Copt-level={level[2:]}")
         if language == "rust":
-            require("rustc", "rustup")
-            if self.rust_target not in run("rustup", "target", "list", "--installed").split():
-                missing(f"Rust's target {self.rust_target} is not installed")
+            require("rustc")
+            require_rust_target(self.rust_target)
 
     def check(self, generated, constant_time=True):
         return list(check(generated, constant_time, [self.emulator]))

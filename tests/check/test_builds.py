@@ -38,7 +38,11 @@ def test_flags_that_choose_a_faster_path_do_not_stand_in_for_the_others(
     generated = products("p256", "c", tmp_path)
     require_paths(generated)
     edit(generated, r"#define p256_PATH_PORTABLE", r"\g<0>\n#error")
-    assert statuses(generated) == {"adx": Status.PASSED, "portable": Status.FAILED}
+    assert statuses(generated) == {
+        "adx": Status.PASSED,
+        "umulh": Status.PASSED,
+        "portable": Status.FAILED,
+    }
 
 
 def test_a_path_that_the_compiler_does_not_take_is_not_checked(require, tmp_path, opgen):
@@ -49,7 +53,7 @@ def test_a_path_that_the_compiler_does_not_take_is_not_checked(require, tmp_path
     rustc.write_text('#!/bin/sh\nexec rustc "$@" -Ctarget-feature=-adx -Copt-level=0\n')
     rustc.chmod(0o755)
     result = opgen("check", tmp_path / "out", "--json", env={"RUSTC": str(rustc)})
-    tuned, portable = json.loads(result.stdout)["results"]
+    tuned, *_, portable = json.loads(result.stdout)["results"]
     assert (tuned["status"], portable["status"], result.returncode) == ("not checked", "passed", 3)
     assert "builds the portable path in its place" in tuned["detail"]
 
@@ -119,8 +123,8 @@ def test_a_cross_compiler_needs_an_emulator(require, tmp_path, opgen):
     assert result.returncode == 2 and "a cross compiler needs" in result.stderr
     env["CFLAGS"] += " -static"
     result = opgen("check", tmp_path, "--emulator", "qemu-aarch64", "--json", env=env)
-    (entry,) = json.loads(result.stdout)["results"]
-    assert (entry["path"], entry["status"], result.returncode) == ("portable", "passed", 0)
+    rows = [(entry["path"], entry["status"]) for entry in json.loads(result.stdout)["results"]]
+    assert (rows, result.returncode) == ([("pmull", "passed"), ("portable", "passed")], 0)
 
 
 @pytest.mark.full

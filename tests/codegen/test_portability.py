@@ -7,6 +7,7 @@ import pytest
 from opgen.codegen.request import Request
 from opgen.library.curves import curve_names, load_curve
 from tests.generated import STRICT, compiled, passes_suites, run, start, write
+from tests.low.harness import rust_flags
 from tests.tiny_curves import tiny_curve
 
 FAMILIES = ["k163", *(pytest.param(n, marks=pytest.mark.full) for n in ("p256", "ss97", "oef13"))]
@@ -102,7 +103,7 @@ def lint(request, folder):
     run("rustfmt", "--check", "--edition=2021", generated.source)
     flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
     for path in generated.manifest.paths:
-        run("clippy-driver", *flags, *path.rust_flags, "lib.rs", cwd=folder)
+        run("clippy-driver", *flags, *rust_flags(path), "lib.rs", cwd=folder)
 
 
 @pytest.mark.parametrize(

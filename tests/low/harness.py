@@ -19,6 +19,7 @@ from opgen.check.toolchains import missing_features
 from opgen.low import PORTABLE, Array, Failure, Struct, Word, size
 from opgen.low.tree import Function, returns_directly
 from opgen.low.types import Vector, is_aggregate, part_types
+from tests.conftest import missing
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -31,6 +32,14 @@ TOOLCHAINS = {
     "rust": ["rustc", "--edition=2021", "-Dwarnings"],
     "rust-release": ["rustc", "--edition=2024", "-Dwarnings", "-Copt-level=2"],
 }
+AARCH64 = "aarch64-unknown-linux-gnu"
+CROSS = {
+    "aarch64-gcc": ["aarch64-linux-gnu-gcc", "-static", "-std=c11", "-O2", *STRICT],
+    "aarch64-gcc-debug": ["aarch64-linux-gnu-gcc", "-static", "-std=c11", "-O0", *STRICT],
+    "aarch64-clang": ["clang", "--target=aarch64-linux-gnu", "-static", "-std=c11", "-O2", *STRICT],
+    "aarch64-rust": [*TOOLCHAINS["rust"], f"--target={AARCH64}", "-Clinker=aarch64-linux-gnu-gcc"],
+}
+QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 SLOT = 1 << 16
 TIGER_LAKE = Path(__file__).parents[2] / "tools/tigerlake/run"
 
@@ -97,6 +106,19 @@ def write_rust(units, folder):
     return printed
 
 
+def rust_flags(path):
+    """With the path's own architecture as the target."""
+    is_aarch64 = path.target and path.target.architecture == "aarch64"
+    return [*path.rust_flags, *([f"--target={require_rust_target(AARCH64)}"] if is_aarch64 else [])]
+
+
+@cache
+def require_rust_target(name):
+    if not Path(run("rustc", "--print=target-libdir", f"--target={name}").strip()).is_dir():
+        missing(f"Rust's target {name} is not installed")
+    return name
+
+
 def lint_rust(units, folder, paths=()):
     """rustfmt, and clippy on every path, as a `no_std` library."""
     write_rust(units, folder)
@@ -105,7 +127,7 @@ def lint_rust(units, folder, paths=()):
         run("rustfmt", "--check", f"--edition={edition}", "unit.rs", cwd=folder)
     for path in paths or units:
         flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
-        run("clippy-driver", *flags, *path.rust_flags, "lib.rs", cwd=folder)
+        run("clippy-driver", *flags, *rust_flags(path), "lib.rs", cwd=folder)
 
 
 def require_cpu(path):
@@ -188,8 +210,8 @@ class Compiled:
         """Instructions of the `lacking` features are replaced by their meanings."""
         emulation = Emulation(path, lacking)
         native = emulation.native if lacking else path
-        require_cpu(PORTABLE if in_bochs else native)
-        self.is_rust = toolchain.startswith("rust")
+        require_cpu(PORTABLE if in_bochs or toolchain in CROSS else native)
+        self.is_rust = "rust" in toolchain
         printed = write_rust(units, folder) if self.is_rust else write_c(units, folder)
         if lacking:
             unit = Path(folder, "unit.rs" if self.is_rust else "unit.c")
@@ -206,8 +228,8 @@ class Compiled:
         program = Path(folder, f"driver-{toolchain}-{path.name}")
         target = native.rust_flags if self.is_rust else native.c_flags
         static = ["-Ctarget-feature=+crt-static" if self.is_rust else "-static"] * in_bochs
-        run(*TOOLCHAINS[toolchain], *target, *static, *flags, source, "-o", program)
-        command = [*[TIGER_LAKE] * in_bochs, program]
+        run(*(TOOLCHAINS | CROSS)[toolchain], *target, *static, *flags, source, "-o", program)
+        command = [*[TIGER_LAKE] * in_bochs, *QEMU * (toolchain in CROSS), program]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):

@@ -18,7 +18,7 @@ def test_each_kernel_has_a_verdict_on_each_path_and_limb_size(opgen):
     for name, verdict in (("mul", "proved"), ("inverse", "tested"), ("inverse_chain", "proved")):
         rows = [x for x in results if x["name"] == f"fe_{name}"]
         builds = [(x["cpu_path"], x["limb_bits"]) for x in rows]
-        assert builds == [("adx", 64), ("portable", 64), ("portable", 32)]
+        assert builds == [("adx", 64), ("umulh", 64), ("portable", 64), ("portable", 32)]
         assert {x["verdict"] for x in rows} == {verdict}
 
 
