@@ -21,8 +21,8 @@ if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT CMAKE_SYSTEM_NAME MATCHES
   set_target_properties(b233 PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 
-option(b233_TUNED "Build the vpclmul512 path, which not every CPU can run" OFF)
-set(b233_TUNED_FLAGS "-mpclmul;-mavx2;-mvpclmulqdq;-mavx512f;-mavx512bw" CACHE STRING "The tuned path's flags")
+option(b233_TUNED "Build the vpclmul path, which not every CPU can run" OFF)
+set(b233_TUNED_FLAGS "-mpclmul;-mavx2;-mvpclmulqdq" CACHE STRING "The tuned path's flags")
 if(b233_TUNED)
   target_compile_options(b233 PRIVATE ${b233_TUNED_FLAGS})
 endif()

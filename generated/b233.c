@@ -19,6 +19,9 @@
 #elif defined(__x86_64__) && defined(__PCLMUL__)
 #define b233_PATH_PCLMUL
 #include <immintrin.h>
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON) && defined(__ARM_FEATURE_AES)
+#define b233_PATH_PMULL
+#include <arm_neon.h>
 #else
 #define b233_PATH_PORTABLE
 #endif
@@ -32,6 +35,12 @@
 #define b233_NOINLINE static __attribute__((noinline))
 #else
 #define b233_NOINLINE static
+#endif
+
+/* With this, WebAssembly copies memory by its own instructions, and so needs no library. */
+#if defined(__wasm__) && !defined(__wasm_bulk_memory__) && !defined(OPGEN_NO_BULK_MEMORY) && \
+    !defined(__wasi__) && !defined(__EMSCRIPTEN__)
+__attribute__((target("bulk-memory"), used)) static void b233_bulk_memory(void) {}
 #endif
 
 /* A function that fails leaves zeros in its results. */
@@ -212,9 +221,16 @@ static const b233_scalar b233_ORDER_MULTIPLE =
 b233_INLINE void b233_sub_carry_u32(
     uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c)
 {
+#if !defined(__clang__) || !defined(__thumb__) || defined(__thumb2__)
     const uint64_t wide = (uint64_t)a - b - c;
     *out0 = (uint32_t)wide;
     *out1 = (uint32_t)(wide >> 63);
+    (void)b233_barrier_u32;
+#else
+    const uint32_t result = b233_barrier_u32(a - b - c);
+    *out0 = result;
+    *out1 = b233_barrier_u32(((~a & b) | ((~a | b) & result)) >> 31);
+#endif
 }
 
 /* a - b modulo 2^288, and 1 if b is the larger. */
@@ -332,7 +348,7 @@ static void b233_affine_select(
     out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
 }
 
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 
 /* The same element, as a polynomial of degree below 233. */
 static void b233_fe_canonical(b233_element *out, const b233_element *a)
@@ -365,21 +381,6 @@ static uint32_t b233_fe_is_zero(const b233_element *a)
     return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
 }
 
-/* a + b */
-b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_xor_si128(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_xor_si128(t2, t3);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
 /* The trace of a, which is 0 or 1. */
 static void b233_fe_trace(b233_element *out, const b233_element *a)
 {
@@ -394,106 +395,17 @@ static void b233_fe_trace(b233_element *out, const b233_element *a)
     out->limb[3] = 0;
 }
 
-/* (b, a) if the bit is 1, and (a, b) if it is 0. */
-b233_INLINE void b233_fe_cswap(
-    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
-    const b233_element *b)
+/* a >> count. */
+b233_INLINE uint64_t b233_shift_right_u64(uint64_t a, size_t count)
 {
-    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
-    b233_element difference = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
-    b233_element t4;
-    b233_fe_add(&t4, a, &difference);
-    b233_element t5;
-    b233_fe_add(&t5, b, &difference);
-    *out0 = t4;
-    *out1 = t5;
-}
-
-/* The high word of a, then the low word of b. */
-b233_INLINE __m128i b233_straddle128(__m128i a, __m128i b)
-{
-    return _mm_castpd_si128(_mm_shuffle_pd(_mm_castsi128_pd(a), _mm_castsi128_pd(b), 1));
-}
-
-/* a*b */
-b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
-    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
-    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
-    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
-    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
-    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
-    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
-    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
-    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
-    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
-    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
-    const __m128i x0 = _mm_xor_si128(a0, a1);
-    const __m128i y0 = _mm_xor_si128(b0, b1);
-    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
-    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
-    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
-    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
-    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
-    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
-    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
-    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
-    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
-    const __m128i top = _mm_xor_si128(last, _mm_srli_si128(cross, 8));
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
-    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
-    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, cross));
-    const __m128i c0 = _mm_xor_si128(first_1, _mm_slli_epi64(top_1, 23));
-    const __m128i c1 = _mm_xor_si128(cross_1, _mm_srli_epi64(top_1, 41));
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
-    const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
-    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
-    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
-    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(c6, 23));
-    const __m128i c3 = _mm_srli_epi64(c6, 41);
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(c6, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(c6, 31));
-    const __m128i top = _mm_xor_si128(c4_1, _mm_srli_si128(c3_1, 8));
-    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top, 23));
-    const __m128i c1 = _mm_srli_epi64(top, 41);
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top, 31));
-    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
+#if defined(__SIZEOF_INT128__)
+    return a >> count;
+#else
+    const uint64_t sign = 0, x = (uint64_t)a ^ sign;
+    const uint32_t past = 0 - (uint32_t)(count >> 5), n = count & 31, high = (uint32_t)(x >> 32) >> n;
+    const uint32_t low = (uint32_t)x >> n | (uint32_t)(x >> 32) << 1 << (31 - n);
+    return (uint64_t)(((uint64_t)(high & ~past) << 32 | (low & ~past) | (high & past)) ^ sign);
+#endif
 }
 
 static const uint64_t b233_FE_FROBENIUS_58[932] = {
@@ -966,6 +878,155 @@ static const uint64_t b233_FE_FROBENIUS_116[932] = {
     0xcc1665aafe82f649u, 0xa87c3ca175952d83u, 0x5f3fcec084689365u, 0x1560da2cc66u,
 };
 
+/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
+static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
+{
+    b233_element a_1;
+    b233_fe_canonical(&a_1, a);
+    uint8_t encoding[30] = {0};
+    for (size_t i = 0; i < 3; i++) {
+        const size_t end = 29 - i * 8;
+        encoding[end] = (uint8_t)a_1.limb[i];
+        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
+        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
+        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
+        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
+        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
+        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
+        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
+    }
+    encoding[5] = (uint8_t)a_1.limb[3];
+    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
+    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
+    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
+    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
+    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
+    for (size_t i = 0; i < 30; i++) {
+        out[i] = encoding[i];
+    }
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_xor_si128(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_xor_si128(t2, t3);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
+    b233_element difference = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
+    b233_element t4;
+    b233_fe_add(&t4, a, &difference);
+    b233_element t5;
+    b233_fe_add(&t5, b, &difference);
+    *out0 = t4;
+    *out1 = t5;
+}
+
+/* The high word of a, then the low word of b. */
+b233_INLINE __m128i b233_straddle128(__m128i a, __m128i b)
+{
+    return _mm_castpd_si128(_mm_shuffle_pd(_mm_castsi128_pd(a), _mm_castsi128_pd(b), 1));
+}
+
+/* a*b */
+b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
+    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
+    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
+    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
+    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
+    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
+    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
+    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
+    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
+    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
+    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
+    const __m128i x0 = _mm_xor_si128(a0, a1);
+    const __m128i y0 = _mm_xor_si128(b0, b1);
+    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
+    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
+    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
+    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
+    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
+    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
+    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
+    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
+    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
+    const __m128i top = _mm_xor_si128(last, _mm_srli_si128(cross, 8));
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
+    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
+    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
+    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, cross));
+    const __m128i c0 = _mm_xor_si128(first_1, _mm_slli_epi64(top_1, 23));
+    const __m128i c1 = _mm_xor_si128(cross_1, _mm_srli_epi64(top_1, 41));
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
+    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
+    const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
+    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
+    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
+    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
+    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(c6, 23));
+    const __m128i c3 = _mm_srli_epi64(c6, 41);
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(c6, 33));
+    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(c6, 31));
+    const __m128i top = _mm_xor_si128(c4_1, _mm_srli_si128(c3_1, 8));
+    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top, 23));
+    const __m128i c1 = _mm_srli_epi64(top, 41);
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top, 33));
+    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top, 31));
+    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
+    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
 /* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
 typedef struct {
     __m128i part[7];
@@ -1050,33 +1111,12 @@ b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
     *out = result;
 }
 
-/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
-static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
-{
-    b233_element a_1;
-    b233_fe_canonical(&a_1, a);
-    uint8_t encoding[30] = {0};
-    for (size_t i = 0; i < 3; i++) {
-        const size_t end = 29 - i * 8;
-        encoding[end] = (uint8_t)a_1.limb[i];
-        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
-        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
-        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
-        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
-        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
-        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
-        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
-    }
-    encoding[5] = (uint8_t)a_1.limb[3];
-    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
-    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
-    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
-    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
-    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
-    for (size_t i = 0; i < 30; i++) {
-        out[i] = encoding[i];
-    }
-}
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+static const b233_element b233_CURVE_SQRTB =
+    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
 
 #endif
 
@@ -1095,24 +1135,27 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     __m256i sums[1];
     sums[0] = _mm256_setzero_si256();
     for (size_t i = 0; i < 7; i++) {
-        __m256i choices = _mm256_set1_epi32((int32_t)(uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)));
+        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        __m256i choices = _mm256_set1_epi32(t1);
         for (size_t row = 32; row-- > 0;) {
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            choices = _mm256_slli_epi32(choices, 1);
-            const size_t t1 = (i * 32 + row) * 4;
-            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t1]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
+            const __m256i t2 = _mm256_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
         }
     }
     for (size_t i = 7; i < 8; i++) {
-        const int32_t t1 = (int32_t)((uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)) << 23);
-        __m256i choices = _mm256_set1_epi32(t1);
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        __m256i choices = _mm256_set1_epi32((int32_t)t1);
         for (size_t row = 9; row-- > 0;) {
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            choices = _mm256_slli_epi32(choices, 1);
-            const size_t t2 = (i * 32 + row) * 4;
-            const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t2]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t3, chosen));
+            const __m256i t2 = _mm256_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
         }
     }
     b233_element total = {{0}};
@@ -1122,10 +1165,27 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
 
 #endif
 
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PORTABLE)
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_PORTABLE)
 
-static const b233_element b233_CURVE_SQRTB =
-    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
+/* a*b, without the compiler's own routine, which may branch on the operands. */
+b233_INLINE uint64_t b233_wide_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    uint64_t total = 0;
+    for (int i = 0; i < 32; i++, b <<= 1) {
+        total = (total << 1) + (a & (0 - b233_barrier_u32(b >> 31)));
+    }
+    return total;
+#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
+    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
+    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
+    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
+#else
+    (void)b233_barrier_u32;
+    return (uint64_t)a * b;
+#endif
+}
 
 #endif
 
@@ -1399,12 +1459,23 @@ b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, cons
     *out = result;
 }
 
+/* a*b. */
+b233_INLINE uint32_t b233_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    return (uint32_t)b233_wide_product_u32((uint32_t)a, (uint32_t)b);
+#else
+    (void)b233_wide_product_u32;
+    return (uint32_t)((uint32_t)a * (uint32_t)b);
+#endif
+}
+
 /* Lane i of a if bit i is set, and else that of b. */
 b233_INLINE void b233_quad_select_each(
     b233_quad *out, uint32_t bits, const b233_quad *a, const b233_quad *b)
 {
     const uint32_t t0 = (((bits | (bits << 2)) & 51) | (((bits | (bits << 2)) & 51) << 1)) & 85;
-    const uint8_t chosen = (uint8_t)b233_barrier_u32(t0 * 3);
+    const uint8_t chosen = (uint8_t)b233_barrier_u32(b233_product_u32(t0, 3));
     b233_quad result;
     result.part[0] = _mm512_mask_blend_epi64(chosen, b->part[0], a->part[0]);
     result.part[1] = _mm512_mask_blend_epi64(chosen, b->part[1], a->part[1]);
@@ -2042,53 +2113,6 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_ele
     out->part[6] = c6;
 }
 
-/*
- * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
- *
- * Formula: binary/xz/ladder-step, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 5M + 4S + 1D + 3A.
- * Assumes: sqrtb^2 = b.
- * Also right for: P3 = -P2; P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
- */
-static void b233_formula_ladder_step(
-    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element A;
-    b233_fe_mul(&A, &P2->X, &P3->Z);
-    b233_element B;
-    b233_fe_mul(&B, &P3->X, &P2->Z);
-    b233_element t0;
-    b233_fe_add(&t0, &A, &B);
-    b233_element Z5;
-    b233_fe_square(&Z5, &t0);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
-    b233_unreduced128 t2;
-    b233_fe_mul_unreduced(&t2, &A, &B);
-    b233_unreduced128 t3;
-    b233_fe_add_unreduced(&t3, &t1, &t2);
-    b233_element X5;
-    b233_fe_reduce(&X5, &t3);
-    b233_element XX;
-    b233_fe_square(&XX, &P2->X);
-    b233_element ZZ;
-    b233_fe_square(&ZZ, &P2->Z);
-    b233_element t4;
-    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
-    b233_element t5;
-    b233_fe_add(&t5, &XX, &t4);
-    b233_element X4;
-    b233_fe_square(&X4, &t5);
-    b233_element Z4;
-    b233_fe_mul(&Z4, &XX, &ZZ);
-    out0->X = X4;
-    out0->Z = Z4;
-    out1->X = X5;
-    out1->Z = Z5;
-}
-
 /* The image of a under the linear map that takes x^i to row i. */
 static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
 {
@@ -2098,35 +2122,314 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     sums[0] = _mm_setzero_si128();
     sums[1] = _mm_setzero_si128();
     for (size_t i = 0; i < 7; i++) {
-        __m128i choices = _mm_set1_epi32((int32_t)(uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)));
+        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        __m128i choices = _mm_set1_epi32(t1);
         for (size_t row = 32; row-- > 0;) {
             const __m128i chosen = _mm_srai_epi32(choices, 31);
-            choices = _mm_slli_epi32(choices, 1);
-            const size_t t1 = (i * 32 + row) * 4;
-            const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t1]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t2, chosen));
-            const size_t t3 = (i * 32 + row) * 4 + 2;
+            const __m128i t2 = _mm_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
             const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t4, chosen));
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
+            const size_t t5 = (i * 32 + row) * 4 + 2;
+            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
         }
     }
     for (size_t i = 7; i < 8; i++) {
-        const int32_t t1 = (int32_t)((uint32_t)(t0.limb[i / 2] >> ((i % 2) * 32)) << 23);
-        __m128i choices = _mm_set1_epi32(t1);
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        __m128i choices = _mm_set1_epi32((int32_t)t1);
         for (size_t row = 9; row-- > 0;) {
             const __m128i chosen = _mm_srai_epi32(choices, 31);
-            choices = _mm_slli_epi32(choices, 1);
-            const size_t t2 = (i * 32 + row) * 4;
-            const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t2]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t3, chosen));
-            const size_t t4 = (i * 32 + row) * 4 + 2;
-            const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t4]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t5, chosen));
+            const __m128i t2 = _mm_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
+            const size_t t5 = (i * 32 + row) * 4 + 2;
+            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
         }
     }
     b233_element total = {{0}};
     _mm_storeu_si128((__m128i *)(void *)&total.limb[0], sums[0]);
     _mm_storeu_si128((__m128i *)(void *)&total.limb[2], sums[1]);
+    *out = total;
+}
+
+#endif
+
+#if defined(b233_PATH_PMULL)
+
+/* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
+typedef struct {
+    uint64x2_t part[7];
+} b233_unreduced128;
+
+/* The carry-less product of the high words. */
+b233_INLINE uint64x2_t b233_pmull_high(uint64x2_t a, uint64x2_t b)
+{
+    uint64x2_t product;
+    __asm__(".arch_extension aes\n pmull2 %0.1q, %1.2d, %2.2d" : "=w"(product) : "w"(a), "w"(b));
+    return product;
+}
+
+/* The carry-less product of the low words. */
+b233_INLINE uint64x2_t b233_pmull_low(uint64x2_t a, uint64x2_t b)
+{
+    uint64x2_t product;
+    __asm__(".arch_extension aes\n pmull %0.1q, %1.1d, %2.1d" : "=w"(product) : "w"(a), "w"(b));
+    return product;
+}
+
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t c6 = b233_pmull_high(a1, a1);
+    const uint64x2_t c4 = b233_pmull_low(a1, a1);
+    const uint64x2_t c2 = b233_pmull_high(a0, a0);
+    const uint64x2_t c0 = b233_pmull_low(a0, a0);
+    out->part[0] = c0;
+    out->part[1] = vdupq_n_u64(0);
+    out->part[2] = c2;
+    out->part[3] = vdupq_n_u64(0);
+    out->part[4] = c4;
+    out->part[5] = vdupq_n_u64(0);
+    out->part[6] = c6;
+}
+
+b233_INLINE void b233_fe_mul_unreduced(
+    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t last = b233_pmull_high(a1, b1);
+    const uint64x2_t first = b233_pmull_low(a1, b1);
+    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
+    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
+    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
+    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
+    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
+    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
+    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
+    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
+    const uint64x2_t x0 = veorq_u64(a0, a1);
+    const uint64x2_t y0 = veorq_u64(b0, b1);
+    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
+    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
+    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
+    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
+    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
+    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
+    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
+    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
+    out->part[0] = first_1;
+    out->part[1] = cross_1;
+    out->part[2] = c2;
+    out->part[3] = c3;
+    out->part[4] = c4;
+    out->part[5] = cross;
+    out->part[6] = last;
+}
+
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
+{
+    b233_unreduced128 result;
+    result.part[0] = veorq_u64(a->part[0], b->part[0]);
+    result.part[1] = veorq_u64(a->part[1], b->part[1]);
+    result.part[2] = veorq_u64(a->part[2], b->part[2]);
+    result.part[3] = veorq_u64(a->part[3], b->part[3]);
+    result.part[4] = veorq_u64(a->part[4], b->part[4]);
+    result.part[5] = veorq_u64(a->part[5], b->part[5]);
+    result.part[6] = veorq_u64(a->part[6], b->part[6]);
+    *out = result;
+}
+
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
+{
+    const uint64x2_t c0 = c->part[0];
+    const uint64x2_t c1 = c->part[1];
+    const uint64x2_t c2 = c->part[2];
+    const uint64x2_t c3 = c->part[3];
+    const uint64x2_t c4 = c->part[4];
+    const uint64x2_t c5 = c->part[5];
+    const uint64x2_t c6 = c->part[6];
+    const uint64x2_t top = veorq_u64(c6, vextq_u64(c5, vdupq_n_u64(0), 1));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
+    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
+    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
+    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, c5, 1));
+    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top_1, 23));
+    const uint64x2_t c1_1 = veorq_u64(c1, vshrq_n_u64(top_1, 41));
+    const uint64x2_t c1_2 = veorq_u64(c1_1, vshlq_n_u64(top_1, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
+    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_2, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_2, c3_2, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t c6 = b233_pmull_high(a1, a1);
+    const uint64x2_t c4 = b233_pmull_low(a1, a1);
+    const uint64x2_t c2 = b233_pmull_high(a0, a0);
+    const uint64x2_t c0 = b233_pmull_low(a0, a0);
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(c6, 23));
+    const uint64x2_t c3 = vshrq_n_u64(c6, 41);
+    const uint64x2_t c3_1 = veorq_u64(c3, vshlq_n_u64(c6, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(c6, 31));
+    const uint64x2_t top = veorq_u64(c4_1, vextq_u64(c3_1, vdupq_n_u64(0), 1));
+    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top, 23));
+    const uint64x2_t c1 = vshrq_n_u64(top, 41);
+    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top, 31));
+    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_1, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_1, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t last = b233_pmull_high(a1, b1);
+    const uint64x2_t first = b233_pmull_low(a1, b1);
+    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
+    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
+    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
+    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
+    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
+    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
+    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
+    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
+    const uint64x2_t x0 = veorq_u64(a0, a1);
+    const uint64x2_t y0 = veorq_u64(b0, b1);
+    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
+    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
+    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
+    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
+    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
+    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
+    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
+    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
+    const uint64x2_t top = veorq_u64(last, vextq_u64(cross, vdupq_n_u64(0), 1));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
+    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
+    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
+    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, cross, 1));
+    const uint64x2_t c0 = veorq_u64(first_1, vshlq_n_u64(top_1, 23));
+    const uint64x2_t c1 = veorq_u64(cross_1, vshrq_n_u64(top_1, 41));
+    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top_1, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
+    const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1_1, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_2, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t r0 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
+    const uint64x2_t t1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t r1 = veorq_u64(t1, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    const uint64x2_t swap = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
+    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t t1 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
+    const uint64x2_t r0 = vandq_u64(t1, swap);
+    const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t t3 = veorq_u64(t2, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
+    const uint64x2_t r1 = vandq_u64(t3, swap);
+    b233_element difference = {{0}};
+    vst1q_u64((uint64_t *)(void *)&difference.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&difference.limb[2], r1);
+    b233_element t4;
+    b233_fe_add(&t4, a, &difference);
+    b233_element t5;
+    b233_fe_add(&t5, b, &difference);
+    *out0 = t4;
+    *out1 = t5;
+}
+
+/* All ones in the words that have their top bit. */
+b233_INLINE uint64x2_t b233_negative_words(uint64x2_t a)
+{
+    return vcltzq_s64(vreinterpretq_s64_u64(a));
+}
+
+/* The image of a under the linear map that takes x^i to row i. */
+static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+{
+    b233_element t0;
+    b233_fe_canonical(&t0, a);
+    uint64x2_t sums[2];
+    sums[0] = vdupq_n_u64(0);
+    sums[1] = vdupq_n_u64(0);
+    for (size_t i = 0; i < 7; i++) {
+        const uint64_t t1 = (uint64_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        uint64x2_t choices = vdupq_n_u64(t1 << 32);
+        for (size_t row = 32; row-- > 0;) {
+            const uint64x2_t chosen = b233_negative_words(choices);
+            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
+            choices = t2;
+            const size_t t4 = (i * 32 + row) * 4;
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
+            const size_t t6 = (i * 32 + row) * 4 + 2;
+            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+        }
+    }
+    for (size_t i = 7; i < 8; i++) {
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        uint64x2_t choices = vdupq_n_u64((uint64_t)t1 << 32);
+        for (size_t row = 9; row-- > 0;) {
+            const uint64x2_t chosen = b233_negative_words(choices);
+            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
+            choices = t2;
+            const size_t t4 = (i * 32 + row) * 4;
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
+            const size_t t6 = (i * 32 + row) * 4 + 2;
+            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+        }
+    }
+    b233_element total = {{0}};
+    vst1q_u64((uint64_t *)(void *)&total.limb[0], sums[0]);
+    vst1q_u64((uint64_t *)(void *)&total.limb[2], sums[1]);
     *out = total;
 }
 
@@ -2143,11 +2446,11 @@ typedef struct {
 b233_INLINE uint64_t b233_fe_spread(uint64_t x)
 {
     uint64_t x_1 = x & 0xffffffffu;
-    x_1 = (x_1 | (x_1 << 16)) & 0xffff0000ffffu;
-    x_1 = (x_1 | (x_1 << 8)) & 0xff00ff00ff00ffu;
-    x_1 = (x_1 | (x_1 << 4)) & 0xf0f0f0f0f0f0f0fu;
-    x_1 = (x_1 | (x_1 << 2)) & 0x3333333333333333u;
-    return (x_1 | (x_1 << 1)) & 0x5555555555555555u;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 16)) & 0xffff0000ffffu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 8)) & 0xff00ff00ff00ffu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 4)) & 0xf0f0f0f0f0f0f0fu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 2)) & 0x3333333333333333u;
+    return (x_1 | b233_barrier_u64(x_1 << 1)) & 0x5555555555555555u;
 }
 
 b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a)
@@ -2168,17 +2471,20 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_elemen
 b233_INLINE void b233_mul_add_u64(
     uint64_t *out0, uint64_t *out1, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
-#if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__) && !(defined(__riscv) && !defined(__riscv_mul)) && \
+        !defined(__wasm__) && !defined(__sparc__)
     __extension__ const unsigned __int128 sum = (unsigned __int128)a * b + c + d;
+    (void)b233_wide_product_u32;
     *out0 = (uint64_t)sum;
     *out1 = (uint64_t)(sum >> 64);
 #else
-    const uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
-    const uint64_t low = a0 * b0 + (uint32_t)c + (uint32_t)d;
-    const uint64_t left = a1 * b0 + (low >> 32) + (c >> 32);
-    const uint64_t right = a0 * b1 + (uint32_t)left + (d >> 32);
+    const uint32_t a0 = (uint32_t)a, a1 = (uint32_t)(a >> 32);
+    const uint32_t b0 = (uint32_t)b, b1 = (uint32_t)(b >> 32);
+    const uint64_t low = b233_wide_product_u32(a0, b0) + (uint32_t)c + (uint32_t)d;
+    const uint64_t left = b233_wide_product_u32(a1, b0) + (low >> 32) + (c >> 32);
+    const uint64_t right = b233_wide_product_u32(a0, b1) + (uint32_t)left + (d >> 32);
     *out0 = (right << 32) | (uint32_t)low;
-    *out1 = a1 * b1 + (left >> 32) + (right >> 32);
+    *out1 = b233_wide_product_u32(a1, b1) + (left >> 32) + (right >> 32);
 #endif
 }
 
@@ -2613,7 +2919,7 @@ static void b233_encode(uint8_t out[61], const b233_affine *P)
     }
 }
 
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 
 /* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
 static void b233_fe_inverse(b233_element *out, const b233_element *a)
@@ -2714,7 +3020,7 @@ static void b233_formula_recover(
 
 #endif
 
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PORTABLE)
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
 
 /* a - b, which is a + b. */
 b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b)
@@ -2722,54 +3028,9 @@ b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b23
     b233_fe_add(out, a, b);
 }
 
-/*
- * k*P and (k + 1)*P, without y.
- *
- * The step is proved right where either point or their sum is neutral, and the two never
- * coincide, so no scalar is exceptional.
- */
-static void b233_ladder_climb(
-    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
-{
-    b233_xz R0 = b233_LINE_NEUTRAL;
-    b233_xz R1;
-    b233_formula_derived_convert(&R1, P);
-    uint32_t swapped = 0;
-    for (size_t i = 233; i-- > 0;) {
-        const uint32_t bit = b233_scalar_bit(k, i);
-        const uint32_t bit_1 = bit ^ swapped;
-        b233_element t0;
-        b233_element t1;
-        b233_fe_cswap(&t0, &t1, bit_1, &R0.X, &R1.X);
-        b233_element t2;
-        b233_element t3;
-        b233_fe_cswap(&t2, &t3, bit_1, &R0.Z, &R1.Z);
-        b233_xz t4;
-        t4.X = t0;
-        t4.Z = t2;
-        b233_xz t5;
-        t5.X = t1;
-        t5.Z = t3;
-        R0 = t4;
-        R1 = t5;
-        swapped = bit;
-        b233_formula_ladder_step(&R0, &R1, P, &R0, &R1);
-    }
-    b233_element t0;
-    b233_element t1;
-    b233_fe_cswap(&t0, &t1, swapped, &R0.X, &R1.X);
-    b233_element t2;
-    b233_element t3;
-    b233_fe_cswap(&t2, &t3, swapped, &R0.Z, &R1.Z);
-    out0->X = t0;
-    out0->Z = t2;
-    out1->X = t1;
-    out1->Z = t3;
-}
-
 #endif
 
-#if defined(b233_PATH_PCLMUL)
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 
 /* 1 if P's coordinates meet the equation of the curve. */
 static uint32_t b233_is_on_curve(const b233_affine *P)
@@ -2795,6 +3056,53 @@ static uint32_t b233_is_on_curve(const b233_affine *P)
     b233_element residue;
     b233_fe_sub(&residue, &t3, &t8);
     return b233_fe_is_zero(&residue) & 1;
+}
+
+/*
+ * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/ladder-step, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 5M + 4S + 1D + 3A.
+ * Assumes: sqrtb^2 = b.
+ * Also right for: P3 = -P2; P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
+ */
+static void b233_formula_ladder_step(
+    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element A;
+    b233_fe_mul(&A, &P2->X, &P3->Z);
+    b233_element B;
+    b233_fe_mul(&B, &P3->X, &P2->Z);
+    b233_element t0;
+    b233_fe_add(&t0, &A, &B);
+    b233_element Z5;
+    b233_fe_square(&Z5, &t0);
+    b233_unreduced128 t1;
+    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
+    b233_unreduced128 t2;
+    b233_fe_mul_unreduced(&t2, &A, &B);
+    b233_unreduced128 t3;
+    b233_fe_add_unreduced(&t3, &t1, &t2);
+    b233_element X5;
+    b233_fe_reduce(&X5, &t3);
+    b233_element XX;
+    b233_fe_square(&XX, &P2->X);
+    b233_element ZZ;
+    b233_fe_square(&ZZ, &P2->Z);
+    b233_element t4;
+    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
+    b233_element t5;
+    b233_fe_add(&t5, &XX, &t4);
+    b233_element X4;
+    b233_fe_square(&X4, &t5);
+    b233_element Z4;
+    b233_fe_mul(&Z4, &XX, &ZZ);
+    out0->X = X4;
+    out0->Z = Z4;
+    out1->X = X5;
+    out1->Z = Z5;
 }
 
 #endif
@@ -2984,6 +3292,55 @@ static int b233_decode(b233_affine *out, const uint8_t data[61])
     return 0;
 }
 
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+/*
+ * k*P and (k + 1)*P, without y.
+ *
+ * The step is proved right where either point or their sum is neutral, and the two never
+ * coincide, so no scalar is exceptional.
+ */
+static void b233_ladder_climb(
+    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
+{
+    b233_xz R0 = b233_LINE_NEUTRAL;
+    b233_xz R1;
+    b233_formula_derived_convert(&R1, P);
+    uint32_t swapped = 0;
+    for (size_t i = 233; i-- > 0;) {
+        const uint32_t bit = b233_scalar_bit(k, i);
+        const uint32_t bit_1 = bit ^ swapped;
+        b233_element t0;
+        b233_element t1;
+        b233_fe_cswap(&t0, &t1, bit_1, &R0.X, &R1.X);
+        b233_element t2;
+        b233_element t3;
+        b233_fe_cswap(&t2, &t3, bit_1, &R0.Z, &R1.Z);
+        b233_xz t4;
+        t4.X = t0;
+        t4.Z = t2;
+        b233_xz t5;
+        t5.X = t1;
+        t5.Z = t3;
+        R0 = t4;
+        R1 = t5;
+        swapped = bit;
+        b233_formula_ladder_step(&R0, &R1, P, &R0, &R1);
+    }
+    b233_element t0;
+    b233_element t1;
+    b233_fe_cswap(&t0, &t1, swapped, &R0.X, &R1.X);
+    b233_element t2;
+    b233_element t3;
+    b233_fe_cswap(&t2, &t3, swapped, &R0.Z, &R1.Z);
+    out0->X = t0;
+    out0->Z = t2;
+    out1->X = t1;
+    out1->Z = t3;
+}
+
+#endif
+
 /* k*P. Recovering y fails only where P, k*P or (k + 1)*P is neutral. */
 static void b233_ladder_multiply(b233_affine *out, const b233_scalar *k, const b233_affine *P)
 {
@@ -3051,7 +3408,8 @@ int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t poin
 // :["0xfac9dfcbac8313bb2139f1bb755fef65bc391f8b36f8f8eb7371fd558b","0x1006a08a41903350678e58528beb|
 // f8a0beff867a7ca36716f7e01f81052"]},"model_text":"","paths":[{"name":"vpclmul512","features":["pc|
 // lmul","avx2","vpclmulqdq","avx512f","avx512bw"]},{"name":"vpclmul","features":["pclmul","avx2","|
-// vpclmulqdq"]},{"name":"pclmul","features":["pclmul"]},{"name":"portable","features":[]}],"elemen|
-// t":"","structs":{},"functions":{"mul_bytes":["b233_mul_bytes",[["u8",30],["u8",61]],[["u8",61]],|
-// true,[]]},"constants":{},"algorithms":{"ladder":"mul_bytes"},"summaries":{"ladder":"a Montgomery|
-//  ladder on x, with y recovered at the end"},"formulas":{}}28075315|
+// vpclmulqdq"]},{"name":"pclmul","features":["pclmul"]},{"name":"pmull","features":["neon","pmull"|
+// ],"architecture":"aarch64"},{"name":"portable","features":[]}],"element":"","structs":{},"functi|
+// ons":{"mul_bytes":["b233_mul_bytes",[["u8",30],["u8",61]],[["u8",61]],true,[]]},"constants":{},"|
+// algorithms":{"ladder":"mul_bytes"},"summaries":{"ladder":"a Montgomery ladder on x, with y recov|
+// ered at the end"},"formulas":{}}bc3285d9|

@@ -57,6 +57,7 @@
  *     vpclmul512: -mpclmul -mavx2 -mvpclmulqdq -mavx512f -mavx512bw
  *     vpclmul: -mpclmul -mavx2 -mvpclmulqdq
  *     pclmul: -mpclmul
+ *     pmull: -march=armv8-a+crypto
  *     portable: any target, no flags
  */
 

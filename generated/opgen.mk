@@ -13,8 +13,8 @@ opgen_record = mkdir -p $(@D) && new='$(subst ','\'',$(strip $1))' && \
 b233_CPPFLAGS := -I$(opgen_folder)
 b233_OBJECT := $(OPGEN_BUILD)/b233.o
 b233_CFLAGS ?= -O2
-# Set b233_TUNED=1 for the vpclmul512 path, which not every CPU can run.
-b233_TUNED_FLAGS ?= -mpclmul -mavx2 -mvpclmulqdq -mavx512f -mavx512bw
+# Set b233_TUNED=1 for the vpclmul path, which not every CPU can run.
+b233_TUNED_FLAGS ?= -mpclmul -mavx2 -mvpclmulqdq
 b233_COMPILE = $(CC) -std=c11 $(b233_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(if $(filter 1,$(b233_TUNED)),$(b233_TUNED_FLAGS))
 
 $(b233_OBJECT): $(opgen_folder)b233.c $(opgen_folder)b233.h $(OPGEN_BUILD)/b233.flags

@@ -41,6 +41,7 @@
 //
 // Paths, of which the compiler's flags choose the first that they allow:
 //     adx: -C target-feature=+bmi2,+adx
+//     umulh: -C target-feature=+neon
 //     portable: any target, no flags
 
 //! Field and group arithmetic on one elliptic curve. Security status: **current**.
@@ -115,7 +116,7 @@ fn declassify_u32(x: u32) -> u32 {
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u32(x: u32) -> u32 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x as u64;
         // SAFETY: the assembly is empty.
@@ -123,7 +124,7 @@ fn barrier_u32(x: u32) -> u32 {
         x as u32
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
@@ -132,6 +133,18 @@ fn barrier_u32(x: u32) -> u32 {
 #[rustfmt::skip]
 const AFFINE_NEUTRAL: Affine =
     Affine { x: Element { words: [0, 0, 0, 0] }, y: Element { words: [0, 0, 0, 0] }, infinity: 1 };
+
+/// a << count.
+#[inline(always)]
+fn shift_left_u64(a: u64, count: usize) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a << count;
+    }
+    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
+    let low = (a as u32) << n;
+    let high = (((a >> 32) as u32) << n) | ((a as u32) >> 1 >> (31 - n));
+    ((((high & !past) | (low & past)) as u64) << 32) | (low & !past) as u64
+}
 
 /// Marks a value that comes from secrets, but that the caller may learn.
 #[inline(always)]
@@ -156,18 +169,53 @@ struct Unreduced {
     words: [u64; 8],
 }
 
+/// a*b, without the compiler's own routine, which may branch on the operands.
+#[inline(always)]
+fn wide_product_u32(a: u32, b: u32) -> u64 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        let row = |i: u32| (a & barrier_u32((b >> i) & 1).wrapping_neg()) as u64;
+        let step = |total: u64, i| (total << 1).wrapping_add(row(i));
+        (0..32).rev().fold(0, step)
+    } else if is_old_arm || cfg!(opgen_narrow_products) {
+        let (a0, a1) = (a & 0xffff, barrier_u32(a >> 16));
+        let (b0, b1) = (b & 0xffff, b >> 16);
+        let low = a0.wrapping_mul(b0);
+        let left = a1.wrapping_mul(b0).wrapping_add(low >> 16);
+        let right = a0.wrapping_mul(b1).wrapping_add(left & 0xffff);
+        let high = a1.wrapping_mul(b1).wrapping_add(left >> 16);
+        let high = high.wrapping_add(right >> 16);
+        ((high as u64) << 32) | ((right << 16) | (low & 0xffff)) as u64
+    } else {
+        (a as u64).wrapping_mul(b as u64)
+    }
+}
+
 /// The low and high words of a*b + c + d.
 #[inline(always)]
 fn mul_add_u64(a: u64, b: u64, c: u64, d: u64) -> (u64, u64) {
-    let sum = (a as u128).wrapping_mul(b as u128);
-    let sum = sum.wrapping_add(c as u128).wrapping_add(d as u128);
-    (sum as u64, (sum >> 64) as u64)
+    let calls_a_routine = cfg!(any(target_family = "wasm", target_arch = "sparc64"));
+    if cfg!(target_pointer_width = "64") && !calls_a_routine {
+        let sum = (a as u128).wrapping_mul(b as u128);
+        let sum = sum.wrapping_add(c as u128).wrapping_add(d as u128);
+        return (sum as u64, (sum >> 64) as u64);
+    }
+    let half = |a: u64, b: u64, c: u64, d: u64| {
+        let product = wide_product_u32(a as u32, b as u32);
+        product.wrapping_add(c).wrapping_add(d)
+    };
+    let low = half(a, b, c & 0xffff_ffff, d & 0xffff_ffff);
+    let left = half(a >> 32, b, low >> 32, c >> 32);
+    let right = half(a, b >> 32, left & 0xffff_ffff, d >> 32);
+    let high = half(a >> 32, b >> 32, left >> 32, right >> 32);
+    ((right << 32) | (low & 0xffff_ffff), high)
 }
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u64(x: u64) -> u64 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x;
         // SAFETY: the assembly is empty.
@@ -175,7 +223,7 @@ fn barrier_u64(x: u64) -> u64 {
         x
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
@@ -215,6 +263,12 @@ const ORDER_MULTIPLE: Scalar = Scalar {
 /// a - b - c for a bit c, and the bit that is carried on.
 #[inline(always)]
 fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_old_arm || cfg!(opgen_narrow_products) {
+        let result = barrier_u32(a.wrapping_sub(b).wrapping_sub(c));
+        let carries = (!a & b) | ((!a | b) & result);
+        return (result, barrier_u32(carries >> 31));
+    }
     let (result, first) = a.overflowing_sub(b);
     let (result, second) = result.overflowing_sub(c);
     (result, (first | second) as u32)
@@ -565,7 +619,7 @@ static SCALE_SQUARED_DIGITS: [i32; 9] =
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_i64(x: i64) -> i64 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x as u64;
         // SAFETY: the assembly is empty.
@@ -573,7 +627,7 @@ fn barrier_i64(x: i64) -> i64 {
         x as i64
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
@@ -608,19 +662,41 @@ fn fe_division_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64, i64, i64) {
     )
 }
 
+/// a*b.
+#[inline(always)]
+fn product_u32(a: u32, b: u32) -> u32 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        return wide_product_u32(a, b) as u32;
+    }
+    a.wrapping_mul(b)
+}
+
+/// a*b.
+#[inline(always)]
+fn product_i64(a: i64, b: i64) -> i64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a.wrapping_mul(b);
+    }
+    let left = product_u32((a >> 32) as u32, b as u32);
+    let right = product_u32(a as u32, (b >> 32) as u32);
+    let low = wide_product_u32(a as u32, b as u32) as i64;
+    low.wrapping_add((left.wrapping_add(right) as i64) << 32)
+}
+
 /// 30 steps: the new zeta, and the rows of their matrix, each as left + 2^32 * right.
 #[inline(always)]
 fn fe_digit_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64) {
     let (mut zeta_1, mut u, mut v, mut q, mut r) = fe_division_steps(zeta, f, g);
     let f_row = u.wrapping_add(v << 32);
     let g_row = q.wrapping_add(r << 32);
-    let t0 = u.wrapping_mul(f).wrapping_add(v.wrapping_mul(g)) >> 15;
-    let t1 = q.wrapping_mul(f).wrapping_add(r.wrapping_mul(g)) >> 15;
+    let t0 = product_i64(u, f).wrapping_add(product_i64(v, g)) >> 15;
+    let t1 = product_i64(q, f).wrapping_add(product_i64(r, g)) >> 15;
     (zeta_1, u, v, q, r) = fe_division_steps(zeta_1, t0, t1);
     (
         zeta_1,
-        u.wrapping_mul(f_row).wrapping_add(v.wrapping_mul(g_row)),
-        q.wrapping_mul(f_row).wrapping_add(r.wrapping_mul(g_row)),
+        product_i64(u, f_row).wrapping_add(product_i64(v, g_row)),
+        product_i64(q, f_row).wrapping_add(product_i64(r, g_row)),
     )
 }
 
@@ -629,47 +705,47 @@ fn fe_digit_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64) {
 fn fe_apply_row_false(row: i64, x: &[i32; 9], y: &[i32; 9]) -> [i32; 9] {
     let left = row as i32;
     let right = (row.wrapping_sub(left as i64) >> 32) as i32;
-    let t0 = (right as i64).wrapping_mul(y[0] as i64);
-    let mut carry = (left as i64).wrapping_mul(x[0] as i64).wrapping_add(t0);
+    let t0 = product_i64(right as i64, y[0] as i64);
+    let mut carry = product_i64(left as i64, x[0] as i64).wrapping_add(t0);
     let mut result: [i32; 9] = [0; 9];
     carry >>= 30;
-    let t1 = (right as i64).wrapping_mul(y[1] as i64);
-    let t2 = (left as i64).wrapping_mul(x[1] as i64).wrapping_add(t1);
+    let t1 = product_i64(right as i64, y[1] as i64);
+    let t2 = product_i64(left as i64, x[1] as i64).wrapping_add(t1);
     carry = carry.wrapping_add(t2);
     result[0] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t3 = (right as i64).wrapping_mul(y[2] as i64);
-    let t4 = (left as i64).wrapping_mul(x[2] as i64).wrapping_add(t3);
+    let t3 = product_i64(right as i64, y[2] as i64);
+    let t4 = product_i64(left as i64, x[2] as i64).wrapping_add(t3);
     carry = carry.wrapping_add(t4);
     result[1] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t5 = (right as i64).wrapping_mul(y[3] as i64);
-    let t6 = (left as i64).wrapping_mul(x[3] as i64).wrapping_add(t5);
+    let t5 = product_i64(right as i64, y[3] as i64);
+    let t6 = product_i64(left as i64, x[3] as i64).wrapping_add(t5);
     carry = carry.wrapping_add(t6);
     result[2] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t7 = (right as i64).wrapping_mul(y[4] as i64);
-    let t8 = (left as i64).wrapping_mul(x[4] as i64).wrapping_add(t7);
+    let t7 = product_i64(right as i64, y[4] as i64);
+    let t8 = product_i64(left as i64, x[4] as i64).wrapping_add(t7);
     carry = carry.wrapping_add(t8);
     result[3] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t9 = (right as i64).wrapping_mul(y[5] as i64);
-    let t10 = (left as i64).wrapping_mul(x[5] as i64).wrapping_add(t9);
+    let t9 = product_i64(right as i64, y[5] as i64);
+    let t10 = product_i64(left as i64, x[5] as i64).wrapping_add(t9);
     carry = carry.wrapping_add(t10);
     result[4] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t11 = (right as i64).wrapping_mul(y[6] as i64);
-    let t12 = (left as i64).wrapping_mul(x[6] as i64).wrapping_add(t11);
+    let t11 = product_i64(right as i64, y[6] as i64);
+    let t12 = product_i64(left as i64, x[6] as i64).wrapping_add(t11);
     carry = carry.wrapping_add(t12);
     result[5] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t13 = (right as i64).wrapping_mul(y[7] as i64);
-    let t14 = (left as i64).wrapping_mul(x[7] as i64).wrapping_add(t13);
+    let t13 = product_i64(right as i64, y[7] as i64);
+    let t14 = product_i64(left as i64, x[7] as i64).wrapping_add(t13);
     carry = carry.wrapping_add(t14);
     result[6] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t15 = (right as i64).wrapping_mul(y[8] as i64);
-    let t16 = (left as i64).wrapping_mul(x[8] as i64).wrapping_add(t15);
+    let t15 = product_i64(right as i64, y[8] as i64);
+    let t16 = product_i64(left as i64, x[8] as i64).wrapping_add(t15);
     carry = carry.wrapping_add(t16);
     result[7] = (carry as i32) & 0x3fffffff;
     result[8] = (carry >> 30) as i32;
@@ -679,7 +755,7 @@ fn fe_apply_row_false(row: i64, x: &[i32; 9], y: &[i32; 9]) -> [i32; 9] {
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_i32(x: i32) -> i32 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x as u64;
         // SAFETY: the assembly is empty.
@@ -687,10 +763,20 @@ fn barrier_i32(x: i32) -> i32 {
         x as i32
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
+}
+
+/// a*b.
+#[inline(always)]
+fn product_i32(a: i32, b: i32) -> i32 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        return wide_product_u32(a as u32, b as u32) as i32;
+    }
+    a.wrapping_mul(b)
 }
 
 /// (left*x + right*y) / 2^30, modulo p and between -2p and p.
@@ -698,63 +784,62 @@ fn barrier_i32(x: i32) -> i32 {
 fn fe_apply_row_true(row: i64, x: &[i32; 9], y: &[i32; 9]) -> [i32; 9] {
     let left = row as i32;
     let right = (row.wrapping_sub(left as i64) >> 32) as i32;
-    let t0 = (right as i64).wrapping_mul(y[0] as i64);
-    let mut carry = (left as i64).wrapping_mul(x[0] as i64).wrapping_add(t0);
+    let t0 = product_i64(right as i64, y[0] as i64);
+    let mut carry = product_i64(left as i64, x[0] as i64).wrapping_add(t0);
     let t1 = right & barrier_i32(y[8] >> 31);
     let mut multiple = (left & barrier_i32(x[8] >> 31)).wrapping_add(t1);
-    let t2 = (carry as i32).wrapping_mul(0x3fffffff);
-    let t3 = t2.wrapping_add(multiple) & 0x3fffffff;
-    multiple = multiple.wrapping_sub(t3);
-    let t4 = (multiple as i64).wrapping_mul(P_DIGITS[0] as i64);
-    carry = carry.wrapping_add(t4);
+    let t2 = product_i32(carry as i32, 0x3fffffff).wrapping_add(multiple);
+    multiple = multiple.wrapping_sub(t2 & 0x3fffffff);
+    let t3 = product_i64(multiple as i64, P_DIGITS[0] as i64);
+    carry = carry.wrapping_add(t3);
     let mut result: [i32; 9] = [0; 9];
     carry >>= 30;
-    let t5 = (right as i64).wrapping_mul(y[1] as i64);
-    let t6 = (left as i64).wrapping_mul(x[1] as i64).wrapping_add(t5);
-    let t7 = (P_DIGITS[1] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t6.wrapping_add(t7));
+    let t4 = product_i64(right as i64, y[1] as i64);
+    let t5 = product_i64(left as i64, x[1] as i64).wrapping_add(t4);
+    let t6 = product_i64(P_DIGITS[1] as i64, multiple as i64);
+    carry = carry.wrapping_add(t5.wrapping_add(t6));
     result[0] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t8 = (right as i64).wrapping_mul(y[2] as i64);
-    let t9 = (left as i64).wrapping_mul(x[2] as i64).wrapping_add(t8);
-    let t10 = (P_DIGITS[2] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t9.wrapping_add(t10));
+    let t7 = product_i64(right as i64, y[2] as i64);
+    let t8 = product_i64(left as i64, x[2] as i64).wrapping_add(t7);
+    let t9 = product_i64(P_DIGITS[2] as i64, multiple as i64);
+    carry = carry.wrapping_add(t8.wrapping_add(t9));
     result[1] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t11 = (right as i64).wrapping_mul(y[3] as i64);
-    let t12 = (left as i64).wrapping_mul(x[3] as i64).wrapping_add(t11);
-    let t13 = (P_DIGITS[3] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t12.wrapping_add(t13));
+    let t10 = product_i64(right as i64, y[3] as i64);
+    let t11 = product_i64(left as i64, x[3] as i64).wrapping_add(t10);
+    let t12 = product_i64(P_DIGITS[3] as i64, multiple as i64);
+    carry = carry.wrapping_add(t11.wrapping_add(t12));
     result[2] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t14 = (right as i64).wrapping_mul(y[4] as i64);
-    let t15 = (left as i64).wrapping_mul(x[4] as i64).wrapping_add(t14);
-    let t16 = (P_DIGITS[4] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t15.wrapping_add(t16));
+    let t13 = product_i64(right as i64, y[4] as i64);
+    let t14 = product_i64(left as i64, x[4] as i64).wrapping_add(t13);
+    let t15 = product_i64(P_DIGITS[4] as i64, multiple as i64);
+    carry = carry.wrapping_add(t14.wrapping_add(t15));
     result[3] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t17 = (right as i64).wrapping_mul(y[5] as i64);
-    let t18 = (left as i64).wrapping_mul(x[5] as i64).wrapping_add(t17);
-    let t19 = (P_DIGITS[5] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t18.wrapping_add(t19));
+    let t16 = product_i64(right as i64, y[5] as i64);
+    let t17 = product_i64(left as i64, x[5] as i64).wrapping_add(t16);
+    let t18 = product_i64(P_DIGITS[5] as i64, multiple as i64);
+    carry = carry.wrapping_add(t17.wrapping_add(t18));
     result[4] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t20 = (right as i64).wrapping_mul(y[6] as i64);
-    let t21 = (left as i64).wrapping_mul(x[6] as i64).wrapping_add(t20);
-    let t22 = (P_DIGITS[6] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t21.wrapping_add(t22));
+    let t19 = product_i64(right as i64, y[6] as i64);
+    let t20 = product_i64(left as i64, x[6] as i64).wrapping_add(t19);
+    let t21 = product_i64(P_DIGITS[6] as i64, multiple as i64);
+    carry = carry.wrapping_add(t20.wrapping_add(t21));
     result[5] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t23 = (right as i64).wrapping_mul(y[7] as i64);
-    let t24 = (left as i64).wrapping_mul(x[7] as i64).wrapping_add(t23);
-    let t25 = (P_DIGITS[7] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t24.wrapping_add(t25));
+    let t22 = product_i64(right as i64, y[7] as i64);
+    let t23 = product_i64(left as i64, x[7] as i64).wrapping_add(t22);
+    let t24 = product_i64(P_DIGITS[7] as i64, multiple as i64);
+    carry = carry.wrapping_add(t23.wrapping_add(t24));
     result[6] = (carry as i32) & 0x3fffffff;
     carry >>= 30;
-    let t26 = (right as i64).wrapping_mul(y[8] as i64);
-    let t27 = (left as i64).wrapping_mul(x[8] as i64).wrapping_add(t26);
-    let t28 = (P_DIGITS[8] as i64).wrapping_mul(multiple as i64);
-    carry = carry.wrapping_add(t27.wrapping_add(t28));
+    let t25 = product_i64(right as i64, y[8] as i64);
+    let t26 = product_i64(left as i64, x[8] as i64).wrapping_add(t25);
+    let t27 = product_i64(P_DIGITS[8] as i64, multiple as i64);
+    carry = carry.wrapping_add(t26.wrapping_add(t27));
     result[7] = (carry as i32) & 0x3fffffff;
     result[8] = (carry >> 30) as i32;
     result
@@ -774,6 +859,19 @@ fn fe_raise_if_negative(x: &[i32; 9]) -> [i32; 9] {
     let t0 = carry.wrapping_add(P_DIGITS[8] & negative);
     x_1[8] = x_1[8].wrapping_add(t0);
     x_1
+}
+
+/// a >> count.
+#[inline(always)]
+fn shift_right_u64(a: u64, count: usize) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a >> count;
+    }
+    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
+    let high = ((a >> 32) as u32) >> n;
+    let low = ((a as u32) >> n) | (((a >> 32) as u32) << 1 << (31 - n));
+    let low = ((low & !past) | (high & past)) as u64;
+    (((high & !past) as u64) << 32) | low
 }
 
 /// a * b.
@@ -1039,7 +1137,7 @@ fn fe_to_bytes(a: &Element) -> [u8; 32] {
     let t1 = fe_mul(a, &t0);
     let mut bytes: [u8; 32] = [0; 32];
     for i in 0..32 {
-        bytes[31 - i] = (t1.words[i / 8] >> ((i % 8) * 8)) as u8;
+        bytes[31 - i] = shift_right_u64(t1.words[i / 8], (i % 8) * 8) as u8;
     }
     bytes
 }
@@ -1271,35 +1369,6 @@ mod adx {
         out
     }
 
-    /// a * b as integers.
-    #[inline(always)]
-    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
-        let words: [u64; 8] = [0; 8];
-        let mut product = Unreduced { words };
-        let mut row: [u64; 5] = [0; 5];
-        let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor = b.words[0];
-        row = mul_chain_4(&t0, &a.words, factor);
-        product.words[0] = row[0];
-        let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_1 = b.words[1];
-        row = mul_chain_4(&t1, &a.words, factor_1);
-        product.words[1] = row[0];
-        let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_2 = b.words[2];
-        row = mul_chain_4(&t2, &a.words, factor_2);
-        product.words[2] = row[0];
-        let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_3 = b.words[3];
-        row = mul_chain_4(&t3, &a.words, factor_3);
-        product.words[3] = row[0];
-        product.words[4] = row[1];
-        product.words[5] = row[2];
-        product.words[6] = row[3];
-        product.words[7] = row[4];
-        product
-    }
-
     /// a + b in 4 words.
     #[inline(always)]
     pub(super) fn add_chain_4(a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
@@ -1314,18 +1383,6 @@ mod adx {
             _addcarry_u64(cf, a[3], b[3], &mut out[3]);
         }
         out
-    }
-
-    /// a / 2^64 mod p, by adding the multiple of p that clears the lowest word.
-    #[inline(always)]
-    pub(super) fn fe_drop_word(a: &[u64; 4]) -> [u64; 4] {
-        let t0: [u64; 4] = [a[1], a[2], a[3], 0];
-        let factor = a[0];
-        let (t1, t2) = mul_add_u64(factor, 0xffffffff00000001, 0, 0);
-        let low0 = factor << 32;
-        let high0 = factor >> 32;
-        let t3: [u64; 4] = [low0, high0, t1, t2];
-        add_chain_4(&t0, &t3)
     }
 
     /// a + b in 5 words.
@@ -1343,42 +1400,6 @@ mod adx {
             _addcarry_u64(cf, a[4], b[4], &mut out[4]);
         }
         out
-    }
-
-    /// a mod p, for -p <= a < p in two's complement.
-    #[inline(always)]
-    pub(super) fn fe_raise_negative(a: &[u64; 5]) -> Element {
-        let negative = barrier_u64(a[4]);
-        let b1 = negative & 0xffffffff;
-        let b3 = negative & 0xffffffff00000001;
-        let t0: [u64; 4] = [a[0], a[1], a[2], a[3]];
-        let t1: [u64; 4] = [negative, b1, 0, b3];
-        let total = add_chain_4(&t0, &t1);
-        let words: [u64; 4] = [total[0], total[1], total[2], total[3]];
-        Element { words }
-    }
-
-    /// a mod p, for a < 2p.
-    #[inline(always)]
-    pub(super) fn fe_below_p(a: &[u64; 5]) -> Element {
-        let t0: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
-        let t1 = sub_chain_5(a, &t0);
-        fe_raise_negative(&t1)
-    }
-
-    /// a / 2^256 mod p: Montgomery's reduction.
-    #[inline(always)]
-    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
-        let mut low: [u64; 4] = [a.words[0], a.words[1], a.words[2], a.words[3]];
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        let t0: [u64; 4] = [a.words[4], a.words[5], a.words[6], a.words[7]];
-        let t1: [u64; 5] = [low[0], low[1], low[2], low[3], 0];
-        let t2: [u64; 5] = [t0[0], t0[1], t0[2], t0[3], 0];
-        let t3 = add_chain_5(&t1, &t2);
-        fe_below_p(&t3)
     }
 
     /// total + a * factor.
@@ -1460,77 +1481,6 @@ mod adx {
         out
     }
 
-    /// a^2 as an integer: each cross product is computed once, and doubled.
-    #[inline(always)]
-    pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
-        let t0: [u64; 3] = [0, 0, 0];
-        let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
-        let factor = a.words[0];
-        let row = mul_chain_3(&t0, &t1, factor);
-        let finished0 = row[0];
-        let finished1 = row[1];
-        let t2: [u64; 2] = [row[2], row[3]];
-        let t3: [u64; 2] = [a.words[2], a.words[3]];
-        let factor_1 = a.words[1];
-        let row_1 = mul_chain_2(&t2, &t3, factor_1);
-        let finished2 = row_1[0];
-        let finished3 = row_1[1];
-        let t4: [u64; 1] = [row_1[2]];
-        let t5: [u64; 1] = [a.words[3]];
-        let factor_2 = a.words[2];
-        let row_2 = mul_chain_1(&t4, &t5, factor_2);
-        let finished4 = row_2[0];
-        let finished5 = row_2[1];
-        let cross: [u64; 7] = [
-            finished0, finished1, finished2, finished3, finished4, finished5, 0,
-        ];
-        let doubled = add_chain_7(&cross, &cross);
-        let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
-        let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);
-        let (t10, t11) = mul_add_u64(a.words[2], a.words[2], 0, 0);
-        let (t12, t13) = mul_add_u64(a.words[3], a.words[3], 0, 0);
-        let t14: [u64; 7] = [t7, t8, t9, t10, t11, t12, t13];
-        let upper = add_chain_7(&doubled, &t14);
-        let words: [u64; 8] = [
-            t6, upper[0], upper[1], upper[2], upper[3], upper[4], upper[5], upper[6],
-        ];
-        Unreduced { words }
-    }
-
-    /// a + b.
-    #[inline(always)]
-    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
-        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
-        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
-        let t2 = add_chain_5(&t0, &t1);
-        fe_below_p(&t2)
-    }
-
-    /// a - b.
-    #[inline(always)]
-    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
-        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
-        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
-        let t2 = sub_chain_5(&t0, &t1);
-        fe_raise_negative(&t2)
-    }
-
-    /// The element with this big-endian encoding, which must be below p.
-    pub(super) fn fe_from_bytes(bytes: &[u8; 32]) -> Result<Element, Error> {
-        let mut words: [u64; 4] = [0; 4];
-        for i in 0..32 {
-            words[i / 8] |= (bytes[31 - i] as u64) << ((i % 8) * 8);
-        }
-        let t0: [u64; 5] = [words[0], words[1], words[2], words[3], 0];
-        let t1: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
-        let t2 = sub_chain_5(&t0, &t1);
-        if declassify_u64(t2[4]) == 0 {
-            return Err(Error::NotCanonical);
-        }
-        let t3 = Element { words };
-        Ok(fe_mul(&t3, &FE_MONTGOMERY_FACTOR))
-    }
-
     /// P3 = P1.
     ///
     /// Formula: shortw/jacobian-2y/derived-convert, proved.
@@ -1563,11 +1513,294 @@ mod adx {
     }
 }
 
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(unused_imports)]
+use self::umulh::*;
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(clippy::incompatible_msrv)]
+mod umulh {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// a - b in 5 words.
+    #[inline(always)]
+    pub(super) fn sub_chain_5(a: &[u64; 5], b: &[u64; 5]) -> [u64; 5] {
+        let mut out = [0; 5];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "subs {w0}, {a0}, {b0}",
+                "sbcs {w1}, {a1}, {b1}",
+                "sbcs {w2}, {a2}, {b2}",
+                "sbcs {w3}, {a3}, {b3}",
+                "sbcs {w4}, {a4}, {b4}",
+                w0 = out(reg) out[0],
+                w1 = out(reg) out[1],
+                w2 = out(reg) out[2],
+                w3 = out(reg) out[3],
+                w4 = out(reg) out[4],
+                a0 = in(reg) a[0],
+                b0 = in(reg) b[0],
+                a1 = in(reg) a[1],
+                b1 = in(reg) b[1],
+                a2 = in(reg) a[2],
+                b2 = in(reg) b[2],
+                a3 = in(reg) a[3],
+                b3 = in(reg) b[3],
+                a4 = in(reg) a[4],
+                b4 = in(reg) b[4],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// total + a * factor.
+    #[inline(always)]
+    pub(super) fn mul_chain_4(total: &[u64; 4], a: &[u64; 4], factor: u64) -> [u64; 5] {
+        let mut out = [0; 5];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "mul {part}, {a0}, {factor}",
+                "adds {w0}, {w0}, {part}",
+                "mul {part}, {a1}, {factor}",
+                "adcs {w1}, {w1}, {part}",
+                "mul {part}, {a2}, {factor}",
+                "adcs {w2}, {w2}, {part}",
+                "mul {part}, {a3}, {factor}",
+                "adcs {w3}, {w3}, {part}",
+                "umulh {top}, {a3}, {factor}",
+                "cinc {top}, {top}, cs",
+                "umulh {part}, {a0}, {factor}",
+                "adds {w1}, {w1}, {part}",
+                "umulh {part}, {a1}, {factor}",
+                "adcs {w2}, {w2}, {part}",
+                "umulh {part}, {a2}, {factor}",
+                "adcs {w3}, {w3}, {part}",
+                "cinc {top}, {top}, cs",
+                w0 = inout(reg) total[0] => out[0],
+                w1 = inout(reg) total[1] => out[1],
+                w2 = inout(reg) total[2] => out[2],
+                w3 = inout(reg) total[3] => out[3],
+                part = out(reg) _,
+                top = out(reg) out[4],
+                a0 = in(reg) a[0],
+                factor = in(reg) factor,
+                a1 = in(reg) a[1],
+                a2 = in(reg) a[2],
+                a3 = in(reg) a[3],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// a + b in 4 words.
+    #[inline(always)]
+    pub(super) fn add_chain_4(a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
+        let mut out = [0; 4];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "adds {w0}, {a0}, {b0}",
+                "adcs {w1}, {a1}, {b1}",
+                "adcs {w2}, {a2}, {b2}",
+                "adcs {w3}, {a3}, {b3}",
+                w0 = out(reg) out[0],
+                w1 = out(reg) out[1],
+                w2 = out(reg) out[2],
+                w3 = out(reg) out[3],
+                a0 = in(reg) a[0],
+                b0 = in(reg) b[0],
+                a1 = in(reg) a[1],
+                b1 = in(reg) b[1],
+                a2 = in(reg) a[2],
+                b2 = in(reg) b[2],
+                a3 = in(reg) a[3],
+                b3 = in(reg) b[3],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// a + b in 5 words.
+    #[inline(always)]
+    pub(super) fn add_chain_5(a: &[u64; 5], b: &[u64; 5]) -> [u64; 5] {
+        let mut out = [0; 5];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "adds {w0}, {a0}, {b0}",
+                "adcs {w1}, {a1}, {b1}",
+                "adcs {w2}, {a2}, {b2}",
+                "adcs {w3}, {a3}, {b3}",
+                "adcs {w4}, {a4}, {b4}",
+                w0 = out(reg) out[0],
+                w1 = out(reg) out[1],
+                w2 = out(reg) out[2],
+                w3 = out(reg) out[3],
+                w4 = out(reg) out[4],
+                a0 = in(reg) a[0],
+                b0 = in(reg) b[0],
+                a1 = in(reg) a[1],
+                b1 = in(reg) b[1],
+                a2 = in(reg) a[2],
+                b2 = in(reg) b[2],
+                a3 = in(reg) a[3],
+                b3 = in(reg) b[3],
+                a4 = in(reg) a[4],
+                b4 = in(reg) b[4],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// total + a * factor.
+    #[inline(always)]
+    pub(super) fn mul_chain_3(total: &[u64; 3], a: &[u64; 3], factor: u64) -> [u64; 4] {
+        let mut out = [0; 4];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "mul {part}, {a0}, {factor}",
+                "adds {w0}, {w0}, {part}",
+                "mul {part}, {a1}, {factor}",
+                "adcs {w1}, {w1}, {part}",
+                "mul {part}, {a2}, {factor}",
+                "adcs {w2}, {w2}, {part}",
+                "umulh {top}, {a2}, {factor}",
+                "cinc {top}, {top}, cs",
+                "umulh {part}, {a0}, {factor}",
+                "adds {w1}, {w1}, {part}",
+                "umulh {part}, {a1}, {factor}",
+                "adcs {w2}, {w2}, {part}",
+                "cinc {top}, {top}, cs",
+                w0 = inout(reg) total[0] => out[0],
+                w1 = inout(reg) total[1] => out[1],
+                w2 = inout(reg) total[2] => out[2],
+                part = out(reg) _,
+                top = out(reg) out[3],
+                a0 = in(reg) a[0],
+                factor = in(reg) factor,
+                a1 = in(reg) a[1],
+                a2 = in(reg) a[2],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// total + a * factor.
+    #[inline(always)]
+    pub(super) fn mul_chain_2(total: &[u64; 2], a: &[u64; 2], factor: u64) -> [u64; 3] {
+        let mut out = [0; 3];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "mul {part}, {a0}, {factor}",
+                "adds {w0}, {w0}, {part}",
+                "mul {part}, {a1}, {factor}",
+                "adcs {w1}, {w1}, {part}",
+                "umulh {top}, {a1}, {factor}",
+                "cinc {top}, {top}, cs",
+                "umulh {part}, {a0}, {factor}",
+                "adds {w1}, {w1}, {part}",
+                "cinc {top}, {top}, cs",
+                w0 = inout(reg) total[0] => out[0],
+                w1 = inout(reg) total[1] => out[1],
+                part = out(reg) _,
+                top = out(reg) out[2],
+                a0 = in(reg) a[0],
+                factor = in(reg) factor,
+                a1 = in(reg) a[1],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// total + a * factor.
+    #[inline(always)]
+    pub(super) fn mul_chain_1(total: &[u64; 1], a: &[u64; 1], factor: u64) -> [u64; 2] {
+        let mut out = [0; 2];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "mul {part}, {a0}, {factor}",
+                "adds {w0}, {w0}, {part}",
+                "umulh {top}, {a0}, {factor}",
+                "cinc {top}, {top}, cs",
+                w0 = inout(reg) total[0] => out[0],
+                part = out(reg) _,
+                top = out(reg) out[1],
+                a0 = in(reg) a[0],
+                factor = in(reg) factor,
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+
+    /// a + b in 7 words.
+    #[inline(always)]
+    pub(super) fn add_chain_7(a: &[u64; 7], b: &[u64; 7]) -> [u64; 7] {
+        let mut out = [0; 7];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // They read within the given arrays, and write only to their results.
+        unsafe {
+            core::arch::asm!(
+                "adds {w0}, {a0}, {b0}",
+                "adcs {w1}, {a1}, {b1}",
+                "adcs {w2}, {a2}, {b2}",
+                "adcs {w3}, {a3}, {b3}",
+                "adcs {w4}, {a4}, {b4}",
+                "adcs {w5}, {a5}, {b5}",
+                "adcs {w6}, {a6}, {b6}",
+                w0 = out(reg) out[0],
+                w1 = out(reg) out[1],
+                w2 = out(reg) out[2],
+                w3 = out(reg) out[3],
+                w4 = out(reg) out[4],
+                w5 = out(reg) out[5],
+                w6 = out(reg) out[6],
+                a0 = in(reg) a[0],
+                b0 = in(reg) b[0],
+                a1 = in(reg) a[1],
+                b1 = in(reg) b[1],
+                a2 = in(reg) a[2],
+                b2 = in(reg) b[2],
+                a3 = in(reg) a[3],
+                b3 = in(reg) b[3],
+                a4 = in(reg) a[4],
+                b4 = in(reg) b[4],
+                a5 = in(reg) a[5],
+                b5 = in(reg) b[5],
+                a6 = in(reg) a[6],
+                b6 = in(reg) b[6],
+                options(pure, nomem, nostack),
+            );
+        }
+        out
+    }
+}
+
 #[cfg(not(all(
     target_arch = "x86_64",
     target_feature = "bmi2",
     target_feature = "adx"
 )))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
 #[allow(unused_imports)]
 use self::portable::*;
 
@@ -1576,6 +1809,7 @@ use self::portable::*;
     target_feature = "bmi2",
     target_feature = "adx"
 )))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
 mod portable {
     #[allow(unused_imports)]
     use super::*;
@@ -1583,6 +1817,11 @@ mod portable {
     /// a - b - c for a bit c, and the bit that is carried on.
     #[inline(always)]
     pub(super) fn sub_carry_u64(a: u64, b: u64, c: u64) -> (u64, u64) {
+        if cfg!(not(target_pointer_width = "64")) {
+            let result = barrier_u64(a.wrapping_sub(b).wrapping_sub(c));
+            let carries = (!a & b) | ((!a | b) & result);
+            return (result, barrier_u64(carries >> 63));
+        }
         let (result, first) = a.overflowing_sub(b);
         let (result, second) = result.overflowing_sub(c);
         (result, (first | second) as u64)
@@ -1652,6 +1891,11 @@ mod portable {
     /// a + b + c for a bit c, and the bit that is carried on.
     #[inline(always)]
     pub(super) fn add_carry_u64(a: u64, b: u64, c: u64) -> (u64, u64) {
+        if cfg!(not(target_pointer_width = "64")) {
+            let result = barrier_u64(a.wrapping_add(b).wrapping_add(c));
+            let carries = (a & b) | ((a | b) & !result);
+            return (result, barrier_u64(carries >> 63));
+        }
         let (result, first) = a.overflowing_add(b);
         let (result, second) = result.overflowing_add(c);
         (result, (first | second) as u64)
@@ -1850,7 +2094,7 @@ mod portable {
     pub(super) fn fe_from_bytes(bytes: &[u8; 32]) -> Result<Element, Error> {
         let mut words: [u64; 4] = [0; 4];
         for i in 0..32 {
-            words[i / 8] |= (bytes[31 - i] as u64) << ((i % 8) * 8);
+            words[i / 8] |= shift_left_u64(bytes[31 - i] as u64, (i % 8) * 8);
         }
         let t0: [u64; 5] = [words[0], words[1], words[2], words[3], 0];
         let t1: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
@@ -1861,6 +2105,198 @@ mod portable {
         let t3 = Element { words };
         Ok(fe_mul(&t3, &FE_MONTGOMERY_FACTOR))
     }
+}
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "bmi2",
+        target_feature = "adx"
+    ),
+    all(target_arch = "aarch64", target_feature = "neon")
+))]
+#[allow(unused_imports)]
+use self::adx_or_umulh::*;
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "bmi2",
+        target_feature = "adx"
+    ),
+    all(target_arch = "aarch64", target_feature = "neon")
+))]
+#[allow(clippy::incompatible_msrv)]
+mod adx_or_umulh {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// a * b as integers.
+    #[inline(always)]
+    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
+        let words: [u64; 8] = [0; 8];
+        let mut product = Unreduced { words };
+        let mut row: [u64; 5] = [0; 5];
+        let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor = b.words[0];
+        row = mul_chain_4(&t0, &a.words, factor);
+        product.words[0] = row[0];
+        let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_1 = b.words[1];
+        row = mul_chain_4(&t1, &a.words, factor_1);
+        product.words[1] = row[0];
+        let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_2 = b.words[2];
+        row = mul_chain_4(&t2, &a.words, factor_2);
+        product.words[2] = row[0];
+        let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_3 = b.words[3];
+        row = mul_chain_4(&t3, &a.words, factor_3);
+        product.words[3] = row[0];
+        product.words[4] = row[1];
+        product.words[5] = row[2];
+        product.words[6] = row[3];
+        product.words[7] = row[4];
+        product
+    }
+
+    /// a / 2^64 mod p, by adding the multiple of p that clears the lowest word.
+    #[inline(always)]
+    pub(super) fn fe_drop_word(a: &[u64; 4]) -> [u64; 4] {
+        let t0: [u64; 4] = [a[1], a[2], a[3], 0];
+        let factor = a[0];
+        let (t1, t2) = mul_add_u64(factor, 0xffffffff00000001, 0, 0);
+        let low0 = factor << 32;
+        let high0 = factor >> 32;
+        let t3: [u64; 4] = [low0, high0, t1, t2];
+        add_chain_4(&t0, &t3)
+    }
+
+    /// a mod p, for -p <= a < p in two's complement.
+    #[inline(always)]
+    pub(super) fn fe_raise_negative(a: &[u64; 5]) -> Element {
+        let negative = barrier_u64(a[4]);
+        let b1 = negative & 0xffffffff;
+        let b3 = negative & 0xffffffff00000001;
+        let t0: [u64; 4] = [a[0], a[1], a[2], a[3]];
+        let t1: [u64; 4] = [negative, b1, 0, b3];
+        let total = add_chain_4(&t0, &t1);
+        let words: [u64; 4] = [total[0], total[1], total[2], total[3]];
+        Element { words }
+    }
+
+    /// a mod p, for a < 2p.
+    #[inline(always)]
+    pub(super) fn fe_below_p(a: &[u64; 5]) -> Element {
+        let t0: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
+        let t1 = sub_chain_5(a, &t0);
+        fe_raise_negative(&t1)
+    }
+
+    /// a / 2^256 mod p: Montgomery's reduction.
+    #[inline(always)]
+    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
+        let mut low: [u64; 4] = [a.words[0], a.words[1], a.words[2], a.words[3]];
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        let t0: [u64; 4] = [a.words[4], a.words[5], a.words[6], a.words[7]];
+        let t1: [u64; 5] = [low[0], low[1], low[2], low[3], 0];
+        let t2: [u64; 5] = [t0[0], t0[1], t0[2], t0[3], 0];
+        let t3 = add_chain_5(&t1, &t2);
+        fe_below_p(&t3)
+    }
+
+    /// a^2 as an integer: each cross product is computed once, and doubled.
+    #[inline(always)]
+    pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
+        let t0: [u64; 3] = [0, 0, 0];
+        let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
+        let factor = a.words[0];
+        let row = mul_chain_3(&t0, &t1, factor);
+        let finished0 = row[0];
+        let finished1 = row[1];
+        let t2: [u64; 2] = [row[2], row[3]];
+        let t3: [u64; 2] = [a.words[2], a.words[3]];
+        let factor_1 = a.words[1];
+        let row_1 = mul_chain_2(&t2, &t3, factor_1);
+        let finished2 = row_1[0];
+        let finished3 = row_1[1];
+        let t4: [u64; 1] = [row_1[2]];
+        let t5: [u64; 1] = [a.words[3]];
+        let factor_2 = a.words[2];
+        let row_2 = mul_chain_1(&t4, &t5, factor_2);
+        let finished4 = row_2[0];
+        let finished5 = row_2[1];
+        let cross: [u64; 7] = [
+            finished0, finished1, finished2, finished3, finished4, finished5, 0,
+        ];
+        let doubled = add_chain_7(&cross, &cross);
+        let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
+        let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);
+        let (t10, t11) = mul_add_u64(a.words[2], a.words[2], 0, 0);
+        let (t12, t13) = mul_add_u64(a.words[3], a.words[3], 0, 0);
+        let t14: [u64; 7] = [t7, t8, t9, t10, t11, t12, t13];
+        let upper = add_chain_7(&doubled, &t14);
+        let words: [u64; 8] = [
+            t6, upper[0], upper[1], upper[2], upper[3], upper[4], upper[5], upper[6],
+        ];
+        Unreduced { words }
+    }
+
+    /// a + b.
+    #[inline(always)]
+    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
+        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
+        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
+        let t2 = add_chain_5(&t0, &t1);
+        fe_below_p(&t2)
+    }
+
+    /// a - b.
+    #[inline(always)]
+    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
+        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
+        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
+        let t2 = sub_chain_5(&t0, &t1);
+        fe_raise_negative(&t2)
+    }
+
+    /// The element with this big-endian encoding, which must be below p.
+    pub(super) fn fe_from_bytes(bytes: &[u8; 32]) -> Result<Element, Error> {
+        let mut words: [u64; 4] = [0; 4];
+        for i in 0..32 {
+            words[i / 8] |= shift_left_u64(bytes[31 - i] as u64, (i % 8) * 8);
+        }
+        let t0: [u64; 5] = [words[0], words[1], words[2], words[3], 0];
+        let t1: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
+        let t2 = sub_chain_5(&t0, &t1);
+        if declassify_u64(t2[4]) == 0 {
+            return Err(Error::NotCanonical);
+        }
+        let t3 = Element { words };
+        Ok(fe_mul(&t3, &FE_MONTGOMERY_FACTOR))
+    }
+}
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(unused_imports)]
+use self::umulh_or_portable::*;
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod umulh_or_portable {
+    #[allow(unused_imports)]
+    use super::*;
 
     /// P3 = P1.
     ///
@@ -1909,11 +2345,12 @@ impl core::error::Error for Error {}
 // e3c3e27d2604b","order":"0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551","cof|
 // actor":"0x1","generator":["0x6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296","|
 // 0x4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"]},"model_text":"","paths":[{|
-// "name":"adx","features":["bmi2","adx"]},{"name":"portable","features":[]}],"element":"","structs|
-// ":{},"functions":{"mul_bytes_vartime":["mul_bytes_vartime",[["u8",32],["u8",65]],[["u8",65]],tru|
-// e,[]]},"constants":{},"algorithms":{"atomic":"mul_bytes_vartime"},"summaries":{"atomic":"the NAF|
-//  from left to right in atomic blocks SAMANAMMAA (plan a-minus-3; blocks: doubling 2, addition 3)|
-// . The types of the field operations follow that pattern for every scalar. The code leaves it onl|
-// y at infinity, or at P = +-Q, which its loop never meets because the scalar is brought below n/2|
-// . The number of blocks, the recoding, register addresses, shared operands and faults in dummies |
-// are not hidden"},"formulas":{}}03d9aa99|
+// "name":"adx","features":["bmi2","adx"]},{"name":"umulh","features":["neon"],"architecture":"aarc|
+// h64"},{"name":"portable","features":[]}],"element":"","structs":{},"functions":{"mul_bytes_varti|
+// me":["mul_bytes_vartime",[["u8",32],["u8",65]],[["u8",65]],true,[]]},"constants":{},"algorithms"|
+// :{"atomic":"mul_bytes_vartime"},"summaries":{"atomic":"the NAF from left to right in atomic bloc|
+// ks SAMANAMMAA (plan a-minus-3; blocks: doubling 2, addition 3). The types of the field operation|
+// s follow that pattern for every scalar. The code leaves it only at infinity, or at P = +-Q, whic|
+// h its loop never meets because the scalar is brought below n/2. The number of blocks, the recodi|
+// ng, register addresses, shared operands and faults in dummies are not hidden"},"formulas":{}}7d9|
+// 05cf6|

@@ -28,6 +28,12 @@
 #define ss97_NOINLINE static
 #endif
 
+/* With this, WebAssembly copies memory by its own instructions, and so needs no library. */
+#if defined(__wasm__) && !defined(__wasm_bulk_memory__) && !defined(OPGEN_NO_BULK_MEMORY) && \
+    !defined(__wasi__) && !defined(__EMSCRIPTEN__)
+__attribute__((target("bulk-memory"), used)) static void ss97_bulk_memory(void) {}
+#endif
+
 /* A function that fails leaves zeros in its results. */
 static void ss97_clear(void *result, size_t length)
 {
@@ -77,6 +83,64 @@ ss97_INLINE uint32_t ss97_barrier_u32(uint32_t x)
 
 static const ss97_affine ss97_AFFINE_NEUTRAL = {{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}, 1};
 
+/* a*b, without the compiler's own routine, which may branch on the operands. */
+ss97_INLINE uint64_t ss97_wide_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    uint64_t total = 0;
+    for (int i = 0; i < 32; i++, b <<= 1) {
+        total = (total << 1) + (a & (0 - ss97_barrier_u32(b >> 31)));
+    }
+    return total;
+#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
+    const uint32_t a0 = a & 0xffff, a1 = ss97_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
+    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
+    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
+#else
+    (void)ss97_barrier_u32;
+    return (uint64_t)a * b;
+#endif
+}
+
+/* a*b. */
+ss97_INLINE uint32_t ss97_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    return (uint32_t)ss97_wide_product_u32((uint32_t)a, (uint32_t)b);
+#else
+    (void)ss97_wide_product_u32;
+    return (uint32_t)((uint32_t)a * (uint32_t)b);
+#endif
+}
+
+/* a*b. */
+ss97_INLINE uint64_t ss97_product_u64(uint64_t a, uint64_t b)
+{
+    const uint64_t x = (uint64_t)a, y = (uint64_t)b;
+#if defined(__SIZEOF_INT128__) && !(defined(__riscv) && !defined(__riscv_mul))
+    (void)ss97_wide_product_u32;
+    (void)ss97_product_u32;
+    return (uint64_t)(x * y);
+#else
+    const uint32_t left = ss97_product_u32((uint32_t)(x >> 32), (uint32_t)y);
+    const uint32_t right = ss97_product_u32((uint32_t)x, (uint32_t)(y >> 32));
+    return (uint64_t)(ss97_wide_product_u32((uint32_t)x, (uint32_t)y) + ((uint64_t)(left + right) << 32));
+#endif
+}
+
+/* a << count. */
+ss97_INLINE uint64_t ss97_shift_left_u64(uint64_t a, size_t count)
+{
+#if defined(__SIZEOF_INT128__)
+    return (uint64_t)((uint64_t)a << count);
+#else
+    const uint32_t past = 0 - (uint32_t)(count >> 5), n = count & 31, low = (uint32_t)a << n;
+    const uint32_t high = (uint32_t)(a >> 32) << n | (uint32_t)a >> 1 >> (31 - n);
+    return (uint64_t)((uint64_t)((high & ~past) | (low & past)) << 32 | (low & ~past));
+#endif
+}
+
 /* The element with this big-endian encoding, which must be below 3^97. */
 static int ss97_fe_from_bytes(ss97_element *out, const uint8_t bytes[20])
 {
@@ -91,20 +155,20 @@ static int ss97_fe_from_bytes(ss97_element *out, const uint8_t bytes[20])
         uint32_t rest = 0;
         for (size_t i = 10; i-- > 0;) {
             const uint32_t dividend = (rest << 16) | digits[i];
-            digits[i] = (uint32_t)(((uint64_t)dividend * 0x27f47357) >> 42);
-            rest = dividend - (digits[i] * 0x19a1);
+            digits[i] = (uint32_t)(ss97_product_u64((uint64_t)dividend, 0x27f47357) >> 42);
+            rest = dividend - ss97_product_u32(digits[i], 0x19a1);
         }
         /*
          * As a fraction of 3^8, the remainder gives up a coefficient each time that it is
          * tripled.
          */
-        uint32_t fraction = rest * 0x9fd2;
+        uint32_t fraction = ss97_product_u32(rest, 0x9fd2);
         for (size_t i = 8; i-- > 0;) {
-            fraction = (fraction & 0xfffffff) * 3;
+            fraction = ss97_product_u32(fraction & 0xfffffff, 3);
             const size_t place = (group % 8) * 8 + i;
-            const uint64_t t0 = (uint64_t)((fraction >> 28) & 1) << place;
+            const uint64_t t0 = ss97_shift_left_u64((uint64_t)((fraction >> 28) & 1), place);
             result.plus[group / 8] |= t0;
-            const uint64_t t1 = (uint64_t)(fraction >> 29) << place;
+            const uint64_t t1 = ss97_shift_left_u64((uint64_t)(fraction >> 29), place);
             result.minus[group / 8] |= t1;
         }
     }
@@ -229,6 +293,19 @@ typedef struct {
     ss97_element c4;
     ss97_element c5;
 } ss97_pairing_value;
+
+/* a >> count. */
+ss97_INLINE uint64_t ss97_shift_right_u64(uint64_t a, size_t count)
+{
+#if defined(__SIZEOF_INT128__)
+    return a >> count;
+#else
+    const uint64_t sign = 0, x = (uint64_t)a ^ sign;
+    const uint32_t past = 0 - (uint32_t)(count >> 5), n = count & 31, high = (uint32_t)(x >> 32) >> n;
+    const uint32_t low = (uint32_t)x >> n | (uint32_t)(x >> 32) << 1 << (31 - n);
+    return (uint64_t)(((uint64_t)(high & ~past) << 32 | (low & ~past) | (high & past)) ^ sign);
+#endif
+}
 
 /* The images of 1, t, t^2, ... */
 static const ss97_element ss97_FROBENIUS_48[97] = {
@@ -463,14 +540,14 @@ static void ss97_fe_to_bytes(uint8_t out[20], const ss97_element *a)
 {
     uint32_t digits[10] = {0};
     for (size_t group = 13; group-- > 0;) {
-        const uint32_t plus = (uint32_t)(a->plus[group / 8] >> ((group % 8) * 8));
-        const uint32_t minus = (uint32_t)(a->minus[group / 8] >> ((group % 8) * 8));
+        const uint32_t plus = (uint32_t)ss97_shift_right_u64(a->plus[group / 8], (group % 8) * 8);
+        const uint32_t minus = (uint32_t)ss97_shift_right_u64(a->minus[group / 8], (group % 8) * 8);
         uint32_t carry = 0;
         for (size_t i = 8; i-- > 0;) {
-            carry = ((carry * 3) + ((plus >> i) & 1)) + (((minus >> i) & 1) * 2);
+            carry = (ss97_product_u32(carry, 3) + ((plus >> i) & 1)) + (((minus >> i) & 1) * 2);
         }
         for (size_t i = 0; i < 10; i++) {
-            carry += digits[i] * 0x19a1;
+            carry += ss97_product_u32(digits[i], 0x19a1);
             digits[i] = carry & 0xffff;
             carry >>= 16;
         }
@@ -1294,9 +1371,9 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
 /* The coefficient of t^i, in every place. */
 ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
 {
-    const uint64_t t0 = ss97_barrier_u64((uint64_t)((uint32_t)(a->plus[i / 64] >> (i % 64)) & 1));
-    const uint64_t plus = -t0;
-    const uint64_t t1 = (uint64_t)((uint32_t)(a->minus[i / 64] >> (i % 64)) & 1);
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
     const uint64_t minus = -ss97_barrier_u64(t1);
     out->plus = _mm_set1_epi64x((int64_t)plus);
     out->minus = _mm_set1_epi64x((int64_t)minus);
@@ -1376,8 +1453,8 @@ ss97_INLINE void ss97_fe_window_63(ss97_trits *out, const ss97_trits *low, const
 ss97_INLINE void ss97_fe_trit(ss97_trits *out, const ss97_trits *a, size_t i)
 {
     ss97_trits result;
-    result.plus = -ss97_barrier_u64((uint64_t)((uint32_t)(a->plus >> i) & 1));
-    result.minus = -ss97_barrier_u64((uint64_t)((uint32_t)(a->minus >> i) & 1));
+    result.plus = -ss97_barrier_u64((uint64_t)((uint32_t)ss97_shift_right_u64(a->plus, i) & 1));
+    result.minus = -ss97_barrier_u64((uint64_t)((uint32_t)ss97_shift_right_u64(a->minus, i) & 1));
     *out = result;
 }
 
@@ -1829,9 +1906,9 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
 /* The coefficient of t^i, in every place. */
 ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
 {
-    const uint64_t t0 = ss97_barrier_u64((uint64_t)((uint32_t)(a->plus[i / 64] >> (i % 64)) & 1));
-    const uint64_t plus = -t0;
-    const uint64_t t1 = (uint64_t)((uint32_t)(a->minus[i / 64] >> (i % 64)) & 1);
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
     const uint64_t minus = -ss97_barrier_u64(t1);
     out->plus = plus;
     out->minus = minus;

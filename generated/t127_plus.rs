@@ -124,7 +124,7 @@ fn declassify_u32(x: u32) -> u32 {
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u32(x: u32) -> u32 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x as u64;
         // SAFETY: the assembly is empty.
@@ -132,7 +132,7 @@ fn barrier_u32(x: u32) -> u32 {
         x as u32
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
@@ -143,6 +143,63 @@ const AFFINE_NEUTRAL: Affine = Affine {
     x: Element { plus: [0, 0], minus: [0, 0] }, y: Element { plus: [0, 0], minus: [0, 0] },
     infinity: 1,
 };
+
+/// a*b, without the compiler's own routine, which may branch on the operands.
+#[inline(always)]
+fn wide_product_u32(a: u32, b: u32) -> u64 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        let row = |i: u32| (a & barrier_u32((b >> i) & 1).wrapping_neg()) as u64;
+        let step = |total: u64, i| (total << 1).wrapping_add(row(i));
+        (0..32).rev().fold(0, step)
+    } else if is_old_arm || cfg!(opgen_narrow_products) {
+        let (a0, a1) = (a & 0xffff, barrier_u32(a >> 16));
+        let (b0, b1) = (b & 0xffff, b >> 16);
+        let low = a0.wrapping_mul(b0);
+        let left = a1.wrapping_mul(b0).wrapping_add(low >> 16);
+        let right = a0.wrapping_mul(b1).wrapping_add(left & 0xffff);
+        let high = a1.wrapping_mul(b1).wrapping_add(left >> 16);
+        let high = high.wrapping_add(right >> 16);
+        ((high as u64) << 32) | ((right << 16) | (low & 0xffff)) as u64
+    } else {
+        (a as u64).wrapping_mul(b as u64)
+    }
+}
+
+/// a*b.
+#[inline(always)]
+fn product_u32(a: u32, b: u32) -> u32 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        return wide_product_u32(a, b) as u32;
+    }
+    a.wrapping_mul(b)
+}
+
+/// a*b.
+#[inline(always)]
+fn product_u64(a: u64, b: u64) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a.wrapping_mul(b);
+    }
+    let left = product_u32((a >> 32) as u32, b as u32);
+    let right = product_u32(a as u32, (b >> 32) as u32);
+    let low = wide_product_u32(a as u32, b as u32);
+    low.wrapping_add((left.wrapping_add(right) as u64) << 32)
+}
+
+/// a << count.
+#[inline(always)]
+fn shift_left_u64(a: u64, count: usize) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a << count;
+    }
+    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
+    let low = (a as u32) << n;
+    let high = (((a >> 32) as u32) << n) | ((a as u32) >> 1 >> (31 - n));
+    ((((high & !past) | (low & past)) as u64) << 32) | (low & !past) as u64
+}
 
 /// The element with this big-endian encoding, which must be below 3^127.
 fn fe_from_bytes(bytes: &[u8; 26]) -> Result<Element, Error> {
@@ -159,16 +216,16 @@ fn fe_from_bytes(bytes: &[u8; 26]) -> Result<Element, Error> {
         let mut rest: u32 = 0;
         for i in (0..13).rev() {
             let dividend = (rest << 16) | digits[i];
-            digits[i] = ((dividend as u64).wrapping_mul(0x27f47357) >> 42) as u32;
-            rest = dividend.wrapping_sub(digits[i].wrapping_mul(0x19a1));
+            digits[i] = (product_u64(dividend as u64, 0x27f47357) >> 42) as u32;
+            rest = dividend.wrapping_sub(product_u32(digits[i], 0x19a1));
         }
         // As a fraction of 3^8, the remainder gives up a coefficient each time that it is tripled.
-        let mut fraction = rest.wrapping_mul(0x9fd2);
+        let mut fraction = product_u32(rest, 0x9fd2);
         for i in (0..8).rev() {
-            fraction = (fraction & 0xfffffff).wrapping_mul(3);
+            fraction = product_u32(fraction & 0xfffffff, 3);
             let place = (group % 8) * 8 + i;
-            result.plus[group / 8] |= (((fraction >> 28) & 1) as u64) << place;
-            result.minus[group / 8] |= ((fraction >> 29) as u64) << place;
+            result.plus[group / 8] |= shift_left_u64(((fraction >> 28) & 1) as u64, place);
+            result.minus[group / 8] |= shift_left_u64((fraction >> 29) as u64, place);
         }
     }
     for i in 0..13 {
@@ -196,7 +253,7 @@ const CURVE_B: Element = Element {
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u64(x: u64) -> u64 {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     {
         let mut x = x;
         // SAFETY: the assembly is empty.
@@ -204,7 +261,7 @@ fn barrier_u64(x: u64) -> u64 {
         x
     }
     // SAFETY: the pointer comes from a reference.
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
     unsafe {
         core::ptr::read_volatile(&x)
     }
@@ -318,6 +375,12 @@ const ORDER_MULTIPLE: Scalar = Scalar {
 /// a - b - c for a bit c, and the bit that is carried on.
 #[inline(always)]
 fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_old_arm || cfg!(opgen_narrow_products) {
+        let result = barrier_u32(a.wrapping_sub(b).wrapping_sub(c));
+        let carries = (!a & b) | ((!a | b) & result);
+        return (result, barrier_u32(carries >> 31));
+    }
     let (result, first) = a.overflowing_sub(b);
     let (result, second) = result.overflowing_sub(c);
     (result, (first | second) as u32)
@@ -454,11 +517,24 @@ const CONSTANT: Element = Element {
     minus: [0x5281630018280a96, 0x6a34811807ef511],
 };
 
+/// a >> count.
+#[inline(always)]
+fn shift_right_u64(a: u64, count: usize) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a >> count;
+    }
+    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
+    let high = ((a >> 32) as u32) >> n;
+    let low = ((a as u32) >> n) | (((a >> 32) as u32) << 1 << (31 - n));
+    let low = ((low & !past) | (high & past)) as u64;
+    (((high & !past) as u64) << 32) | low
+}
+
 /// 5 bits of a, from a position below its top word.
 fn scalar_bits_5(a: &Scalar, position: usize) -> u32 {
     let t0 = (a.words[position / 32 + 1] as u64) << 32;
     let pair = t0 | (a.words[position / 32] as u64);
-    ((pair >> (position % 32)) as u32) & 31
+    (shift_right_u64(pair, position % 32) as u32) & 31
 }
 
 /// 1 if P is the neutral element, else 0.
@@ -1495,15 +1571,15 @@ fn affine_is_neutral(P: &Affine) -> u32 {
 fn fe_to_bytes(a: &Element) -> [u8; 26] {
     let mut digits: [u32; 13] = [0; 13];
     for group in (0..16).rev() {
-        let plus = (a.plus[group / 8] >> ((group % 8) * 8)) as u32;
-        let minus = (a.minus[group / 8] >> ((group % 8) * 8)) as u32;
+        let plus = shift_right_u64(a.plus[group / 8], (group % 8) * 8) as u32;
+        let minus = shift_right_u64(a.minus[group / 8], (group % 8) * 8) as u32;
         let mut carry: u32 = 0;
         for i in (0..8).rev() {
-            let t0 = carry.wrapping_mul(3).wrapping_add((plus >> i) & 1);
+            let t0 = product_u32(carry, 3).wrapping_add((plus >> i) & 1);
             carry = t0.wrapping_add(((minus >> i) & 1).wrapping_mul(2));
         }
         for i in 0..13 {
-            carry = carry.wrapping_add(digits[i].wrapping_mul(0x19a1));
+            carry = carry.wrapping_add(product_u32(digits[i], 0x19a1));
             digits[i] = carry & 0xffff;
             carry >>= 16;
         }
@@ -3576,10 +3652,10 @@ mod avx2 {
     /// The coefficient of t^i, in every place.
     #[inline(always)]
     pub(super) fn fe_coefficient(a: &Element, i: usize) -> Trits {
-        let t0 = (((a.plus[i / 64] >> (i % 64)) as u32) & 1) as u64;
-        let plus = barrier_u64(t0).wrapping_neg();
-        let t1 = (((a.minus[i / 64] >> (i % 64)) as u32) & 1) as u64;
-        let minus = barrier_u64(t1).wrapping_neg();
+        let t0 = (shift_right_u64(a.plus[i / 64], i % 64) as u32) & 1;
+        let plus = barrier_u64(t0 as u64).wrapping_neg();
+        let t1 = (shift_right_u64(a.minus[i / 64], i % 64) as u32) & 1;
+        let minus = barrier_u64(t1 as u64).wrapping_neg();
         Trits {
             plus: mm_set1_epi64x(plus as i64),
             minus: mm_set1_epi64x(minus as i64),
@@ -3665,11 +3741,11 @@ mod portable {
     /// Coefficient i, in every place.
     #[inline(always)]
     pub(super) fn fe_trit(a: &Trits, i: usize) -> Trits {
-        let t0 = barrier_u64((((a.plus >> i) as u32) & 1) as u64);
-        let t1 = barrier_u64((((a.minus >> i) as u32) & 1) as u64);
+        let t0 = ((shift_right_u64(a.plus, i) as u32) & 1) as u64;
+        let t1 = ((shift_right_u64(a.minus, i) as u32) & 1) as u64;
         Trits {
-            plus: t0.wrapping_neg(),
-            minus: t1.wrapping_neg(),
+            plus: barrier_u64(t0).wrapping_neg(),
+            minus: barrier_u64(t1).wrapping_neg(),
         }
     }
 
@@ -4212,10 +4288,10 @@ mod portable {
     /// The coefficient of t^i, in every place.
     #[inline(always)]
     pub(super) fn fe_coefficient(a: &Element, i: usize) -> Trits {
-        let t0 = (((a.plus[i / 64] >> (i % 64)) as u32) & 1) as u64;
-        let plus = barrier_u64(t0).wrapping_neg();
-        let t1 = (((a.minus[i / 64] >> (i % 64)) as u32) & 1) as u64;
-        let minus = barrier_u64(t1).wrapping_neg();
+        let t0 = (shift_right_u64(a.plus[i / 64], i % 64) as u32) & 1;
+        let plus = barrier_u64(t0 as u64).wrapping_neg();
+        let t1 = (shift_right_u64(a.minus[i / 64], i % 64) as u32) & 1;
+        let minus = barrier_u64(t1 as u64).wrapping_neg();
         Trits { plus, minus }
     }
 

@@ -44,8 +44,9 @@ def _with_stand_ins(statement: Statement) -> Statement:
         return tree.with_operands(expression, [*map(rewritten, expression.operands)])
 
     reads, writes = (tuple(map(rewritten, each)) for each in (statement.reads, statement.writes))
-    is_same = (reads, writes) == (statement.reads, statement.writes)
-    return statement if is_same else replace(statement, reads=reads, writes=writes)
+    blocks = tuple(tuple(map(_with_stand_ins, block)) for block in statement.blocks)
+    is_same = (reads, writes, blocks) == (statement.reads, statement.writes, statement.blocks)
+    return statement if is_same else replace(statement, reads=reads, writes=writes, blocks=blocks)
 
 
 class BodyPrinter(ABC):
@@ -54,6 +55,7 @@ class BodyPrinter(ABC):
 
     def __init__(self, function: Function, names: Mapping[Definition, str], depth: int) -> None:
         self.function = function
+        self.body = tuple(map(_with_stand_ins, function.body))
         self.globals = names
         self.depth = depth
         self.lines: list[str] = []
@@ -141,7 +143,7 @@ class BodyPrinter(ABC):
         return operand
 
     def block(self, block: Block) -> None:
-        for statement in map(_with_stand_ins, block):
+        for statement in block:
             match statement:
                 case tree.Declare():
                     self.introduce(statement.variable)
@@ -166,7 +168,7 @@ class BodyPrinter(ABC):
         return f"{keyword} ({text}) {{" if self.parenthesised_conditions else f"{keyword} {text} {{"
 
     def _branch(self, statement: Statement, opening: str) -> None:
-        condition, (then, otherwise) = _with_stand_ins(statement).reads[0], statement.blocks
+        condition, (then, otherwise) = statement.reads[0], statement.blocks
         if not then:
             condition, then, otherwise = negation(condition), otherwise, then
         self.line(opening + self._test("if", condition if opening else self.shorten(condition, 8)))
@@ -198,7 +200,6 @@ class BodyPrinter(ABC):
             case (tree.If((stop,), _, ((tree.Jump(keyword="break"),), ())), *rest) if (
                 rest and self.fits(negation(stop), 12)
             ):
-                stop = _with_stand_ins(body[0]).reads[0]
                 self.line(self._test("while", negation(stop)))
                 body = tuple(rest)
             case _:

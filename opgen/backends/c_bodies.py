@@ -125,7 +125,7 @@ class CBody(BodyPrinter):
         for parameter in self.function.parameters:
             if parameter not in self.read:
                 self.line(f"(void){self.locals[parameter]};")
-        self.block(self.function.body)
+        self.block(self.body)
         return self.lines[:-1] if self.lines[-1:] == ["    return;"] else self.lines
 
     def render(self, expression: Expression) -> str:

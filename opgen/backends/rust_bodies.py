@@ -95,9 +95,9 @@ class RustBody(BodyPrinter):
         opening = f"{visibility}fn {self.globals[function]}"
         for line in signature(opening, parameters, results, function.fallible, self.room):
             self.line(line)
-        self._final = _final_returns(function.body)
+        self._final = _final_returns(self.body)
         with self.inside():
-            self.block(function.body)
+            self.block(self.body)
         self.line("}")
         return self.lines
 
@@ -214,6 +214,9 @@ class RustBody(BodyPrinter):
         body = [f"{item}," for item in items]
         if all(map(_is_simple, value.operands)) and max(map(len, items)) <= _SHORT_ITEM:
             body = filled(items, self.room - 5)
+            # rustfmt does not count the last comma.
+            if body[-1] == f"{items[-1]}," and len(" ".join(body[-2:])) <= self.room - 4:
+                body[-2:] = [" ".join(body[-2:])]
         lines = [left + opening, *indented(body), closing + end]
         if len(lines[0]) >= self.room:
             lines = [left.rstrip(), *indented([opening, *lines[1:]])]
