@@ -1,7 +1,9 @@
 """Kernels for GF(p), for any prime above 3."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from opgen.algebra.field import Field
 from opgen.kernels.family import COMMON, FieldOptions, FieldRuntime, load_family
@@ -14,7 +16,7 @@ from opgen.low import PORTABLE, CpuPath, Module, Signature, u64
 
 _FOLDER = Path(__file__).parent
 _INLINED_PRODUCTS = range(6, 12)  # doublings and mixed additions, where the time goes
-_CHAINS = {ADX: x86.CHAINS, UMULH: aarch64.CHAINS}
+_CHAINS: dict[CpuPath, Mapping[str, Any]] = {ADX: x86.CHAINS, UMULH: aarch64.CHAINS}
 _LONGEST_SUM = 8  # of products in a formula, for the choice of a layout
 
 # These serve extension fields too.

@@ -1,5 +1,6 @@
 """The carry chains of words.low on AArch64. Those too long for one piece of assembly are cut."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -36,7 +37,7 @@ def _row(n: int, total: Any, a: Any, factor: Any) -> Any:
     return _words([*low, *_chain("add_chain", n - k + 1, high, _words([carry, *[0] * (n - k)]))])
 
 
-CHAINS = {
+CHAINS: dict[str, Callable[..., Any]] = {
     "add_chain": partial(_chain, "add_chain"),
     "sub_chain": partial(_chain, "sub_chain"),
     "mul_chain": _row,
