@@ -18,6 +18,7 @@ from opgen.check.runner import run_suites
 from opgen.check.toolchains import Toolchain, c_compiler, machine_of, missing_features
 from opgen.check.trial import Reference
 from opgen.codegen.generate import generate
+from opgen.kernels.wide.x86 import IFMA
 from opgen.low import Failure
 
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
@@ -50,11 +51,15 @@ def write(request, folder):
 def start(generated, toolchain="quick", path=-1):
     """A driver on one path, given by its position: 0 is the fastest, and -1 the portable one.
 
-    One for another architecture runs by its meanings.
+    One for another architecture runs by its meanings, and so does IFMA where it is lacking.
     """
     chosen = generated.manifest.paths[path]
     missing = missing_features(chosen)
-    if missing and chosen.target.architecture == machine_of(c_compiler()).architecture:
+    if (
+        missing
+        and chosen != IFMA
+        and chosen.target.architecture == machine_of(c_compiler()).architecture
+    ):
         pytest.skip(f"this CPU lacks {', '.join(missing)}")
     folder = generated.source.parent / f".{toolchain}-{chosen.name}"
     lacking = machine_of(c_compiler()).lacks(chosen) if missing else ()

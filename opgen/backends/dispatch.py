@@ -197,8 +197,3 @@ def _suffix(shared: Shared, is_camel: bool) -> str:
     if isinstance(shared.definition, Struct) and is_camel:
         return words.title().replace("_", "")
     return f"_{words.upper() if isinstance(shared.definition, Table) else words}"
-
-
-def is_worthwhile(paths: Iterable[CpuPath]) -> bool:
-    """Whether there is anything to ask a CPU."""
-    return any(path.needed for path in paths)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from opgen.errors import CheckError
 from opgen.files import cache_folder
 from opgen.kernels.interface import Kernels
+from opgen.kernels.proofs import wide
 from opgen.kernels.proofs.prover import Prover
 from opgen.kernels.proofs.verdicts import Finding, Verdict
+from opgen.kernels.wide import Wide
 from opgen.low import CpuPath, Unit
 from opgen.low.tree import Function
 
@@ -22,13 +24,16 @@ class Evidence:
 
 
 def prove_kernels(
-    units: Mapping[CpuPath, Unit], kernels: Mapping[CpuPath, Iterable[Kernels]]
+    units: Mapping[CpuPath, Unit],
+    kernels: Mapping[CpuPath, Iterable[Kernels]],
+    W: Wide | None = None,
 ) -> Evidence:
     findings: list[Finding] = []
     for path, unit in units.items():
         functions = [definition for definition in unit.uses if isinstance(definition, Function)]
         for F in kernels[path]:
             findings += map(_unrefuted, Prover(F, cache_folder()).printed_kernels(functions))
+        findings += map(_unrefuted, wide.findings(W, functions) if W else ())
     tested = {x.name for x in findings if x.verdict is not Verdict.PROVED}
     proved = {x.name for x in findings} - tested
     undecided = tuple(x for x in findings if x.verdict is Verdict.UNDECIDED)

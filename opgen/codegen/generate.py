@@ -1,6 +1,7 @@
 """From a request to the text of its files. It reads no clock, and writes only to the cache."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from opgen.backends import print_c, print_rust, with_wiping
 from opgen.codegen import field_alone
@@ -19,6 +20,7 @@ from opgen.ir.cost import CostModel
 from opgen.kernels.family import FieldRuntime
 from opgen.kernels.interface import Kernels
 from opgen.kernels.runtime import FieldOptions
+from opgen.kernels.wide.x86 import IFMA
 from opgen.low import CpuPath, Struct, Unit, link
 
 
@@ -59,11 +61,16 @@ def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
     for each in first.multiplications:
         if each.function in kept and each.built.appendix:  # that text calls the further exports
             kept |= each.built.exports.keys()
-    units = {
-        path: _link(request, each.exports, kept, associated_items(each, request))
-        for path, each in interfaces.items()
-    }
-    evidence = prove_kernels(units, {path: each.kernels for path, each in interfaces.items()})
+
+    def unit_of(interface: Interface) -> Unit:
+        return _link(request, interface.exports, kept, associated_items(interface, request))
+
+    units = plain = {path: unit_of(each) for path, each in interfaces.items()}
+    other = next(filter(None, (each.widened(request, kept) for each in interfaces.values())), None)
+    if other and other.wide and other.wide.Element in (unit := unit_of(other)).uses:
+        units, interfaces = {IFMA: unit} | units, {IFMA: other} | interfaces
+    used_kernels = {path: each.kernels for path, each in interfaces.items()}
+    evidence = prove_kernels(units, used_kernels, other.wide if other else None)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
     files, manifest = _print(request, units, kernels, formulas, evidence, first.multiplications)
     jobs: dict[Proved, str] = {chosen: job for job, chosen in selector.chosen.items()}
@@ -72,7 +79,7 @@ def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
         for name, chosen in formulas.items()
         if any(_is_in(units[path], interfaces[path], chosen) for path in units)
     )
-    check_output(curve, units, kernels, manifest.algorithms.values())
+    check_output(curve, plain, kernels, manifest.algorithms.values())
     return Output(
         files, dict(sorted(selector.pins.answers.items())), used, manifest, units, kernels, evidence
     )
@@ -139,8 +146,9 @@ def _print(
 ) -> tuple[dict[str, str], Manifest]:
     first = next(iter(units))
     reserved = list(constants_of(request.curve, units[first].exports.values()))
-    is_c = request.lang == "c"
-    printed = print_c(units, request.name, reserved) if is_c else print_rust(units, reserved)
+    dispatches = request.dispatch and any(path.needed for path in units)
+    printer = partial(print_c, prefix=request.name) if request.lang == "c" else print_rust
+    printed = printer(units, reserved=reserved, dispatches=dispatches)
     structs, functions, constants = describe_exports(units[first], printed.names)
     manifest = Manifest(
         request.lang,
@@ -158,5 +166,6 @@ def _print(
             for name, chosen in formulas.items()
             if name in functions
         },
+        dispatches=dispatches,
     )
     return lay_out(request, printed, manifest, multiplications, evidence), manifest

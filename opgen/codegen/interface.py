@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,11 @@ from opgen.codegen.request import FieldRequest, Request
 from opgen.codegen.selection.chosen import Proved
 from opgen.codegen.selection.coordinates import is_affine, same_coordinates
 from opgen.codegen.small.builders import build_algorithm, build_feature
+from opgen.codegen.spread.context import WideContext
 from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
 from opgen.kernels.interface import Kernels
+from opgen.kernels.wide import Wide, suits_lanes
 from opgen.low import load
 
 _FIELD_FUNCTIONS = (
@@ -32,6 +35,7 @@ _POINT_FUNCTIONS = (
     *("neg", "equal", "is_neutral", "select"),
 )
 _ON_BYTES = re.compile("_bytes|^(ecdh|xdh|scalar_)")  # such functions take no field element
+_MAY_BE_WIDE = re.compile("^(ecdh|xdh|mul(?!_base|.*_vartime))")
 _SOURCE = Path(__file__).with_suffix(".low")
 _FROBENIUS = Path(__file__).with_name("field_frobenius.low")
 
@@ -51,6 +55,7 @@ class Interface:
     def __init__(self, context: Context, request: Request) -> None:
         self.context = context
         self.contexts = [context]
+        self.wide: Wide | None = None
         self.multiplications, self.exports = _algorithms(context, request)
         if context.F.inner:
             self.contexts.append(Context(context.selector, context.F.inner.kernels))
@@ -62,6 +67,18 @@ class Interface:
         points = context.points()
         self.exports |= {f"point_{name}": getattr(points, name) for name in _POINT_FUNCTIONS}
         self.exports |= field_exports(context.F)
+
+    def widened(self, request: Request, kept: set[str]) -> "Interface | None":
+        """The same with wide elements in the multiplications, if the path can add those."""
+        if request.is_small or not any(map(_MAY_BE_WIDE.search, kept)):
+            return None
+        if not suits_lanes(self.contexts[-1].F):
+            return None
+        context, other = WideContext(self.contexts[-1]), copy(self)
+        other.wide, other.exports = context.wide, dict(self.exports)
+        for name, function in _algorithms(context, request)[1].items():
+            other.exports[name] = through_inner(self.context.F, self.exports[name], function)
+        return other
 
     @property
     def kernels(self) -> list[Kernels]:
@@ -111,14 +128,17 @@ def _features(
     multiplications: list[Multiplication],
     are_multiplications: bool,
 ) -> dict[str, Any]:
-    def in_constant_time() -> Built:
-        built = (each.built for each in multiplications if each.algorithm.constant_time)
-        return next(built, None) or build_algorithm(default_algorithm(plain), context, plain)
+    def in_constant_time(on: Context | None = None) -> Built:
+        for each in multiplications:
+            if each.algorithm.constant_time:
+                return build_algorithm(each.algorithm, on, request.options) if on else each.built
+        return build_algorithm(default_algorithm(plain), on or context, plain)
 
     plain = Options(context.curve, max_points=request.max_points, profile=request.profile)
     exports: dict[str, Any] = {}
     for feature in request.chosen_features:
-        if feature.is_multiplication == are_multiplications:
+        is_unchanged = feature.has_table and isinstance(context, WideContext)
+        if feature.is_multiplication == are_multiplications and not is_unchanged:
             exports |= build_feature(feature, context, request.options, in_constant_time)
     return exports
 

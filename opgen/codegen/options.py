@@ -84,6 +84,7 @@ class CodeOptions(Generic[_Curve, _Input]):
         int | None, Flag("The most memory for multiples of the generator.", "BYTES", least=1)
     ] = None
     wipe: Annotated[bool, Flag("Clear secrets from the stack before returning.")] = False
+    dispatch: Annotated[bool, Flag("Let the CPU choose the path at run time.")] = False
     profile: Annotated[
         str, Flag("`small` gives the least code and stack, for microcontrollers.", "fast|small")
     ] = "fast"

@@ -9,7 +9,7 @@ from opgen.low.definitions import Definition as SourceDefinition
 from opgen.low.primitives import stand_in
 from opgen.low.routines import Routine
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
-from opgen.low.types import Array, Struct, Type
+from opgen.low.types import Array, OpenArray, Struct, Type
 from opgen.low.values import Value
 
 Definition = Struct | Table | Intrinsic | Function
@@ -84,7 +84,7 @@ class _Linker:
     def _public_function(self, name: str, function: Function) -> Function:
         if function.variable_time and not name.endswith("_vartime"):
             raise InputError(f"`{function.name}` is exported as `{name}`, without `_vartime`")
-        if function.stores:
+        if function.stores and not isinstance(function.parameters[0].type, OpenArray):
             raise InputError(f"`{function.name}` works in place, so it cannot be exported")
         if function.inlining is not Inlining.ALWAYS and function not in self.unit.exports:
             return function

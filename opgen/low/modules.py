@@ -33,13 +33,13 @@ class Module:
 
 
 class Signature:
-    """The type of a parameter that is a module: of the first file, and perhaps of the others."""
+    """The type of a parameter that is a module: of the first file or a namesake, and of others."""
 
     def __init__(self, *files: Path) -> None:
         self.files = files
 
     def __instancecheck__(self, given: object) -> bool:
-        return isinstance(given, Module) and self.files[0] in given._files
+        return isinstance(given, Module) and any(x.name == self.files[0].name for x in given._files)
 
 
 def load(

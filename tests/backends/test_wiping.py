@@ -16,6 +16,7 @@ from opgen.check.toolchains import missing_features
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
 from opgen.errors import InputError
+from opgen.kernels.wide.x86 import IFMA
 from opgen.library.curves import load_curve
 from tests.generated import STRICT, run
 
@@ -137,7 +138,7 @@ def observed(output, compiler, path, folder):
     manifest, rng = output.manifest, Random(1)
     # The host's own registers, which a callee saves, settle during its first calls.
     functions = {"first": next(iter(manifest.functions.values()))} | manifest.functions
-    path = manifest.paths[path]
+    path = [x for x in manifest.paths if x != IFMA or not missing_features(x)][path]
     if missing := missing_features(path):
         pytest.skip(f"this CPU lacks {', '.join(missing)}")
     for name, text in output.files.items():

@@ -79,7 +79,7 @@ uint64_t load(void)
     for (unsigned i = 0; i < sizeof arguments / 8; i++) {
         STACK[i] = arguments[i];
     }
-    program_break = 0x2000000;
+    program_break = 0x5000000;
     mapped = 0x7000000;
     /* Eight bits a character at the highest rate, with queues. */
     out(SERIAL + 3, 0x80), out(SERIAL, 1), out(SERIAL + 1, 0), out(SERIAL + 3, 3), out(SERIAL + 2, 1);
@@ -89,6 +89,9 @@ uint64_t load(void)
 int64_t serve(uint64_t first, uint64_t second, uint64_t third, uint64_t number)
 {
     uint32_t request[] = {number, first, third};
+    if (number == SYS_write && first > 2) {
+        return -9; /* EBADF */
+    }
     switch (number) {
     case SYS_read:
         send(request, sizeof request);

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from opgen.algebra.curve import Curve
-from opgen.codegen.features import base, exchange, mul_add, scalars, whole_curve
+from opgen.codegen.features import base, batch, exchange, mul_add, scalars, whole_curve
 from opgen.codegen.features.feature import Feature
 from opgen.errors import InputError, suggest
 
-_MODULES = (base, mul_add, exchange, whole_curve, scalars)
+_MODULES = (base, mul_add, batch, exchange, whole_curve, scalars)
 FEATURES = {feature.name: feature for module in _MODULES for feature in module.FEATURES}
 
 

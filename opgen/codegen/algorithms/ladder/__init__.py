@@ -15,6 +15,7 @@ from opgen.codegen.selection.jobs import Job
 from opgen.codegen.selection.jobs import NoFormula as NoFormula
 from opgen.codegen.selection.models import library_coordinates, library_formulas
 from opgen.codegen.selection.selector import Selector as Selector
+from opgen.codegen.spread.points import LADDER, spread_ladder
 from opgen.ir.expression import value_of as value_of
 from opgen.ir.formula import Port
 from opgen.ir.model import Coordinates
@@ -63,6 +64,8 @@ def load_ladder(context: Context, bits: int) -> Module:
     """Its `multiply(k, P)` takes a k of at most this many bits."""
     job = ladder_job(context)
     load = partial(context.load, prefix="ladder_", Line=context.structs.of(job.output), BITS=bits)
+    if parameters := spread_ladder(context, job):
+        return load(_SOURCE, LADDER, **parameters)
     if not context.F.lanes:
         return load(_SOURCE)
     step = context.selector.get(replace(job, lanes=context.F.lanes.count))

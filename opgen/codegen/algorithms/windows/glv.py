@@ -1,6 +1,7 @@
 """Gallant, Lambert and Vanstone's method: an automorphism of the curve halves the doublings."""
 
 from fractions import Fraction
+from functools import partial
 from math import isqrt
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from opgen.codegen.selection.automorphisms import (
     short_basis,
 )
 from opgen.codegen.selection.torsion import has_full_torsion
+from opgen.codegen.spread.points import spread_points
+from opgen.ir.roles import role_of
 from opgen.low import Module
 
 _ROUNDING_ERROR = Fraction(1, 2) + Fraction(1, 256)  # of `rounded` in integers.low
@@ -25,7 +28,7 @@ def load_split(context: Context) -> Module:
     return context.shared(_load_split)
 
 
-def _load_split(context: Context) -> Module:
+def _load_split(context: Context, spread: Module | None = None) -> Module:
     n = context.curve.order
     chosen, eigenvalue = cheapest_automorphism(context.selector)
     u, v = short_basis(n, eigenvalue)
@@ -33,7 +36,9 @@ def _load_split(context: Context) -> Module:
         Path(__file__).with_name("glv_split.low"),
         prefix="glv_",
         Z=integers(n.bit_length() + 1),
-        automorphism=context.functions.of(chosen),
+        automorphism=partial(spread.apply, role_of(chosen.formula))
+        if spread
+        else context.functions.of(chosen),
         EIGENVALUE=eigenvalue,
         BASIS=(u, v),
         LARGEST=2 * int(_ROUNDING_ERROR * max(abs(u[i]) + abs(v[i]) for i in (0, 1))) + 1,
@@ -45,12 +50,15 @@ def _build(context: Context, options: Options) -> Built:
     shortest = isqrt(dot(split.BASIS[0], split.BASIS[0]) // 2)
     layouts = (Layout(split.LARGEST, shortest, 2, w, True) for w in widths(context.curve, options))
     layout = cheapest_layout(context, layouts)
+    spread = spread_points(context, cheapest_automorphism(context.selector)[0])
+    points = spread or context.points()
     module = context.load(
         Path(__file__).with_suffix(".low"),
         prefix="glv_",
-        G=context.points(),
-        T=context.points("affine"),
-        V=split,
+        offered={"apply": points.apply},
+        G=points,
+        T=spread or context.points("affine"),
+        V=_load_split(context, spread) if spread else split,
         layout=layout,
     )
     return Built(module.multiply, f"an automorphism that splits the scalar, and {layout.summary}")

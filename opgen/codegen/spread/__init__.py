@@ -1,0 +1,1 @@
+"""Formulas over the lanes of a wide element, where their cost is their rounds of products."""

@@ -1,0 +1,176 @@
+"""GF(p) in eight lanes with IFMA, for any prime: eight products at the price of about two.
+
+A sum is not reduced until a product needs it, and then only as far as its bounds demand. Each
+struct has fixed bounds, and each kernel a claim that holds within those of its operands. So code
+that passes the type check cannot overflow.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from opgen.kernels.integers import ceil_div
+from opgen.kernels.interface import Kernels
+from opgen.kernels.representations import Residue
+from opgen.kernels.wide.limbs import LANES, Bounds, Layout
+from opgen.kernels.wide.sums import Sum, Term, recipe_for
+from opgen.kernels.wide.x86 import IFMA, each_word
+from opgen.low import Routine, Struct, Type, Value, define, i64, load, mask, u64
+from opgen.low.storage import word_types
+from opgen.low.tree import Function
+
+_BITS = range(96, 640)  # below, a lane is mostly empty; above, a product's sums leave the registers
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`role` is `mul`, `square`, `sum`, `blend`, `gather` or `scatter`."""
+
+    role: str
+    sum: Sum | None = None
+
+
+def suits_lanes(F: Kernels) -> bool:
+    """Whether these kernels are those of a prime field, on a path that IFMA can extend."""
+    is_prime = isinstance(F.ELEMENT_FORM, Residue) and set(word_types(F.Element)) == {u64}
+    is_tuned = F.path.target is not None and F.path.runs_wherever(IFMA)
+    return is_prime and is_tuned and F.field.p.bit_length() in _BITS
+
+
+class Wide:
+    """It also has the members of `Lanes` that a batch needs, on tight elements."""
+
+    count = LANES
+    Unreduced, UNREDUCED_TERMS = None, 0
+
+    def __init__(self, F: Kernels) -> None:
+        self.F, self.layout = F, Layout(F.field.p)
+        module = load(
+            Path(__file__).with_name("kernels.low"), prefix="wide_", F=F, layout=self.layout
+        )
+        self.module = module
+        self.Element: Struct = module.Tight
+        self.Factor: Struct = module.Factor
+        self.Loose: Struct = module.Loose
+        self.bounds: dict[Type, Bounds] = {
+            module.Tight: self.layout.tight,
+            module.Factor: self.layout.factor,
+            module.Product: self.layout.product,
+            module.Loose: self.layout.loose,
+        }
+        self._routine = cache(self._new_routine)
+        self._claims: list[tuple[Routine, Claim]] = [
+            *((getattr(module, role).specialise(), Claim(role)) for role in ("mul", "square")),
+            *((getattr(module, role).specialise(), Claim(role)) for role in ("gather", "scatter")),
+            *((module.blend.specialise(of), Claim("blend")) for of in (self.Element, self.Loose)),
+        ]
+
+    @property
+    def scalar_cycles(self) -> float:
+        """Of a scalar product. A MULX has two carries, beside which half of it can run."""
+        assert IFMA.target and IFMA.target.assembler
+        product, carry = (IFMA.target.assembler.mnemonics[x].timing for x in ("mulx", "adcx"))
+        assert product and carry
+        words, p = ceil_div(self.layout.p.bit_length(), 64), self.layout.p
+        dense = sum(2 < (p >> 64 * i) % 2**64 < 2**64 - 2**33 for i in range(words))
+        return words * (words + max(dense, 1)) * (product.issue / 2 + 2 * carry.issue)
+
+    def claim_of(self, function: Function) -> Claim | None:
+        named = ((x, claim) for x, claim in self._claims if x.name == function.name)
+        return next((claim for x, claim in named if x.function is function), None)
+
+    def samples(self) -> list[Function]:
+        """The kernels, with sums that take each way of reducing."""
+        for of in self.bounds:
+            for multiples in ((1, 1), (1, -1), (9, -6)):
+                self._routine(in_each_lane(*multiples), (of, of), self.Element)
+        return [routine.function for routine, _ in self._claims]
+
+    def sum(self, wanted: Sum, sources: Sequence[Value], to: Struct) -> Value:
+        """Where a word would overflow, the sources are made tight first."""
+        if not (routine := self._routine(wanted, tuple(x.type for x in sources), to)):
+            sources = list(map(self.tight, sources))
+            routine = self._routine(wanted, (self.Element,) * len(sources), to)
+        assert routine, "the multiples are too large"
+        result: Value = routine(*sources)
+        return result
+
+    def _new_routine(self, wanted: Sum, types: tuple[Type, ...], to: Struct) -> Routine | None:
+        recipe = recipe_for(self.layout, wanted, [self.bounds[x] for x in types], self.bounds[to])
+        if recipe is None:
+            return None
+        routine = define(
+            "wide_sum",
+            {chr(ord("a") + i): of for i, of in enumerate(types)},
+            lambda *sources: to(self.module.combination(recipe, sources)),
+            doc=_described(wanted),
+            inline=True,
+        )
+        self._claims.append((routine, Claim("sum", wanted)))
+        return routine
+
+    def converted(self, a: Value, to: Struct) -> Value:
+        if a.type is to:
+            return a
+        routine = self._routine(in_each_lane(1), (a.type,), to)
+        assert routine
+        result: Value = routine(a)
+        return result
+
+    def tight(self, a: Value) -> Value:
+        return self.converted(a, self.Element)
+
+    @cached_property
+    def product(self) -> Callable[..., Any]:
+        """Of one factor or two, in a function that is not inlined."""
+        factors = dict.fromkeys("ab", self.Factor)
+        mul = define("wide_product", factors, self.module.mul)
+        square = define("wide_squared", {"a": self.Factor}, self.module.square)
+        return lambda *factors: mul(*factors) if len(factors) == 2 else square(*factors)
+
+    def mul(self, *operands: Value) -> Value:
+        return self.tight(self.product(*(self.converted(x, self.Factor) for x in operands)))
+
+    square = mul
+
+    def add(self, a: Value, b: Value) -> Value:
+        return self.sum(in_each_lane(1, 1), [a, b], self.Element)
+
+    def sub(self, a: Value, b: Value) -> Value:
+        return self.sum(in_each_lane(1, -1), [a, b], self.Element)
+
+    def neg(self, a: Value) -> Value:
+        return self.sum(in_each_lane(-1), [a], self.Element)
+
+    def select(self, bit: Value, a: Value, b: Value) -> Any:
+        return self.module.blend(a.type, each_word(i64(mask(u64, bit))), a, b)
+
+    def select_each(self, bits: Value, a: Value, b: Value) -> Any:
+        return self.module.blend(a.type, self.module.lane_masks(bits), a, b)
+
+    def pack(self, *elements: Value) -> Any:
+        return self.module.pack(len(elements), self.F.Element[len(elements)](elements))
+
+    def unpack(self, a: Value, count: int = LANES) -> tuple[Value, ...]:
+        return tuple(self.module.unpack(count, self.tight(a)))
+
+
+def in_each_lane(*multiples: int) -> Sum:
+    """One for each source."""
+    lanes = (tuple(Term(i, lane, k) for i, k in enumerate(multiples)) for lane in range(LANES))
+    return Sum(tuple(lanes))
+
+
+def _described(wanted: Sum) -> str:
+    def text(lane: int, terms: Sequence[Term]) -> str:
+        parts = [
+            f"{x.multiple * wanted.large**x.is_large:+} {chr(ord('a') + x.source)}"
+            + (f"[{x.lane}]" if x.lane != lane else "")
+            for x in terms
+        ]
+        return " ".join([*parts, *["+constant"] * bool(wanted.constants[lane])]) or "0"
+
+    texts = ["any" if x is None else text(lane, x) for lane, x in enumerate(wanted.lanes)]
+    return f"In each lane: {texts[0]}." if len(set(texts)) == 1 else f"By lane: {'; '.join(texts)}."

@@ -1,0 +1,73 @@
+"""One multiplication over the lanes of IFMA, through the instructions' meanings and under Bochs."""
+
+import pytest
+
+from opgen.check.driver import started
+from opgen.check.runner import Status, check_time, run_suites
+from opgen.check.toolchains import Toolchain, c_compiler, machine_of
+from opgen.check.trial import Reference
+from opgen.codegen.generate import generate
+from opgen.codegen.request import Request
+from opgen.kernels.wide.x86 import IFMA
+from opgen.library.curves import load_curve
+from opgen.low.timing import estimate
+from tests.generated import write
+from tests.low.harness import TIGER_LAKE
+
+ONLY = ("mul_bytes",)
+
+
+@pytest.mark.parametrize(
+    ("name", "products"), [("p256", 2), pytest.param("secp256k1", 2, marks=pytest.mark.full)]
+)
+def test_a_doubling_takes_two_rounds(name, products):
+    output = generate(Request(load_curve(name), only=ONLY))
+    assert {"wide_mul", "wide_sum"} <= set(output.evidence.proved)
+    functions = {x.name: x for x in output.units[IFMA].uses}
+    doubling = next(
+        x
+        for name, x in functions.items()
+        if name.startswith("spread_") and "rounds" in x.doc and "double" in name
+    )
+    counts = [
+        estimate(x).instructions["_mm512_madd52hi_epu64"] for x in (doubling, functions["wide_mul"])
+    ]
+    assert counts[0] == products * counts[1]
+
+
+def test_what_has_no_use_for_wide_elements_has_no_such_path():
+    assert IFMA not in generate(Request(load_curve("p256"), only=("fe_mul",))).manifest.paths
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("name", "only"),
+    [
+        *(
+            (name, ONLY)
+            for name in ("p256", "p521", "bls12-381", "brainpoolp256r1", "edwards25519")
+        ),
+        ("curve25519", ("xdh",)),
+    ],
+)
+def test_the_meanings_give_the_right_values_in_constant_time(name, only, require, tmp_path):
+    require("valgrind")
+    generated, toolchain = (
+        write(Request(load_curve(name), only=only), tmp_path),
+        Toolchain("gcc", ("-O1",)),
+    )
+    with started(generated, IFMA, toolchain, machine_of(c_compiler()).lacks(IFMA)) as code:
+        trial = run_suites(code, Reference(generated.manifest.curve))
+    assert check_time(generated, IFMA, toolchain, trial.samples).status is Status.PASSED
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "compiler"), [("p384", "gcc"), ("secp256k1", "clang")])
+def test_the_real_instructions_give_the_right_values(name, compiler, require, tmp_path):
+    """Bochs drops carries in chains of ADX, so those are left to their meanings."""
+    require(compiler, "bochs-bin")
+    generated = write(Request(load_curve(name), only=ONLY), tmp_path)
+    with started(
+        generated, IFMA, Toolchain(compiler, ("-O2", "-static"), (str(TIGER_LAKE),)), ["adx"]
+    ) as code:
+        assert run_suites(code, Reference(generated.manifest.curve)).calls > 20

@@ -1,0 +1,103 @@
+"""GF(p) in eight lanes: its kernels are proved on any prime, and a fault in them is found."""
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+from sympy import prevprime
+
+from opgen.algebra.fields import finite_field
+from opgen.kernels import wide
+from opgen.kernels.proofs.verdicts import Verdict
+from opgen.kernels.proofs.wide import findings
+from opgen.kernels.runtime import runtime_for
+from opgen.kernels.wide import Wide, in_each_lane, suits_lanes
+from opgen.kernels.wide.sums import HEAVIEST, Sum, Term
+from opgen.low import define, load
+from opgen.low.timing import estimate
+
+P256, P25519 = 2**256 - 2**224 + 2**192 + 2**96 - 1, 2**255 - 19
+
+
+def wide_for(p):
+    runtime = runtime_for(finite_field(p))
+    return Wide(next(filter(suits_lanes, map(runtime.kernels, runtime.paths))))
+
+
+def any_sums(W, rng):
+    """With heavy multiples, constants and idle lanes, from every type into every other."""
+
+    def lane():
+        heaviest = rng.choice([1, 3, HEAVIEST // 3])
+        terms = (
+            Term(i % 2, rng.randrange(8), rng.randint(-heaviest, heaviest) or 1) for i in range(3)
+        )
+        return tuple(terms) if rng.random() < 0.9 else None
+
+    for to in (W.Element, W.Factor, W.Loose):
+        constants = tuple(rng.choice([0, rng.randrange(W.layout.p)]) for _ in range(8))
+        wanted = Sum(tuple(lane() for _ in range(8)), constants)
+        sources = dict(zip("ab", rng.choices(list(W.bounds), k=2), strict=True))
+        assert define("f", sources, lambda *x, wanted=wanted, to=to: W.sum(wanted, x, to)).function
+
+
+@pytest.mark.parametrize(
+    "p",
+    [
+        2**127 - 1,
+        prevprime(3 << 101),
+        *(
+            pytest.param(p, marks=pytest.mark.full)
+            for p in (
+                *(P256, P25519, 2**521 - 1, 2**256 - 2**32 - 977, 2**448 - 2**224 - 1),
+                *(
+                    prevprime(Random(bits).getrandbits(bits) | 1 << bits - 1)
+                    for bits in (102, 105, 154, 155, 157, 258)
+                ),
+            )
+        ),
+    ],
+    ids=lambda p: f"{p.bit_length()} bits",
+)
+def test_every_kernel_is_proved(p):
+    W = wide_for(p)
+    any_sums(W, Random(p))
+    found = list(findings(W, W.samples()))
+    assert len(found) > 12 and [x for x in found if x.verdict is not Verdict.PROVED] == []
+
+
+@pytest.mark.parametrize(
+    ("p", "right", "wrong", "name"),
+    [
+        (2**127 - 1, "if i < N - 1:", "if i < N - 2:", "wide_mul"),
+        (prevprime(3 << 101), "low[N] = low[N] + carry", "pass", "wide_mul"),
+        (2**127 - 1, "total[i] &= low_bits", "pass", "wide_sum"),
+        (2**127 - 1, "limbs[i * LANES + lane] =", "limbs[i * LANES + (lane ^ 1)] =", "wide_gather"),
+    ],
+)
+def test_a_fault_is_refuted(p, right, wrong, name, tmp_path, monkeypatch):
+    source = Path(wide.__file__).with_name("kernels.low").read_text()
+    assert right in source
+    (tmp_path / "kernels.low").write_text(source.replace(right, wrong))
+    monkeypatch.setattr(wide, "load", lambda _, **given: load(tmp_path / "kernels.low", **given))
+    W = wide_for(p)
+    assert any(x.verdict is Verdict.REFUTED for x in findings(W, W.samples()) if x.name == name)
+
+
+def test_a_bound_that_is_too_low_is_not_proved():
+    W = wide_for(2**127 - 1)
+    first, *others = W.bounds[W.module.Product]
+    W.bounds[W.module.Product] = (replace(first, most=2**52), *others)
+    (found,) = findings(W, [W.module.mul.specialise().function])
+    assert found.verdict is Verdict.REFUTED and "bounds" in found.reason
+
+
+def test_a_sum_is_reduced_only_where_its_bounds_demand_it():
+    def shifts(p):
+        W = wide_for(p)
+        sources = dict.fromkeys("ab", W.module.Product)
+        total = define("f", sources, lambda *x: W.sum(in_each_lane(9, -6), x, W.Factor))
+        return estimate(total.function).instructions["_mm512_srai_epi64"] - (W.layout.length - 1)
+
+    assert (shifts(prevprime(3 << 120)), shifts(P256)) == (0, 1)
