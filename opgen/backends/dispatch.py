@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from opgen.backends import c_bodies, rust_bodies
-from opgen.backends.guards import c_path_choice, path_macro, rust_dispatch_attributes
+from opgen.backends.guards import c_include, c_path_choice, path_macro, rust_dispatch_attributes
 from opgen.backends.layout import WIDTH, filled, indented
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
 from opgen.errors import InputError
@@ -112,7 +112,9 @@ class Dispatch:
 
     def c_support(self) -> str:
         """In place of the choice by flags. `$` is the prefix."""
-        return str(self._macros("c").support(c_path_choice(self.paths), path_macro)).strip()
+        return str(
+            self._macros("c").support(c_path_choice(self.paths), path_macro, c_include)
+        ).strip()
 
     def rust_support(self) -> str:
         def attributes(path: CpuPath) -> list[str]:

@@ -31,8 +31,27 @@ def c_path_choice(paths: Sequence[CpuPath]) -> str:
         macros = [path.target.macro, *(feature.macro for feature in path.details)]
         test = " && ".join(f"defined({macro})" for macro in macros)
         keyword = "#if" if path is paths[0] else "#elif"
-        lines += [f"{keyword} {test}", definition, f"#include <{path.target.header}>"]
+        lines += [f"{keyword} {test}", definition, c_include([path])]
     return "\n".join([*lines, "#endif"])
+
+
+def c_include(paths: Sequence[CpuPath]) -> str:
+    """The header of these paths' one target."""
+    assert paths[0].target
+    line = f"#include <{paths[0].target.header}>"
+    warnings = dict.fromkeys(x for path in paths for f in path.needed for x in f.false_warnings)
+    if not warnings:
+        return line
+    pragma = "#pragma GCC diagnostic"
+    quiet = [
+        f"{pragma} push",
+        *(f'{pragma} ignored "{x}"' for x in warnings),
+        line,
+        f"{pragma} pop",
+    ]
+    # Emulation takes the first `#endif` for the end of the choice.
+    test = "#  if defined(__cplusplus) && defined(__GNUC__) && __GNUC__ == 12"
+    return "\n".join([test, *quiet, "#  else", line, "#  endif"])
 
 
 def rust_attributes(paths: Sequence[CpuPath], order: Sequence[CpuPath]) -> list[str]:

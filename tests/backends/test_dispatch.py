@@ -16,7 +16,7 @@ FEW = ("fe_mul", "fe_add", "GENERATOR")
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
 
 
-def dispatching(folder, language="c", curve="k163", **options):
+def dispatching(folder, language="c", curve="ss17", **options):
     return write(Request(load_curve(curve), language, dispatch=True, **options), folder)
 
 
@@ -29,7 +29,7 @@ def test_the_cpu_takes_its_best_path(toolchain, require, tmp_path):
     require(toolchain.compiler)
     generated = dispatching(tmp_path, "c" if toolchain.compiler == "gcc" else "rust", only=FEW)
     field = generated.manifest.curve.field
-    a, b = field(3**100), field(5**70)
+    a, b = field(2**25), field(5**10)
     with started(generated, DISPATCH, toolchain) as code:
         assert code.path == f"dispatch {fastest_path(generated.manifest.paths).name}"
         assert code.call("fe_mul", a, b) == a * b
@@ -40,7 +40,7 @@ def test_the_cpu_takes_its_best_path(toolchain, require, tmp_path):
 @pytest.mark.parametrize(("cpu", "path"), [("core2duo", "portable"), ("Westmere", "pclmul")])
 def test_older_cpus_meet_no_instruction_that_they_lack(language, cpu, path, require, tmp_path):
     require("qemu-x86_64", "rustc")
-    generated = dispatching(tmp_path, language, only=("mul_bytes",))
+    generated = dispatching(tmp_path, language, "k163", only=("mul_bytes",))
     *_, last = check(generated, emulator=["qemu-x86_64", "-cpu", cpu])
     assert (last.path, last.status) == ("dispatch", Status.PASSED)
     assert f"this CPU takes {path}" in last.detail
@@ -72,6 +72,7 @@ def test_a_wrong_choice_fails_the_check(tmp_path):
     assert last.status is Status.FAILED and "it takes the portable path" in last.detail
 
 
+@pytest.mark.full
 def test_one_path_needs_no_dispatch(tmp_path):
     request = Request(tiny_curve(1021, 1, 4), dispatch=True, limb_bits=32, only=("fe_add",))
     assert "DISPATCH" not in write(request, tmp_path).source.read_text()

@@ -70,7 +70,7 @@ def test_every_kernel_is_proved(p):
 @pytest.mark.parametrize(
     ("p", "right", "wrong", "name"),
     [
-        (2**127 - 1, "if i < N - 1:", "if i < N - 2:", "wide_mul"),
+        (2**127 - 1, "if i < N - 1:", "if 0 < i < N - 1:", "wide_mul"),
         (prevprime(3 << 101), "low[N] = low[N] + carry", "pass", "wide_mul"),
         (2**127 - 1, "total[i] &= low_bits", "pass", "wide_sum"),
         (2**127 - 1, "limbs[i * LANES + lane] =", "limbs[i * LANES + (lane ^ 1)] =", "wide_gather"),
@@ -82,7 +82,8 @@ def test_a_fault_is_refuted(p, right, wrong, name, tmp_path, monkeypatch):
     (tmp_path / "kernels.low").write_text(source.replace(right, wrong))
     monkeypatch.setattr(wide, "load", lambda _, **given: load(tmp_path / "kernels.low", **given))
     W = wide_for(p)
-    assert any(x.verdict is Verdict.REFUTED for x in findings(W, W.samples()) if x.name == name)
+    kernels = (function for function in W.samples() if function.name == name)
+    assert any(x.verdict is Verdict.REFUTED for x in findings(W, kernels))
 
 
 def test_a_bound_that_is_too_low_is_not_proved():

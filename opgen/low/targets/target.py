@@ -19,6 +19,7 @@ class Feature:
     implies: tuple[str, ...] = ()
     valgrind: bool = True  # whether Valgrind can run its instructions
     rust_version: str = ""  # the first that has it, if that is newer than generated code needs
+    false_warnings: tuple[str, ...] = ()  # which g++ 12 gives inside its own intrinsics
     rare: bool = False  # so many CPUs in use lack it that no build file suggests it
     function_target: str | None = None  # in C's `target` attribute, if not the flag less its -m
 
