@@ -123,6 +123,9 @@ class FieldRequest(_Request[BareField]):
 class Request(_Request[Curve]):
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.dispatch and self.is_small:
+            cause = "`--dispatch` does not go with `--profile small`, which is built for one core"
+            raise InputError(cause, "leave out `--dispatch`: the compiler's flags choose the path")
         if self.wipe and self.threads:
             cause = "`--wipe` cannot clear what a worker thread is handed"
             raise InputError(cause, "leave out `--wipe` or `--threads`")
