@@ -11,7 +11,7 @@ from opgen.algebra.encoding import has_compression
 from opgen.backends.names import identifier
 from opgen.codegen.algorithms import pairing
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
-from opgen.codegen.algorithms.registry import default_algorithm
+from opgen.codegen.algorithms.registry import default_algorithm, first_default
 from opgen.codegen.inner import through_inner
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
@@ -24,7 +24,7 @@ from opgen.errors import InputError, suggest
 from opgen.ir.roles import ADD, CONVERT, role_of
 from opgen.kernels.interface import Kernels
 from opgen.kernels.wide import Wide, suits_lanes
-from opgen.low import load
+from opgen.low import PORTABLE, link, load
 
 _FIELD_FUNCTIONS = (
     *("from_bytes", "to_bytes", "add", "sub", "neg", "mul", "square", "inverse", "sqrt"),
@@ -62,6 +62,7 @@ class Interface:
             _, inside = _algorithms(self.contexts[-1], request)
             for name, function in inside.items():
                 self.exports[name] = through_inner(context.F, self.exports[name], function)
+        self._keep_first_formulas(request)
         self._add_encodings()
         self.exports |= _features(context, request, self.multiplications, are_multiplications=False)
         points = context.points()
@@ -83,6 +84,14 @@ class Interface:
     @property
     def kernels(self) -> list[Kernels]:
         return [F for context in self.contexts for F in context.kernels]
+
+    def _keep_first_formulas(self, request: Request) -> None:
+        """The formulas of the first release's default stay public, though nothing calls them."""
+        first = first_default(request.options)
+        is_wanted = not request.only or any("formula_" in name for name in request.only)
+        is_replaced = not request.algorithms and first not in request.chosen_algorithms
+        if is_wanted and is_replaced and self.context.F.path == PORTABLE:
+            link({"first": first.build(self.context, request.options).multiply})
 
     def _add_encodings(self) -> None:
         curve = self.context.curve

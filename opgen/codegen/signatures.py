@@ -17,6 +17,7 @@ ScalarSplit = Signature(_RECODING.parent / "windows" / "glv_split.low")
 
 ChainRecoder = Signature(_RECODING / "chains.low")
 Integers = Signature(_RECODING / "integers.low")
+RegularRecoder = Signature(_RECODING / "tau_regular.low")
 TauNumbers = Signature(_RECODING / "frobenius.low")
 TauRecoder = Signature(_RECODING / "tau_digits.low")
 WindowRecoder = Signature(_RECODING / "windows.low")

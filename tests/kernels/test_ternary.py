@@ -16,6 +16,7 @@ CURVES = (
     "ss17 ss47 ss53 ss79 ss97 ss163 ss193 ss239 ss509 t127-plus t127-minus t251-plus t251-minus"
 )
 TARGETS = {
+    "avx512": ("avx512", None),
     "avx2": ("avx2", None),
     "64-bit": ("portable", None),
     "32-bit": ("portable", FieldOptions(limb_bits=32)),
@@ -63,6 +64,7 @@ def compiled(field, target, toolchain, folder):
 
 VECTOR_SAMPLE = [
     ("ss97", "avx2", "clang"),
+    ("ss97", "avx512", "gcc"),
     ("ss47", "32-bit", "g++"),
     ("t127-plus", "avx2", "rust"),
     ("ss509", "avx2", "gcc"),

@@ -12,6 +12,7 @@ from opgen.codegen.lowering.lanes import (
     schedule_lanes,
 )
 from opgen.codegen.lowering.lanes.loop import Loop
+from opgen.codegen.lowering.lanes.products import grouped, together
 from opgen.codegen.lowering.registers import in_fewest_variables
 from opgen.errors import InputError
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
@@ -92,11 +93,13 @@ class Lowering:
     ) -> dict[str, Value] | None:
         """Several operations at a time, if that saves more than packing and unpacking cost."""
         lanes = self.F.lanes
+        if lanes and lanes.PERCENT > 100:
+            return self._products_in_lanes(steps, given)
         if not (lanes and fits_lanes(steps)):
             return None
         outputs = in_vectors([step.target for step in steps if step.target in wanted], lanes.count)
         schedule = schedule_lanes(steps, (), outputs, tries=1)
-        if lanes.PERCENT * schedule.issue_time > _WORTHWHILE_PERCENT * scalar_time(steps):
+        if 100 * schedule.issue_time > _WORTHWHILE_PERCENT * scalar_time(steps):
             return None
         values = dict(given)
         vectors = schedule.emit(lanes, lambda x: self._value(x, given))
@@ -104,6 +107,23 @@ class Lowering:
             for name, element in zip(names, lanes.unpack(vectors[result]), strict=True):
                 if isinstance(name, str):
                     values[name] = let(name, element)
+        return values
+
+    def _products_in_lanes(
+        self, steps: Sequence[Step], given: Mapping[str, Value]
+    ) -> dict[str, Value] | None:
+        assert self.F.lanes
+        groups = grouped(steps, self.F.lanes, self._is_full_product)
+        if len(groups) == len(steps):
+            return None
+        values = dict(given)
+        for group in groups:
+            if len(group) > 1:
+                results = together(self.F.lanes, group, lambda x: self._value(x, values))
+            else:
+                results = (self._emit(group[0], values),)
+            for name, value in zip((step.target for step in group), results, strict=True):
+                values[name] = value if is_anonymous(name) else let(name, value)
         return values
 
     def _one_by_one(

@@ -14,6 +14,7 @@ PAPER_ALGORITHMS = [
     *("wnaf", "halve-and-add", "montgomery-halving", "triple-and-add", "third-and-add"),
     *("parallel-halve", "parallel-montgomery", "parallel-third", "double-base", "cyclic-window"),
     *("tau-smart", "tau-naf", "tau-window", "tau-low-memory", "tau-sqrt-memory"),
+    "tau-fixed-window",
 ]
 STRICT = ("-std=c11", "-Wall", "-Wextra", "-Werror")
 CHECKED = {

@@ -44,6 +44,7 @@ def kernels(field, build):
         (sparse, 2, 33, "every/32"),
         (sparse, 3, 1, "every/32"),
         (sparse, 3, 23, "avx2"),
+        (sparse, 3, 17, "avx512"),
         (dense, 3, 34, "every/32"),
         *(
             pytest.param(shape, p, m, build, marks=full)
@@ -94,7 +95,7 @@ FAULTS = {
         3, 23, "portable", "fe_add",
     ),
     "a digit finds another's entry": (
-        "ternary/avx2.low", "0b1001, 0b0110", "0b0110, 0b1001", 3, 23, "avx2", "fe_mul"
+        "ternary/comb.low", "0b1001, 0b0110", "0b0110, 0b1001", 3, 23, "avx2", "fe_mul"
     ),
     "a quotient is too small": (
         "ternary/encoding.low", "2**42 // RADIX + 1", "2**42 // RADIX",

@@ -43,7 +43,7 @@ def supersingular_unmet(curve: Curve) -> str | None:
     return None if frobenius_ring(curve) else "an order that does not divide that of E(GF(3))"
 
 
-def _koblitz_unmet(curve: Curve) -> str | None:
+def koblitz_unmet(curve: Curve) -> str | None:
     if (is_ordinary_binary(curve) or is_ternary_koblitz(curve)) and frobenius_ring(curve):
         return None
     return "a Koblitz curve: y^2 + x*y = x^3 + a*x^2 + 1 with a = 0 or 1, or y^2 = x^3 - x ± 1"
@@ -117,7 +117,7 @@ ALGORITHMS = [
         source="Koblitz, as in Avanzi and Heuberger, section 2",
         constant_time=False,
         build=lambda context, options: _build_window(context, replace(options, window=2)),
-        unmet=_koblitz_unmet,
+        unmet=koblitz_unmet,
     ),
     Algorithm(
         name="tau-window",
@@ -125,7 +125,7 @@ ALGORITHMS = [
         source="Blake, Murty and Xu, and Solinas, as in Avanzi and Heuberger, section 2",
         constant_time=False,
         build=_build_window,
-        unmet=_koblitz_unmet,
+        unmet=koblitz_unmet,
         options=("window", "max_points"),
     ),
 ]
