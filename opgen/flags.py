@@ -111,3 +111,6 @@ Weights = Annotated[
     str,
     Flag("A preset, or weights such as S=0.8,D=0,A=0.", "W", completion="presets"),
 ]
+Lanes = Annotated[
+    int | None, Flag("Count rounds of up to K products at once.", "K", least=1, most=16)
+]

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 from opgen.codegen.options import Algorithms, CodeOptions, Digit, GenerateOptions
-from opgen.flags import Flag, Option, Weights, is_flag, options_of
+from opgen.flags import Flag, Lanes, Option, Weights, is_flag, options_of
 from opgen.search.atomic.limits import Limits
 
 __all__ = [
     "CodeOptions",
     "Flag",
     "GenerateOptions",
+    "Lanes",
     "Option",
     "Order",
     "Weights",
@@ -27,6 +28,7 @@ Order = GenerateOptions  # its public name
 
 class SearchOptions(TypedDict, total=False):
     cost: Weights
+    lanes: Lanes
     moves: Annotated[int | None, Flag("Search for N moves, repeatably.", "N", least=0)]
     seconds: Annotated[float | None, Flag("Search for T seconds.", "T", least=0)]
     seed: Annotated[int, Flag("Another seed is another search.", "N")]

@@ -1,5 +1,7 @@
 """The cost model for searching a formula, in general or for one curve."""
 
+from dataclasses import replace
+
 from opgen.algebra.curve import Curve
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE, CostModel
 from opgen.ir.formula import Formula
@@ -9,7 +11,13 @@ _WORD = 1 << 32
 _SHORT_CONSTANT = 0.2  # the price of a product by one word
 
 
-def cost_model(weights: str, formula: Formula, curve: Curve | None = None) -> CostModel:
+def cost_model(
+    weights: str, formula: Formula, curve: Curve | None = None, lanes: int | None = None
+) -> CostModel:
+    return replace(_without_lanes(weights, formula, curve), lanes=lanes or 1)
+
+
+def _without_lanes(weights: str, formula: Formula, curve: Curve | None) -> CostModel:
     """What `weights` leave open is priced as in the code generated for the curve's field."""
     if curve is None:
         return CostModel.parse(weights, formula.characteristic, constants=formula.constants.names)

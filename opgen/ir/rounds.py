@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-MOST_LANES = 16
 UNIT = 1_000_000  # the price of a product; prices are whole so that no choice hangs on rounding
 
 _TIE = 100  # the serial price counts this many times less, so that idle work is never free

@@ -69,8 +69,9 @@ def credited(formula: Formula, original: Formula, command: str) -> Formula:
 
 def as_json(result: Result, command: str) -> dict[str, object]:
     def entry(formula: Formula) -> dict[str, object]:
-        cost = cost_of(formula)
+        cost, model = cost_of(formula), result.model
         return {
+            **({"rounds": len(model.timing(cost).rounds)} if model.lanes > 1 else {}),
             "cost": str(cost),
             "counts": cost.as_dict(),
             "price": result.model.price(cost),
@@ -99,7 +100,11 @@ def front_lines(result: Result) -> Iterator[str]:
 
 def summary(formula: Formula, model: CostModel) -> str:
     cost = cost_of(formula)
-    return f"{cost} = {model.price(cost):g}M, {registers_of(formula)} registers"
+    rounds = ""
+    if model.lanes > 1:
+        count = len(model.timing(cost).rounds)
+        rounds = f" in {count} round{'s' * (count != 1)} of {model.lanes} lanes"
+    return f"{cost}{rounds} = {model.price(cost):g}M, {registers_of(formula)} registers"
 
 
 def _difference(old: Cost, new: Cost) -> str:

@@ -1,7 +1,7 @@
 """Gives a formula's coordinates one more variable, which holds a value that it computes."""
 
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from opgen.ir.elementary import elementary
 from opgen.ir.expression import Apply, Equation, Expression, names_in, parts_of, renamed
@@ -63,6 +63,14 @@ def conversion(source: Coordinates, target: Coordinates, like: Formula) -> Formu
     )
 
 
+def fresh_variables(formula: Formula, wanted: int) -> list[str]:
+    """Names for further coordinates."""
+    program, model = formula.program, formula.inputs[0].coordinates.model
+    stems = {name.rstrip("0123456789") for name in (*program.inputs, *program.constants)}
+    names = chain("TUVW", ("T" * n for n in count(2)))
+    return list(islice((x for x in names if x not in {*stems, *model.coordinates}), wanted))
+
+
 def _expression(op: Op, x: list[Expression]) -> Expression:
     """With a power of a power written as one."""
     match op, x[0]:
@@ -75,9 +83,7 @@ def _expression(op: Op, x: list[Expression]) -> Expression:
 
 def _enlarged(formula: Formula, carried: str, value: Expression) -> Formula:
     old, space = formula.program, formula.inputs[0].coordinates
-    stems = {name.rstrip("0123456789") for name in (*old.inputs, *old.constants)}
-    taken = stems | set(space.model.coordinates)
-    variable = next(x for x in chain("TUVW", ("T" * n for n in count(2))) if x not in taken)
+    (variable,) = fresh_variables(formula, 1)
     # Coordinates may name only their own constants, so they take over those that they need.
     needs_own = not set(names_in(value)) <= {*space.variables, *space.constants.names}
     wide = Coordinates(

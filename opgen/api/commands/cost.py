@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from opgen.errors import InputError, OpgenError
 from opgen.ir.cost import Cost as Cost
@@ -17,10 +18,16 @@ def cost(formula: Formula, *, as_written: bool = False) -> Cost:
 
 
 def cost_inputs(
-    inputs: Iterable[str], weights: str, as_written: bool, progress: Progress
+    inputs: Iterable[str],
+    weights: str,
+    as_written: bool,
+    progress: Progress,
+    lanes: int | None = None,
 ) -> Iterator[tuple[str, dict[str, object]]]:
     """Each formula's label, and its entry in the JSON. One bad input does not stop the others."""
     CostModel.parse(weights, constants=None)
+    if as_written and lanes:
+        raise InputError("`--as-written` counts no rounds", "leave it out, or `--lanes`")
     constants: dict[str, None] = {}
     for found in read_inputs(inputs):
         progress(f"counting {found.label}")
@@ -31,6 +38,7 @@ def cost_inputs(
             counts = cost(found.content, as_written=as_written)
             constants |= dict.fromkeys(found.content.constants.names)
             model = CostModel.parse(weights, found.content.characteristic, constants=None)
+            model = replace(model, lanes=lanes or 1)
             entry |= _priced(counts, model)
             if lower := {} if as_written else _counts_below(found.content):
                 entry["over"] = {field: _priced(each, model) for field, each in lower.items()}
@@ -39,7 +47,8 @@ def cost_inputs(
 
 
 def _priced(counts: Cost, model: CostModel) -> dict[str, object]:
-    return {"cost": str(counts), "counts": counts.as_dict(), "price": model.price(counts)}
+    entry = {"cost": str(counts), "counts": counts.as_dict(), "price": model.price(counts)}
+    return entry | ({"rounds": len(model.timing(counts).rounds)} if model.lanes > 1 else {})
 
 
 def _counts_below(formula: Formula) -> dict[str, Cost]:

@@ -97,5 +97,5 @@ def _derive(
     claim: Formula, options: OptimizeOptions, progress: Progress, searches: int = 1
 ) -> Result:
     settings = read_options(options, options["front"]).shared_among(searches)
-    model = cost_model(options["cost"], claim, settings.curve)
+    model = cost_model(options["cost"], claim, settings.curve, options["lanes"])
     return search.derive(claim, model, settings, progress)

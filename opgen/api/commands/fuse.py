@@ -25,7 +25,7 @@ def fuse(
         raise InputError("there is nothing to fuse", "give two formulas or more, or use `carry`")
     options = completed(SearchOptions, options)
     settings = read_options(options)
-    model = cost_model(options["cost"], formulas[0], settings.curve)
+    model = cost_model(options["cost"], formulas[0], settings.curve, options["lanes"])
     return fusion.fuse(formulas, model, settings, progress)
 
 
@@ -35,7 +35,7 @@ def carry(
     """`opgen fuse` on one formula: the values that it should pass on to its next run."""
     options = completed(SearchOptions, options)
     settings = read_options(options)
-    model = cost_model(options["cost"], formula, settings.curve)
+    model = cost_model(options["cost"], formula, settings.curve, options["lanes"])
     return carrying.carry(formula, model, settings, progress)
 
 

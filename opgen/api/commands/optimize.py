@@ -40,5 +40,5 @@ def _optimize(
     formula: Formula, options: OptimizeOptions, progress: Progress, searches: int = 1
 ) -> SearchResult:
     settings = read_options(options, options["front"]).shared_among(searches)
-    model = cost_model(options["cost"], formula, settings.curve)
+    model = cost_model(options["cost"], formula, settings.curve, options["lanes"])
     return search.optimize(formula, model, settings, progress)

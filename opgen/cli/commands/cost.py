@@ -4,9 +4,13 @@ from typing import Annotated, cast
 
 import typer
 
-from opgen.api.options import Weights
+from opgen.api.options import Lanes, Weights
 from opgen.cli.options import Inputs, Json
 from opgen.cli.output import printable, progress, say, say_json, say_table
+
+
+def _operations(entry: dict[str, object]) -> str:
+    return f"{entry['cost']}" + (f"; rounds: {entry['rounds']}" if "rounds" in entry else "")
 
 
 def command(
@@ -15,6 +19,7 @@ def command(
         bool, typer.Option("--as-written", help="Count the text as the EFD does.")
     ] = False,
     cost: Weights = "",
+    lanes: Lanes = None,
     as_json: Json = False,
 ) -> None:
     """Count the operations of formulas, and compare them.
@@ -25,14 +30,14 @@ def command(
 
     results, rows = [], []
     with progress("counting") as update:
-        for label, entry in cost_inputs(inputs, cost, as_written, update):
+        for label, entry in cost_inputs(inputs, cost, as_written, update, lanes):
             results.append(entry)
             if "error" in entry:
                 say(printable(str(entry["error"])), error=True)
                 continue
             lower = cast("dict[str, dict[str, object]]", entry.get("over", {}))
             levels = {label: entry} | {f"{label} over {field}": x for field, x in lower.items()}
-            rows += [(name, str(x["cost"]), f"{x['price']:g}M") for name, x in levels.items()]
+            rows += [(name, _operations(x), f"{x['price']:g}M") for name, x in levels.items()]
     if as_json:
         say_json({"results": results})
     elif rows:

@@ -22,6 +22,8 @@ from opgen.search.polish.sums import rederive
 from opgen.search.polish.writer import formula_of
 
 _SWAP_SHARE, _SUM_SHARE = 0.04, 0.26  # of the moves; the rest rescale
+_SWAP_SHARE_IN_LANES = 0.2  # where one product more or less may cost a round
+_MOVE_IN_LANES = 10  # what a move then counts for, as it is that much slower
 _HOT, _COLD = 0.45, 0.1  # in additions
 _SETTLING_MOVES = 12
 _MOVES_PER_RUN, _MOVES_PER_TIE = 1500, 12
@@ -48,6 +50,7 @@ def polish(
     exact.scalars.freeze_factors()
     prices = Prices(model, exact, best)
     annealer = _Annealer(prices, _freedom(formula), Random(seed), squares)
+    moves //= _MOVE_IN_LANES if model.lanes > 1 else 1
     runs = max(1, moves // _MOVES_PER_RUN)
     for run in range(runs):
         best = annealer.anneal(best, moves // runs, run % 2 == 1, should_stop)
@@ -74,6 +77,7 @@ class _Annealer:
         self._freedom = freedom
         self._rng = rng
         self._squares = squares
+        self._swap_share = _SWAP_SHARE_IN_LANES if prices.lanes > 1 else _SWAP_SHARE
 
     def anneal(
         self, network: Network, moves: int, afresh: bool, should_stop: Callable[[], bool]
@@ -118,10 +122,10 @@ class _Annealer:
         return network
 
     def _neighbour(self, network: Network, draw: float) -> Network | None:
-        if draw < _SWAP_SHARE:
+        if draw < self._swap_share:
             candidate = swap_gate(network, self._prices, self._rng, self._squares)
             return candidate and self._settled(candidate)
-        if draw < _SWAP_SHARE + _SUM_SHARE and (sums := network.of_kind(Op.ADD)):
+        if draw < self._swap_share + _SUM_SHARE and (sums := network.of_kind(Op.ADD)):
             return rederive(network, self._rng.choice(sums), self._prices, self._rng)
         return self._rescaled(network)
 

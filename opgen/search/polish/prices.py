@@ -1,13 +1,14 @@
 """What a network costs, with a small charge for constants that are hard to read."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE, CostModel
 from opgen.ir.operations import Op
+from opgen.ir.rounds import Task, task, timing
 from opgen.search.polish.constants import ExactConstants
-from opgen.search.polish.network import ONE, RESULT, Network, needs_negation
+from opgen.search.polish.network import ONE, RESULT, Edge, Network, needs_negation
 from opgen.search.polish.scalars import Scalar
 
 # What a model calls free is still not to be spent for nothing.
@@ -15,16 +16,18 @@ _LEAST = {"D": 0.005, "A": 0.001, "K": 0.001, "N": 0.0005}
 _COMPLEXITY = 0.02  # of an addition, for each bit or term of a constant
 _FRACTION = 0.5  # of an addition, for a fraction bar
 _NEW_ASSUMPTION = 2.0  # products
+_SHARE_IN_LANES = 0.05  # of the price without lanes, which leads across the plateaus of rounds
 
 
 class Prices:
     def __init__(self, model: CostModel, exact: ExactConstants, start: Network) -> None:
         self.weights = {kind: max(weight, _LEAST.get(kind, 0)) for kind, weight in model.weights}
         self.addition = self.weights["A"]
-        self._exact = exact
+        self._exact, self.lanes = exact, model.lanes
         self._by_value = model.constant_prices(exact.stated) if model.is_by_value else None
         self._one = start.scalars.one
         kinds = {Op.MUL: "M", Op.SQUARE: "S", Op.CUBE: "C"}
+        self._kinds = kinds | {Op.ADD: "A"}
         self._of_op = {op: self.weights[kinds[op]] if op in kinds else 0.0 for op in Op}
         factors = (c for node in start.nodes.values() for _, c in node.edges)
         self._divisors = {x for c in factors for x in exact.unstated_divisors(c)}
@@ -47,7 +50,23 @@ class Prices:
                 negations += minuses if key == RESULT else 1
         total += math.fsum(map(self._of_complexity, multiples.pop(ONE, ())))
         total += math.fsum(self.recipe(frozenset(sizes))[0] for sizes in multiples.values())
-        return total + negations * self.weights["N"]
+        total += negations * self.weights["N"]
+        if self.lanes > 1:
+            return _SHARE_IN_LANES * total + self._of_rounds(network, multiples)
+        return total
+
+    def _of_rounds(self, network: Network, multiples: Mapping[int, set[Scalar]]) -> float:
+        tasks: list[Task] = []
+        places: dict[Edge, int] = {}
+        for key, node in network.nodes.items():
+            operands = [places[x, c.size] for x, c in node.edges if x != ONE]
+            kind = self._kinds.get(node.op, "")
+            places[key, self._one] = len(tasks)
+            tasks.append(task(kind, self.weights.get(kind, 0), operands))
+            for size, base in self.recipe(frozenset(multiples.get(key, ())))[1].items():
+                places[key, size] = len(tasks)
+                tasks.append(task("D", self.of_factor((size / base).size), [places[key, base]]))
+        return timing(tasks, self.lanes).price
 
     def of_gate(self, op: Op) -> float:
         return self._of_op[op]

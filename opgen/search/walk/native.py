@@ -32,6 +32,7 @@ class Measures(NamedTuple):
     unlisted: int  # constants that are not in the table of constants
     bits: int  # bits in the small multiples
     by_value: int  # the price of all constants, in tens of ticks, if that goes by their values
+    time: int  # of its rounds in lanes, in hundreds of ticks; 0 without lanes
 
     def weighed(self, prices: "Measures") -> int:
         return sum(count * price for count, price in zip(self, prices, strict=True))
@@ -67,6 +68,10 @@ class Stage(Structure):
     )
 
 
+class Machine(Structure):
+    _fields_ = (("lanes", c_int32), ("price", c_int32 * 4))
+
+
 class _Chain(Structure):
     _fields_ = (
         ("sample_count", c_int32),
@@ -78,6 +83,7 @@ class _Chain(Structure):
         ("seed", c_uint64),
         ("stop", POINTER(c_int)),
         ("report", _Report),
+        ("machine", Machine),
     )
 
 
@@ -141,6 +147,7 @@ def anneal(
     techniques: frozenset[Technique],
     seed: int,
     stop: c_int,
+    machine: Machine | None = None,
 ) -> tuple[int, list[Find]]:
     """The moves made, or -1 if the start is too large, and the front. Frees the GIL."""
     finds = []
@@ -154,6 +161,7 @@ def anneal(
         chain.samples[index] = ctypes.pointer(sample)
         chain.starts[index] = words(encode(circuit))
     chain.stages = (Stage * len(stages))(*stages)
+    chain.machine = machine or Machine(1)
     chain.techniques = _mask(techniques)
     chain.stop = ctypes.pointer(stop)
     chain.report = _Report(report)

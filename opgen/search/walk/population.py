@@ -11,7 +11,15 @@ from opgen.ir.model import LARGE
 from opgen.search.walk.circuit import Circuit
 from opgen.search.walk.native import Measures, Stage
 from opgen.search.walk.problem import Problem
-from opgen.search.walk.schedule import LIGHT, TICKS, exploring, gate_prices, refining, true_prices
+from opgen.search.walk.schedule import (
+    LIGHT,
+    TICKS,
+    exploring,
+    gate_prices,
+    machine_of,
+    refining,
+    true_prices,
+)
 
 _RECENT = 12
 _DEEP_SHARE = 0.8
@@ -38,13 +46,14 @@ def _covers(a: Measures, b: Measures) -> bool:
 
 
 def _axes(m: Measures) -> tuple[int, ...]:
-    return m.M, m.M + m.S, m.C, m.D, m.A + m.K
+    return m.M, m.M + m.S, m.C, m.D, m.A + m.K, m.time
 
 
 class Population:
     def __init__(self, problem: Problem, cost_model: CostModel, rng: Random) -> None:
         self.starts, self._rng = problem.starts, rng
         self._true, self._firm = true_prices(cost_model), gate_prices(cost_model)
+        self.machine = machine_of(cost_model)
         self._light = gate_prices(cost_model, LIGHT)
         # Small characteristics compute from tables, where a deep search is too slow to pay.
         self._may_go_deep = problem.formula.characteristic == LARGE
@@ -100,7 +109,9 @@ class Population:
             firm = self._firm
             exploring_prices = self._light if is_deep else firm
             # Tidy the find, but never at the price of a gate.
-            refining_prices = firm._replace(M=8 * firm.M, S=8 * firm.S, C=8 * firm.C)
+            refining_prices = firm._replace(
+                M=8 * firm.M, S=8 * firm.S, C=8 * firm.C, time=8 * firm.time
+            )
         if self.has_lost_finds and role in (Role.LOWEST_PRICE, Role.RECENT):
             exploring_prices = exploring_prices._replace(unlisted=TICKS // 2)
             refining_prices = refining_prices._replace(unlisted=refining_prices.M)
@@ -118,7 +129,7 @@ class Population:
         return min(self._front, key=lambda member: member.measures.weighed(prices))
 
     def _gate_price(self, measures: Measures) -> int:
-        return measures.M * self._true.M + measures.S * self._true.S + measures.C * self._true.C
+        return measures.weighed(self._true._replace(D=0, A=0, K=0, unlisted=0, bits=0, by_value=0))
 
     def _is_near(self, measures: Measures) -> bool:
         best = self._best(self._firm).measures

@@ -189,7 +189,7 @@ class _Rounds:
         given = entrant.circuit if entrant else None
         start, stages, seed = self.population.plan(role, moves, given)
         starts = [(sample.core, sample.residues(start)) for sample in self.samples.primary]
-        arguments = starts, stages, self.techniques, seed, self.clock.stop
+        arguments = starts, stages, self.techniques, seed, self.clock.stop, self.population.machine
         return _Chain(start, self.pool.submit(native.anneal, *arguments), entrant)
 
     def _merge(self, chains: Sequence[_Chain]) -> list[Member]:

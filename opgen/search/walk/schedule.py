@@ -1,7 +1,8 @@
 """Prices and temperatures for the core, in ticks: ten thousand to the dearest gate."""
 
 from opgen.ir.cost import CostModel
-from opgen.search.walk.native import Measures, Stage
+from opgen.ir.rounds import task
+from opgen.search.walk.native import Machine, Measures, Stage
 
 TICKS = 10_000
 VALUE_TICKS = 10  # the unit of a price that goes by a constant's value
@@ -14,6 +15,9 @@ LIGHT = {"D": 70, "A": 40, "K": 10, "unlisted": 150, "bits": 0, "by_value": 0}
 _LEAST = {"D": 150, "A": 40, "K": 30}
 _UNLISTED = 400
 _BITS = 2
+_TIME_TICKS = 100  # the unit of a time in lanes
+# In lanes an operation still costs this part of its price, or circuits would grow without end.
+_SHARE_IN_LANES = 5
 
 
 def in_ticks(price: float, model: CostModel) -> int:
@@ -26,9 +30,15 @@ def true_prices(model: CostModel) -> Measures:
     ticks |= {kind: max(ticks[kind], least) for kind, least in _LEAST.items()}
     if model.is_by_value:
         ticks |= {"D": _LEAST["D"], "K": _LEAST["K"]}
-    return Measures(
-        **ticks, unlisted=_UNLISTED, bits=_BITS, by_value=VALUE_TICKS * model.is_by_value
-    )
+    if model.lanes > 1:
+        ticks = {kind: max(1, price // _SHARE_IN_LANES) for kind, price in ticks.items()}
+    by_value, time = VALUE_TICKS * model.is_by_value, _TIME_TICKS * (model.lanes > 1)
+    return Measures(**ticks, unlisted=_UNLISTED, bits=_BITS, by_value=by_value, time=time)
+
+
+def machine_of(model: CostModel) -> Machine:
+    prices = (model[kind] * task(kind, model[kind], ()).is_product for kind in "MSCD")
+    return Machine(model.lanes, tuple(in_ticks(price, model) // _TIME_TICKS for price in prices))
 
 
 def gate_prices(model: CostModel, steering: dict[str, int] = FIRM) -> Measures:
@@ -38,7 +48,9 @@ def gate_prices(model: CostModel, steering: dict[str, int] = FIRM) -> Measures:
 def exploring(prices: Measures, moves: int, is_deep: bool = False) -> Stage:
     """Hot enough to pass through circuits with a gate or two more."""
     thoroughness = 70 if is_deep else 0
-    constant_moves = 2 if prices.D > TICKS // 10 or prices.by_value == VALUE_TICKS else 0
+    constant_moves = (
+        2 if prices.D > TICKS // 10 or prices.by_value == VALUE_TICKS or prices.time else 0
+    )
     return Stage(
         moves, constant_moves, thoroughness, TICKS // 10, 3 * TICKS // 10, 3 * TICKS, prices
     )

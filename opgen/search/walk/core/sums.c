@@ -140,6 +140,7 @@ void sums_collect(const Sample *sample, const Circuit *circuit, Sums *sums) {
         for (int j = 0; j < gate->arity; j++) add_form(sums, &gate->operand[j]);
     }
     for (int i = 0; i < sample->outputs; i++) add_form(sums, &circuit->output[i]);
+    sums->forms = sums->count;
 }
 
 void sums_share(const Field *f, Sums *sums) {
@@ -172,6 +173,12 @@ static uint64_t group_name(const Field *f, const Sum *sum, int place) {
             name =
                 mix(name) + 2u * sum->column[i] + (sum->coefficient[i] == sum->coefficient[place]);
     return name;
+}
+
+uint64_t sums_constant_product(const Field *f, const Sums *sums, const Sum *sum, int place) {
+    element c = sum->coefficient[place];
+    if (small_multiple(f, c) || !opens_group(f, sums, sum, place)) return 0;
+    return group_name(f, sum, place) | bit(63);
 }
 
 Linear sums_count(const Sample *sample, const Sums *sums) {

@@ -17,6 +17,7 @@ typedef struct {
 /* First the gates' operands in order, then the outputs, then the shared parts. */
 typedef struct {
     int count;
+    int forms; /* how many of them are not shared parts */
     int one; /* the column of the constant 1, or -1 */
     Sum sum[MAX_SUMS];
 } Sums;
@@ -31,5 +32,7 @@ typedef struct {
 void sums_collect(const Sample *sample, const Circuit *circuit, Sums *sums);
 void sums_share(const Field *f, Sums *sums);
 Linear sums_count(const Sample *sample, const Sums *sums);
+/* Names the product by a constant that is no small multiple, if this term opens one; else 0. */
+uint64_t sums_constant_product(const Field *f, const Sums *sums, const Sum *sum, int place);
 
 #endif

@@ -73,11 +73,14 @@ static void score_sums(Walk *walk, const Stage *stage, State *state) {
     state->measure[UNLISTED] = linear.unlisted;
     state->measure[BITS] = linear.bits;
     state->measure[BY_VALUE] = linear.by_value;
+    state->measure[TIME] = rounds_time(&walk->chain->machine, walk->chain->samples[0]->field,
+                                       state->circuit, &walk->sums);
     for (int i = D; i < MEASURES; i++) state->score += (int64_t)stage->price[i] * state->measure[i];
 }
 
 static bool dominates(const int32_t *a, const int32_t *b) {
-    bool same = a[M] == b[M] && a[S] == b[S] && a[C] == b[C] && a[D] == b[D];
+    if (a[TIME] > b[TIME]) return false;
+    bool same = a[TIME] == b[TIME] && a[M] == b[M] && a[S] == b[S] && a[C] == b[C] && a[D] == b[D];
     if (same && a[A] + a[K] == b[A] + b[K])
         return a[UNLISTED] != b[UNLISTED] ? a[UNLISTED] < b[UNLISTED] : a[BITS] <= b[BITS];
     return a[M] <= b[M] && a[M] + a[S] <= b[M] + b[S] && a[C] <= b[C] && a[D] <= b[D] &&

@@ -5,9 +5,10 @@
 #include <stdatomic.h>
 
 #include "code.h"
+#include "rounds.h"
 
-/* What a circuit is judged by. The first five are the axes of the front. */
-enum { M, S, C, D, A, AXES, K = AXES, UNLISTED, BITS, BY_VALUE, MEASURES };
+/* What a circuit is judged by. The first five and TIME are the axes of the front. */
+enum { M, S, C, D, A, AXES, K = AXES, UNLISTED, BITS, BY_VALUE, TIME, MEASURES };
 enum { MAX_SAMPLES = 8, MAX_FINDS = 12 };
 
 /* A stretch of annealing, which starts from the best circuit so far. Prices are whole numbers. */
@@ -35,6 +36,7 @@ typedef struct {
     uint64_t seed;
     const atomic_int *stop;
     Report *report;
+    Machine machine;
 } Chain;
 
 /* Returns the number of moves made, or -1 if the start does not fit. */
