@@ -15,9 +15,12 @@ from opgen.algebra.primes import is_prime
 from opgen.algebra.solver import constants_system
 from opgen.codegen.generate import generate
 from opgen.codegen.request import Request
+from opgen.codegen.selection import candidates
 from opgen.codegen.selection.jobs import NoFormula
+from opgen.codegen.selection.selector import Selector
 from opgen.dsl.printer import format_definition
 from opgen.errors import CheckError
+from opgen.ir.cost import CostModel
 from opgen.ir.model import Model
 from opgen.library import library, parse
 from opgen.library.curves import load_curve
@@ -145,10 +148,13 @@ def small_curve(model):
         pytest.param(CUBIC, (), id="own cubic"),
     ],
 )
+@pytest.mark.parametrize("searches", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_any_model_multiplies_every_scalar_and_refuses_other_cosets(
-    source, algorithms, require, tmp_path
+    source, algorithms, searches, require, tmp_path, monkeypatch
 ):
     require("gcc")
+    if not searches:
+        monkeypatch.setattr(candidates, "searched_formulas", lambda *_: ())
     curve, rng = small_curve(model_of(source)), Random(1)
     group = curve.group
     with compiled(Request(curve, algorithms=algorithms), tmp_path) as code:
@@ -162,6 +168,13 @@ def test_any_model_multiplies_every_scalar_and_refuses_other_cosets(
         for point in (group.random_point(rng) for _ in range(200)):
             wanted = group.multiply(7, point) if point in multiples else Failure.NotInSubgroup
             assert multiply(code, 7, point) == wanted
+
+
+def test_a_doubling_that_the_library_lacks_is_searched_for():
+    curve, prices = small_curve(model_of(INTERSECTION)), CostModel.parse("efd")
+    selector = Selector(curve, prices)
+    job = selector.job("double", selector.coordinates("homogeneous"))
+    assert selector.price(job) <= 6.2 < selector.estimate(job)  # the EFD's record is 3M + 4S
 
 
 def test_edwards25519_agrees_with_rfc_8032(require, tmp_path):

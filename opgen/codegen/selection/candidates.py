@@ -17,10 +17,11 @@ from opgen.codegen.selection.derived import derived_formulas, with_affine_input
 from opgen.codegen.selection.jobs import Job
 from opgen.codegen.selection.models import library_coordinates, library_formulas, stays_in
 from opgen.codegen.selection.requirements import DIVISORS, shows_failure
+from opgen.codegen.selection.searched import searched_formulas
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.formula import Formula
 from opgen.ir.model import Constants, Coordinates, Model
-from opgen.ir.roles import CONVERT, Role, role_of
+from opgen.ir.roles import ADD, CONVERT, DOUBLE, Role, role_of
 from opgen.passes.specialise import specialise
 
 
@@ -67,13 +68,22 @@ class Candidates:
 
     def for_job(self, job: Job) -> list[Candidate]:
         if job not in self._rankings:
-            # A formula that was written for Z = 1 wins a tie with one that is cut down to it.
-            known = sorted(self._by_role.get(job.role, []), key=lambda f: not f.conditions)
-            formulas = [*(self._fitted(formula, job) for formula in known), *self._derived(job)]
+            formulas = [*self._written(job), *self._derived(job)]
             self._rankings[job] = self.ranked(
-                (f for f in formulas if f and shows_failure(f, job)), {}, self.model_for(job)
+                (f for f in formulas if shows_failure(f, job)), {}, self.model_for(job)
             )
         return self._rankings[job]
+
+    def with_search(self, job: Job) -> Iterator[Candidate]:
+        """As `for_job`, but led by a search's finds if the affine law is all that there is."""
+        ranking = self.for_job(job)
+        is_hot = job.role in (ADD, DOUBLE) and not is_affine(job.output)
+        if is_hot and ranking and ranking[0].price and not any(self._written(job)):
+            plain = ranking[0]
+            for front in searched_formulas(plain.folded, self._cost_model):
+                finds = self.ranked((f for f in front if shows_failure(f, job)), {}, plain.model)
+                yield from (find for find in finds if find.price < plain.price)
+        yield from ranking
 
     def model_for(self, job: Job) -> CostModel:
         return replace(self._cost_model, lanes=job.lanes) if job.lanes > 1 else self._cost_model
@@ -109,6 +119,11 @@ class Candidates:
 
     def _affine_in(self, model: Model) -> Coordinates:
         return self.affine if model == self._curve.model else affine_coordinates(model)
+
+    def _written(self, job: Job) -> Iterator[Formula]:
+        # A formula that was written for Z = 1 wins a tie with one that is cut down to it.
+        known = sorted(self._by_role.get(job.role, []), key=lambda f: not f.conditions)
+        return filter(None, (self._fitted(formula, job) for formula in known))
 
     def _derived(self, job: Job) -> Iterator[Formula]:
         models = {x.model for x in (*job.inputs, job.output) if not is_affine(x)}

@@ -72,7 +72,7 @@ class Selector:
                 raise InputError(cause, "choose the formulas anew, as `opgen vendor --update` does")
             _refuse(chosen, obstacle(chosen, job))
 
-        return self._choose(str(job), lambda: self._candidates.for_job(job), {}, check)
+        return self._choose(str(job), lambda: self._candidates.with_search(job), {}, check)
 
     def cheapest(
         self, key: str, formulas: Callable[[], Iterable[Formula]], known: Values | None = None
@@ -100,7 +100,7 @@ class Selector:
             raise error.__cause__ or error from None
 
     def _choose(
-        self, key: str, ranking: Callable[[], list[Candidate]], known: Values, check: Check
+        self, key: str, ranking: Callable[[], Iterable[Candidate]], known: Values, check: Check
     ) -> Chosen:
         if key in self._failures:
             raise self._failures[key]
@@ -127,7 +127,9 @@ class Selector:
             return None
         return chosen
 
-    def _search(self, key: str, ranking: list[Candidate], known: Values, check: Check) -> Chosen:
+    def _search(
+        self, key: str, ranking: Iterable[Candidate], known: Values, check: Check
+    ) -> Chosen:
         failure: OpgenError | None = None
         for candidate in ranking:
             for form in self._forms(candidate):

@@ -20,6 +20,7 @@ from opgen.codegen import generate as driver
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.options import GenerateOptions
 from opgen.codegen.request import read_request
+from opgen.codegen.selection import candidates
 from opgen.codegen.selection.pins import coordinates_key
 from opgen.codegen.selection.workload import WINDOWED
 from opgen.codegen.self_check import WrongOutput
@@ -73,7 +74,12 @@ def run_draw(seed, folder, efd):
     title = f"{family} q={curve.group.field.size} n={curve.order} h={curve.cofactor}"
     try:
         request = _request(rng, curve, folder, efd)
-        with patch.object(driver, "runtime_of", _runtime_once):
+        # A search for formulas takes longer than all the rest, so few draws have one.
+        search = candidates.searched_formulas if seed % 20 == 19 else lambda *_: ()
+        with (
+            patch.object(driver, "runtime_of", _runtime_once),
+            patch.object(candidates, "searched_formulas", search),
+        ):
             output = driver.generate(request)
     except WrongOutput:
         raise
