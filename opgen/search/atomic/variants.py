@@ -13,7 +13,9 @@ from opgen.search.options import Options
 from opgen.search.walk import Budget
 
 _MOVES, _COORDINATE_MOVES = 30_000, 12_000
-_MOST_IN_OTHER_COORDINATES = 3  # formulas for each operation
+_MOST_IN_OTHER_COORDINATES = 2  # formulas for each operation
+_POLISHINGS = 6
+_MOVABLE = 0.85  # the packer can move a doubling across a product, so it is better than a sum
 
 
 def with_other_coordinates(plan: Plan, progress: Callable[[str], None]) -> Plan:
@@ -26,9 +28,23 @@ def with_other_coordinates(plan: Plan, progress: Callable[[str], None]) -> Plan:
 
     def widened(operation: Operation) -> Operation:
         found = choice.plan.operation(operation.name).formulas[:_MOST_IN_OTHER_COORDINATES]
-        return replace(operation, formulas=(*operation.formulas, *found))
+        packable = (_packable(formula, plan, progress) for formula in found)
+        return replace(operation, formulas=(*operation.formulas, *packable))
 
     return replace(plan, operations=tuple(map(widened, plan.operations)))
+
+
+def _packable(formula: Formula, plan: Plan, progress: Callable[[str], None]) -> Formula:
+    """With the same products and squares, and with doublings in place of sums where they tie."""
+    weights = dict(plan.costs.weights) | {"K": _MOVABLE * plan.costs["K"]}
+    model = replace(_prices(plan), weights=tuple(weights.items()))
+    options = Options(without=frozenset({"walk", "squares"}), is_brief=True)
+    results = []
+    for seed in range(_POLISHINGS):
+        results.append(optimize(formula, model, replace(options, seed=seed), progress))
+        if results[-1].was_interrupted:
+            raise KeyboardInterrupt
+    return min(results, key=lambda result: result.price).formula
 
 
 def with_missing_formulas(plan: Plan, progress: Callable[[str], None]) -> Plan:
