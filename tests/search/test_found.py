@@ -15,8 +15,11 @@ FINDS = pytest.mark.parametrize(
 )
 
 
-def price(formula):
-    return CostModel.parse("efd", formula.characteristic).price(cost_of(formula))
+def price(formula, find):
+    """At the prices of the last command in the note of `find`."""
+    words = shlex.split(find.note)[::-1]
+    weights = words[words.index("--cost") - 1] if "--cost" in words else ""
+    return CostModel.parse(weights, find.characteristic, constants=None).price(cost_of(formula))
 
 
 @FINDS
@@ -25,7 +28,7 @@ def test_a_find_is_cheaper_than_the_start_that_its_command_names(find):
     parts = [library().formula(name) for name in names]
     start = compose(parts) if parts[1:] else parts[0]
     assert find.source.startswith(f"Found by opgen from {start.full_name}")
-    assert signature(find) == signature(start) and price(find) < price(start)
+    assert signature(find) == signature(start) and price(find, find) < price(start, find)
 
 
 @pytest.mark.full
@@ -35,4 +38,4 @@ def test_its_command_finds_it_again(find, opgen, tmp_path):
         run = opgen(*shlex.split(command)[1:], cwd=tmp_path)
         assert run.returncode == 0
     (tmp_path / "again.op").write_text(run.stdout)
-    assert price(load_formula(tmp_path / "again.op")) <= price(find)
+    assert price(load_formula(tmp_path / "again.op"), find) <= price(find, find)
