@@ -14,8 +14,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.search.rows import GROUPS, Row, load, rows
+from opgen import api
 from opgen.errors import OpgenError
 from opgen.files import write_text
 from opgen.ir.cost import CostModel, cost_of
@@ -24,6 +26,8 @@ from opgen.search.optimize import optimize
 from opgen.search.options import Options
 from opgen.search.walk import Budget
 from opgen.search.walk.compiler import library_path
+
+_SHORT_WALK = 200  # moves
 
 
 @dataclass(frozen=True)
@@ -52,38 +56,76 @@ class _CpuLimit:
             raise KeyboardInterrupt
 
 
+class _Found(NamedTuple):
+    is_met: bool
+    target: float
+    price: float
+    cost: str
+    remark: str = ""
+
+
 def run(row: Row, seed: int, most_seconds: float, by_cpu: bool) -> Outcome:
-    limit, weights, _ = GROUPS[row.group]
-    formula = row.claim() if row.claim else load(row.start)
-    model = CostModel.parse(weights, formula.characteristic)
-    target = round(row.target(model), 9)
-    allowed = min(limit, most_seconds)
-    options = Options(
-        Budget(seconds=math.inf if by_cpu else allowed), seed, target, allow_exceptions=True
-    )
+    limit = GROUPS[row.group][0]
     began, cpu_began = time.monotonic(), time.process_time()
-    watch = _CpuLimit(cpu_began + (allowed if by_cpu else math.inf))
-    result = (derive if row.claim else optimize)(formula, model, options, watch)
-    if result.was_interrupted and (watch.deadline < math.inf or not by_cpu):
-        raise KeyboardInterrupt
+    match row.group:
+        case "coordinates":
+            found = _packed(row)
+        case "finds-kept":
+            found = _walked(row, seed)
+        case _:
+            found = _searched(row, seed, min(limit, most_seconds), by_cpu)
     seconds, cpu_seconds = time.monotonic() - began, time.process_time() - cpu_began
-    cost = cost_of(result.formula)
-    was_unified = result.before.is_unified and not result.is_derived
     return Outcome(
         row.group,
         row.start,
-        result.price <= target
-        and row.accepts(cost)
-        and (cpu_seconds if by_cpu else seconds) <= limit,
-        target,
-        result.price,
-        str(cost),
+        found.is_met and (cpu_seconds if by_cpu else seconds) <= limit,
+        found.target,
+        found.price,
+        found.cost,
         round(seconds, 1),
         round(cpu_seconds, 1),
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         >> (20 if sys.platform == "darwin" else 10),
-        "no longer unified" if was_unified and not result.after.is_unified else "",
+        found.remark,
     )
+
+
+def _searched(row: Row, seed: int, allowed: float, by_cpu: bool) -> _Found:
+    formula = row.claim() if row.claim else load(row.start)
+    model = CostModel.parse(GROUPS[row.group][1], formula.characteristic)
+    target = round(row.target(model), 9)
+    options = Options(
+        Budget(seconds=math.inf if by_cpu else allowed), seed, target, allow_exceptions=True
+    )
+    watch = _CpuLimit(time.process_time() + (allowed if by_cpu else math.inf))
+    result = (derive if row.claim else optimize)(formula, model, options, watch)
+    if result.was_interrupted and (watch.deadline < math.inf or not by_cpu):
+        raise KeyboardInterrupt
+    cost = cost_of(result.formula)
+    was_unified = result.before.is_unified and not result.is_derived
+    remark = "no longer unified" if was_unified and not result.after.is_unified else ""
+    is_met = result.price <= target and row.accepts(cost)
+    return _Found(is_met, target, result.price, str(cost), remark)
+
+
+def _walked(row: Row, seed: int) -> _Found:
+    """A short walk must bring back some find, however dear, and so have lifted its constants."""
+    formula = load(row.start)
+    model = CostModel.parse(GROUPS[row.group][1], formula.characteristic)
+    options = Options(Budget(_SHORT_WALK), seed, without=frozenset({"polish"}), is_brief=True)
+    result = optimize(formula, model, options)
+    if result.was_interrupted:
+        raise KeyboardInterrupt
+    losses = "; ".join(x for x in result.warnings if x.startswith("the walk"))
+    before = model.price(cost_of(formula))
+    return _Found(not losses, before, result.price, str(cost_of(result.formula)), losses)
+
+
+def _packed(row: Row) -> _Found:
+    plan = api.atomic(Path(__file__).with_name(row.start)).plan
+    target, price = row.target(plan.costs), float(plan.cost_per_bit)
+    spaces = ", ".join(space.name for _, space in plan.representation.points)
+    return _Found(price <= target, target, price, " ".join(plan.patterns), spaces)
 
 
 def _line(x: Outcome) -> str:
@@ -98,7 +140,8 @@ def _summary(outcomes: list[Outcome]) -> Iterator[str]:
         if ran := [x for x in outcomes if x.group == group]:
             times = sorted(x.cpu_seconds for x in ran if x.is_met) or [0]
             yield (
-                f"{group}: {sum(x.is_met for x in ran)} of {len(ran)} met ({needed} needed); "
+                f"{group}: {sum(x.is_met for x in ran)} of {len(ran)} met "
+                f"({'all' if needed is None else needed} needed); "
                 f"median {times[len(times) // 2]} CPU s, slowest {times[-1]}"
             )
     if binary := [x for x in outcomes if x.group == "derive" and x.start.startswith("g12o")]:

@@ -11,15 +11,18 @@ from opgen.dsl.bare import BareClaim
 from opgen.errors import InputError
 from opgen.ir.cost import Cost, CostModel, cost_as_written, cost_of, parse_counts
 from opgen.ir.formula import Formula
-from opgen.library import parse
+from opgen.library import library, parse
 from opgen.library.inputs import load_claims, load_formula, load_formulas
 from opgen.search.fusion import compose
 
-# For each group: the seconds that a row may take, the weights, and the rows that must succeed.
+# For each group: the seconds that a row may take, the weights, and the rows that must succeed,
+# or None for all.
 GROUPS = {
     "derive": (60, "efd", 85),
     "derive-ternary": (60, "efd", 18),
     "gaps": (60, "S=0.67,D=0.05,A=0.02", 2),
+    "finds-kept": (60, "efd", None),
+    "coordinates": (60, "thesis", 1),
     "record": (10, "D=0.05,A=0.01,N=0.01", 7),
     "past": (60, "efd", 5),
     "reach": (60, "efd", 79),
@@ -66,7 +69,8 @@ _TERNARY_CLAIMS = {
     "triple": "P3 = 3*P1",
 }
 # Karatsuba's product, and Montgomery's trick.
-_GAPS = {"cubic-product": "6M + 2D + 15A", "two-inversions": "1I + 7M + 2S + 12A"}
+_GAPS = {"cubic-product.op": "6M + 2D + 15A", "two-inversions.op": "1I + 7M + 2S + 12A"}
+_FAULTS = (*_GAPS, "ladder-state.op:hamburg", "ladder-state.op:expanded", "theta-codomain.op")
 
 
 @dataclass(frozen=True)
@@ -85,14 +89,14 @@ def _efd() -> Path:
     return folder
 
 
-def _place(name: str) -> str | Path:
-    if name in _GAPS:
-        return _efd().parent / "faults" / "search" / f"{name}.op"
+def place(name: str) -> str | Path:
+    if name in _FAULTS:
+        return _efd().parent / "faults" / "search" / name
     return _efd() / name.replace("/", "/data/", 1) if name.startswith("g1") else name
 
 
 def load(start: str) -> Formula:
-    formulas = [load_formula(_place(name)) for name in start.split(",")]
+    formulas = [load_formula(place(name)) for name in start.split(",")]
     return compose(formulas) if len(formulas) > 1 else formulas[0]
 
 
@@ -112,7 +116,7 @@ def _record_row(start: str, record: Cost) -> Row:
 def _under_the_efd(start: str, model: CostModel) -> float:
     """Just under the cheapest entry that assumes the same of its inputs, at these weights."""
     conditions = set(load(start).conditions)
-    entries = load_formulas([Path(_place(start)).parent])
+    entries = load_formulas([Path(place(start)).parent])
     prices = [model.price(cost_of(x)) for x in entries if set(x.conditions) == conditions]
     return min(prices) - _LEAST_WIN
 
@@ -126,7 +130,7 @@ def _counted(counts: str, model: CostModel) -> float:
 
 
 def _efd_claim(name: str) -> Formula:
-    (claim,) = load_claims(_place(name))
+    (claim,) = load_claims(place(name))
     return claim
 
 
@@ -142,14 +146,19 @@ def _ternary_claim(system: str, operation: str) -> Formula:
     raise AssertionError("it has no statements")
 
 
-def _derived_rows() -> Iterator[Row]:
+def records() -> Iterator[dict[str, str]]:
+    """The EFD's groups that invert nothing, each with its operation's `folder`."""
     with (_efd() / "records.tsv").open() as file:
         for entry in csv.DictReader(file, delimiter="\t"):
-            is_general = entry["assumptions"] == "-" and "I" not in entry["best_counts"]
-            if is_general and entry["operation"] != "scaling":
-                name = "/".join(entry[key] for key in ("model", "coordinates", "operation"))
-                target = partial(_fixed, float(entry["best_cost"]))
-                yield Row("derive", name, target, claim=partial(_efd_claim, name))
+            if "I" not in entry["best_counts"] and entry["operation"] != "scaling":
+                keys = "model", "coordinates", "operation"
+                yield entry | {"folder": "/".join(entry[key] for key in keys)}
+
+
+def _derived_rows() -> Iterator[Row]:
+    for entry in (entry for entry in records() if entry["assumptions"] == "-"):
+        name, target = entry["folder"], partial(_fixed, float(entry["best_cost"]))
+        yield Row("derive", name, target, claim=partial(_efd_claim, name))
     for system, costs in _TERNARY.items():
         for operation, counts in zip(_TERNARY_CLAIMS, costs, strict=True):
             claim = partial(_ternary_claim, system, operation)
@@ -159,6 +168,9 @@ def _derived_rows() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield from _derived_rows()
+    for start in (*library().formula_names(), *_FAULTS):
+        yield Row("finds-kept", start, partial(_fixed, 0))
+    yield Row("coordinates", "plain-jacobian.op", partial(_fixed, 14.1))
     for start, counts in _GAPS.items():
         yield Row("gaps", start, partial(_counted, counts))
     for start, record in _RECORDS.items():
