@@ -1,4 +1,4 @@
-"""How time and memory grow with the input: `python -m benchmarks.scaling`.
+"""How time and memory grow with the input: `python -m benchmarks.scaling [campaign]`.
 
 Times are the CPU seconds of the whole command, start-up included.
 """
@@ -14,6 +14,7 @@ from opgen.library import format_op, library
 
 _FOLDER_SIZES = (500, 5000)
 _REPEATS = (1, 10)
+_JOBS = (1000, 10_000)
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:
@@ -64,6 +65,16 @@ def write_long_formula(path: Path, repeats: int) -> Path:
     return path
 
 
+def campaigns() -> None:
+    """The shortest jobs that there are, so that the campaign's own work shows."""
+    with tempfile.TemporaryDirectory() as name:
+        program = Path(name, "sum.op")
+        program.write_text("program sum(a, b) -> (c):\n    c = a + b\n")
+        flags = program, "--moves", "0", "--rounds", "1", "--workers", "1", "--seeds"
+        runs = (measure("campaign", Path(name, str(n)), *flags, str(n)) for n in _JOBS)
+        row(f"campaign: {' and '.join(map(str, _JOBS))} jobs", *runs)
+
+
 def main() -> None:
     row("--help", min(measure("--help") for _ in range(5)))
     row("import opgen.api", min(measure_python("-c", "import opgen.api") for _ in range(5)))
@@ -93,4 +104,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] != ["campaign"]:
+        main()
+    campaigns()

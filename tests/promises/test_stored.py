@@ -1,5 +1,6 @@
 """What users stored with the first release opens. Never regenerate `stored.tar.gz`."""
 
+import gzip
 import json
 import re
 import shutil
@@ -25,6 +26,17 @@ def test_formula_files_read_and_are_proved(stored, step):
     formulas = api.load_formulas(folders)
     assert len(formulas) > 150
     assert [x.name for x in formulas[::step] if not api.verify(x).is_proved] == []
+
+
+def test_a_campaign_of_format_1_opens_and_goes_on(tmp_path):
+    """It has an input, a claim, two cost models and two rounds. Never regenerate it."""
+    packed = Path(__file__).with_name("campaign-1.sqlite.gz").read_bytes()
+    (tmp_path / "campaign.sqlite").write_bytes(gzip.decompress(packed))
+    run = api.campaign(tmp_path)
+    assert (run.done, run.total) == (8, 8)
+    assert [x.price for x in run.results] == [3.4, 6.2, 1.6, 2.65]
+    assert "from the claim alone" in api.report([tmp_path]).html
+    assert api.campaign(tmp_path, rounds=1, moves=0, cost=["thesis"], workers=1).done == 2
 
 
 def test_models_plans_and_the_manuals_examples_read(stored):
