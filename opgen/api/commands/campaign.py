@@ -18,6 +18,7 @@ from opgen.ir.formula import Formula
 from opgen.library import format_op
 from opgen.library.inputs import read_claims
 from opgen.progress import Progress, silent
+from opgen.report.text import printable
 
 _DEFAULTS = Agenda((), ("default",), seeds=4, moves=10_000, rounds=2)
 
@@ -106,7 +107,7 @@ def _subjects(
             errors.append(error)
             continue
         constants.update(formula.constants.names)
-        yield found.label, format_op([_bare(formula) if derives else formula])
+        yield printable(found.label), format_op([_bare(formula) if derives else formula])
     for cost in costs if arguments and not errors else ():
         CostModel.parse(cost, constants=sorted(constants))  # a name that no input has is a slip
 
