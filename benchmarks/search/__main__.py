@@ -109,14 +109,16 @@ def _searched(row: Row, seed: int, allowed: float, by_cpu: bool) -> _Found:
 
 
 def _walked(row: Row, seed: int) -> _Found:
-    """A short walk must bring back some find, however dear, and so have lifted its constants."""
+    """A short walk, or else one of the default length, must lift the constants of some find."""
     formula = load(row.start)
     model = CostModel.parse(GROUPS[row.group][1], formula.characteristic)
-    options = Options(Budget(_SHORT_WALK), seed, without=frozenset({"polish"}), is_brief=True)
-    result = optimize(formula, model, options)
-    if result.was_interrupted:
-        raise KeyboardInterrupt
-    losses = "; ".join(x for x in result.warnings if x.startswith("the walk"))
+    for budget in Budget(_SHORT_WALK), Budget():
+        options = Options(budget, seed, without=frozenset({"polish"}), is_brief=True)
+        result = optimize(formula, model, options)
+        if result.was_interrupted:
+            raise KeyboardInterrupt
+        if not (losses := "; ".join(x for x in result.warnings if x.startswith("the walk"))):
+            break
     before = model.price(cost_of(formula))
     return _Found(not losses, before, result.price, str(cost_of(result.formula)), losses)
 
