@@ -1,9 +1,11 @@
 """What all tests share: the reference folder, toolchains, and the command line."""
 
+import gc
 import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command line does
 
 
 def pytest_addoption(parser):
@@ -26,9 +29,17 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    if config.getoption("--full"):
+        return
+    seen, kept, left_out = Counter(), [], []
+    for item in items:
+        is_full = bool(item.get_closest_marker("full"))
+        if not is_full and (every := item.get_closest_marker("every")):
+            is_full = seen[item.function] % every.args[0] != 0
+            seen[item.function] += 1
+        (left_out if is_full else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 def missing(what):

@@ -1,5 +1,6 @@
 """Gathers the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import importlib
 import io
 import keyword
@@ -116,6 +117,7 @@ for name, summary in COMMANDS.items():
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # most objects are parts of trees that live until the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -77,7 +77,7 @@ def test_calibration_prints_what_the_cost_option_takes(language, opgen, require)
         ((), "nothing to measure"),
         ((".",), "no generated code"),
         ((".", "--curve", "p256"), "measured as it is"),
-        (("--curve", "p256", "--seconds", "nan"), "cannot time"),
+        (("--curve", "p256", "--seconds", "nan"), "cannot be nan"),
         (("--curve", "p256", "--algorithm", "tau-naf"), "Koblitz"),
     ],
 )

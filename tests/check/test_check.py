@@ -40,7 +40,7 @@ def test_the_command_exits_1_on_a_failure(tiny, opgen, tmp_path):
         (opening("mul_bytes"), r"\1 if (!scalar[0]) return 0;", "`mul_bytes` is wrong"),
         (opening("mul_bytes"), r"\1 out[0] = 4;", "when its arguments alias"),
         (opening("decode"), r"\1 if (data[0] == 5) return 1;", "without zeroing"),
-        (opening("has_order_n").replace(r"\w+", r"static \w+"), r"\1 return 1;", "NotInSubgroup"),
+        (opening("is_a_multiple").replace(r"\w+", r"static \w+"), r"\1 return 1;", "NotInSubgroup"),
         (r"(tiny_GENERATOR =[\s{]+)", r"\1 1 ^ ", "`GENERATOR` is not"),
         (opening("encode"), r"\1 __builtin_trap();", "the program stopped in `encode`"),
     ],

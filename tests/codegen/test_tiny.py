@@ -42,6 +42,7 @@ def multiplies_by_every_scalar(code, curve):
         product = curve.group.add(product, point)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("kind", CURVES)
 def test_every_scalar_and_every_coset(kind, require, tmp_path):
     require("gcc")
@@ -63,6 +64,7 @@ def test_every_scalar_and_every_coset(kind, require, tmp_path):
                 assert decoded == code.call("decode", encode_point(curve, point))
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("window", [1, 2, 4, 5, 7])
 def test_every_scalar_in_every_width(window, require, tmp_path):
     require("gcc")

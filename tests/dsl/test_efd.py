@@ -61,11 +61,13 @@ def test_op3_files_count_the_same_or_get_a_located_error(reference, expected):
     assert sorted(broken) == ["add-1986-cc"] * 3 + ["add-1986-cc-2"] * 3
 
 
-def test_every_format_reads_back(tmp_path, reference, formulas):
+@pytest.mark.every(5)
+@pytest.mark.parametrize("part", range(5))
+def test_every_format_reads_back(part, tmp_path, reference, formulas):
     shutil.copytree(reference / "efd", tmp_path / "efd", copy_function=shutil.copyfile)
     for folder in tmp_path.rglob("*"):
         folder.chmod(0o755)
-    for index, (path, formula) in enumerate(formulas.items()):
+    for index, (path, formula) in list(enumerate(formulas.items()))[part::5]:
         assert parse(convert([formula], "op")).formulas() == [formula]
         copy = tmp_path / path.removeprefix(f"{reference}/")
         for format_name, target in (("efd", copy), ("op3", copy.with_name(f"{copy.name}.op3"))):

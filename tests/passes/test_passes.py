@@ -28,7 +28,7 @@ PLAIN = CostModel.parse("S=1,A=0.01")
 
 def doubling(body, header=""):
     text = f"use shortw\nformula f on jacobian:\n    claim P3 = 2*P1\n    {header}\n{body}"
-    return parse(text).formulas()[0]
+    return parse(text).formulas()[-1]
 
 
 def cleaned(formula, model=PLAIN, **options):
@@ -108,6 +108,6 @@ def test_a_long_formula_is_cleaned_like_its_parts():
 def test_library_formulas_stay_right_and_get_no_dearer(name):
     formula = library().formula(name)
     model = CostModel.parse("small-constants", formula.characteristic)
-    result = parse(format_op([clean_up(formula, model)])).formulas()[0]
+    result = parse(format_op([clean_up(formula, model)])).formulas()[-1]
     assert model.price(cost_of(result)) <= model.price(cost_of(formula))
     assert verify(result, cases=False).is_proved

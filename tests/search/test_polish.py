@@ -31,7 +31,7 @@ formula f on jacobian:
 
 def polished(formula, moves, model=MODEL, **options):
     result = named(polish(formula, model, moves, **options), formula)
-    result = parse(format_op([result])).formulas()[0]
+    result = parse(format_op([result])).formulas()[-1]
     assert verify(result, cases=False).is_proved
     return result
 
@@ -40,13 +40,13 @@ def test_a_sum_that_two_constants_contain_is_written_once():
     text = "use shortw\nformula f on jacobian:\n    claim P3 = -P1\n"
     text += "    T = a*(a^2 - b)*X1 + b*(a^2 - b)*Y1^2 + Z1^2\n"
     text += "    X3 = X1*T^2; Y3 = -Y1*T^3; Z3 = Z1*T\n"
-    formula = parse(text).formulas()[0]
+    formula = parse(text).formulas()[-1]
     written = format_op([polished(formula, 0)])
     assert written.count("a^2 - b") == 1
 
 
 def test_a_scrambled_formula_comes_back_as_published():
-    formula = parse(SCRAMBLED).formulas()[0]
+    formula = parse(SCRAMBLED).formulas()[-1]
     result = polished(formula, 1500)
     cost = cost_of(result)
     assert cost_of(formula)["D"] > 8
@@ -58,7 +58,7 @@ def test_a_scrambled_formula_comes_back_as_published():
 
 def test_terms_that_cancel_are_dropped():
     junk = "Z3 = (Y1 + 3*Z1)*(2*Y1) - 2*Y1^2 - 4*Y1*Z1"
-    formula = parse(SCRAMBLED.replace("Z3 = YY + ZZ - (Y1 - Z1)^2", junk)).formulas()[0]
+    formula = parse(SCRAMBLED.replace("Z3 = YY + ZZ - (Y1 - Z1)^2", junk)).formulas()[-1]
     cost = cost_of(polished(formula, 1500))
     assert (cost["M"], cost["S"], cost["A"]) == (1, 8, 10)
 
@@ -70,13 +70,13 @@ def test_squares_replace_products_only_if_allowed():
 
 
 def test_a_seed_fixes_the_result():
-    formula = parse(SCRAMBLED).formulas()[0]
+    formula = parse(SCRAMBLED).formulas()[-1]
     assert polish(formula, MODEL, 300, seed=5) == polish(formula, MODEL, 300, seed=5)
 
 
 def test_a_division_by_a_parameter_is_stated():
     text = "use shortw\nformula f on affine:\n claim P3 = P1\n x3 = (y1^2 - x1^3 - b)/a; y3 = y1"
-    result = polish(parse(text).formulas()[0], MODEL, 100)
+    result = polish(parse(text).formulas()[-1], MODEL, 100)
     assert list(map(format_expression, result.own_constants.nonzero)) == ["a"]
 
 
@@ -88,7 +88,7 @@ def test_values_are_named_after_their_author_or_their_shape():
 
 
 def test_derived_constants_become_parameters():
-    formula = declare_constants(parse(SCRAMBLED).formulas()[0])
+    formula = declare_constants(parse(SCRAMBLED).formulas()[-1])
     assert formula.program.constant_names() == set(formula.program.constants)
     assert len(formula.own_constants.parameters) == len(formula.own_constants.assumptions) > 3
     assert verify(formula).is_proved

@@ -11,7 +11,7 @@ from opgen.algebra.fields import finite_field
 from opgen.algebra.group import Group
 from opgen.errors import InputError
 from opgen.files import LIBRARY_ROOT
-from opgen.ir.model import Constants, Coordinates, Map, Model, Tower
+from opgen.ir.model import Constants, Coordinates, Map, Model
 from opgen.ir.notation import format_expression
 from opgen.library import format_op, library, parse
 from opgen.library.curves import load_curve
@@ -21,7 +21,7 @@ from opgen.verify.definitions import prove_definition, prove_map
 from opgen.verify.neutral import affine_neutral, neutral_at_infinity
 from opgen.verify.obligations import Unproved
 
-LIBRARY = [d for d in library().all_definitions() if not isinstance(d, Tower)]
+LIBRARY = [d for d in library().all_definitions() if isinstance(d, Model | Coordinates | Map)]
 NEGATE = "\nformula f on affine:\n    claim P3 = -P1\n    x3 = x1\n    y3 = -y1\n"
 # Twisted Edwards curves moved by (2a + 1, 0), with a law that is 0/0 wherever Q = -P.
 MOVED = """
