@@ -23,7 +23,7 @@ _ROLES = {
     "S": "square square_unreduced",
     "C": "cube",
     "R": "sqrt cbrt",
-    "H": "half_trace third_trace",
+    "H": "half_trace half_trace_vartime third_trace",
     "T": "trace",
     "A": "add sub select add_unreduced sub_unreduced",
     "N": "neg",

@@ -130,6 +130,7 @@ CONTRACTS = [
     frobenius(-1),
     _unary("trace", lambda field, a: field.trace(a)),
     _unary("half_trace", lambda field, a: field.half_trace(a)),
+    _unary("half_trace_vartime", lambda field, a: field.half_trace(a)),
     _unary("third_trace", lambda field, a: field.third_trace(a)),
     *_choices(ELEMENT, in_lanes=False),
     Contract("is_zero", (ELEMENT,), (BIT,), lambda _, a: int(not a)),

@@ -1,6 +1,7 @@
-"""The kernels of one field on one path, as the layers above see them. All run in constant time.
+"""The kernels of one field on one path, as the layers above see them.
 
-`contracts` says what each computes. A *bit* is a `u32` that is 0 or 1. What a field or a path lacks
+All but those named `_vartime` run in constant time. `contracts` says what each computes.
+A *bit* is a `u32` that is 0 or 1. What a field or a path lacks
 is None.
 """
 
@@ -145,11 +146,13 @@ class Kernels(Ring):
     frobenius: Callable[[Value, int], Value]
     trace: Unary
     half_trace: Unary | None = None
+    half_trace_vartime: Unary | None = None  # from a table, at addresses that reveal its operand
     third_trace: Unary | None = None
 
     is_zero: Unary
     equal: Binary
     parity: Unary
+    as_bit: Unary | None = None  # in GF(2^m), of an element that is 0 or 1: sooner than `is_zero`
     from_bytes: Unary  # fails with NotCanonical
     to_bytes: Unary
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from opgen.errors import Location
 from opgen.low.tree import Failure, Function, Intrinsic
-from opgen.low.types import Struct, Word
+from opgen.low.types import Struct, Type, Word, size
 
 
 class Failed(Exception):
@@ -58,9 +58,9 @@ class Domain:
         """
         raise Stuck("a branch, a loop or an index depends on a word that is not known")
 
-    def look_up(self, items: Sequence[Any], index: Any, of: Word) -> Any:
-        """The item at an index that is not known."""
-        if (position := self.decide(index, of)) >= len(items):
+    def look_up(self, items: Sequence[Any], index: Any, of: Type) -> Any:
+        """The item, of that type, at an index that is not known."""
+        if (position := self.decide(index, size)) >= len(items):
             raise Stuck(f"index {position} is outside an array of {len(items)}")
         return items[position]
 

@@ -192,7 +192,7 @@ class Evaluator:
         def read(frame: Frame) -> Any:
             items, index = read_items(frame), read_index(frame)
             if type(index) is not int:
-                return look_up(items, index, size)
+                return look_up(items, index, expression.type)
             if index >= len(items):
                 raise _outside(index, items)
             return items[index]

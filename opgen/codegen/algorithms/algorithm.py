@@ -39,6 +39,7 @@ class Algorithm:
     build: Callable[[Context, Options], Built]
     unmet: Callable[[Curve], str | None] = lambda curve: None
     options: tuple[str, ...] = ()
+    reveals_point: bool = False  # its time hides the scalar, but P must be public
     is_provable: bool = False  # then `opgen verify --curve` proves its loop
 
     def require(self, curve: Curve) -> None:

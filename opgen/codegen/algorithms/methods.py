@@ -28,6 +28,7 @@ class Method:
     load: Callable[[], Any]
     divisor: int = 1
     constant_time: bool = False
+    offset: int = 0  # for a half of a parallel algorithm: what it adds to k, modulo n
 
     def built(self, context: Context) -> Built:
         module = load_method(

@@ -1,5 +1,6 @@
 """Each chosen formula as a function on structs."""
 
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any, Generic, TypeVar
@@ -12,9 +13,11 @@ from opgen.codegen.selection.coordinates import is_affine
 from opgen.codegen.selection.jobs import Job, role_named
 from opgen.codegen.selection.selector import Selector
 from opgen.ir.formula import Formula, Port
+from opgen.ir.operations import Op
 from opgen.ir.roles import Role
 from opgen.kernels.interface import Kernels
 from opgen.low import Routine, Struct, Type, Value, define, member
+from opgen.low.emitter import current
 
 _Structs = TypeVar("_Structs", bound=PlainStructs)
 
@@ -79,6 +82,7 @@ class FormulaFunctions(Functions[Structs]):
     def __init__(self, selector: Selector, F: Kernels) -> None:
         super().__init__(F, Structs(selector, F))
         self.selector = selector
+        self._in_variable_time: dict[Proved, Routine] = {}
         self.machines: dict[Proved, list[Routine]] = {}  # that run a formula from a table
 
     def run_by(self, machine: Routine, chosen: Proved) -> None:
@@ -104,4 +108,16 @@ class FormulaFunctions(Functions[Structs]):
         inputs = tuple(self.structs.coordinates_of(point.type) for point in points)
         output = next((space for space in inputs if not is_affine(space)), inputs[0])
         job = Job(role_named(role), inputs, self.structs.coordinates_of(to) if to else output)
-        return self.of(self.selector.get(job))(*points)
+        chosen = self.selector.get(job)
+        has_table = any(step.op is Op.HALF_TRACE for step in chosen.formula.program.steps)
+        if has_table and self.F.half_trace_vartime and current().variable_time:
+            return self._with_table(chosen)(*points)
+        return self.of(chosen)(*points)
+
+    def _with_table(self, chosen: Proved) -> Routine:
+        """In a `_vartime` function, lowering reads a half-trace from a table."""
+        if chosen not in self._in_variable_time:
+            routine = self.of(chosen)
+            self._in_variable_time[chosen] = replace(routine, name=f"{routine.name}_vartime")
+            self.run_by(self._in_variable_time[chosen], chosen)
+        return self._in_variable_time[chosen]

@@ -21,6 +21,7 @@ from opgen.ir.operations import Op, apply
 from opgen.ir.program import Operand, Program, Step, is_anonymous
 from opgen.kernels.interface import Kernels
 from opgen.low import Value, let
+from opgen.low.emitter import current
 
 _KERNELS = {
     Op.ADD: "add",
@@ -54,6 +55,7 @@ class Lowering:
                 operands = [self.constants[x] if isinstance(x, str) else x for x in step.operands]
                 self.constants[step.target] = apply(F.field, step.op, operands)
         self.steps = [step for step in self.program.steps if step.target not in fixed]
+        self._traces = {step.target for step in self.steps if step.op is Op.TRACE}
 
     @property
     def inversions(self) -> list[Step]:
@@ -199,6 +201,10 @@ class Lowering:
         x = [self._value(operand, values) for operand in step.operands]
         if step.op is Op.COPY:
             return x[0]
+        if step.op is Op.SELECT and F.as_bit and first in self._traces:
+            return F.select(F.as_bit(x[0]), x[2], x[1])
+        if step.op is Op.HALF_TRACE and F.half_trace_vartime and current().variable_time:
+            return F.half_trace_vartime(*x)
         if step.op is Op.SELECT:
             return F.select(F.is_zero(x[0]), x[1], x[2])
         if (kernel := getattr(F, _KERNELS[step.op], None)) is None:

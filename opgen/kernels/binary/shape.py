@@ -17,6 +17,7 @@ from opgen.low import Signature, Value, let
 _MATRIX_BYTES = 24 * 1024
 # A matrix takes the time of about m/15 squarings; it earns its space from twice that.
 _SQUARINGS_PER_MATRIX = 2 / 15
+_LARGEST_TABLED_DEGREE = 640  # its table of half-traces takes 200 KB
 
 OneLane = Signature(*(Path(__file__).with_name(name) for name in ("one_lane.low", "words.low")))
 
@@ -112,8 +113,11 @@ class Shape:
 
     @cached_property
     def trace_bits(self) -> int:
-        """The bits whose sum is the trace."""
-        return sum(trace << i for i, trace in enumerate(self.field.basis_traces))
+        """The bits of the limbs whose sum is the trace, also above the degree."""
+        m, traces = self.field.m, list(self.field.basis_traces)
+        for i in range(m, self.bits * self.limbs):
+            traces.append(xor_all(traces[i - m + e] for e in self.tail))
+        return sum(trace << i for i, trace in enumerate(traces))
 
     def frobenius_rows(self, k: int) -> list[tuple[int, ...]]:
         """(x^i)^(2^k) for each i."""
@@ -146,6 +150,26 @@ class Shape:
             excess = (solution & self.trace_bits).bit_count() + trace * (m + 1) // 2
             rows.append(self.split(solution ^ (excess & 1)))
         return rows
+
+    @property
+    def has_nibble_table(self) -> bool:
+        return self.field.m % 2 == 1 and 1 < self.field.m <= _LARGEST_TABLED_DEGREE
+
+    def half_traces_of_nibbles(self) -> list[list[tuple[int, ...]]]:
+        """For each four bits of the limbs, the half-traces of their 16 values."""
+        m, odd = self.field.m, self.half_trace_rows()
+        images = [(m + 1) // 2 % 2]
+        for i in range(1, self.bits * self.limbs):
+            if i >= m:
+                images.append(xor_all(images[i - m + e] for e in self.tail))
+            elif i % 2:
+                images.append(sum(limb << self.bits * j for j, limb in enumerate(odd[i // 2])))
+            else:
+                images.append(int(self.field(images[i // 2]) ** 2))
+        return [
+            [self.split(xor_all(images[i + j] for j in range(4) if n >> j & 1)) for n in range(16)]
+            for i in range(0, len(images), 4)
+        ]
 
     @cached_property
     def inversion_chain(self) -> list[tuple[int, bool]]:

@@ -5,23 +5,16 @@ from pathlib import Path
 
 from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
-from opgen.codegen.algorithms.methods import Method, cheapest, count_of_points, load_method
-from opgen.codegen.algorithms.recoding.windows import Window
+from opgen.codegen.algorithms.division.division import Division
+from opgen.codegen.algorithms.methods import Method, cheapest, load_method
 from opgen.codegen.algorithms.shapes import (
     is_ordinary_binary,
 )
-from opgen.codegen.algorithms.windows.sliding import load_windowed, windows
+from opgen.codegen.algorithms.windows.sliding import windows
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.selection.coordinates import is_projective
-from opgen.codegen.selection.jobs import Job
-from opgen.codegen.selection.workload import Workload
-from opgen.ir.model import Coordinates
-from opgen.ir.roles import CONVERT, HALVE
-from opgen.low import Module
 
-_SOURCE = Path(__file__).with_suffix(".low")
+_REGULAR = Path(__file__).with_name("regular_halving.low")
 _MONTGOMERY = Path(__file__).with_name("montgomery_halving.low")
-_WORKLOAD = Workload("halve-and-add", {"mixed-add": 1, "add": 0.3})
 
 
 def halving_unmet(curve: Curve) -> str | None:
@@ -34,35 +27,22 @@ def halving_unmet(curve: Curve) -> str | None:
     return None
 
 
-def _halving_price(context: Context, space: Coordinates) -> float:
-    return context.selector.price(Job(HALVE, (space,), space))
-
-
-def _halving_coordinates(context: Context) -> Coordinates:
-    selector = context.selector
-    spaces = (x for x in selector.systems.values() if not is_projective(x))
-    able = [x for x in spaces if selector.has(Job(HALVE, (x,), x))] or [selector.affine]
-    return min(able, key=lambda space: _halving_price(context, space))
-
-
-def halve_and_add(context: Context, G: Module, window: Window, halvings: int) -> Method:
-    """For integers below 2^halvings."""
-    space, count = _halving_coordinates(context), len(window.multiples)
-    Halved = context.structs.of(space)
+def regular_halving(context: Context, bits: int) -> Method:
+    """For integers k below 2^bits. It multiplies by k + 1/2, whose digits are all 1 or -1."""
+    halving = Division(context, 2)
+    G = halving.G
 
     def load() -> object:
-        module = load_windowed(context, window, 1 << halvings, _SOURCE, G=G, Halved=Halved)
-        return module.halve_and_add_vartime
+        D, direct = context.points(halving.space.name), halving.adds_directly
+        module = load_method(
+            context, "regular_", _REGULAR, G=G, D=D, BITS=bits, ADDS_DIRECTLY=direct
+        )
+        return module.signed_halves
 
-    additions = max(halvings * window.density - count, 0)
-    price = halvings * _halving_price(context, space) + additions * context.price("mixed-add", G)
-    price += 2 * (count - 1) * context.price("add", G)
-    if Halved is not context.points("affine").Point:
-        price += context.selector.price(Job(CONVERT, (context.selector.affine,), space)) + additions
-    summary = (
-        f"halve-and-add with signed windows of width {window.width} ({count_of_points(count)})"
-    )
-    return Method(summary, price, count, G, load, divisor=1 << halvings)
+    price = (bits + 1) * halving.price + bits * halving.addition_price
+    summary = "regular halvings (P must be public, since their addresses reveal it)"
+    offset = pow(2, -1, context.curve.order)
+    return Method(summary, price, 2, G, load, 1 << bits, constant_time=True, offset=offset)
 
 
 def montgomery_halving(context: Context, halvings: int) -> Method:
@@ -73,7 +53,7 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
         module = load_method(context, "halving_", _MONTGOMERY, G=G, HALVINGS=halvings)
         return module.montgomery
 
-    step = _halving_price(context, context.selector.affine)
+    step = context.price("halve", A)
     step += math.fsum(
         context.price(operation, G) for operation in ("mixed-add", "double", "to-affine")
     )
@@ -82,8 +62,8 @@ def montgomery_halving(context: Context, halvings: int) -> Method:
 
 
 def _build_halve_and_add(context: Context, options: Options) -> Built:
-    G, bits = context.points(_WORKLOAD), context.curve.order.bit_length()
-    methods = (halve_and_add(context, G, window, bits) for window in windows(2, options))
+    halving, bits = Division(context, 2), context.curve.order.bit_length()
+    methods = (halving.and_add(window, bits) for window in windows(2, options))
     return cheapest(methods, options).built(context)
 
 

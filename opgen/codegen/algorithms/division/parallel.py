@@ -10,22 +10,27 @@ from pathlib import Path
 
 from jinja2 import Template
 
+from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
+from opgen.codegen.algorithms.division.division import Division
 from opgen.codegen.algorithms.division.halving import (
-    halve_and_add,
     halving_unmet,
     montgomery_halving,
+    regular_halving,
 )
-from opgen.codegen.algorithms.division.thirding import third_and_add, thirding_unmet
+from opgen.codegen.algorithms.division.thirding import thirding_unmet
 from opgen.codegen.algorithms.ladder import ladder_job, load_ladder
 from opgen.codegen.algorithms.methods import Method, cheapest, load_method, settings
 from opgen.codegen.algorithms.recoding.windows import digit_count
 from opgen.codegen.algorithms.windows.sliding import horner_methods, windows
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
+from opgen.codegen.selection.jobs import Job
 from opgen.errors import InputError
+from opgen.ir.roles import RECOVER
 
 _SOURCE = Path(__file__).with_suffix(".low")
+_LADDER = Path(__file__).with_name("short_ladder.low")
 _TWO_LANES = 0.6  # the share of its price that a ladder step takes on the fastest path
 _PARTNERS = {"double": 2, "triple": 3}
 
@@ -35,19 +40,38 @@ Halves = tuple[list[Method], list[Method]]  # the candidates for `high`, and for
 def _halving(context: Context, options: Options, bound: int, split: int) -> Halves:
     G, shapes = context.points(), windows(2, options)
     high = [method for w in shapes for method in horner_methods(context, G, w, bound)]
-    return high, [halve_and_add(context, G, window, split) for window in shapes]
+    halving = Division(context, 2)
+    return high, [halving.and_add(window, split) for window in shapes]
+
+
+def _ladder(context: Context, bound: int) -> Method:
+    """It spares its inversion if y can be recovered in the coordinates of the join."""
+    selector, bits, step = context.selector, bound.bit_length(), ladder_job(context)
+    G = context.points()
+    if not selector.has(Job(RECOVER, step.inputs, G.space)):
+        G = context.points("affine")
+
+    def load() -> object:
+        ladder = load_ladder(context, bits)
+        # Hosts of the first release may call this one.
+        context.functions.of(selector.get(Job(RECOVER, step.inputs, selector.affine)))
+        return load_method(context, "ladder_", _LADDER, G=G, climb=ladder.climb).short_multiple
+
+    price = bits * _TWO_LANES * selector.price(step)
+    price += selector.price(Job(RECOVER, step.inputs, G.space))
+    return Method("a Montgomery ladder", price, 2, G, load, constant_time=True)
 
 
 def _ladders(context: Context, options: Options, bound: int, split: int) -> Halves:
-    selector, bits, A = context.selector, bound.bit_length(), context.points("affine")
-    price = bits * _TWO_LANES * selector.price(ladder_job(context))
+    return [_ladder(context, bound)], [montgomery_halving(context, split)]
 
-    def load() -> object:
-        S, ladder = context.scalars, load_ladder(context, bits)
-        return lambda k, P: ladder.multiply(S.Scalar([*k.limbs, 0, 0][: S.WORDS]), P)
 
-    ladder = Method("a Montgomery ladder", price + selector.cost_model["I"], 2, A, load, 1, True)
-    return [ladder], [montgomery_halving(context, split)]
+def _regular(context: Context, options: Options, bound: int, split: int) -> Halves:
+    return [_ladder(context, bound)], [regular_halving(context, split)]
+
+
+def _regular_unmet(curve: Curve) -> str | None:
+    return halving_unmet(curve) or (None if curve.order > 4 else "an order above 4")
 
 
 def _thirding(context: Context, options: Options, bound: int, split: int) -> Halves:
@@ -58,7 +82,8 @@ def _thirding(context: Context, options: Options, bound: int, split: int) -> Hal
         bases = [3]
     shapes = (window for base in bases for window in windows(base, options))
     high = [m for w in shapes for m in horner_methods(context, context.points(), w, bound)]
-    return high, [third_and_add(context, window, split) for window in windows(3, options)]
+    thirding = Division(context, 3)
+    return high, [thirding.and_add(window, split) for window in windows(3, options)]
 
 
 @dataclass(frozen=True)
@@ -87,6 +112,7 @@ class _Parallel:
     name: str
     base: int
     halves: Callable[[Context, Options, int, int], Halves]  # of the bound on `high`, and the split
+    spare_digits: int = 1  # those of the order that the split must leave
 
     def choose(self, context: Context, options: Options) -> _Pair:
         def best(split: int) -> _Pair:
@@ -94,7 +120,7 @@ class _Parallel:
             halves = product(*self.halves(context, options, bound, split))
             return cheapest((_Pair(high, low, split) for high, low in halves), options)
 
-        longest = max(digit_count(context.curve.order, self.base) - 1, 1)
+        longest = max(digit_count(context.curve.order, self.base) - self.spare_digits, 1)
         splits = settings("--split", options.split, range(1, longest + 1))
         # The price falls while `high` is the slower half, and then rises.
         while len(splits) > 1:
@@ -114,7 +140,10 @@ class _Parallel:
             G=context.points(),
             E=encoding_of(context),
             JOB=job,
+            HIGH=high.G,
+            LOW=low.G,
             DIVISOR=low.divisor,
+            OFFSET=low.offset,
             high_product=high.load(),
             low_product=low.load(),
         )
@@ -150,6 +179,16 @@ ALGORITHMS = [
         build=_Parallel("parallel-montgomery", 2, _ladders).build,
         unmet=halving_unmet,
         options=("split", "threads"),
+    ),
+    Algorithm(
+        name="parallel-regular",
+        summary="The Montgomery ladder beside regular halvings of a public P, for two threads",
+        source="after Negre and Robert, section 3.2, with no inversion in the loop",
+        constant_time=True,
+        build=_Parallel("parallel-regular", 2, _regular, spare_digits=2).build,
+        unmet=_regular_unmet,
+        options=("split", "threads"),
+        reveals_point=True,
     ),
     Algorithm(
         name="parallel-third",

@@ -1,16 +1,15 @@
 """Third-and-add, on ordinary curves in characteristic 3."""
 
-from pathlib import Path
-
 from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
-from opgen.codegen.algorithms.methods import Method, cheapest, count_of_points, normalising_price
-from opgen.codegen.algorithms.recoding.windows import Window, digit_count
+from opgen.codegen.algorithms.division.division import Division
+from opgen.codegen.algorithms.methods import cheapest
+from opgen.codegen.algorithms.recoding.windows import digit_count
 from opgen.codegen.algorithms.shapes import (
     coefficient,
     is_ordinary_ternary,
 )
-from opgen.codegen.algorithms.windows.sliding import load_windowed, multiples_price, windows
+from opgen.codegen.algorithms.windows.sliding import windows
 from opgen.codegen.lowering.context import Context
 
 
@@ -29,32 +28,17 @@ def thirding_unmet(curve: Curve) -> str | None:
     return None
 
 
-def third_and_add(context: Context, window: Window, thirdings: int) -> Method:
-    """For integers below 3^thirdings."""
-    G, A, count = context.points(), context.points("affine"), len(window.multiples)
-
-    def load() -> object:
-        source = Path(__file__).with_suffix(".low")
-        return load_windowed(context, window, 3**thirdings, source, G=G, T=A).third_and_add_vartime
-
-    price = multiples_price(context, G, window) + normalising_price(context, G, count)
-    price += thirdings * (context.price("third", A) + window.density * context.price("add", A))
-    summary = (
-        f"third-and-add with signed windows of width {window.width} ({count_of_points(count)})"
-    )
-    return Method(summary, price, count, A, load, divisor=3**thirdings)
-
-
 def _build(context: Context, options: Options) -> Built:
-    thirdings = digit_count(context.curve.order, 3)
-    methods = (third_and_add(context, window, thirdings) for window in windows(3, options))
+    thirding = Division(context, 3)
+    count = digit_count(context.curve.order, 3)
+    methods = (thirding.and_add(window, count) for window in windows(3, options))
     return cheapest(methods, options).built(context)
 
 
 ALGORITHMS = [
     Algorithm(
         name="third-and-add",
-        summary="Third-and-add over signed windows in base 3, in affine coordinates",
+        summary="Third-and-add over signed windows in base 3, with one accumulator for each digit",
         source="Negre and Robert, Algorithm 7",
         constant_time=False,
         build=_build,

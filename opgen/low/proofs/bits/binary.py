@@ -1,14 +1,16 @@
 """A bit as a form over GF(2)."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from typing import Any
 
+from opgen.low.domain import Stuck
 from opgen.low.proofs.bits.circuits import ON_TABLES, Circuit, is_on_vectors
 from opgen.low.proofs.bits.digits import DigitLogic, Place, Summaries, Summary
 from opgen.low.proofs.bits.vectors import set_bits
-from opgen.low.proofs.bits.words import Bit, stored_width
+from opgen.low.proofs.bits.words import Bit, Bits, from_stored_bits, stored_width
+from opgen.low.storage import flattened, to_stored
 from opgen.low.tree import Function, Intrinsic
 from opgen.low.types import Type
 
@@ -55,6 +57,21 @@ class BinaryLogic(DigitLogic):
         for monomial in _monomials(circuit, numbers, len(forms)):
             total ^= reduce(self.both, (forms[i] for i in set_bits(monomial)), 1)
         return total
+
+    def look_up(self, items: Sequence[Any], index: Bits, of: Type) -> Any:
+        """A known table that is linear in its index gives a sum of rows, one for each bit."""
+        if any(index[len(items).bit_length() - 1 :]):
+            raise Stuck(f"an index may be outside an array of {len(items)}")
+        if not all(type(word) is int for item in items for word in flattened(of, item)):
+            raise Stuck("an index that is not known reads a table that is not known")
+        rows = [to_stored(of, item) for item in items]
+        if any(row != rows[i & i - 1] ^ rows[i & -i] for i, row in enumerate(rows)):
+            raise Stuck("a table is not linear in its index")
+        bits = [0] * stored_width(of)
+        for i, bit in enumerate(index):
+            for position in set_bits(rows[1 << i]) if bit else ():
+                bits[position] ^= bit
+        return from_stored_bits(of, bits)
 
     def spelt(self, digit: int) -> tuple[int]:
         return (digit,)
