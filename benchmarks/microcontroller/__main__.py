@@ -16,7 +16,7 @@ from opgen.library.curves import load_curve
 
 CURVES = (
     *("p256", "secp256k1", "brainpoolp256r1", "sm2", "bn254", "curve25519", "edwards25519"),
-    *("p384", "b233", "k233", "t127-plus", "ss97", "oef7"),
+    *("b233", "k233", "t127-plus", "ss97", "oef7"),
 )
 ATOMIC = ("p256", "b233", "t127-plus")
 
