@@ -75,14 +75,16 @@ class Emulation:
 
     def _render(self, suffix: str, replaced: list[Instruction | Assembly], **facts: object) -> str:
         native = self.native.available
+        # These are called just as their meanings are.
+        plain = [each for each in replaced if isinstance(each, Assembly) or len(each.results) > 1]
         template = templates(SOURCE_TEMPLATES).get_template(f"emulation.{suffix}.j2")
         return template.render(
             facts,
             target=self.target,
             is_native=bool(native),
             vectors=[v for v in self.target.vectors.values() if v.feature not in native],
-            sequences=[each for each in replaced if isinstance(each, Assembly)],
-            instructions=[each for each in replaced if isinstance(each, Instruction)],
+            sequences=plain,
+            instructions=[each for each in replaced if each not in plain],
             vector_types=list(self.target.vectors.values()),
             IMMEDIATE=tree.IMMEDIATE,
             prefix=_PREFIX,
