@@ -42,7 +42,7 @@ def runtime(field: Field) -> FieldRuntime:
 def load_prime(
     field: Field, path: CpuPath, prefix: str = "fe_", is_hot: bool = False, **naming: str
 ) -> Module:
-    """Where it `is_hot`, and UMAAL takes a word in one instruction, a product's row is written out."""
+    """Where it `is_hot` and has UMAAL, a product's row is written out."""
     layout = _Montgomery(field.p, u32)
     return load_family(
         _files("prime/small", "prime/powers"),
