@@ -32,6 +32,9 @@ program norm(a, b, c) -> (n, inverse, root):
     n = a^3 - b^3 + c^3 - a*b*c
     inverse = -1/n
     root = cbrt(a) + trace(b)
+program square_root(a) -> (b):
+    characteristic 3
+    b = sqrt(a^2)^2 + sqrt(a^4)
 """,
 }
 
@@ -57,7 +60,7 @@ DENSE = (2, [[e, 1] for e in range(10, -1, -1)])
 @pytest.mark.parametrize(
     ("field", "digit"),
     [
-        (AES, 8),
+        pytest.param(AES, 8, marks=pytest.mark.full),
         (DENSE, 3),
         ((2, [[2, 1], [1, 1], [0, 1]]), 1),
         ((3, [[4, 1], [3, 1], [2, 1], [1, 1], [0, 1]]), 3),
@@ -79,6 +82,7 @@ def test_programs_over_any_modulus(field, digit, require, tmp_path):
     [
         ("high << 4", "high << 5", "`ghash` on input 1 left"),
         ("done <= !reset && stops", "done <= 0", "done is 0"),
+        ("begins = start && !busy;\n", "begins = start;\n", "cycles, and done"),
         ("endfunction", "endfunctio", "iverilog failed"),
     ],
 )

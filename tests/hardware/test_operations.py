@@ -8,6 +8,7 @@ import pytest
 from opgen.codegen.hardware.cases import Case, point_operands, reference_cases
 from opgen.codegen.hardware.record import Accelerator
 from opgen.library.curves import load_curve
+from tests.codegen.test_models import BINARY_EDWARDS, model_of, small_curve
 from tests.hardware.designs import assert_lint_is_clean, design, every_scalar, multiple, run
 from tests.tiny_curves import tiny_curve
 
@@ -154,6 +155,20 @@ def test_every_scalar_in_atomic_blocks(make, plan, tmp_path):
     assert len(set(run(generated, "mul_vartime", every_scalar(curve)))) > 1
     assert entry(generated).block_cycles and not entry(generated).cycles
     assert_lint_is_clean(generated)
+
+
+@full
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: small_curve(model_of(BINARY_EDWARDS)),
+        partial(tiny_curve, 2, 7, a1=0, a3=1, a4=1, a2=0, a6=0),
+    ],
+    ids=["own model", "supersingular"],
+)
+def test_binary_curves_without_a_ladder(make, tmp_path):
+    generated = design(make(), tmp_path, multipliers=4, prefix="other")
+    assert run(generated, "mul", reference_cases(generated.manifest, is_thorough=True)["mul"])
 
 
 @full

@@ -19,10 +19,9 @@ class Recording:
     def __init__(self, field: Field) -> None:
         self.field, self.title = field, "start"
         self.stages: list[Stage] = []
-        self._steps: list[Step] = []
+        self._steps: dict[Operand, Step] = {}  # of this stage, by target
         self._bits: list[str] = []
         self._known: dict[tuple[Op, tuple[Operand, ...]], str] = {}
-        self._made: dict[str, Step] = {}
         self._labels: dict[str, str] = {}
         self._numbers = count()
 
@@ -70,7 +69,7 @@ class Recording:
         if isinstance(x, int):
             return int(self.field.frobenius(self.field(x), times))
         # A root is m - 1 powers, so one after another would go round the whole circle.
-        if (step := self._made.get(x)) and step.op is Op.FROBENIUS and step in self._steps:
+        if (step := self._steps.get(x)) and step.op is Op.FROBENIUS:
             total = int(step.operands[1]) + times % self.field.m
             x, times = (step.operands[0], total) if total >= self.field.m else (x, times)
         return self._step(Op.FROBENIUS, (x, times % self.field.m)) if times % self.field.m else x
@@ -88,21 +87,21 @@ class Recording:
         return [values[name] for name in program.outputs]
 
     def end_stage(self, assigns: Mapping[str, Operand], repeats: int = 1) -> None:
-        self.stages.append(Stage(self.title, self._steps, assigns, self._bits, repeats))
+        self.stages.append(Stage(self.title, [*self._steps.values()], assigns, self._bits, repeats))
         if repeats > 1:
-            own = {step.target for step in self._steps}
-            self._known = {key: name for key, name in self._known.items() if name not in own}
-        self._steps, self._bits = [], []
+            self._known = {key: x for key, x in self._known.items() if x not in self._steps}
+        self._steps, self._bits = {}, []
 
     def task(self, name: str, operands: Sequence[str], results: Mapping[str, Operand]) -> Task:
         """Ends the last stage. `results` are by label."""
         assigns = {self.variable(label): value for label, value in results.items()}
         self.end_stage(assigns)
         names: dict[str, str] = {}
-        for value in (*operands, *assigns, *self._labels):
-            if value not in names:
-                label = self._labels.get(value, value)
-                names[value] = f"{label}#{len(names)}" if label in names.values() else label
+        first: dict[str, str] = {}  # by label
+        for value in dict.fromkeys((*operands, *assigns, *self._labels)):
+            label = self._labels.get(value, value)
+            is_first = first.setdefault(label, value) == value
+            names[value] = label if is_first else f"{label}#{len(names)}"
 
         def renamed(x: Operand) -> Operand:
             return names.get(x, x) if isinstance(x, str) else x
@@ -121,8 +120,7 @@ class Recording:
     def _step(self, op: Op, operands: tuple[Operand, ...]) -> str:
         if (op, operands) not in self._known:
             name = self._known[op, operands] = self.variable()
-            self._made[name] = Step(name, op, operands)
-            self._steps.append(self._made[name])
+            self._steps[name] = Step(name, op, operands)
         return self._known[op, operands]
 
     def _lacking(self, op: Op) -> InputError:
