@@ -162,7 +162,7 @@ def test_every_scalar_in_atomic_blocks(make, plan, tmp_path):
     "make",
     [
         lambda: small_curve(model_of(BINARY_EDWARDS)),
-        partial(tiny_curve, 2, 7, a1=0, a3=1, a4=1, a2=0, a6=0),
+        partial(tiny_curve, 2, 7, 5, a1=0, a3=1, a4=1, a2=0, a6=0),
     ],
     ids=["own model", "supersingular"],
 )
