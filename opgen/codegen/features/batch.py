@@ -38,7 +38,7 @@ def _build(context: Context, options: Options, multiplication: Multiplier) -> Ex
         count, vector = W.count, _in_lanes(context, W, groups, multiplication)
         inversion = groups.inverses.specialise(count).function
     else:
-        count, vector, inversion = 1, multiply.specialise(), _function(F.inverse)
+        count, vector, inversion = 1, multiply, _function(F.inverse)
 
     def flat(rows: Value) -> Any:
         return groups.in_one_row(rows) if count > 1 else rows
@@ -50,7 +50,7 @@ def _build(context: Context, options: Options, multiplication: Multiplier) -> Ex
         if count == GROUP:
             return vector(k, P)
         shared = {inversion: lambda a: rows(groups.inverses(GROUP, flat(a)))}
-        return flat(Lifting(GROUP // count, shared).function(vector.function)(rows(k), rows(P)))
+        return flat(Lifting(GROUP // count, shared).function(_function(vector))(rows(k), rows(P)))
 
     parameters = {"k": context.scalars.Scalar[GROUP], "P": context.structs.Affine[GROUP]}
     module = context.load(
@@ -104,8 +104,8 @@ def _in_lanes(context: Context, W: Lanes | Wide, groups: Module, multiplication:
     return lifting.function(function)
 
 
-def _function(kernel: Any) -> Function:
-    routine: Routine = kernel.specialise()
+def _function(given: Any) -> Function:
+    routine: Routine = given if isinstance(given, Routine) else given.specialise()
     return routine.function
 
 

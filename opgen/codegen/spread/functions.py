@@ -14,6 +14,8 @@ from opgen.low.timing import estimate
 from opgen.low.tree import Function
 from opgen.low.types import part_types
 
+_MARGIN = 1.25  # for the loads, stores and spills that an estimate leaves out
+
 
 def plan_of(context: Context, W: Wide, chosen: Chosen, carried: str | None = None) -> Plan:
     return Plan(W.layout, Lowering(context.F, chosen.formula.program, chosen.constants), carried)
@@ -64,4 +66,4 @@ def lifted_formula(
 def is_faster(W: Wide, work: Sequence[tuple[float, Routine]], scalar_price: float) -> bool:
     """Whether so many calls of each take less time than scalar code of this price, in products."""
     cycles = sum(count * estimate(routine.function).cycles for count, routine in work)
-    return round(cycles) < round(scalar_price * W.scalar_cycles)
+    return round(_MARGIN * cycles) < round(scalar_price * W.scalar_cycles)

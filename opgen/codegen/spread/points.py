@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.lowering.points import load_points
 from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.coordinates import is_projective
 from opgen.codegen.selection.derived import differences
 from opgen.codegen.selection.jobs import Job, NoFormula, Operation
+from opgen.codegen.selection.models import library_formulas
 from opgen.codegen.selection.pins import coordinates_key
 from opgen.codegen.selection.zeros import Family
 from opgen.codegen.spread.context import wide_of
@@ -62,7 +64,9 @@ def spread_points(context: Context, map_: Chosen | None = None) -> Module | None
             prefix="spread_",
             offered={"apply": lambda operation, *points: function(operation)(*points)},
             W=W,
-            G=context.points(space.name),
+            G=context.points(space.name)
+            if space.name in selector.systems
+            else load_points(context.functions, space),
             IS_COMPLETE=all(map(add.handles, _CASES)) and double.handles(Family.FIRST_NEUTRAL),
         )
 
@@ -76,9 +80,13 @@ def _job(context: Context, operation: Operation, space: Coordinates) -> Job:
 def _coordinates(context: Context) -> Coordinates | None:
     """Those in which the formulas take the fewest rounds."""
     selector = context.selector
+    # Beside the model's, those that exist for their formulas alone, if they carry a constant.
+    others = (formula.space for formula in library_formulas(context.curve))
+    systems = {x.name: x for x in others if isinstance(x, Coordinates) and _carries_constant(x)}
+    systems |= selector.systems
 
     def is_usable(name: str) -> bool:
-        space = selector.systems.get(name)
+        space = systems.get(name)
         if (
             not (space and is_projective(space) and differences(space))
             or len(space.variables) > LANES
@@ -95,7 +103,7 @@ def _coordinates(context: Context) -> Coordinates | None:
 
     def search() -> str:
         prices = {}
-        for name, space in selector.systems.items():
+        for name, space in systems.items():
             jobs = [_job(context, x, space) for x in _COUNTS] if is_projective(space) else []
             each = [selector.estimate(job) for job in jobs]
             if each and None not in each:
@@ -105,7 +113,12 @@ def _coordinates(context: Context) -> Coordinates | None:
         return next(filter(is_usable, sorted(prices, key=prices.__getitem__)), "")
 
     name = selector.pins.decide(coordinates_key("spread windows"), search, is_usable)
-    return selector.systems.get(name)
+    return systems.get(name)
+
+
+def _carries_constant(space: Coordinates) -> bool:
+    named = {name for relation in space.relations for name in relation.names}
+    return not space.own_constants.names and not named.isdisjoint(space.constants.names)
 
 
 def spread_ladder(context: Context, job: Job) -> dict[str, Any] | None:
