@@ -81,7 +81,7 @@ def c_xs233(work: Multiplication, instructions: Instructions) -> list[Contestant
     macros = _defined(
         **{name.upper(): f"{group}_{name}" for name in ("point", "decode", "encode")},
         MULTIPLY=f"{group}_{method}",
-        IS_CHECKED=int(work.kind == "mul"),
+        IS_CHECKED=int(work.kind in ("mul", "batch")),
         IS_BASE=int(work.kind == "base"),
     )
     libraries = _in_c("xs233.c", [f"-I{folder}", folder / f"{group}.c", *macros], instructions)

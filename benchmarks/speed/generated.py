@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from benchmarks.speed.build import adapter, c_library, rust_library
+from benchmarks.speed.build import adapter, c_compilers, c_library, rust_library
 from benchmarks.speed.contest import Contestant
 from benchmarks.speed.machine import Instructions
-from benchmarks.speed.work import Multiplication, Product, Work
+from benchmarks.speed.work import Batch, Multiplication, Product, Work
 from opgen.backends import print_c, print_rust
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
+from opgen.codegen.manifest import read_manifest
 from opgen.codegen.request import Request
 from opgen.kernels.runtime import runtime_for
 from opgen.low import CpuPath, link
@@ -30,6 +32,12 @@ class Subject:
         is_vartime = self.algorithm and not algorithms()[self.algorithm].constant_time
         return "mul_bytes_vartime" if is_vartime else "mul_bytes"
 
+    @property
+    def paths(self) -> tuple[CpuPath, ...]:
+        if isinstance(self.work, Product):
+            return runtime_for(self.work.field).paths
+        return read_manifest(_sources(self, "c")["subject.c"], Path("subject.c")).paths
+
     def contestant(self, path: CpuPath, compiler: str, native: Instructions | None) -> Contestant:
         """Built for the whole CPU, whose best path this is, or with the path's own flags."""
         language = "rust" if compiler == RUST else "c"
@@ -41,6 +49,14 @@ class Subject:
         else:
             library = c_library(compiler, {**files, "main.c": main}, (native or path).c_flags)
         return Contestant(f"{path.name} {compiler}", library, self.work.cases)
+
+
+def one_by_one(work: Batch, instructions: Instructions) -> list[Contestant]:
+    """The peer of a batch that no library has: opgen's own single multiplication."""
+    subject = Subject(Multiplication(work.name))
+    path = next(x for x in subject.paths if not instructions.missing(x.rust_features))
+    builds = (subject.contestant(path, compiler, instructions) for compiler in c_compilers())
+    return [Contestant("opgen, one by one", build.file, build.cases) for build in builds]
 
 
 def subjects_for(work: Work) -> list[Subject]:

@@ -9,7 +9,7 @@ from benchmarks.speed.contest import race
 from benchmarks.speed.generated import RUST, Subject, subjects_for
 from benchmarks.speed.machine import Instructions
 from benchmarks.speed.rows import Row
-from opgen.kernels.runtime import runtime_for
+from benchmarks.speed.work import Batch
 from opgen.low import CpuPath
 
 
@@ -66,7 +66,7 @@ class Setting:
 
 def _paths(row: Row, setting: Setting, notes: list[str]) -> list[CpuPath]:
     paths = []
-    for path in runtime_for(row.work.field).paths:
+    for path in Subject(row.work).paths:
         if lacking := setting.instructions.missing(path.rust_features):
             notes.append(f"The {path.name} path was not run: this CPU lacks {', '.join(lacking)}.")
         else:
@@ -93,7 +93,8 @@ def measure(row: Row, setting: Setting) -> Result:
     contestants = [*ours, *chain(*peers.values())]
     times = dict(zip(contestants, race(contestants, setting.seconds), strict=True))
     for (path, compiler), contestant in zip(plan, ours, strict=True):
-        result.builds.append(Build(path.name, compiler, times[contestant], **contestant.memory()))
+        cycles = times[contestant] / (row.work.items if isinstance(row.work, Batch) else 1)
+        result.builds.append(Build(path.name, compiler, cycles, **contestant.memory()))
     for peer, builds in peers.items():
         target = row.target(peer, native)
         result.peers.append(PeerTime(builds[0].name, min(times[x] for x in builds), target))

@@ -6,9 +6,10 @@ from typing import Any
 
 from benchmarks.speed.contest import Contestant
 from benchmarks.speed.crate_peers import blst, c_xs233, crrl, dalek, libsecp256k1, s2n
+from benchmarks.speed.generated import one_by_one
 from benchmarks.speed.machine import Instructions
 from benchmarks.speed.peers import flint, openssl, pari, release
-from benchmarks.speed.work import Base, Decoded, Multiplication, Pairing, Product, Work, Xdh
+from benchmarks.speed.work import Base, Batch, Decoded, Multiplication, Pairing, Product, Work, Xdh
 from opgen.algebra.field import Modulus
 from opgen.library.curves import load_curve
 
@@ -84,6 +85,14 @@ ROWS = (
         {crrl: (1, 1.1), dalek: (1, 1.1)},
     ),
     _curve("oef7", "oef7", "extension", {pari: None}),
+    Row(
+        "b233-batch",
+        "B-233, in a batch",
+        "batch",
+        Batch("b233"),
+        {c_xs233: (2, 4), one_by_one: None},
+    ),
+    Row("p256-batch", "P-256, in a batch", "batch", Batch("p256"), {one_by_one: (1, 2.2)}),
     _base("b233", "B-233", 4096, c_xs233),
     _base("k233", "K-233", 4096, c_xs233),
     _base("p256", "P-256", 53248, s2n),

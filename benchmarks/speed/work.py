@@ -74,6 +74,15 @@ class Decoded(Multiplication):
     functions = ("decode", "mul", "encode")
 
 
+@dataclass(frozen=True)
+class Batch(Multiplication):
+    """`P_mul_bytes_batch`. Its time is that of one of the items."""
+
+    kind = "batch"
+    functions = ("mul_bytes_batch",)
+    items = 8  # as in the adapters
+
+
 @dataclass(frozen=True, kw_only=True)
 class Base(Multiplication):
     """`P_mul_base_bytes`, with a table no larger than the peer's."""
