@@ -1,6 +1,7 @@
 """From a request to the text of its files. It reads no clock, and writes only to the cache."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from opgen.backends import print_c, print_rust, with_wiping
@@ -42,6 +43,7 @@ def generate(request: Request | FieldRequest) -> Output:
 def selector_for(request: Request, runtime: FieldRuntime) -> Selector:
     weights = ",".join(f"{kind}={weight}" for kind, weight in runtime.weights.items())
     cost_model = CostModel.parse(request.cost, request.curve.field.p, weights)
+    cost_model = replace(cost_model, lanes=request.lanes or 1)
     return Selector(request.curve, cost_model, request.inputs, request.pinned)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from opgen.errors import Location
-from opgen.flags import Flag, Weights, changed, flag_words, options_of
+from opgen.flags import Flag, Lanes, Weights, changed, flag_words, options_of
 
 _Curve = TypeVar("_Curve")
 _Input = TypeVar("_Input")
@@ -83,6 +83,7 @@ class CodeOptions(Generic[_Curve, _Input]):
     base_table: Annotated[
         int | None, Flag("The most memory for multiples of the generator.", "BYTES", least=1)
     ] = None
+    lanes: Lanes = None
     wipe: Annotated[bool, Flag("Clear secrets from the stack before returning.")] = False
     dispatch: Annotated[bool, Flag("Let the CPU choose the path at run time.")] = False
     profile: Annotated[

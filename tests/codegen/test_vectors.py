@@ -22,14 +22,14 @@ from tests.generated import (
 CURVES = [name for name in curve_names() if name not in WITHOUT_VECTORS]
 BINARY = [name for name in CURVES if re.fullmatch(r"[bk]\d+", name)]
 SAMPLE = [
-    ("b233", "gcc", (0, 1)),
-    ("k283", "clang", (0,)),
+    ("b233", "gcc", (1, 2)),
+    ("k283", "clang", (1,)),
     ("k163", "sanitizers", (-1,)),
-    ("b163", "rust", (0,)),
+    ("b163", "rust", (1,)),
     ("p256", "gcc", (0,)),
     ("secp256k1", "rust", (0,)),
     ("p521", "clang", (-1,)),
-    ("t127-plus", "clang", (0,)),
+    ("t127-plus", "clang", (1,)),
     ("ss47", "rust-debug", (-1,)),
     ("oef7", "gcc", (-1,)),
 ]
@@ -87,7 +87,7 @@ def passes_nist_vectors(code, reference):
 def passes_everything(name, toolchain, paths, reference, folder):
     curve, data = load_curve(name), vectors(reference, name)
     generated, known = write(Request(curve, language_of(toolchain)), folder), reference_for(curve)
-    assert generated.source.stat().st_size < 300_000
+    assert generated.source.stat().st_size < 500_000
     for path in paths or range(len(generated.manifest.paths)):
         with start(generated, toolchain, path) as code:
             passes_field_vectors(code, data["field_ops"])

@@ -64,7 +64,7 @@ def compiled(field, target, toolchain, folder):
 
 VECTOR_SAMPLE = [
     ("ss97", "avx2", "clang"),
-    ("ss97", "avx512", "gcc"),
+    ("ss17", "avx512", "gcc"),
     ("ss47", "32-bit", "g++"),
     ("t127-plus", "avx2", "rust"),
     ("ss509", "avx2", "gcc"),

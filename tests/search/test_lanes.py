@@ -6,10 +6,14 @@ from random import Random
 import pytest
 
 from opgen import api
+from opgen.codegen.selection.jobs import Job
+from opgen.codegen.selection.selector import Selector
 from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.notation import format_equation
+from opgen.ir.roles import LADDER_STEP
 from opgen.ir.rounds import UNIT, Task, timing
 from opgen.library import format_op, library, parse
+from opgen.library.curves import load_curve
 from opgen.search.absorbing import absorbing_variants
 from opgen.verify import verify
 
@@ -43,6 +47,16 @@ def test_a_small_constant_takes_no_round():
     small, large = (CostModel.parse(f"{size}-constants") for size in ("small", "large"))
     assert rounds_of(formula, replace(small, lanes=8)) == 2
     assert rounds_of(formula, replace(large, lanes=8)) == 3
+
+
+def test_selection_in_lanes_takes_the_shallow_step():
+    curve = load_curve("b163")
+    model = CostModel.parse("S=0.5,D=1", 2)
+    for lanes, name in ((1, "ladder-step"), (4, "ladder-step-shallow")):
+        selector = Selector(curve, replace(model, lanes=lanes))
+        line = selector.coordinates("xz")
+        step = selector.get(Job(LADDER_STEP, (selector.affine, line, line), line))
+        assert step.formula.name == name
 
 
 def test_the_walk_finds_the_shallow_binary_ladder_step():

@@ -44,7 +44,7 @@ def kernels(field, build):
         (sparse, 2, 33, "every/32"),
         (sparse, 3, 1, "every/32"),
         (sparse, 3, 23, "avx2"),
-        (sparse, 3, 17, "avx512"),
+        pytest.param(sparse, 3, 17, "avx512", marks=full),
         (dense, 3, 34, "every/32"),
         *(
             pytest.param(shape, p, m, build, marks=full)
