@@ -109,6 +109,7 @@ def derived(formula, target, moves=30_000):
                 ("use shortw", "affine", "claim P3 = P1 + P2", 102.8),
                 ("use binary", "affine", "claim P3 = 2*P1", 102.4),
                 ("use ternary", "scaled", "claim P3 = 2*P1", 3.1),
+                ("use edwards", "projective", "claim P3 = P1 + P2; assume Z2 = 1", 9),
                 ("use supersingular", "projective", "claim P3 = P1 + mu*tau(P1)", 10.1),
                 ("use montgomery", "xz", "claim P3 = 3*P1", 11),
                 ("use montgomery", "xz", "claim P3 = 5*P1", 16),
@@ -148,6 +149,12 @@ def test_every_start_is_right_and_the_program_is_not_read(claim):
     assert len(starts) == 5 and all(verify(x, cases=False).is_proved for x in starts)
     again = starting_formulas(starts[-1], prices(bare), moves=1500)
     assert [x.program for x in again] == [x.program for x in starts]
+
+
+def test_a_mixed_addition_also_starts_from_laws_with_a_shared_scale(claim):
+    bare = claim("use edwards", "projective", "claim P3 = P1 + P2; assume Z2 = 1")
+    starts = starting_formulas(bare, prices(bare), moves=900)
+    assert len(starts) == 3 + 1 and all(verify(x, cases=False).is_proved for x in starts)
 
 
 @full

@@ -17,6 +17,7 @@ from opgen.search.laws.curves import Curves, Function
 from opgen.search.laws.factored import Factored, FactoredRing
 from opgen.search.laws.points import SymbolicPoints, Values
 from opgen.search.laws.quotients import Degrees, Quotient, Quotients, Terms
+from opgen.search.laws.shared_scale import after_scaling, with_shared_scale
 
 _FEWEST_STARTS, _MOST_STARTS, _MOVES_PER_START = 3, 18, 300
 _QUOTIENTS = 6  # for each coordinate
@@ -42,11 +43,20 @@ def starting_formulas(
     There are as many as a walk of so many `moves` can try.
     Raises ArithmeticError, with the reason, if the claim or the coordinates are beyond the method.
     """
-    laws, rng = _Laws(formula), Random(seed)
-    writer = laws.points.writer
     most = _MOST_STARTS
     if moves is not None and not formula.properties:  # few laws may have those
         most = max(_FEWEST_STARTS, min(most, moves // _MOVES_PER_START))
+    starts = _written_laws(formula, model, most, seed)
+    if shared := with_shared_scale(formula):
+        with suppress(ArithmeticError):
+            laws = _written_laws(shared, model, most // _FEWEST_STARTS, seed)
+            starts += [after_scaling(formula, law) for law in laws]
+    return sorted(starts, key=lambda start: model.price(cost_of(start)))
+
+
+def _written_laws(formula: Formula, model: CostModel, most: int, seed: int) -> list[Formula]:
+    laws, rng = _Laws(formula), Random(seed)
+    writer = laws.points.writer
     choices = [sorted(laws.of(port), key=writer.estimate)[:most] for port in formula.outputs]
     joined = ({x: y for part in parts for x, y in part.items()} for parts in product(*choices))
     ranked = []
@@ -60,8 +70,7 @@ def starting_formulas(
                     break
         ranked += list(enumerate(sorted(prices.items(), key=itemgetter(1))))
     # Each law's best program comes before any law's second.
-    chosen = [priced for _, priced in sorted(ranked, key=itemgetter(0))[:most]]
-    return [start for start, _ in sorted(chosen, key=itemgetter(1))]
+    return [start for _, (start, _) in sorted(ranked, key=itemgetter(0))[:most]]
 
 
 def _varied(laws: Sequence[Values]) -> list[Values]:
