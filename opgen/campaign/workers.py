@@ -56,7 +56,8 @@ def dask_workers(address: str) -> Iterator[Workers]:
         remedy = "install it: `pip install distributed`"
         raise InputError("`--scheduler` needs Dask, which is missing", remedy) from None
     # It logs tracebacks for a lost connection, which has a message of its own here.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in "distributed", "distributed.client":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):
