@@ -6,10 +6,12 @@ from benchmarks.papers import avanzi_heuberger, cyclic_window, negre_robert, the
 
 TABLES = {
     "nr1": negre_robert.table_1,
+    "halving": negre_robert.halve_and_add,
     "nr3": negre_robert.table_3,
     "nr4": negre_robert.table_4,
     "ah1": avanzi_heuberger.table_1,
     "ah2": avanzi_heuberger.table_2,
+    "ah-memory": avanzi_heuberger.against_baseline,
     "kha1": cyclic_window.table_1,
     "kha2": cyclic_window.table_2,
     "kha3": cyclic_window.table_3,

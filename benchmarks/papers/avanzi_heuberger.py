@@ -1,6 +1,8 @@
 """Avanzi and Heuberger's Tables 1 and 2: the entries that their own cost formulas give."""
 
-from benchmarks.papers.tables import Table, mean_counts, products
+import re
+
+from benchmarks.papers.tables import Table, mean_counts, products, timed
 
 _CUBE = {97: 0.15, 163: 0.10, 193: 0.09, 239: 0.07, 509: 0.045}
 _INVERSE = {97: 15, 163: 17, 193: 20, 239: 30, 509: 40}
@@ -65,4 +67,42 @@ def table_2() -> Table:
         _rows(_TABLE_2, has_free_cubes=True),
         "The same counts, for a normal basis. Only Algorithm 3 is clearly dearer here: it pays "
         "for making its table affine, and its wide digits are narrowed most.",
+    )
+
+
+# From Table 1, the cost and the registers of each method at its best. Its number is the paper's.
+_AGAINST_BASELINE = {
+    ("Blake, Murty and Xu", "tau-window", False): {97: (296.1, 9), 509: (1035.4, 27)},
+    ("1", "tau-low-memory", False): {97: (392.4, 3), 509: (1325.0, 3)},
+    ("2", "tau-low-memory", True): {97: (331.7, 5), 509: (1300.5, 5)},
+    ("3", "tau-sqrt-memory", False): {97: (278.1, 4), 509: (1032.5, 10)},
+    ("4", "tau-sqrt-memory", True): {97: (278.1, 6), 509: (1024.1, 12)},
+}
+
+
+def against_baseline() -> Table:
+    rows = []
+    for m in (97, 509):
+        times = []
+        for (name, algorithm, converts), printed in _AGAINST_BASELINE.items():
+            options = {"basis_conversion": converts, "only": ("mul_bytes_vartime",)}
+            row = timed(f"ss{m}", [algorithm], **options)[algorithm]
+            times.append(row.seconds)
+            counts = row.operations
+            settings = re.findall(r"width (\d+).*\((\d+) point", row.method)
+            cost = products(counts, _CUBE[m]) + _INVERSE[m] * counts["I"]
+            figures = [f"{cost:.0f}", f"{counts['A']:.0f}", row.stack_bytes]
+            time = f"{row.seconds / times[0]:.2f}"
+            rows.append([m, name, *printed[m], *settings[0], *figures, time])
+    ours = ("w", "Points", "Cost", "Sums", "Stack", "Time")
+    return Table(
+        "Avanzi and Heuberger against their baseline, at the default settings",
+        ("m", "Algorithm", "Paper: cost", "Paper: registers", *ours),
+        rows,
+        "Costs are in products, with cubings and inversions at the paper's price. Ours count all "
+        "of `mul_bytes`, with the test of the subgroup, so compare them with each other. The "
+        "paper's registers are the points of the table and of the Horner schemes; our points are "
+        "the table's, and the stack, in bytes, has everything. The baseline is `tau-window`, which "
+        "already stores a third of what Blake, Murty and Xu do. Algorithms 2 and 4 change basis "
+        "by adding rows of a constant table, which shows under sums.",
     )

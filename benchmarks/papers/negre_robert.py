@@ -50,28 +50,44 @@ _TABLE_4 = {
 _RATIOS = ("Paper", "opgen, one thread", "Two threads at best", "With the worker")
 
 
-def _ratios(cycles: float, row: Measurement, base: Measurement) -> list[str]:
+def _ratios(printed: float | None, row: Measurement, base: Measurement) -> list[str]:
     times = (row.seconds, row.two_thread_seconds, row.worker_seconds)
-    return [f"{cycles:.2f}", *(f"{time / base.seconds:.2f}" if time else "" for time in times)]
+    ratios = (printed, *(time and time / base.seconds for time in times))
+    return [f"{ratio:.2f}" if ratio else "" for ratio in ratios]
 
 
 def table_1() -> Table:
     rows = []
-    for curve, cycles in _TABLE_1.items():
-        times = timed(curve, _MONTGOMERY)
-        for name, printed in zip(_MONTGOMERY, cycles, strict=True):
-            rows.append([curve, name, *_ratios(printed / cycles[0], times[name], times["ladder"])])
+    for curve in ("b233", "b409", "b571"):
+        cycles = _TABLE_1.get(curve, ())
+        times = timed(curve, [*_MONTGOMERY[: max(len(cycles), 1)], "parallel-regular"])
+        printed = {name: x / cycles[0] for name, x in zip(_MONTGOMERY, cycles, strict=False)}
+        for name in (x for x in (*_MONTGOMERY, "parallel-regular") if x in times):
+            rows.append([curve, name, *_ratios(printed.get(name), times[name], times["ladder"])])
     return Table(
         "Negre and Robert, Table 1: time, where the ladder's is 1",
         ("Curve", "Algorithm", *_RATIOS),
         rows,
         "A step of the halving ladder needs an inversion. Ours is constant-time and costs 90 "
-        "products or more, while the ordinary ladder's step has become cheaper: VPCLMULQDQ runs "
-        "its products in pairs. So the second thread can take only a few bits off the first. That "
-        "saves less than the join costs, a complete addition and one more inversion, before any "
-        "time goes on handing the job over. The parallel ladder does not pay on this hardware. "
-        "The split comes from the default weights, which are the same for every binary field; "
-        "`--cost` or `--split` moves it.",
+        "products or more, while VPCLMULQDQ runs the ordinary ladder's products in pairs. So "
+        "`parallel-montgomery` takes only a few bits off the first thread, and does not pay. "
+        "`parallel-regular` halves P itself and adds each half or its negative to one projective "
+        "sum, with no inversion; P must then be public. The split comes from the default weights, "
+        "which are the same for every binary field; `--cost` or `--split` moves it.",
+    )
+
+
+def halve_and_add() -> Table:
+    rows = []
+    for curve in ("b233", "b409"):
+        times = timed(curve, ["wnaf", "halve-and-add"])
+        rows.append([curve, f"{times['halve-and-add'].seconds / times['wnaf'].seconds:.2f}"])
+    return Table(
+        "Negre and Robert, Algorithm 3: time, where that of double-and-add is 1",
+        ("Curve", "halve-and-add"),
+        rows,
+        "The paper calls a halving competitive with a doubling, and does not time it. Set `CC` for "
+        "another compiler.",
     )
 
 

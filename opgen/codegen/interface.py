@@ -139,7 +139,7 @@ def _features(
 ) -> dict[str, Any]:
     def in_constant_time(on: Context | None = None) -> Built:
         for each in multiplications:
-            if each.algorithm.constant_time:
+            if each.algorithm.constant_time and not each.algorithm.reveals_point:
                 return build_algorithm(each.algorithm, on, request.options) if on else each.built
         return build_algorithm(default_algorithm(plain), on or context, plain)
 

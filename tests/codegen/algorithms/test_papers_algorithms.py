@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -6,8 +7,13 @@ from opgen.algebra.encoding import encode_point, encode_scalar
 from opgen.check.runner import Status, check_time
 from opgen.check.toolchains import RUST_RELEASE, Toolchain, fastest_path
 from opgen.codegen.algorithms.registry import algorithms
+from opgen.codegen.generate import selector_for
+from opgen.codegen.lowering.context import Context
+from opgen.codegen.request import Request
 from opgen.errors import InputError
+from opgen.kernels.runtime import runtime_for
 from opgen.library.curves import curve_names, load_curve
+from opgen.low import PORTABLE
 from tests.codegen.algorithms.builds import CHECKED, QUICK, applicable, running, written
 from tests.curve_names import WITHOUT_VECTORS
 from tests.tiny_curves import tiny_curve
@@ -202,3 +208,17 @@ def test_memory_bounds_the_table(tmp_path):
         written(curve, "c", ["wnaf"], tmp_path, max_points=3, window=5)
     with pytest.raises(InputError, match="--window 40"):
         written(curve, "c", ["wnaf"], tmp_path, window=40)
+
+
+@pytest.mark.parametrize("name", ["ss97", pytest.param("ss509", marks=pytest.mark.full)])
+def test_factored_digits_store_less_than_windows_by_default(name):
+    request = Request(load_curve(name))
+    runtime = runtime_for(request.curve.field)
+    context = Context(selector_for(request, runtime), runtime.kernels(PORTABLE))
+
+    def settings(algorithm):
+        summary = algorithms()[algorithm].build(context, request.options).summary
+        return tuple(map(int, re.search(r"width (\d+).*\((\d+) point", summary).groups()))
+
+    for width, points in map(settings, ("tau-low-memory", "tau-sqrt-memory")):
+        assert width > 2 and points < settings("tau-window")[1]

@@ -13,6 +13,7 @@ from tests.codegen.algorithms.builds import STRICT, written
 CASES = [
     ("b163", "parallel-halve"),
     pytest.param("k233", "parallel-montgomery", marks=pytest.mark.full),
+    pytest.param("b163", "parallel-regular", marks=pytest.mark.full),
     pytest.param("t127-minus", "parallel-third", marks=pytest.mark.full),
 ]
 

@@ -17,7 +17,7 @@ from opgen.ir.roles import ADD, HALVE, THIRD, Role, role_of
 from opgen.low import Module
 
 _SOURCE = Path(__file__).with_suffix(".low")
-_TABLED_HALF_TRACE = 4.0  # in products: the price of `half_trace_vartime`
+_BITS_FOR_A_PRODUCT = 100  # of `half_trace_vartime`, whose table soon outgrows the first cache
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Division:
     def price(self) -> float:
         """Of one division, in variable time."""
         selector, job = self.context.selector, Job(self.role, (self.space,), self.space)
-        saved = max(selector.cost_model["H"] - _TABLED_HALF_TRACE, 0) if self.base == 2 else 0
+        tabled = self.context.curve.field.m / _BITS_FOR_A_PRODUCT
+        saved = max(selector.cost_model["H"] - tabled, 0) if self.base == 2 else 0
         return selector.price(job) - saved * (2 if self.context.curve.cofactor % 4 == 0 else 1)
 
     @cached_property

@@ -87,12 +87,16 @@ def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
         )
 
 
-def _build_window(context: Context, options: Options) -> Built:
+def best_window(context: Context, options: Options) -> Method:
     widths = settings("--window", options.window, *_WIDTHS[context.curve.field.p])
     name, additions = ("tau-naf", 0.4) if options.window == 2 else ("tau-window", 0.25)
     G = context.points(Workload(name, {tau_role(context.curve): 1, "mixed-add": additions}))
     methods = (method for width in widths for method in _windows(context, G, width))
-    return cheapest(methods, options).built(context)
+    return cheapest(methods, options)
+
+
+def _build_window(context: Context, options: Options) -> Built:
+    return best_window(context, options).built(context)
 
 
 def _build_smart(context: Context, options: Options) -> Built:

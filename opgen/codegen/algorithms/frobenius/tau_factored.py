@@ -1,14 +1,19 @@
 """Avanzi and Heuberger's multiplications, over the digits zeta^unit * phi^f * psi^g."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path
 
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.frobenius.roles import one_plus_mu_tau_role, tau_role
-from opgen.codegen.algorithms.frobenius.tau import load_tau, ring_of, supersingular_unmet
+from opgen.codegen.algorithms.frobenius.tau import (
+    best_window,
+    load_tau,
+    ring_of,
+    supersingular_unmet,
+)
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
@@ -30,6 +35,7 @@ from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
 
 _WIDTHS = range(2, 8)  # wider digits outgrow a word
+_UNASKED_WIDTHS = _WIDTHS[1:]  # at width 2 there is nothing to factor: that is `tau-naf`
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,11 @@ def _method(
 
 
 def _build(has_table: bool, context: Context, options: Options) -> Built:
+    """Unless told otherwise, it stores fewer points than `tau-window`: that is what it is for."""
+    widths = _UNASKED_WIDTHS if options.window is None else _WIDTHS
+    if has_table and options.window is None and options.max_points is None:
+        options = replace(options, max_points=max(best_window(context, options).points - 1, 1))
+
     def methods() -> Iterator[Method]:
         converts = options.basis_conversion
         counts: dict[Operation, float] = {
@@ -102,7 +113,7 @@ def _build(has_table: bool, context: Context, options: Options) -> Built:
             one_plus_mu_tau_role(context.curve): 0.02,
         }
         G = context.points(Workload("factored digits", counts))
-        for width in settings("--window", options.window, _WIDTHS):
+        for width in settings("--window", options.window, widths):
             for phi, psi in permutations(_generators(context, G)):
                 yield _method(context, G, has_table, converts, width, phi, psi)
 
