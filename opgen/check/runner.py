@@ -74,8 +74,9 @@ def check(
     for path in manifest.paths:
         is_foreign = path.target and path.target.architecture != machine.architecture
         if not (is_foreign and (emulator or machine.abi.byte_order != "little")):
-            lacking = machine.lacks(path)
-            yield from _check_path(generated, path, toolchain, reference, lacking, constant_time)
+            # Meanings in place of every instruction show nothing of another machine's time.
+            lacking, is_timed = machine.lacks(path), constant_time and not is_foreign
+            yield from _check_path(generated, path, toolchain, reference, lacking, is_timed)
     targets = {path.target.architecture for path in manifest.paths if path.needed and path.target}
     if manifest.dispatches and machine.architecture in targets:
         yield from _check_path(generated, DISPATCH, toolchain, reference, (), constant_time)
