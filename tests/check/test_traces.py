@@ -54,7 +54,7 @@ def test_an_emulator_that_cannot_trace_passes_nothing(products, monkeypatch, req
 @pytest.mark.parametrize(
     ("machine", "language"),
     [
-        ("m4-clang", "c"),
+        full("m4-clang", "c"),
         full("rv32", "c"),
         full("m4", "rust"),
         full("rv32", "rust"),
