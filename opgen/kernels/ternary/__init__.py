@@ -8,12 +8,13 @@ from opgen.algebra.field import Field
 from opgen.kernels import blocks
 from opgen.kernels.family import FieldOptions, FieldRuntime, load_family
 from opgen.kernels.interface import Kernels, Lanes
-from opgen.kernels.ternary import x86
+from opgen.kernels.ternary import aarch64, x86
 from opgen.kernels.ternary.instructions import Instructions
 from opgen.kernels.ternary.planes import Layout, terms_of
 from opgen.kernels.ternary.reduction import reduction_for
 from opgen.low import PORTABLE, CpuPath, Module, load, u32, u64
 
+_INSTRUCTIONS = x86.INSTRUCTIONS | aarch64.INSTRUCTIONS
 _SHARED = ("polynomials", "field", "conjugates", "encoding")
 _SQUARE_ROOT = Path(__file__).parent.parent / "prime" / "powers.low"
 # By the bits of the widest vectors: a prefix, the blocks, and the percentage of `Lanes`. A single
@@ -23,7 +24,7 @@ _IN_LANES = {256: ("pair_", blocks.TWO_BLOCKS, 165), 512: ("quad_", blocks.FOUR_
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
     layout = Layout(field, u64 if options.limb_bits == 64 else u32)
-    paths = (*x86.INSTRUCTIONS, PORTABLE) if layout.limb is u64 else (PORTABLE,)
+    paths = (*_INSTRUCTIONS, PORTABLE) if layout.limb is u64 else (PORTABLE,)
     return FieldRuntime(paths, _weights(field), partial(_kernels, layout))
 
 
@@ -39,7 +40,7 @@ def _files(*names: str) -> list[Path]:
 
 
 def _kernels(layout: Layout, path: CpuPath) -> Kernels:
-    field, instructions = layout.field, x86.INSTRUCTIONS.get(path, [])
+    field, instructions = layout.field, _INSTRUCTIONS.get(path, [])
     files = _files("trits", *(("vectors", "comb") if instructions else ("portable",)), *_SHARED)
     of_vectors: dict[str, Any] = {"INSTRUCTIONS": instructions} if instructions else {}
     module = load_family(
