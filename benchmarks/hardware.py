@@ -35,7 +35,6 @@ class Row:
 ROWS = [
     Row("ss97", 9, 3, most_loop_cycles=4500),
     Row("ss97", 7, 3, most_loop_cycles=5000, most_luts=12_000),
-    Row("ss97", 5, 4),
     Row("b233", 3, 8, pairing=False),
 ]
 

@@ -43,7 +43,12 @@ class Terms:
         return self._sum((self._monomial((n, e * power) for n, e in term), c) for term, c in x)
 
     def select(self, condition: Value, x: Value, y: Value) -> Value:
-        return self.unknown((Op.SELECT, self._factor(condition)[0], x, y)) if condition else x
+        if not condition or x == y:
+            return x
+        sign = (x or y)[0][1]  # a choice between the negatives shares the unknown
+        choices = (self.combination((sign, each)) for each in (x, y))
+        key = (Op.SELECT, self._factor(condition)[0], *choices)
+        return self.combination((sign, self.unknown(key)))
 
     def apply(self, op: Op, x: Sequence[Value]) -> Value:
         """By the definitions: the inverse is the power p^m - 2, and a trace is a sum."""

@@ -74,7 +74,9 @@ def agrees(code, field, rng):
     return executed(code, field, operands) == by_definition(code.tasks[0], field, operands)
 
 
-@pytest.mark.parametrize("seeds", [range(16), pytest.param(range(16, 200), marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "seeds", [[*range(16), 110], pytest.param(range(16, 200), marks=pytest.mark.full)]
+)
 def test_random_loops_are_proved_and_right(seeds):
     for seed in seeds:
         rng = Random(seed)
