@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.backends import dispatch, layout, wiping
+from opgen.backends.blocks import holds_block
 from opgen.backends.bodies import members_of
 from opgen.backends.c_bodies import (
     CBody,
@@ -47,6 +48,14 @@ _BULK_MEMORY = """\
 __attribute__((target("bulk-memory"), used)) static void $_bulk_memory(void) {}
 #endif"""
 
+_SCALAR = """\
+/* gcc would gather the words that assembly leaves in registers into vectors, only to store them. */
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__)
+#define $_SCALAR __attribute__((optimize("no-tree-slp-vectorize")))
+#else
+#define $_SCALAR
+#endif"""
+
 _MUST_USE = """\
 /* The compiler warns if such a result is ignored. Define this as nothing to silence it. */
 #if !defined($_MUST_USE) && defined(__GNUC__)
@@ -82,6 +91,7 @@ def print_c(
         "MUST_USE",
         "INLINE",
         "NOINLINE",
+        "SCALAR",
         *map(failure_name, Failure),
     ]
     taken += [path_macro(path) for path in units]
@@ -111,6 +121,8 @@ def print_c(
         parts.append(text)
     parts += entries
     support = [choice, _INLINING, _BULK_MEMORY, wiping.support(units.values(), "c")]
+    if any(f"{prefix}_SCALAR\n" in part for part in parts):
+        support.append(_SCALAR)
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
@@ -233,4 +245,6 @@ class _UnitPrinter:
         return [*self._attribute(intrinsic), head, "{", *body, "}"]
 
     def _attribute(self, callee: Definition) -> list[str]:
-        return dispatch.c_attribute(self.view.features.get(callee, ()), self.prefix)
+        is_own = isinstance(callee, Function) and callee.inlining is not Inlining.ALWAYS
+        scalar = [f"{self.prefix}_SCALAR"] if is_own and holds_block(callee, self.unit) else []
+        return [*scalar, *dispatch.c_attribute(self.view.features.get(callee, ()), self.prefix)]

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from opgen.backends import c_bodies, rust_bodies
+from opgen.backends.blocks import blocks_in
 from opgen.backends.c import print_c
 from opgen.backends.guards import C_CHOICE_HEADING, path_macro
 from opgen.backends.rust import print_rust
@@ -43,7 +44,7 @@ class Emulation:
         return replace(self.path, features=tuple(sorted(kept))) if kept else PORTABLE
 
     def c(self, source: str, prefix: str) -> str:
-        replaced = self._replaced(source)
+        replaced = self._replaced(source, f"{prefix}_")
         printed = print_c({PORTABLE: link(_meanings(replaced))}, _PREFIX)
         for each in filter(_has_function, replaced):
             arguments = ", ".join([*c_bodies.output_names(each), *_parameters(each)])
@@ -69,9 +70,9 @@ class Emulation:
         text = self._render("rs", replaced, printed=printed, type_name=rust_bodies.type_name)
         return f"{source}\n{text}"
 
-    def _replaced(self, source: str) -> list[Instruction | Assembly]:
+    def _replaced(self, source: str, prefix: str = "") -> list[Instruction | Assembly]:
         native = self.native.available
-        return [each for each in _used(self.target, source) if not each.features <= native]
+        return [each for each in _used(self.target, source, prefix) if not each.features <= native]
 
     def _render(self, suffix: str, replaced: list[Instruction | Assembly], **facts: object) -> str:
         native = self.native.available
@@ -91,8 +92,10 @@ class Emulation:
         )
 
 
-def _used(target: Target, source: str) -> Iterator[Instruction | Assembly]:
+def _used(target: Target, source: str, prefix: str) -> Iterator[Instruction | Assembly]:
     yield from (each for each in target.instructions.values() if each.spelling in source)
+    if target.assembler and target.assembler.immediates:
+        yield from blocks_in(source, target.assembler, prefix)
     for name, sequence in target.sequences.items():
         yield from map(sequence, sorted(set(map(int, re.findall(rf"{name}_(\d+)\(", source)))))
 

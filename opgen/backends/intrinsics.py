@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from opgen.backends import c_bodies, rust_bodies
 from opgen.backends.assembly import c_assembly, rust_assembly
+from opgen.backends.blocks import c_block, rust_block
 from opgen.backends.templating import SOURCE_TEMPLATES, templates
 from opgen.low.linker import Definition
 from opgen.low.targets import known_targets
 from opgen.low.targets.assembly import Assembly
+from opgen.low.targets.blocks import Block
 from opgen.low.targets.instructions import Instruction
 from opgen.low.tree import IMMEDIATE, Intrinsic
 from opgen.low.types import Vector
@@ -15,6 +17,8 @@ from opgen.low.words import word_type
 
 
 def c_body(intrinsic: Intrinsic, names: Mapping[Definition, str]) -> list[str]:
+    if isinstance(intrinsic, Block):
+        return c_block(intrinsic)
     if isinstance(intrinsic, Assembly):
         return c_assembly(intrinsic)
     if isinstance(intrinsic, Instruction):
@@ -26,7 +30,8 @@ def rust_body(intrinsic: Intrinsic, names: Mapping[Definition, str]) -> list[str
     reasons = ["SAFETY: this is compiled only for CPUs that have these instructions."]
     if isinstance(intrinsic, Assembly):
         reasons.append("They read within the given arrays, and write only to their results.")
-        return _justified(rust_assembly(intrinsic), reasons)
+        lines = rust_block(intrinsic) if isinstance(intrinsic, Block) else rust_assembly(intrinsic)
+        return _justified(lines, reasons)
     if isinstance(intrinsic, Instruction):
         if intrinsic.pointee:
             reasons.append("The slice is as long as a vector, and needs no alignment.")

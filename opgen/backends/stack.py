@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from opgen.low import Array, Type, Word, tree
+from opgen.low.targets.blocks import Block
 from opgen.low.tree import Function, Inlining
 from opgen.low.types import Vector, is_aggregate, part_types
 
@@ -77,8 +78,9 @@ def _frame(function: Function) -> _Frame:
             *(x.type for x in callee.parameters if not is_aggregate(x.type)),
         )
     ]
+    scratch = sum(8 * x.scratch for x in callees if isinstance(x, Block))
     return _Frame(
-        sum(_bytes(place.type) for place in places),
+        scratch + sum(_bytes(place.type) for place in places),
         sum(map(_bytes, operands)),
         [callee for callee in callees if isinstance(callee, Function)],
     )

@@ -22,9 +22,12 @@ class Kind(Enum):
     BIT = "a u32 that is 0 or 1: that integer"
     BITS = "a u32 with one bit for each lane: that integer"
     BYTES = "a big-endian encoding: its integer"
+    LOOSE = "an element within the wider bound of a factor"
+    PUBLIC = "an element of the public kernels, where these are a path's inner ones"
+    WORD = "any u32: that integer"
 
 
-ELEMENT, UNREDUCED, LANES, UNREDUCED_LANES, BIT, BITS, BYTES = Kind
+ELEMENT, UNREDUCED, LANES, UNREDUCED_LANES, BIT, BITS, BYTES, LOOSE, PUBLIC, WORD = Kind
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,13 @@ def _square_root(field: Field, a: Element) -> Element | None:
 
 CONTRACTS = [
     *_ring(ELEMENT, UNREDUCED),
+    Contract("add_loose", (ELEMENT, ELEMENT), (LOOSE,), lambda _, a, b: a + b),
+    Contract("sub_loose", (ELEMENT, ELEMENT), (LOOSE,), lambda _, a, b: a - b),
+    Contract("mul_loose", (LOOSE, LOOSE), (ELEMENT,), lambda _, a, b: a * b),
+    Contract("square_loose", (LOOSE,), (ELEMENT,), lambda _, a: a * a),
+    Contract("times_word", (ELEMENT, WORD), (ELEMENT,), lambda _, a, word: a * word),
+    Contract("from_public", (PUBLIC,), (ELEMENT,), lambda _, a: a),
+    Contract("to_public", (ELEMENT,), (PUBLIC,), lambda _, a: a),
     _unary("halve", lambda field, a: a / field.integer(2)),
     _unary("cube", lambda _, a: a * a * a),
     _unary("inverse", lambda field, a: field.one / a if a else a),

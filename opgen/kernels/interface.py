@@ -156,7 +156,20 @@ class Kernels(Ring):
     from_bytes: Unary  # fails with NotCanonical
     to_bytes: Unary
 
-    # A formula with this many products uses the unreduced kernels, inlined, in place of `mul`.
+    # A sum that only products read need not be reduced as far. Any element is a loose one too.
+    LOOSE_FORM: Representation | None = None
+    add_loose: Binary | None = None
+    sub_loose: Binary | None = None
+    mul_loose: Binary | None = None
+    square_loose: Unary | None = None
+    times_word: Binary | None = None
+
+    # Inner kernels may leave their work to these, between conversions.
+    public: "Kernels | None" = None
+    from_public: Unary | None = None
+    to_public: Unary | None = None
+
+    # A formula with this many products uses the loose or the unreduced kernels in place of `mul`.
     INLINED_PRODUCTS: Container[int] = ()
     lanes: Lanes | None = None
     inner: Inner | None = None
@@ -177,6 +190,8 @@ class Kernels(Ring):
     @property
     def forms(self) -> Mapping[Kind, Representation]:
         forms = {Kind.ELEMENT: self.ELEMENT_FORM, Kind.UNREDUCED: self.UNREDUCED_FORM}
+        forms[Kind.LOOSE] = self.LOOSE_FORM
+        forms[Kind.PUBLIC] = self.public.ELEMENT_FORM if self.public else None
         if self.lanes:
             forms[Kind.LANES] = self.lanes.ELEMENT_FORM
             forms[Kind.UNREDUCED_LANES] = self.lanes.UNREDUCED_FORM
@@ -189,7 +204,7 @@ class Kernels(Ring):
         return range(2 if kind is Kind.BIT else 0)
 
     def type_of(self, kind: Kind) -> Type:
-        if kind in (Kind.BIT, Kind.BITS):
+        if kind in (Kind.BIT, Kind.BITS, Kind.WORD):
             return u32
         return u8[self.BYTES] if kind is Kind.BYTES else self.forms[kind].type
 

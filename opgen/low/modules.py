@@ -86,7 +86,8 @@ class _Loader:
     def define(self, name: str, value: object, definer: "_File") -> None:
         """Add a member's definition to the module, and give it to the files that wait for it."""
         earlier = self.definitions.get(name)
-        if self._definers.setdefault(name, definer) is not definer and not _is_default(earlier):
+        gives_way = _is_default(earlier) and not _is_default(value)
+        if self._definers.setdefault(name, definer) is not definer and not gives_way:
             if _is_default(value):
                 definer.names[name] = earlier
                 return

@@ -13,6 +13,7 @@ from opgen.codegen.lowering.lanes import (
 )
 from opgen.codegen.lowering.lanes.loop import Loop
 from opgen.codegen.lowering.lanes.products import grouped, together
+from opgen.codegen.lowering.overlap import overlapped
 from opgen.codegen.lowering.registers import in_fewest_variables
 from opgen.errors import InputError
 from opgen.ir.cost import LARGEST_SMALL_MULTIPLE
@@ -135,8 +136,13 @@ class Lowering:
             return in_fewest_variables(steps, given, wanted, self._emit)
         summed, unreduced = self._unreduced_sums(steps, wanted)
         products = [step.target for step in steps if self._is_full_product(step)]
+        loose: set[str] = set()
         if len(products) in self.F.INLINED_PRODUCTS:
-            unreduced.update(products)
+            if self.F.LOOSE_FORM:
+                loose = {*products, *_read_only_by(products, steps, wanted)}
+                steps = overlapped(steps, products)
+            else:
+                unreduced.update(products)
         values = dict(given)
         for step in steps:
             if step.target in unreduced or step.target in summed:
@@ -144,6 +150,9 @@ class Lowering:
                 if step.target not in summed:
                     assert self.F.reduce
                     value = self.F.reduce(value)
+            elif step.target in loose:
+                kernel = getattr(self.F, f"{_KERNELS[step.op]}_loose")
+                value = kernel(*(self._value(operand, values) for operand in step.operands))
             else:
                 value = self._emit(step, values)
             values[step.target] = value if is_anonymous(step.target) else let(step.target, value)
@@ -237,6 +246,12 @@ class Lowering:
         if int(constant) <= 1:
             return self.F.ONE if constant else self.F.ZERO
         return self.F.constant(_label(operand), int(constant))
+
+
+def _read_only_by(products: list[str], steps: Sequence[Step], wanted: Sequence[str]) -> set[str]:
+    """The sums and differences that may stay loose. Any other value is within the tight bound."""
+    tight = {*wanted, *(x for step in steps if step.target not in products for x in step.reads)}
+    return {step.target for step in steps if step.op in (Op.ADD, Op.SUB)} - tight
 
 
 def _label(constant: Operand) -> str:

@@ -24,7 +24,7 @@ class Workload:
 # That of the public type `Point`.
 WINDOWED = Workload("windows", {"double": 1, "add": 0.12, "mixed-add": 0.1})
 
-_EVERY_SYSTEM_HAS = ("add", "mixed-add", "double", "negate", "from-affine", "to-affine")
+EVERY_SYSTEM_HAS = ("add", "mixed-add", "double", "negate", "from-affine", "to-affine")
 
 
 def best_coordinates(selector: Selector, workload: Workload) -> Coordinates:
@@ -38,7 +38,7 @@ def best_coordinates(selector: Selector, workload: Workload) -> Coordinates:
 
     def failure_in(name: str) -> NoFormula | None:
         try:
-            for operation in (*workload.counts, *_EVERY_SYSTEM_HAS):
+            for operation in (*workload.counts, *EVERY_SYSTEM_HAS):
                 selector.get(selector.job(operation, usable[name]))
         except NoFormula as error:
             return error

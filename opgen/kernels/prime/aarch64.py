@@ -31,7 +31,12 @@ def _chain(name: str, n: int, a: Any, b: Any) -> Any:
 def _row(n: int, total: Any, a: Any, factor: Any) -> Any:
     if n <= _LONGEST + 1:
         return _ARM.sequence("mul_chain", n)(total, a, factor)
-    k, total, a, factor = _LONGEST, list(let("total", total)), list(let("a", a)), let("f", factor)
+    k, total, a, factor = (
+        _LONGEST,
+        list(let("total", total)),
+        list(let("a", a)),
+        let("f", u64(factor)),
+    )
     *low, carry = _row(k, _words(total[:k]), _words(a[:k]), factor)
     high = _row(n - k, _words(total[k:]), _words(a[k:]), factor)
     return _words([*low, *_chain("add_chain", n - k + 1, high, _words([carry, *[0] * (n - k)]))])

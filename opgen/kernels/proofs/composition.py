@@ -96,6 +96,8 @@ class Composition(ReferenceField):
         ring, role = self.ring, contract.role
         if role in _NOT_POLYNOMIAL or (role == "sqrt" and ring.p != 2):
             raise Stuck(f"`{role}` is no polynomial")
+        if Kind.LOOSE in contract.results or Kind.PUBLIC in (*contract.operands, *contract.results):
+            raise Stuck(f"`{role}` changes the bound of an element")
         if (choices := self.F.choices(contract.operands[0])) and operands[0] not in choices:
             raise Stuck(f"`{role}` is given a word that is not known to be below {len(choices)}")
         if role in ("is_zero", "equal"):

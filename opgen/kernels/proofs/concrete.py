@@ -83,6 +83,8 @@ def _samples(F: Kernels, contract: Contract) -> Iterator[list[Any]]:
 def _drawn(F: Kernels, kind: Kind, rng: Random) -> Any:
     if choices := F.choices(kind):
         return rng.randrange(len(choices))
+    if kind is Kind.WORD:
+        return rng.choice((2**32 - 1, rng.getrandbits(32)))
     if kind is Kind.BYTES:
         size, limit = F.field.size, 256**F.BYTES
         near = size + rng.choice((-1, 0, 1)) * rng.choice((1, 1 << rng.randrange(8 * F.BYTES)))

@@ -52,7 +52,7 @@ class _Scaled:
 def prove(F: Kernels, contract: Contract, function: Function) -> None:
     if special := (ON_WORDS | ENCODINGS).get(contract.role):
         special(F, contract, function)
-    elif all(kind in F.forms for kind in (*contract.operands, *contract.results)):
+    elif all(kind in (*F.forms, Kind.WORD) for kind in (*contract.operands, *contract.results)):
         _prove_arithmetic(F, contract, function)
     else:
         raise Stuck("it is no arithmetic on integers")
@@ -77,6 +77,9 @@ def _prove_arithmetic(F: Kernels, contract: Contract, function: Function) -> Non
 
 
 def _operand(F: Kernels, kind: Kind, domain: Integers) -> tuple[Any, _Scaled]:
+    if kind is Kind.WORD:
+        word = domain.unknown(0, 2**32 - 1)
+        return word, _Scaled(domain, F.field.p, word, 1, 2**32 - 1)
     form, p = F.forms[kind], F.field.p
     if isinstance(form, Residue):
         words, integer = any_integer(domain, word_types(form.type), form.largest)

@@ -12,6 +12,7 @@ from opgen.kernels.proofs import bits, extension, prime
 from opgen.kernels.proofs.cache import ProofCache
 from opgen.kernels.proofs.composition import Composition
 from opgen.kernels.proofs.concrete import counterexample
+from opgen.kernels.proofs.delegation import DELEGATED, prove_delegation
 from opgen.kernels.proofs.roots import prove_square_root
 from opgen.kernels.proofs.verdicts import Finding, Verdict
 from opgen.kernels.representations import BitRuns, Coefficients, Residue
@@ -32,9 +33,10 @@ class Prover:
     """For one field on one path. It keeps its proofs below the folder `cache`."""
 
     def __init__(self, F: Kernels, cache: Path | None = None, search: int = SEARCH) -> None:
-        self.F, self._search = F, search
+        self.F, self._folder, self._search = F, cache, search
         self._cache = ProofCache(F, cache) if cache else None
         self._base = Prover(F.base, cache, search) if F.base else None
+        self._public = Prover(F.public, cache, search) if F.public else None
         self._findings: dict[tuple[str, Function], Finding] = {}
         self._summaries = Summaries()
         self._lemmas: set[tuple[str, Function]] = set()
@@ -44,6 +46,9 @@ class Prover:
             yield self.finding(contract, self.F.function(contract))
         if self._base:
             yield from map(_of_base, self._base._findings.values())
+        if self.F.inner:
+            for found in Prover(self.F.inner.kernels, self._folder, self._search).all_kernels():
+                yield replace(found, name=found.name.replace("fe_", "inner_", 1))
 
     def printed_kernels(self, functions: Sequence[Function]) -> Iterator[Finding]:
         """Those among the functions, under their own names, and each Frobenius map made of them."""
@@ -62,6 +67,8 @@ class Prover:
                 yield self.finding(contract, function)
             elif self._base and (contract := self._base.F.contract_of(function)):
                 yield _of_base(self._base.finding(contract, function))
+            elif self._public and (contract := self._public.F.contract_of(function)):
+                yield self._public.finding(contract, function)
 
     def finding(self, contract: Contract, function: Function) -> Finding:
         """A proof may lean on the contracts of the kernels that it calls, so it needs theirs."""
@@ -102,6 +109,9 @@ class Prover:
     def _prove(self, contract: Contract, function: Function) -> None:
         """Raises `Stuck` unless the contract holds, given those of the kernels that it calls."""
         F = self.F
+        if F.public and contract.role in DELEGATED:
+            prove_delegation(F, contract, function)
+            return
         try:
             lemmas = Composition(F, F.field.size).prove(contract, function)
         except Stuck:

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from math import gcd
 
-from opgen.low.proofs.linear import ONE, Cut, Linear, Unknown, combination, linear
+from opgen.low.proofs.linear import ONE, Cut, Linear, Unknown, combination, from_digits, linear
 
 Range = tuple[Linear, int, int]  # a form, with its least and its greatest value
 Estimate = tuple[int, int, int]  # two bounds, and what divides them
+
+_SLACK = 15  # a word with fewer values would be split into cases
 
 
 class Facts:
@@ -37,6 +39,22 @@ class Facts:
     def bounds(self, form: Linear) -> tuple[int, int]:
         self._account_for_dropped_parts(form)
         return self._bounds(form)
+
+    def narrow_chain(self, last: Cut) -> None:
+        """A sum that has carried is small, and a difference that has borrowed is near the radix.
+
+        Then so is each of its words.
+        """
+        chain, width = [last], last.position
+        while carries := [u for u in chain[0].source.terms if _is_carry(u, width)]:
+            earlier = max(carries, key=lambda unknown: unknown.rank).cut
+            assert earlier
+            chain.insert(0, earlier)
+        least, most = self.bounds(from_digits((linear(cut.low) for cut in chain), width))
+        missing = (1 << width * len(chain)) - 1 - least
+        for i, cut in enumerate(chain):
+            cut.low.most = min(cut.low.most, max(most >> width * i, _SLACK))
+            cut.low.least = max(cut.low.least, (1 << width) - 1 - max(missing >> width * i, _SLACK))
 
     def remainder(self, form: Linear, modulus: int) -> Linear:
         """A form with no terms only if this one is always a multiple of the odd prime."""
@@ -190,6 +208,12 @@ class _Expansion:
             self.terms[unknown] = new
             self.least += new * (unknown.least if new > 0 else unknown.most)
             self.most += new * (unknown.most if new > 0 else unknown.least)
+
+
+def _is_carry(unknown: Unknown, width: int) -> bool:
+    cut = unknown.cut
+    is_high = cut is not None and unknown is cut.high and cut.position == width
+    return is_high and unknown.most - unknown.least == 1
 
 
 def _is_open(cut: Cut) -> bool:

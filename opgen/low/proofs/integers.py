@@ -144,7 +144,11 @@ class Integers(Domain):
         cut = unknown.cut
         if cut and unknown is cut.high and cut.source.most - cut.source.least < _FEW_VALUES:
             return self._choose(cut.source) >> cut.position == unknown.least
-        return self._choose(linear(unknown)) == unknown.least
+        is_new = linear(unknown) not in self._decided
+        chosen = self._choose(linear(unknown))
+        if cut and unknown is cut.high and chosen and is_new:
+            self.facts.narrow_chain(cut)
+        return chosen == unknown.least
 
     def _choose(self, form: Linear) -> int:
         """Its value in this case. The others that it may have are left for later cases."""

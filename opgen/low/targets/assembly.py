@@ -15,7 +15,7 @@ from opgen.low.values import Value
 
 @dataclass(frozen=True)
 class Step:
-    """A place is a register or a flag by its name, or a parameter's word, such as `a[2]`."""
+    """A place is a register or a flag by its name, a word in memory such as `a[2]`, or `$38`."""
 
     mnemonic: Mnemonic
     places: Mapping[str, str]  # by the name of the operand
@@ -105,13 +105,15 @@ def _check_places(
 
     def require(places: Iterable[str]) -> None:
         for place in places:
-            if place not in defined:
+            if place not in defined and not place.startswith("$"):
                 raise InputError(f"`{name}` reads {place} where it has no value")
 
     for step in steps:
         require(step.reads)
-        if any(place in inputs for place in step.writes):
+        if any(place in inputs and "[" in place for place in step.writes):
             raise InputError(f"`{name}` writes to a parameter", "start a register from it")
+        # A register that held a pointer no longer leads to its array.
+        defined -= {x for x in inputs if x.partition("[")[0] in step.writes}
         defined = (defined | set(step.writes)) - set(step.mnemonic.spoils)
     require(result)
 
@@ -129,7 +131,11 @@ def _run(
         places = [place for _, place in _registers("", name, argument.type)]
         state.update(zip(places, words, strict=True))
     state |= {register: state[word] for register, word in start.items()}
+
+    def read(place: str) -> Value | int:
+        return int(place[1:]) % 2**64 if place.startswith("$") else state[place]
+
     for step in steps:
-        written = step.mnemonic.meaning(*(state[place] for place in step.reads))
+        written = step.mnemonic.meaning(*map(read, step.reads))
         state.update(zip(step.writes, written if len(step.writes) > 1 else [written], strict=True))
     return u64[len(result)]([state[register] for register in result])

@@ -73,3 +73,4 @@ class Assembler:
     rust_options: tuple[str, ...]
     c_types: Mapping[str, str]  # of the intrinsics' "word" and "flag"; empty if there are none
     register: str  # an operand in gcc's assembly, by its name
+    immediates: tuple[str, ...]  # a number, in each dialect

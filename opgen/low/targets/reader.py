@@ -149,9 +149,7 @@ class _Reader:
                 tuple(entry.get("spoils", ())),
                 self._meaning(name, entry)[0],
                 tuple(entry["texts"]),
-                None
-                if entry.get("clears") or "c_types" not in table
-                else IntrinsicCall(**entry["intrinsic"]),
+                IntrinsicCall(**entry["intrinsic"]) if "intrinsic" in entry else None,
                 self._timing(entry),
             )
             for name, entry in table["mnemonics"].items()
@@ -164,6 +162,7 @@ class _Reader:
             tuple(table.get("rust_options", ())),
             table.get("c_types", {}),
             table.get("register", "%[{}]"),
+            tuple(table.get("immediates", ())),
         )
 
     def _sequence(self, assembler: Assembler, name: str, table: Table, n: int) -> Assembly:

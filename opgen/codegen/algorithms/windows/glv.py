@@ -49,7 +49,7 @@ def _build(context: Context, options: Options) -> Built:
     split = load_split(context)
     shortest = isqrt(dot(split.BASIS[0], split.BASIS[0]) // 2)
     layouts = (Layout(split.LARGEST, shortest, 2, w, True) for w in widths(context.curve, options))
-    layout = cheapest_layout(context, layouts)
+    layout = cheapest_layout(context, layouts, context.points())
     spread = spread_points(context, cheapest_automorphism(context.selector)[0])
     points = spread or context.points()
     module = context.load(

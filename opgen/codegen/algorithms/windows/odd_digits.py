@@ -7,6 +7,7 @@ from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.lowering.context import Context
 from opgen.errors import InputError
+from opgen.low import Module
 
 _WIDEST = 8
 _WIDEST_UNASKED = 5  # a larger table costs more stack than it saves time
@@ -59,12 +60,12 @@ def widths(curve: Curve, options: Options) -> list[int]:
     return [options.window]
 
 
-def cheapest_layout(context: Context, layouts: Iterable[Layout]) -> Layout:
-    return min(layouts, key=lambda layout: _price(context, layout))
+def cheapest_layout(context: Context, layouts: Iterable[Layout], points: Module) -> Layout:
+    return min(layouts, key=lambda layout: _price(context, layout, points))
 
 
-def _price(context: Context, layout: Layout) -> float:
-    points, weights = context.points(), context.selector.cost_model
+def _price(context: Context, layout: Layout, points: Module) -> float:
+    weights = context.selector.cost_model
 
     def price(operation: str) -> float:
         return context.price(operation, points)
