@@ -34,8 +34,16 @@ def default_algorithm(options: Options) -> Algorithm:
     """A Frobenius map is nearly free, and pays for a table on all but tiny curves."""
     frobenius, curve = algorithm_named("tau-fixed-window"), options.curve
     is_set = options.is_small or options.window is not None or options.max_points is not None
+    first = first_default(options)
+    if (
+        not is_set
+        and first.name == "fixed-window"
+        and curve.field.p > 3
+        and ladder.is_cheaper(curve)
+    ):
+        return algorithm_named("ladder")
     if is_set or curve.order.bit_length() < _SHORTEST_FOR_FROBENIUS or frobenius.unmet(curve):
-        return first_default(options)
+        return first
     return frobenius
 
 

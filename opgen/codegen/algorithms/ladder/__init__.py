@@ -1,5 +1,6 @@
 """The Montgomery ladder on x alone, with y recovered at the end."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -16,23 +17,26 @@ from opgen.codegen.selection.jobs import NoFormula as NoFormula
 from opgen.codegen.selection.models import library_coordinates, library_formulas
 from opgen.codegen.selection.selector import Selector as Selector
 from opgen.codegen.spread.points import LADDER, spread_ladder
+from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.expression import value_of as value_of
 from opgen.ir.formula import Port
 from opgen.ir.model import Coordinates
-from opgen.ir.roles import CONVERT as CONVERT
-from opgen.ir.roles import DOUBLE as DOUBLE
-from opgen.ir.roles import HALVE as HALVE
 from opgen.ir.roles import (
+    ADD,
+    DOUBLE,
     LADDER_STEP,
     RECOVER,
     role_of,
 )
+from opgen.ir.roles import CONVERT as CONVERT
+from opgen.ir.roles import HALVE as HALVE
 from opgen.ir.roles import TRIPLE as TRIPLE
 from opgen.ir.roles import Role as Role
 from opgen.ir.roles import multiple_by as multiple_by
 from opgen.library import library as library
 from opgen.low import Module
 
+_BITS_PER_ADDITION = 5
 _SOURCE = Path(__file__).with_name("ladder.low")
 _IN_LANES = Path(__file__).with_name("ladder_in_lanes.low")
 
@@ -52,6 +56,21 @@ def _unmet(curve: Curve) -> str | None:
     if _line(curve):
         return None
     return f"a ladder step and a recovery of y, which {curve.model.name} curves lack"
+
+
+@lru_cache(maxsize=8)
+def is_cheaper(curve: Curve) -> bool:
+    """Than windows, for a bit of the scalar, by the written costs of the library's formulas."""
+    model, prices = CostModel.parse("", curve.field.p), defaultdict(list)
+    for formula in library_formulas(curve) if _line(curve) else ():
+        prices[role_of(formula), formula.space].append(model.price(cost_of(formula)))
+    windows = [
+        min(prices[DOUBLE, space]) + min(prices[ADD, space]) / _BITS_PER_ADDITION
+        for role, space in list(prices)
+        if role == ADD and prices[DOUBLE, space]
+    ]
+    steps = [min(x) for (role, _), x in prices.items() if role == LADDER_STEP]
+    return bool(steps) and all(min(steps) < price for price in windows)
 
 
 def ladder_job(context: Context) -> Job:
