@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from dataclasses import replace
 
 from opgen.backends import print_c, print_rust, with_wiping
 from opgen.codegen import field_alone
@@ -35,6 +36,8 @@ def generate(request: Request | FieldRequest) -> Output:
         request.curve.field,
         FieldOptions(request.limb_bits, request.inversion, is_small=request.is_small),
     )
+    if request.lang == "rust":  # which cannot test for a feature that it has no name for
+        runtime = replace(runtime, paths=tuple(x for x in runtime.paths if all(x.rust_features)))
     if isinstance(request, FieldRequest):
         return _for_field(request, runtime)
     return _for_curve(request, runtime)
