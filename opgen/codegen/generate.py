@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from dataclasses import replace
 
 from opgen.backends import print_c, print_rust, with_wiping
 from opgen.codegen import field_alone
