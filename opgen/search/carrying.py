@@ -18,7 +18,7 @@ from opgen.search.optimize import Result, optimize
 from opgen.search.options import Options
 from opgen.search.polish import polish
 from opgen.search.walk import Budget
-from opgen.verify import require_proof
+from opgen.verify import require_proof, verify
 
 _MAX_CANDIDATES, _MAX_CARRIED = 10, 2
 _MAX_ABSORBING, _POLISHING_MOVES = 2, 3000
@@ -104,10 +104,13 @@ def _best_absorbing(
         variants.sort(key=lambda variant: roomier.price(cost_of(variant)))
         progress(f"absorbing a factor into the coordinates of {best.original.name}")
         trials = [polish(x, model, _POLISHING_MOVES, seed=seed) for x in variants[:_MAX_ABSORBING]]
+    except ArithmeticError:  # a constant is beyond polishing
+        return best
     except KeyboardInterrupt:
         return replace(best, was_interrupted=True)
     trial = min([best.formula, *trials], key=lambda formula: model.price(cost_of(formula)))
-    if trial is best.formula:
+    # A claim such as `unified` may not survive, since only the first operand is enlarged.
+    if trial is best.formula or not verify(trial, cases=False).is_proved:
         return best
     as_it_is = replace(options, without=options.without | {"walk", "polish"})
     result = optimize(trial, model, as_it_is, progress)

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from opgen.api import vendor
 from opgen.codegen import evidence
 from opgen.codegen import generate as driver
 from opgen.codegen.algorithms.algorithm import Options
@@ -81,3 +82,11 @@ def test_it_is_the_default_unless_a_setting_speaks_of_another():
 
     assert default("k163") == default("ss47") == "tau-fixed-window"
     assert (default("b163"), default("ss47", window=6)) == ("ladder", "glv")
+
+
+def test_the_ladder_formulas_stay_public_and_a_lock_keeps_them(tmp_path):
+    output = 'curve = "k163"\nlang = "c"\nonly = ["formula_xz_from_affine"]\n'
+    (tmp_path / "opgen.toml").write_text(f"format = 1\n[[output]]\n{output}")
+    vendor(tmp_path)
+    assert "k163_formula_xz_from_affine(" in (tmp_path / "k163.h").read_text()
+    assert vendor(tmp_path, check=True).files == {}
