@@ -112,12 +112,13 @@ def test_show_gives_a_file_that_parses():
 
 def test_generated_code_is_checked_and_measured(require, tmp_path):
     require("gcc")
-    order = api.Order("k163", only=("mul_bytes",))
+    order = api.Order("k163", algorithms=("ladder",), limb_bits=32, only=("mul_bytes",))
     for name, text in api.generate(order).items():
         (tmp_path / name).write_text(text)
     assert "passed" in {result.status for result in api.check(tmp_path)}
     (alone,) = api.bench(tmp_path, seconds=0.001)
-    both = api.compare(api.Order("k163", algorithms=("ladder", "tau-naf")), seconds=0.001)
+    two = api.Order("k163", algorithms=("ladder", "tau-naf"), limb_bits=32)
+    both = api.compare(two, seconds=0.001)
     counts = {row.name: row.operations for row in both.results}
     assert counts.keys() == {"ladder", "tau-naf"}
     assert counts["ladder"] == alone.results[0].operations
