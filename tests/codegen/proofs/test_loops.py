@@ -49,7 +49,7 @@ def test_a_loop_is_proved(curve, algorithm, path):
     assert found.verdict == "proved", found.explanation()
 
 
-@pytest.mark.parametrize("window", [1, 2, 3, 5])
+@pytest.mark.parametrize("window", [2, *(pytest.param(w, marks=full) for w in (1, 3, 5))])
 def test_any_width_is_proved(window):
     assert (
         verdict_on(tiny_curve(251, 1, 1, a4=-3), "fixed-window", window=window).verdict == "proved"
@@ -103,6 +103,7 @@ def test_a_mutant_that_is_proved_is_right_on_every_scalar(algorithm, curve, wind
     assert "refuted" in verdicts
 
 
+@full
 def test_what_is_beyond_the_method_is_undecided_at_its_line():
     found = verdict_on(tiny_curve(2, 7, 2, a2=1), "montgomery-halving")
     assert found.verdict == "undecided" and "only tested" in found.reason
