@@ -5,7 +5,8 @@ import re
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from concurrent.futures import ProcessPoolExecutor, wait
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from benchmarks.speed import machine, report
@@ -38,7 +39,7 @@ def _arguments() -> Namespace:
     arguments = parser.parse_args()
     for unknown in sorted(set(arguments.rows) - set(names)):
         parser.error(f"there is no row `{unknown}`; choose from {', '.join(names)}")
-    if arguments.docs and (arguments.rows or arguments.tuned_only):
+    if arguments.docs and arguments.rows:
         parser.error("--docs needs the whole table")
     arguments.compiler = arguments.compiler or list(filter(shutil.which, ("gcc", "clang", RUST)))
     if not arguments.compiler:
@@ -58,6 +59,11 @@ def _save(results: list[Result], arguments: Namespace) -> None:
         write_text(_PAGE.with_suffix(".svg"), chart(results))
 
 
+def _build(name: str, setting: Setting) -> None:
+    """Fills the cache, on every core. A failure shows again when the row is timed."""
+    measure(next(row for row in ROWS if row.name == name), replace(setting, seconds=0))
+
+
 def main() -> int:
     """1 if a row could not be built or gave a wrong result. A missed target is only reported."""
     arguments = _arguments()
@@ -65,6 +71,9 @@ def main() -> int:
     setting = Setting(
         arguments.compiler, arguments.seconds, arguments.tuned_only, arguments.instructions
     )
+    if len(rows) > 1:
+        with ProcessPoolExecutor() as pool:
+            wait([pool.submit(_build, row.name, setting) for row in rows])
     results = []
     for row in rows:
         try:

@@ -1,11 +1,21 @@
 """opgen's own contestants: generated code behind an adapter, for one path and one compiler."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
-from benchmarks.speed.build import adapter, c_compilers, c_library, rust_library
+from benchmarks.speed.build import (
+    HERE,
+    adapter,
+    c_compilers,
+    c_library,
+    kept,
+    rust_library,
+    version_of,
+)
 from benchmarks.speed.contest import Contestant
 from benchmarks.speed.machine import Instructions
 from benchmarks.speed.work import Batch, Multiplication, Product, Work
@@ -40,14 +50,20 @@ class Subject:
 
     def contestant(self, path: CpuPath, compiler: str, native: Instructions | None) -> Contestant:
         """Built for the whole CPU, whose best path this is, or with the path's own flags."""
-        language = "rust" if compiler == RUST else "c"
-        files = _sources(self, language)
         main = adapter(f"generated_{self.work.kind}.{'rs' if compiler == RUST else 'c'}")
         main = main.replace("ENTRY", self.function)
-        if compiler == RUST:
-            library = rust_library(files, main, (native or path).rust_flags)
-        else:
-            library = c_library(compiler, {**files, "main.c": main}, (native or path).c_flags)
+
+        def make(folder: Path) -> None:
+            if compiler == RUST:
+                built = rust_library(_sources(self, "rust"), main, (native or path).rust_flags)
+            else:
+                files = {**_sources(self, "c"), "main.c": main}
+                built = c_library(compiler, files, (native or path).c_flags)
+            shutil.copy(built, folder / "library.so")
+
+        library = kept(
+            (_sources_digest(), self, main, path.name, version_of(compiler), native), make
+        )
         return Contestant(f"{path.name} {compiler}", library, self.work.cases)
 
 
@@ -57,6 +73,15 @@ def one_by_one(work: Batch, instructions: Instructions) -> list[Contestant]:
     path = next(x for x in subject.paths if not instructions.missing(x.rust_features))
     builds = (subject.contestant(path, compiler, instructions) for compiler in c_compilers())
     return [Contestant("opgen, one by one", build.file, build.cases) for build in builds]
+
+
+@cache
+def _sources_digest() -> str:
+    """Of all that generated code depends on, so that an unchanged row is not generated again."""
+    root = HERE.parent.parent
+    files = sorted(x for name in ("opgen", "formulas") for x in (root / name).rglob("*.*"))
+    texts = (x.read_bytes() for x in files if x.is_file() and x.suffix != ".pyc")
+    return sha256(b"".join(texts)).hexdigest()
 
 
 def subjects_for(work: Work) -> list[Subject]:
