@@ -20,9 +20,9 @@ def test_one_path_multiplies_in_other_limbs_under_the_same_header(require, tmp_p
         F = usual.kernels(path)
         return with_narrow_limbs_inside(F) if path == usual.paths[-1] else F
 
-    monkeypatch.setattr(driver, "runtime_for", lambda *_: usual)
+    monkeypatch.setattr(driver, "runtime_of", lambda *_: usual)
     header = driver.generate(request).files["k163.h"]
-    monkeypatch.setattr(driver, "runtime_for", lambda *_: replace(usual, kernels=kernels))
+    monkeypatch.setattr(driver, "runtime_of", lambda *_: replace(usual, kernels=kernels))
     generated = write(request, tmp_path)
     assert (tmp_path / "k163.h").read_text() == header
     assert "k163_fe_to_narrow(" in generated.source.read_text()

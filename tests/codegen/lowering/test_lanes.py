@@ -86,7 +86,7 @@ def test_code_in_wide_vectors_is_right(shape, count, require, tmp_path, monkeypa
     require("gcc")
     curve = tiny_curve(*shape)
     runtime = portable_only(curve.field, lambda F: with_lanes(F, count, tmp_path))
-    monkeypatch.setattr(driver, "runtime_for", lambda *_: runtime)
+    monkeypatch.setattr(driver, "runtime_of", lambda *_: runtime)
     # No prover knows these lanes, and the long search for a bad input would follow.
     monkeypatch.setattr(evidence, "Prover", partial(evidence.Prover, search=0))
     with compiled(Request(curve), tmp_path) as code:
