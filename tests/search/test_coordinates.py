@@ -96,7 +96,7 @@ def test_a_doubling_alone_comes_to_carry_a_z4(plan, opgen, tmp_path):
 @full
 def test_a_binary_plan_needs_no_formulas_and_finds_better_weights(plan):
     path = plan("", head="use binary\n")
-    path.write_text(path.read_text().replace("mine:", "mine:\n cost S=0.2,A=0\n Q in jacobian"))
+    path.write_text(path.read_text().replace("mine:", "mine:\n cost S=0.2,D=0,A=0\n Q in jacobian"))
     choice = find_coordinates(path, moves=12_000)
     assert choice.best.price < choice.given.price
     assert all(verify(x.formula).is_proved for x in choice.best.formulas)

@@ -8,7 +8,7 @@ from math import fsum
 from operator import mul
 
 from opgen.errors import OpgenError
-from opgen.ir.cost import CostModel
+from opgen.ir.cost import CostModel, cost_of
 from opgen.ir.expression import names_in
 from opgen.ir.formula import Formula
 from opgen.ir.model import LARGE, Constants, Coordinates
@@ -27,7 +27,7 @@ from opgen.search.coordinates.workload import (
     run_price,
 )
 from opgen.search.derive import derive
-from opgen.search.enlarging import enlarged_variants
+from opgen.search.enlarging import conversion, enlarged_variants
 from opgen.search.front import products_of
 from opgen.search.laws.charts import chart_of
 from opgen.search.optimize import Result, optimize
@@ -149,12 +149,14 @@ class _Search:
 
     def carry_value(self) -> bool:
         base = self.best
-        found: dict[_Use, None] = {}
+        found: dict[_Use, float] = {}  # what the value costs from scratch, and so may save
         for each in base.formulas:
             if each.points[0] == each.operation.target:
                 for variant in enlarged_variants(each.formula):
-                    found[each.operation.target, variant.outputs[0].coordinates] = None
-        for point, wide in list(found)[:_MOST_CANDIDATES]:
+                    wide = variant.outputs[0].coordinates
+                    entry = conversion(each.formula.outputs[0].coordinates, wide, variant)
+                    found[each.operation.target, wide] = self._model.price(cost_of(entry))
+        for point, wide in sorted(found, key=lambda use: -found[use])[:_MOST_CANDIDATES]:
             stored = base.spaces[point]
             change = changes.enlarged(stored, wide)
             moved = _moved(base, {(point, stored): change}.get)
