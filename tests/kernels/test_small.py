@@ -55,7 +55,7 @@ def test_compiled_kernels_agree_with_the_reference(name, require, tmp_path):
     ("name", "file", "old", "new"),
     [
         ("written out", "prime", "umaal(upper, 1, carry, top)", "umaal(upper, 1, carry, 0)"),
-        ("written out", "prime", "lambda i: ~P[i], 1)", "lambda i: ~P[i], 0)"),
+        ("written out", "prime", "lambda i: ~P[i], 1,", "lambda i: ~P[i], 0,"),
         ("dense binary", "binary", "ceil_div(M - 1, FOLDED)", "ceil_div(M - 2, FOLDED)"),
         ("whole ternary word", "ternary", "word -= top", "word += top"),
         ("extension", "extension", "+ moved * FACTORS", "- moved * FACTORS"),

@@ -102,3 +102,10 @@ def test_a_sum_is_reduced_only_where_its_bounds_demand_it():
         return estimate(total.function).instructions["_mm512_srai_epi64"] - (W.layout.length - 1)
 
     assert (shifts(prevprime(3 << 120)), shifts(P256)) == (0, 1)
+
+
+@pytest.mark.parametrize("bits", range(104, 156, 7))
+def test_every_form_can_be_made_tight_however_full_the_top_limb_is(bits):
+    W = wide_for(prevprime(3 << bits))
+    for of in W.bounds:
+        assert define("f", {"a": of}, W.tight).function.results == (W.Element,)

@@ -12,6 +12,7 @@ BITS = 52
 RADIX = 1 << BITS
 
 _LEAST_TOP = 1 << 20  # of a unit, against which the carry into the top limb is negligible
+_MOST_SLACK = 128  # taking more units than that from a factor would overflow a word
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Layout:
     def factor(self) -> Bounds:
         """Spare bits let a factor be larger, as long as a product stays near p."""
         top = self.tight[-1].most
-        return self._carried(max(top, isqrt(top * RADIX) // 4))
+        return self._carried(max(top, min(isqrt(top * RADIX) // 4, _MOST_SLACK * top)))
 
     @cached_property
     def product(self) -> Bounds:
