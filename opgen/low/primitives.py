@@ -74,7 +74,8 @@ def _mul_add(of: Word) -> Primitive:
         return of(total), of(total >> of.bits)
 
     doc = "The low and high words of a*b + c + d."
-    return _primitive("mul_add", of, "abcd", meaning, doc, needs=(_wide_product(),))
+    needs = (_wide_product(), _barrier(u32).intrinsic) if of is u32 else (_mul_add(u32).intrinsic,)
+    return _primitive("mul_add", of, "abcd", meaning, doc, needs=needs)
 
 
 def _function(
