@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.algorithms.registry import algorithms, default_algorithm
 from opgen.codegen.selection.automorphisms import short_basis
 from opgen.library.curves import load_curve
@@ -62,6 +63,6 @@ def test_the_basis_spans_the_lattice_and_starts_with_a_shortest_vector():
 
 
 def test_it_is_the_default_only_where_the_automorphism_exists():
-    assert default_algorithm(load_curve("secp256k1")).name == "glv"
-    assert default_algorithm(load_curve("p256")).name == "fixed-window"
+    assert default_algorithm(Options(load_curve("secp256k1"))).name == "glv"
+    assert default_algorithm(Options(load_curve("p256"))).name == "fixed-window"
     assert "automorphism" in algorithms()["glv"].unmet(load_curve("k163"))
