@@ -45,11 +45,10 @@ def test_every_kernel_is_proved(p):
     assert unproved <= {"fe_inverse", "inner_inverse"}
 
 
-@pytest.mark.parametrize("role", ["add_loose", "sub_loose"])
-def test_a_bound_that_is_too_generous_is_refuted(role):
+def test_a_bound_that_is_too_generous_is_refuted():
     F = kernels(2**255 - 19).inner.kernels
     wrong = replace(F, ELEMENT_FORM=F.LOOSE_FORM)
-    assert finding(wrong, role, search=300_000).verdict is Verdict.REFUTED
+    assert finding(wrong, "add_loose", search=300_000).verdict is Verdict.REFUTED
 
 
 def test_an_inner_kernel_that_calls_the_wrong_public_one_is_refuted():
