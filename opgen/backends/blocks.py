@@ -63,12 +63,14 @@ def holds_block(definition: Definition, unit: Unit) -> bool:
 
 def blocks_in(source: str, assembler: Assembler, prefix: str = "") -> Iterator[Block]:
     """Reads them back from C or Rust, so that their meanings can stand in for them."""
+    # `sbb r, r` is a mask, which does not read r, before it is a difference.
+    mnemonics = sorted(assembler.mnemonics.items(), key=lambda item: len(item[1].operands))
 
     def instruction(text: str) -> str:
         text = re.sub(r"%\[(\w+)\]|\{(\w+)\}|%(\w+)", lambda x: x[x.lastindex or 0], text)
         text = re.sub(r"(\d+)\((\w+)\)", lambda x: f"{x[2]}[{int(x[1]) // _WORD_BYTES}]", text)
         operands = text.partition(" ")[2].split(", ")
-        for name, mnemonic in assembler.mnemonics.items():
+        for name, mnemonic in mnemonics:
             places = operands[-len(mnemonic.operands) :]
             named = defaultdict(str, zip(mnemonic.operands, places, strict=False))
             if mnemonic.texts[0].format_map(named) == text:
