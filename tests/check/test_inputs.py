@@ -54,7 +54,7 @@ def test_a_carry_that_is_lost_once_in_2_to_the_66_fails(require, tmp_path, monke
     second_fold = r"add_chain_5\((\w+), folded, \w+\);"
     lost = r"\g<0> for (int i = 2; i < 5; i++) \1[i] = folded[i];"
     edit(generated, second_fold, lost)
-    result = next(check(generated))
+    result = next(x for x in check(generated) if x.path != "adx")  # that one is all assembly
     assert result.status is Status.FAILED and "`fe_mul` is wrong" in result.detail
 
 
