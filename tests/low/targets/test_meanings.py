@@ -26,6 +26,7 @@ from opgen.low.evaluator import Evaluator
 from opgen.low.routines import Primitive
 from opgen.low.targets import known_targets
 from opgen.low.targets.assembly import assemble
+from opgen.low.targets.blocks import block_of
 from opgen.low.tree import IMMEDIATE
 from opgen.low.types import part_types
 from tests.low.harness import TOOLCHAINS, Compiled, run, write_c, write_rust
@@ -78,22 +79,36 @@ def moved(vector, source, target):
     return target
 
 
-def random_assembly(seed):
-    """Every mnemonic, in a random order, and then the flags that still have values.
-
-    Odd seeds are printed as assembly, and even ones as intrinsics.
-    """
-    rng, code, flags = Random(seed), ["clear top"], {"CF", "OF"}
-    mnemonics = list(X86.assembler.mnemonics.values())
+def random_code(rng, mnemonics):
+    """Each in a random order, and then the flags, where they still have values."""
+    code, flags = ["clear top"], {"CF", "OF"}
     for mnemonic in rng.sample(mnemonics, len(mnemonics)):
         if not flags.issuperset({"CF", "OF"} & set(mnemonic.reads)):
             code.append("clear top")
             flags = {"CF", "OF"}
-        places = ["a[0]", *rng.sample(["w0", "w1", "w2"], 2)] if rng.random() < 0.5 else []
-        places = (places or rng.sample(["w0", "w1", "w2"], 3))[: len(mnemonic.operands)]
+        places = rng.sample(["w0", "w1", "w2"], 3)[: len(mnemonic.operands)]
+        if mnemonic.operands[0] == "count":
+            places[0] = f"${rng.randrange(1, 64)}"
+        elif mnemonic.operands[0] == "source" and rng.random() < 0.5:
+            places[0] = "a[0]"
         code.append(f"{mnemonic.name} {'top' if len(places) == 1 else ', '.join(places)}")
         flags = (flags | {"CF", "OF"} & set(mnemonic.writes)) - set(mnemonic.spoils)
-    code += ["adcx a[1], w3", "adox a[1], w4" if "OF" in flags else "add a[1], w4"]
+    code += ["adcx a[1], w3"] * ("CF" in flags)
+    return [*code, "adox a[1], w4" if "OF" in flags else "add a[1], w4"]
+
+
+def random_block(seed):
+    """With the mnemonics that have no intrinsics too."""
+    start = [*(f"mov w[{i}], w{i}" for i in range(5)), "mov a[1], rdx"]
+    code = [*start, *random_code(Random(seed), list(X86.assembler.mnemonics.values()))]
+    parameters, result = [("w", u64[5]), ("a", u64[2])], "w0 w1 w2 w3 w4 top"
+    return block_of(X86.assembler, f"random_{seed}_block", parameters, "\n".join(code), result)
+
+
+def random_assembly(seed):
+    """Odd seeds are printed as assembly, and even ones as intrinsics."""
+    mnemonics = [x for x in X86.assembler.mnemonics.values() if x.intrinsic or not x.reads]
+    code = random_code(Random(seed), mnemonics)
     table = {
         "code": "\n".join(code),
         "start": {"w": "w", "rdx": "factor"},
@@ -119,7 +134,8 @@ def instruction_units(immediates, with_random_assembly):
             parameters = {"source": of, "target": of}
             exports[f"{vector}_{of.element}"] = define("f", parameters, partial(moved, vector))
     sequences = [sequence(n) for sequence in X86.sequences.values() for n in (1, 3, 6, 8)]
-    for each in sequences + [random_assembly(seed) for seed in range(20 * with_random_assembly)]:
+    seeds = range(20 * with_random_assembly)
+    for each in [*sequences, *map(random_assembly, seeds), *map(random_block, seeds)]:
         parameters = {p.name: p.type for p in each.parameters}
         exports[each.name] = define("f", parameters, Primitive(each))
     for of in (u32, u64):
@@ -208,7 +224,7 @@ def test_every_instruction_is_spelt_and_typed_as_compilers_have_it(require, tmp_
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("imul a[0], w0", "`imul a\\[0\\], w0` has no meaning"),
+        ("popcnt a[0], w0", "`popcnt a\\[0\\], w0` has no meaning"),
         ("adc a[0], w0", "reads CF where it has no value"),
         ("clear top; add a[0], w0; adox top, w0", "reads OF where it has no value"),
         ("add w0, a[0]", "writes to a parameter"),
