@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from opgen.check.toolchains import fastest_path
 from opgen.codegen.request import Request
 from opgen.library.curves import curve_names, load_curve
 from tests.generated import STRICT, compiled, passes_suites, run, start, write
@@ -76,7 +77,9 @@ def test_64_bit_limbs_need_no_int128(name, require, tmp_path):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_it_is_also_c_plus_plus(name, require, tmp_path):
     require("g++")
-    with compiled(Request(load_curve(name)), tmp_path, "c++", path=0) as code:
+    generated = write(Request(load_curve(name)), tmp_path)
+    paths = generated.manifest.paths
+    with start(generated, "c++", paths.index(fastest_path(paths))) as code:
         passes_suites(code)
 
 

@@ -113,7 +113,7 @@ def test_only_keeps_what_is_named(require, tmp_path):
     with compiled(Request(curve, only=("k163_mul_bytes",)), tmp_path) as code:
         assert list(code.manifest.functions) == ["mul_bytes"]
         passes_suites(code)
-    assert "point_add" not in (tmp_path / "k163.c").read_text()
+    assert "point_equal" not in (tmp_path / "k163.c").read_text()
 
 
 @pytest.mark.parametrize(
