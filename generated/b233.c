@@ -12,7 +12,15 @@
 /* The compiler's target flags choose the path. */
 #if defined(__x86_64__) && defined(__PCLMUL__) && defined(__AVX2__) && defined(__VPCLMULQDQ__) && defined(__AVX512F__) && defined(__AVX512BW__)
 #define b233_PATH_VPCLMUL512
+#  if defined(__cplusplus) && defined(__GNUC__) && __GNUC__ == 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include <immintrin.h>
+#pragma GCC diagnostic pop
+#  else
+#include <immintrin.h>
+#  endif
 #elif defined(__x86_64__) && defined(__PCLMUL__) && defined(__AVX2__) && defined(__VPCLMULQDQ__)
 #define b233_PATH_VPCLMUL
 #include <immintrin.h>
@@ -197,16 +205,17 @@ b233_INLINE uint64_t b233_barrier_u64(uint64_t x)
 #endif
 }
 
-/* The sum of the bits of x, modulo 2. */
-b233_INLINE uint64_t b233_fe_bit_sum(uint64_t x)
+/* The trace of a, which is 0 or 1. */
+b233_INLINE void b233_fe_trace(b233_element *out, const b233_element *a)
 {
-    uint64_t x_1 = x ^ (x >> 32);
-    x_1 ^= x_1 >> 16;
-    x_1 ^= x_1 >> 8;
-    x_1 ^= x_1 >> 4;
-    x_1 ^= x_1 >> 2;
-    x_1 ^= x_1 >> 1;
-    return x_1 & 1;
+    const uint64_t limbs0 = a->limb[0];
+    const uint64_t limbs2 = a->limb[2];
+    const uint64_t limbs3 = a->limb[3];
+    const uint64_t limbs0_1 = ((limbs3 >> 41) ^ (limbs2 >> 31) ^ limbs0) & 1;
+    out->limb[0] = limbs0_1;
+    out->limb[1] = 0;
+    out->limb[2] = 0;
+    out->limb[3] = 0;
 }
 
 /* An integer, lowest word first. */
@@ -320,34 +329,6 @@ b233_INLINE uint32_t b233_scalar_bit(const b233_scalar *a, size_t position)
     return (a->words[position / 32] >> (position % 32)) & 1;
 }
 
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    b233_element chosen = *b;
-    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
-    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
-    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
-    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
-    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
-    *out = chosen;
-}
-
-/* P if the bit is 1, and Q if it is 0. */
-static void b233_affine_select(
-    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
-{
-    b233_element t0;
-    b233_fe_select(&t0, bit, &P->x, &Q->x);
-    b233_element t1;
-    b233_fe_select(&t1, bit, &P->y, &Q->y);
-    const uint32_t a = P->infinity;
-    const uint32_t b = Q->infinity;
-    out->x = t0;
-    out->y = t1;
-    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
-}
-
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 
 /* The same element, as a polynomial of degree below 233. */
@@ -379,20 +360,6 @@ static uint32_t b233_fe_is_zero(const b233_element *a)
     }
     const uint64_t t0 = bits;
     return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
-}
-
-/* The trace of a, which is 0 or 1. */
-static void b233_fe_trace(b233_element *out, const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    const uint64_t limbs0 = t0.limb[0];
-    const uint64_t limbs2 = t0.limb[2];
-    const uint64_t limbs0_1 = b233_fe_bit_sum((limbs0 & 1) ^ (limbs2 & 0x80000000u));
-    out->limb[0] = limbs0_1;
-    out->limb[1] = 0;
-    out->limb[2] = 0;
-    out->limb[3] = 0;
 }
 
 /* a >> count. */
@@ -1105,6 +1072,23 @@ b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
     const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
     const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_2, 8));
     const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_2, c3_2));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    const __m128i take = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(_mm_xor_si128(t0, b0), take));
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(_mm_xor_si128(t1, b1), take));
     b233_element result = {{0}};
     _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
     _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
@@ -2433,6 +2417,23 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     *out = total;
 }
 
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t take = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t t0 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[0]), b0);
+    const uint64x2_t r0 = veorq_u64(b0, vandq_u64(t0, take));
+    const uint64x2_t t1 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[2]), b1);
+    const uint64x2_t r1 = veorq_u64(b1, vandq_u64(t1, take));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
 #endif
 
 #if defined(b233_PATH_PORTABLE)
@@ -2468,23 +2469,43 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_elemen
 }
 
 /* The low and high words of a*b + c + d. */
+b233_INLINE void b233_mul_add_u32(
+    uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+#if defined(__clang__) && defined(__thumb__) && !defined(__thumb2__)
+    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0 + (c & 0xffff) + (d & 0xffff);
+    const uint32_t left = a1 * b0 + (low >> 16) + (c >> 16);
+    const uint32_t right = a0 * b1 + (left & 0xffff) + (d >> 16);
+    (void)b233_wide_product_u32;
+    *out0 = right << 16 | (low & 0xffff);
+    *out1 = a1 * b1 + (left >> 16) + (right >> 16);
+#else
+    const uint64_t wide = b233_wide_product_u32(a, b) + c + d;
+    *out0 = (uint32_t)wide;
+    *out1 = (uint32_t)(wide >> 32);
+#endif
+}
+
+/* The low and high words of a*b + c + d. */
 b233_INLINE void b233_mul_add_u64(
     uint64_t *out0, uint64_t *out1, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
 #if defined(__SIZEOF_INT128__) && !(defined(__riscv) && !defined(__riscv_mul)) && \
         !defined(__wasm__) && !defined(__sparc__)
     __extension__ const unsigned __int128 sum = (unsigned __int128)a * b + c + d;
-    (void)b233_wide_product_u32;
+    (void)b233_mul_add_u32;
     *out0 = (uint64_t)sum;
     *out1 = (uint64_t)(sum >> 64);
 #else
-    const uint32_t a0 = (uint32_t)a, a1 = (uint32_t)(a >> 32);
-    const uint32_t b0 = (uint32_t)b, b1 = (uint32_t)(b >> 32);
-    const uint64_t low = b233_wide_product_u32(a0, b0) + (uint32_t)c + (uint32_t)d;
-    const uint64_t left = b233_wide_product_u32(a1, b0) + (low >> 32) + (c >> 32);
-    const uint64_t right = b233_wide_product_u32(a0, b1) + (uint32_t)left + (d >> 32);
-    *out0 = (right << 32) | (uint32_t)low;
-    *out1 = b233_wide_product_u32(a1, b1) + (left >> 32) + (right >> 32);
+    const uint32_t a1 = (uint32_t)(a >> 32), b1 = (uint32_t)(b >> 32);
+    uint32_t w0, w1, w2, w3;
+    b233_mul_add_u32(&w0, &w1, (uint32_t)a, (uint32_t)b, (uint32_t)c, (uint32_t)d);
+    b233_mul_add_u32(&w1, &w2, a1, (uint32_t)b, w1, (uint32_t)(c >> 32));
+    b233_mul_add_u32(&w1, &w3, (uint32_t)a, b1, w1, (uint32_t)(d >> 32));
+    b233_mul_add_u32(&w2, &w3, a1, b1, w2, w3);
+    *out0 = (uint64_t)w1 << 32 | w0;
+    *out1 = (uint64_t)w3 << 32 | w2;
 #endif
 }
 
@@ -2737,18 +2758,6 @@ static uint32_t b233_fe_is_zero(const b233_element *a)
     return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
 }
 
-/* The trace of a, which is 0 or 1. */
-static void b233_fe_trace(b233_element *out, const b233_element *a)
-{
-    const uint64_t limbs0 = a->limb[0];
-    const uint64_t limbs2 = a->limb[2];
-    const uint64_t limbs0_1 = b233_fe_bit_sum((limbs0 & 1) ^ (limbs2 & 0x80000000u));
-    out->limb[0] = limbs0_1;
-    out->limb[1] = 0;
-    out->limb[2] = 0;
-    out->limb[3] = 0;
-}
-
 /* (b, a) if the bit is 1, and (a, b) if it is 0. */
 b233_INLINE void b233_fe_cswap(
     b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
@@ -2818,6 +2827,19 @@ static void b233_formula_ladder_step(
     out0->Z = Z4;
     out1->X = X5;
     out1->Z = Z5;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    b233_element chosen = *b;
+    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
+    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
+    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
+    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
+    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
+    *out = chosen;
 }
 
 /* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
@@ -2895,6 +2917,21 @@ static void b233_affine_neg(b233_affine *out, const b233_affine *P)
     b233_formula_negate(out, P);
 }
 
+/* P if the bit is 1, and Q if it is 0. */
+static void b233_affine_select(
+    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
+{
+    b233_element t0;
+    b233_fe_select(&t0, bit, &P->x, &Q->x);
+    b233_element t1;
+    b233_fe_select(&t1, bit, &P->y, &Q->y);
+    const uint32_t a = P->infinity;
+    const uint32_t b = Q->infinity;
+    out->x = t0;
+    out->y = t1;
+    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
+}
+
 /* 04 || x || y. Infinity is as many zero bytes. */
 static void b233_encode(uint8_t out[61], const b233_affine *P)
 {
@@ -2920,6 +2957,18 @@ static void b233_encode(uint8_t out[61], const b233_affine *P)
 }
 
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/* a^(2^58) */
+b233_INLINE void b233_fe_leap_58(b233_element *out, const b233_element *a)
+{
+    b233_fe_linear_map(out, b233_FE_FROBENIUS_58, a);
+}
+
+/* a^(2^116) */
+b233_INLINE void b233_fe_leap_116(b233_element *out, const b233_element *a)
+{
+    b233_fe_linear_map(out, b233_FE_FROBENIUS_116, a);
+}
 
 /* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
 static void b233_fe_inverse(b233_element *out, const b233_element *a)
@@ -2951,10 +3000,10 @@ static void b233_fe_inverse(b233_element *out, const b233_element *a)
     b233_fe_squarings(&t7, &t, 29);
     b233_fe_mul(&t, &t7, &t);
     b233_element t8;
-    b233_fe_linear_map(&t8, b233_FE_FROBENIUS_58, &t);
+    b233_fe_leap_58(&t8, &t);
     b233_fe_mul(&t, &t8, &t);
     b233_element t9;
-    b233_fe_linear_map(&t9, b233_FE_FROBENIUS_116, &t);
+    b233_fe_leap_116(&t9, &t);
     b233_fe_mul(&t, &t9, &t);
     b233_fe_square(out, &t);
 }

@@ -27,9 +27,13 @@
  * stable format.
  *
  * Time. No branch or address depends on an argument, except in functions whose names end in
- * _vartime, and for whether an encoding is valid or neutral. `opgen check --constant-time`
- * tests that on your compiler. Power and other physical leaks are not covered, and the stack
- * is not wiped.
+ * _vartime, and for whether an encoding is valid or neutral. That was checked on the program
+ * that is printed here. A compiler can undo it, and no build of this file was checked: `opgen
+ * check --constant-time` tests yours, and with `--emulator` a cross build. opgen's own tests
+ * do so for sample curves, on x86-64 under Valgrind, and by traces under QEMU on AArch64,
+ * Cortex-M0, Cortex-M4 and RV32IMC. Neither sees an instruction whose own time varies: for the
+ * long products of Cortex-M3, build with -DOPGEN_NARROW_PRODUCTS. Power and other physical
+ * leaks are not covered, and the stack is not wiped.
  *
  * Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
  * cases that its comment lists.
@@ -57,7 +61,7 @@
  *     vpclmul512: -mpclmul -mavx2 -mvpclmulqdq -mavx512f -mavx512bw
  *     vpclmul: -mpclmul -mavx2 -mvpclmulqdq
  *     pclmul: -mpclmul
- *     pmull: -march=armv8-a+crypto
+ *     pmull, on aarch64: -march=armv8-a+crypto
  *     portable: any target, no flags
  */
 

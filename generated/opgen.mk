@@ -9,12 +9,13 @@ OPGEN_BUILD ?= build
 opgen_record = mkdir -p $(@D) && new='$(subst ','\'',$(strip $1))' && \
 	{ [ "$$new" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$new" > $@; }
 .PHONY: opgen-always
+opgen_aarch64 = $(filter aarch64% arm64%,$(shell $(CC) $(CFLAGS) -dumpmachine))
 
 b233_CPPFLAGS := -I$(opgen_folder)
 b233_OBJECT := $(OPGEN_BUILD)/b233.o
 b233_CFLAGS ?= -O2
 # Set b233_TUNED=1 for the vpclmul path, which not every CPU can run.
-b233_TUNED_FLAGS ?= -mpclmul -mavx2 -mvpclmulqdq
+b233_TUNED_FLAGS ?= $(if $(opgen_aarch64),-march=armv8-a+crypto,-mpclmul -mavx2 -mvpclmulqdq)
 b233_COMPILE = $(CC) -std=c11 $(b233_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(if $(filter 1,$(b233_TUNED)),$(b233_TUNED_FLAGS))
 
 $(b233_OBJECT): $(opgen_folder)b233.c $(opgen_folder)b233.h $(OPGEN_BUILD)/b233.flags
@@ -34,7 +35,7 @@ ss97_CPPFLAGS := -I$(opgen_folder)
 ss97_OBJECT := $(OPGEN_BUILD)/ss97.o
 ss97_CFLAGS ?= -O2
 # Set ss97_TUNED=1 for the avx2 path, which not every CPU can run.
-ss97_TUNED_FLAGS ?= -mavx2
+ss97_TUNED_FLAGS ?= $(if $(opgen_aarch64),,-mavx2)
 ss97_COMPILE = $(CC) -std=c11 $(ss97_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(if $(filter 1,$(ss97_TUNED)),$(ss97_TUNED_FLAGS))
 
 $(ss97_OBJECT): $(opgen_folder)ss97.c $(opgen_folder)ss97.h $(OPGEN_BUILD)/ss97.flags

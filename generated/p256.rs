@@ -23,15 +23,20 @@
 // functions: their words are no stable format.
 //
 // Time. No branch or address depends on an argument, except in functions whose names end in
-// _vartime, and for whether an encoding is valid or neutral. `opgen check --constant-time` tests
-// that on your compiler. Power and other physical leaks are not covered, and the stack is not
+// _vartime, and for whether an encoding is valid or neutral. That was checked on the program that
+// is printed here. A compiler can undo it, and no build of this file was checked: `opgen check
+// --constant-time` tests yours, and with `--emulator` a cross build. opgen's own tests do so for
+// sample curves, on x86-64 under Valgrind, and by traces under QEMU on AArch64, Cortex-M0,
+// Cortex-M4 and RV32IMC. Neither sees an instruction whose own time varies: for the long products
+// of Cortex-M3, and for Cortex-M23, which Rust cannot tell from larger cores, build with --cfg
+// opgen_narrow_products. Power and other physical leaks are not covered, and the stack is not
 // wiped.
 //
 // Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
 // cases that its comment lists.
 // Proved for every input, on each path, from the program that is printed here: fe_add,
-// fe_from_bytes, fe_is_zero, fe_mul, fe_mul_unreduced, fe_neg, fe_reduce, fe_select, fe_square,
-// fe_square_unreduced, fe_sub, fe_to_bytes.
+// fe_from_bytes, fe_is_zero, fe_mul, fe_mul_loose, fe_mul_unreduced, fe_neg, fe_reduce, fe_select,
+// fe_square, fe_square_loose, fe_square_unreduced, fe_sub, fe_to_bytes.
 // Tested, not proved: fe_inverse, and the code above the field kernels, such as the point functions
 // and the scalar multiplications.
 // Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the instructions.
@@ -41,7 +46,7 @@
 //
 // Paths, of which the compiler's flags choose the first that they allow:
 //     adx: -C target-feature=+bmi2,+adx
-//     umulh: -C target-feature=+neon
+//     umulh, on aarch64: -C target-feature=+neon
 //     portable: any target, no flags
 
 //! Field and group arithmetic on one elliptic curve. Security status: **current**.
@@ -162,55 +167,14 @@ fn declassify_u64(x: u64) -> u64 {
     x
 }
 
-/// A sum of products, whose upper half is kept below p.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-struct Unreduced {
-    words: [u64; 8],
-}
+#[rustfmt::skip]
+const FE_MONTGOMERY_FACTOR: Element =
+    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
 
-/// a*b, without the compiler's own routine, which may branch on the operands.
-#[inline(always)]
-fn wide_product_u32(a: u32, b: u32) -> u64 {
-    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
-    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
-    if is_risc_v && !cfg!(target_feature = "m") {
-        let row = |i: u32| (a & barrier_u32((b >> i) & 1).wrapping_neg()) as u64;
-        let step = |total: u64, i| (total << 1).wrapping_add(row(i));
-        (0..32).rev().fold(0, step)
-    } else if is_old_arm || cfg!(opgen_narrow_products) {
-        let (a0, a1) = (a & 0xffff, barrier_u32(a >> 16));
-        let (b0, b1) = (b & 0xffff, b >> 16);
-        let low = a0.wrapping_mul(b0);
-        let left = a1.wrapping_mul(b0).wrapping_add(low >> 16);
-        let right = a0.wrapping_mul(b1).wrapping_add(left & 0xffff);
-        let high = a1.wrapping_mul(b1).wrapping_add(left >> 16);
-        let high = high.wrapping_add(right >> 16);
-        ((high as u64) << 32) | ((right << 16) | (low & 0xffff)) as u64
-    } else {
-        (a as u64).wrapping_mul(b as u64)
-    }
-}
-
-/// The low and high words of a*b + c + d.
-#[inline(always)]
-fn mul_add_u64(a: u64, b: u64, c: u64, d: u64) -> (u64, u64) {
-    let calls_a_routine = cfg!(any(target_family = "wasm", target_arch = "sparc64"));
-    if cfg!(target_pointer_width = "64") && !calls_a_routine {
-        let sum = (a as u128).wrapping_mul(b as u128);
-        let sum = sum.wrapping_add(c as u128).wrapping_add(d as u128);
-        return (sum as u64, (sum >> 64) as u64);
-    }
-    let half = |a: u64, b: u64, c: u64, d: u64| {
-        let product = wide_product_u32(a as u32, b as u32);
-        product.wrapping_add(c).wrapping_add(d)
-    };
-    let low = half(a, b, c & 0xffff_ffff, d & 0xffff_ffff);
-    let left = half(a >> 32, b, low >> 32, c >> 32);
-    let right = half(a, b >> 32, left & 0xffff_ffff, d >> 32);
-    let high = half(a >> 32, b >> 32, left >> 32, right >> 32);
-    ((right << 32) | (low & 0xffff_ffff), high)
-}
+#[rustfmt::skip]
+const CURVE_B: Element = Element {
+    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
+};
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
@@ -228,15 +192,6 @@ fn barrier_u64(x: u64) -> u64 {
         core::ptr::read_volatile(&x)
     }
 }
-
-#[rustfmt::skip]
-const FE_MONTGOMERY_FACTOR: Element =
-    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
-
-#[rustfmt::skip]
-const CURVE_B: Element = Element {
-    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
-};
 
 /// 1 if a is zero, else 0.
 fn fe_is_zero(a: &Element) -> u32 {
@@ -325,46 +280,35 @@ fn scalar_from_bytes(data: &[u8; 32]) -> Scalar {
     k
 }
 
-/// The prime order n of the generator.
-#[rustfmt::skip]
-const ORDER: Scalar = Scalar {
-    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
-};
-
-#[rustfmt::skip]
-const FE_ZERO: Element = Element { words: [0, 0, 0, 0] };
-
-/// a if the bit is 1, and b if it is 0.
-#[inline(always)]
-fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
-    let mut chosen = *b;
-    let take = barrier_u64(bit as u64).wrapping_neg();
-    chosen.words[0] ^= (chosen.words[0] ^ a.words[0]) & take;
-    chosen.words[1] ^= (chosen.words[1] ^ a.words[1]) & take;
-    chosen.words[2] ^= (chosen.words[2] ^ a.words[2]) & take;
-    chosen.words[3] ^= (chosen.words[3] ^ a.words[3]) & take;
-    chosen
-}
-
-/// P if the bit is 1, and Q if it is 0.
-fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
-    let t0 = fe_select(bit, &P.x, &Q.x);
-    let t1 = fe_select(bit, &P.y, &Q.y);
-    let a = P.infinity;
-    let b = Q.infinity;
-    Affine {
-        x: t0,
-        y: t1,
-        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
-    }
-}
-
 /// A signed integer, lowest limb first.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 struct Int288 {
     limbs: [u32; 9],
 }
+
+/// The prime order n of the generator.
+#[rustfmt::skip]
+const ORDER: Scalar = Scalar {
+    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
+};
+
+/// The smaller of k and n - k, and 1 if it is the second.
+#[inline(never)]
+fn atomic_shorter(k: &Scalar) -> (Int288, u32) {
+    let (mut complement, _t0) = scalar_subtract(&ORDER, k);
+    let (_t1, is_large) = scalar_subtract(&complement, k);
+    complement = scalar_select(is_large, &complement, k);
+    let limbs: [u32; 9] = [0; 9];
+    let mut n = Int288 { limbs };
+    for i in 0..9 {
+        n.limbs[i] = complement.words[i];
+    }
+    (n, is_large)
+}
+
+#[rustfmt::skip]
+const FE_ZERO: Element = Element { words: [0, 0, 0, 0] };
 
 /// 1 if P is the neutral element, else 0.
 fn affine_is_neutral(P: &Affine) -> u32 {
@@ -378,6 +322,14 @@ fn int288_is_zero(a: &Int288) -> bool {
         bits |= a.limbs[i];
     }
     bits == 0
+}
+
+/// Register i is values[place[i]], so that renumbering them moves no value.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Registers {
+    values: [Element; 12],
+    place: [u8; 12],
 }
 
 /// A point in jacobian-2y coordinates: x = X/Z^2, y = Y/(2*Z^3).
@@ -464,11 +416,9 @@ fn int288_sub(a: &Int288, b: &Int288) -> Int288 {
     c
 }
 
-/// The point operations for n. No addition follows another.
+/// Adds the point operations for n to no steps. No addition follows another.
 #[inline(never)]
-fn atomic_recode_vartime(n: &Int288) -> Steps {
-    let codes: [u8; 513] = [0; 513];
-    let mut steps = Steps { codes, count: 0 };
+fn atomic_recode_vartime(steps: &mut Steps, n: &Int288) {
     let mut n_1 = *n;
     while !int288_is_zero(&n_1) {
         let residue = n_1.limbs[0] & 3;
@@ -495,17 +445,16 @@ fn atomic_recode_vartime(n: &Int288) -> Steps {
         steps.count += 1;
     }
     // The total starts as the top digit, and the rest run backwards.
-    let codes_1: [u8; 513] = [0; 513];
-    let mut backwards = Steps {
-        codes: codes_1,
-        count: 0,
-    };
-    backwards.count = steps.count - 1;
-    let t0 = backwards.count;
+    steps.count -= 1;
+    steps.codes[steps.count] = 0;
+    let t0 = steps.count / 2;
     for i in 0..t0 {
-        backwards.codes[i] = steps.codes[backwards.count - 1 - i];
+        let j = steps.count - 1 - i;
+        let t1 = steps.codes[j];
+        let t2 = steps.codes[i];
+        steps.codes[i] = t1;
+        steps.codes[j] = t2;
     }
-    backwards
 }
 
 /// For each slot: the result's register, its two operands, and 1 if it subtracts. Then the
@@ -609,12 +558,11 @@ static BLOCKS: [Block; 10] = [
 static FIRST_BLOCK: [u16; 4] = [0, 3, 6, 8];
 
 #[rustfmt::skip]
-static P_DIGITS: [i32; 9] =
-    [0x3fffffff, 0x3fffffff, 0x3fffffff, 63, 0, 0, 0x1000, 0x3fffc000, 0xffff];
+static P_DIGITS: [i64; 5] = [0xfffffffffffffff, 0xfffffffff, 0, 0xffff00000001000, 0xffff];
 
 #[rustfmt::skip]
-static SCALE_SQUARED_DIGITS: [i32; 9] =
-    [3, 0, 0x3ffffff0, 0x3ffffeff, 0x3ffffeff, 0x3fffffff, 0x3fffdfff, 0x13fff, 0];
+static SCALE_SQUARED_DIGITS: [i64; 5] =
+    [3, 0xfffffbffffffff0, 0xffffffffffffeff, 0x4fffffffdfff, 0];
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
@@ -636,21 +584,160 @@ fn barrier_i64(x: i64) -> i64 {
 /// 15 steps on the lowest bits of f and g: the new zeta = -(delta + 1/2), and their matrix.
 ///
 /// Each word carries its row of the matrix along, from bits 20 and 40.
-#[inline(always)]
 fn fe_division_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64, i64, i64) {
     let mut f_1 = (f & 0x7fff).wrapping_add(0x800000000);
     let mut g_1 = (g & 0x7fff).wrapping_add(0x80000000000000);
-    let mut zeta_1 = zeta;
-    for _ in 0..15 {
-        let subtract = barrier_i64(zeta_1 >> 63);
-        let odd = barrier_i64((g_1 & 1).wrapping_neg());
-        let t1 = (f_1 ^ subtract).wrapping_sub(subtract) & odd;
-        g_1 = g_1.wrapping_add(t1);
-        let exchange = subtract & odd;
-        zeta_1 = (zeta_1 ^ exchange).wrapping_sub(1);
-        f_1 = f_1.wrapping_add(g_1 & exchange);
-        g_1 >>= 1;
-    }
+    let mut odd = (g_1 & 1).wrapping_neg();
+    odd = barrier_i64(odd);
+    let subtract = barrier_i64(zeta >> 63);
+    let exchange = subtract & odd;
+    let t0 = (f_1 ^ subtract).wrapping_sub(subtract) & odd;
+    let total = g_1.wrapping_add(t0);
+    let mut zeta_1 = (zeta ^ exchange).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange;
+    // The next step need not wait for the halving.
+    odd = (total << 62) >> 63;
+    g_1 = total >> 1;
+    odd = barrier_i64(odd);
+    let subtract_1 = barrier_i64(zeta_1 >> 63);
+    let exchange_1 = subtract_1 & odd;
+    let t1 = (f_1 ^ subtract_1).wrapping_sub(subtract_1) & odd;
+    let total_1 = g_1.wrapping_add(t1);
+    zeta_1 = (zeta_1 ^ exchange_1).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_1;
+    // The next step need not wait for the halving.
+    odd = (total_1 << 62) >> 63;
+    g_1 = total_1 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_2 = barrier_i64(zeta_1 >> 63);
+    let exchange_2 = subtract_2 & odd;
+    let t2 = (f_1 ^ subtract_2).wrapping_sub(subtract_2) & odd;
+    let total_2 = g_1.wrapping_add(t2);
+    zeta_1 = (zeta_1 ^ exchange_2).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_2;
+    // The next step need not wait for the halving.
+    odd = (total_2 << 62) >> 63;
+    g_1 = total_2 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_3 = barrier_i64(zeta_1 >> 63);
+    let exchange_3 = subtract_3 & odd;
+    let t3 = (f_1 ^ subtract_3).wrapping_sub(subtract_3) & odd;
+    let total_3 = g_1.wrapping_add(t3);
+    zeta_1 = (zeta_1 ^ exchange_3).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_3;
+    // The next step need not wait for the halving.
+    odd = (total_3 << 62) >> 63;
+    g_1 = total_3 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_4 = barrier_i64(zeta_1 >> 63);
+    let exchange_4 = subtract_4 & odd;
+    let t4 = (f_1 ^ subtract_4).wrapping_sub(subtract_4) & odd;
+    let total_4 = g_1.wrapping_add(t4);
+    zeta_1 = (zeta_1 ^ exchange_4).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_4;
+    // The next step need not wait for the halving.
+    odd = (total_4 << 62) >> 63;
+    g_1 = total_4 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_5 = barrier_i64(zeta_1 >> 63);
+    let exchange_5 = subtract_5 & odd;
+    let t5 = (f_1 ^ subtract_5).wrapping_sub(subtract_5) & odd;
+    let total_5 = g_1.wrapping_add(t5);
+    zeta_1 = (zeta_1 ^ exchange_5).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_5;
+    // The next step need not wait for the halving.
+    odd = (total_5 << 62) >> 63;
+    g_1 = total_5 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_6 = barrier_i64(zeta_1 >> 63);
+    let exchange_6 = subtract_6 & odd;
+    let t6 = (f_1 ^ subtract_6).wrapping_sub(subtract_6) & odd;
+    let total_6 = g_1.wrapping_add(t6);
+    zeta_1 = (zeta_1 ^ exchange_6).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_6;
+    // The next step need not wait for the halving.
+    odd = (total_6 << 62) >> 63;
+    g_1 = total_6 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_7 = barrier_i64(zeta_1 >> 63);
+    let exchange_7 = subtract_7 & odd;
+    let t7 = (f_1 ^ subtract_7).wrapping_sub(subtract_7) & odd;
+    let total_7 = g_1.wrapping_add(t7);
+    zeta_1 = (zeta_1 ^ exchange_7).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_7;
+    // The next step need not wait for the halving.
+    odd = (total_7 << 62) >> 63;
+    g_1 = total_7 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_8 = barrier_i64(zeta_1 >> 63);
+    let exchange_8 = subtract_8 & odd;
+    let t8 = (f_1 ^ subtract_8).wrapping_sub(subtract_8) & odd;
+    let total_8 = g_1.wrapping_add(t8);
+    zeta_1 = (zeta_1 ^ exchange_8).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_8;
+    // The next step need not wait for the halving.
+    odd = (total_8 << 62) >> 63;
+    g_1 = total_8 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_9 = barrier_i64(zeta_1 >> 63);
+    let exchange_9 = subtract_9 & odd;
+    let t9 = (f_1 ^ subtract_9).wrapping_sub(subtract_9) & odd;
+    let total_9 = g_1.wrapping_add(t9);
+    zeta_1 = (zeta_1 ^ exchange_9).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_9;
+    // The next step need not wait for the halving.
+    odd = (total_9 << 62) >> 63;
+    g_1 = total_9 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_10 = barrier_i64(zeta_1 >> 63);
+    let exchange_10 = subtract_10 & odd;
+    let t10 = (f_1 ^ subtract_10).wrapping_sub(subtract_10) & odd;
+    let total_10 = g_1.wrapping_add(t10);
+    zeta_1 = (zeta_1 ^ exchange_10).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_10;
+    // The next step need not wait for the halving.
+    odd = (total_10 << 62) >> 63;
+    g_1 = total_10 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_11 = barrier_i64(zeta_1 >> 63);
+    let exchange_11 = subtract_11 & odd;
+    let t11 = (f_1 ^ subtract_11).wrapping_sub(subtract_11) & odd;
+    let total_11 = g_1.wrapping_add(t11);
+    zeta_1 = (zeta_1 ^ exchange_11).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_11;
+    // The next step need not wait for the halving.
+    odd = (total_11 << 62) >> 63;
+    g_1 = total_11 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_12 = barrier_i64(zeta_1 >> 63);
+    let exchange_12 = subtract_12 & odd;
+    let t12 = (f_1 ^ subtract_12).wrapping_sub(subtract_12) & odd;
+    let total_12 = g_1.wrapping_add(t12);
+    zeta_1 = (zeta_1 ^ exchange_12).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_12;
+    // The next step need not wait for the halving.
+    odd = (total_12 << 62) >> 63;
+    g_1 = total_12 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_13 = barrier_i64(zeta_1 >> 63);
+    let exchange_13 = subtract_13 & odd;
+    let t13 = (f_1 ^ subtract_13).wrapping_sub(subtract_13) & odd;
+    let total_13 = g_1.wrapping_add(t13);
+    zeta_1 = (zeta_1 ^ exchange_13).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_13;
+    // The next step need not wait for the halving.
+    odd = (total_13 << 62) >> 63;
+    g_1 = total_13 >> 1;
+    odd = barrier_i64(odd);
+    let subtract_14 = barrier_i64(zeta_1 >> 63);
+    let exchange_14 = subtract_14 & odd;
+    let t14 = (f_1 ^ subtract_14).wrapping_sub(subtract_14) & odd;
+    let total_14 = g_1.wrapping_add(t14);
+    zeta_1 = (zeta_1 ^ exchange_14).wrapping_sub(1);
+    f_1 ^= (f_1 ^ g_1) & exchange_14;
+    // The next step need not wait for the halving.
+    odd = (total_14 << 62) >> 63;
+    g_1 = total_14 >> 1;
     let right = f_1.wrapping_add(0x8000000000) >> 40;
     let right_1 = g_1.wrapping_add(0x8000000000) >> 40;
     (
@@ -660,6 +747,29 @@ fn fe_division_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64, i64, i64) {
         g_1.wrapping_sub(right_1 << 40).wrapping_add(0x80000) >> 20,
         right_1,
     )
+}
+
+/// a*b, without the compiler's own routine, which may branch on the operands.
+#[inline(always)]
+fn wide_product_u32(a: u32, b: u32) -> u64 {
+    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_risc_v && !cfg!(target_feature = "m") {
+        let row = |i: u32| (a & barrier_u32((b >> i) & 1).wrapping_neg()) as u64;
+        let step = |total: u64, i| (total << 1).wrapping_add(row(i));
+        (0..32).rev().fold(0, step)
+    } else if is_old_arm || cfg!(opgen_narrow_products) {
+        let (a0, a1) = (a & 0xffff, barrier_u32(a >> 16));
+        let (b0, b1) = (b & 0xffff, b >> 16);
+        let low = a0.wrapping_mul(b0);
+        let left = a1.wrapping_mul(b0).wrapping_add(low >> 16);
+        let right = a0.wrapping_mul(b1).wrapping_add(left & 0xffff);
+        let high = a1.wrapping_mul(b1).wrapping_add(left >> 16);
+        let high = high.wrapping_add(right >> 16);
+        ((high as u64) << 32) | ((right << 16) | (low & 0xffff)) as u64
+    } else {
+        (a as u64).wrapping_mul(b as u64)
+    }
 }
 
 /// a*b.
@@ -684,180 +794,287 @@ fn product_i64(a: i64, b: i64) -> i64 {
     low.wrapping_add((left.wrapping_add(right) as i64) << 32)
 }
 
-/// 30 steps: the new zeta, and the rows of their matrix, each as left + 2^32 * right.
+/// The low and high words of a*b + c + d.
 #[inline(always)]
-fn fe_digit_steps(zeta: i64, f: i64, g: i64) -> (i64, i64, i64) {
-    let (mut zeta_1, mut u, mut v, mut q, mut r) = fe_division_steps(zeta, f, g);
-    let f_row = u.wrapping_add(v << 32);
-    let g_row = q.wrapping_add(r << 32);
-    let t0 = product_i64(u, f).wrapping_add(product_i64(v, g)) >> 15;
-    let t1 = product_i64(q, f).wrapping_add(product_i64(r, g)) >> 15;
-    (zeta_1, u, v, q, r) = fe_division_steps(zeta_1, t0, t1);
-    (
-        zeta_1,
-        product_i64(u, f_row).wrapping_add(product_i64(v, g_row)),
-        product_i64(q, f_row).wrapping_add(product_i64(r, g_row)),
-    )
+fn mul_add_u32(a: u32, b: u32, c: u32, d: u32) -> (u32, u32) {
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_old_arm || cfg!(opgen_narrow_products) {
+        let half = |a: u32, b: u32, c: u32, d: u32| {
+            let product = (a & 0xffff).wrapping_mul(b & 0xffff);
+            product.wrapping_add(c & 0xffff).wrapping_add(d & 0xffff)
+        };
+        let a1 = barrier_u32(a >> 16);
+        let low = half(a, b, c, d);
+        let left = half(a1, b, low >> 16, c >> 16);
+        let right = half(a, b >> 16, left, d >> 16);
+        let high = half(a1, b >> 16, left >> 16, right >> 16);
+        return ((right << 16) | (low & 0xffff), high);
+    }
+    let sum = wide_product_u32(a, b).wrapping_add(c as u64);
+    let sum = sum.wrapping_add(d as u64);
+    (sum as u32, (sum >> 32) as u32)
 }
 
-/// (left*x + right*y) / 2^30.
+/// The low and high words of a*b + c + d.
 #[inline(always)]
-fn fe_apply_row_false(row: i64, x: &[i32; 9], y: &[i32; 9]) -> [i32; 9] {
-    let left = row as i32;
-    let right = (row.wrapping_sub(left as i64) >> 32) as i32;
-    let t0 = product_i64(right as i64, y[0] as i64);
-    let mut carry = product_i64(left as i64, x[0] as i64).wrapping_add(t0);
-    let mut result: [i32; 9] = [0; 9];
-    carry >>= 30;
-    let t1 = product_i64(right as i64, y[1] as i64);
-    let t2 = product_i64(left as i64, x[1] as i64).wrapping_add(t1);
-    carry = carry.wrapping_add(t2);
-    result[0] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t3 = product_i64(right as i64, y[2] as i64);
-    let t4 = product_i64(left as i64, x[2] as i64).wrapping_add(t3);
-    carry = carry.wrapping_add(t4);
-    result[1] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t5 = product_i64(right as i64, y[3] as i64);
-    let t6 = product_i64(left as i64, x[3] as i64).wrapping_add(t5);
-    carry = carry.wrapping_add(t6);
-    result[2] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t7 = product_i64(right as i64, y[4] as i64);
-    let t8 = product_i64(left as i64, x[4] as i64).wrapping_add(t7);
-    carry = carry.wrapping_add(t8);
-    result[3] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t9 = product_i64(right as i64, y[5] as i64);
-    let t10 = product_i64(left as i64, x[5] as i64).wrapping_add(t9);
-    carry = carry.wrapping_add(t10);
-    result[4] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t11 = product_i64(right as i64, y[6] as i64);
-    let t12 = product_i64(left as i64, x[6] as i64).wrapping_add(t11);
-    carry = carry.wrapping_add(t12);
-    result[5] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t13 = product_i64(right as i64, y[7] as i64);
-    let t14 = product_i64(left as i64, x[7] as i64).wrapping_add(t13);
-    carry = carry.wrapping_add(t14);
-    result[6] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t15 = product_i64(right as i64, y[8] as i64);
-    let t16 = product_i64(left as i64, x[8] as i64).wrapping_add(t15);
-    carry = carry.wrapping_add(t16);
-    result[7] = (carry as i32) & 0x3fffffff;
-    result[8] = (carry >> 30) as i32;
+fn mul_add_u64(a: u64, b: u64, c: u64, d: u64) -> (u64, u64) {
+    let calls_a_routine = cfg!(any(target_family = "wasm", target_arch = "sparc64"));
+    if cfg!(target_pointer_width = "64") && !calls_a_routine {
+        let sum = (a as u128).wrapping_mul(b as u128);
+        let sum = sum.wrapping_add(c as u128).wrapping_add(d as u128);
+        return (sum as u64, (sum >> 64) as u64);
+    }
+    let (a1, b1) = ((a >> 32) as u32, (b >> 32) as u32);
+    let (w0, carry) = mul_add_u32(a as u32, b as u32, c as u32, d as u32);
+    let (middle, left) = mul_add_u32(a1, b as u32, carry, (c >> 32) as u32);
+    let (w1, right) = mul_add_u32(a as u32, b1, middle, (d >> 32) as u32);
+    let (w2, w3) = mul_add_u32(a1, b1, left, right);
+    let joined = |low: u32, high: u32| ((high as u64) << 32) | low as u64;
+    (joined(w0, w1), joined(w2, w3))
+}
+
+/// (left*x + right*y) / 2^60.
+#[inline(always)]
+fn fe_apply_row_false(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
+    let mut result: [i64; 5] = [0; 5];
+    let mut excess = x[0];
+    let digits1 = y[0];
+    let mut low: u64 = 0;
+    let mut high: u64 = 0;
+    let raised = left.wrapping_add(0x1000000000000000);
+    let upper;
+    (low, upper) = mul_add_u64(raised as u64, excess as u64, low, 0);
+    high = high.wrapping_add(upper);
+    let raised_1 = right.wrapping_add(0x1000000000000000);
+    let upper_1;
+    (low, upper_1) = mul_add_u64(raised_1 as u64, digits1 as u64, low, 0);
+    high = high.wrapping_add(upper_1);
+    excess = excess.wrapping_add(digits1);
+    let mut carry = (((low >> 60) | (high << 4)) as i64).wrapping_sub(excess);
+    let mut excess_1 = x[1];
+    let digits1_1 = y[1];
+    let mut low_1 = carry as u64;
+    let mut high_1 = (carry >> 63) as u64;
+    let raised_2 = left.wrapping_add(0x1000000000000000);
+    let upper_2;
+    (low_1, upper_2) = mul_add_u64(raised_2 as u64, excess_1 as u64, low_1, 0);
+    high_1 = high_1.wrapping_add(upper_2);
+    let raised_3 = right.wrapping_add(0x1000000000000000);
+    let upper_3;
+    (low_1, upper_3) = mul_add_u64(raised_3 as u64, digits1_1 as u64, low_1, 0);
+    high_1 = high_1.wrapping_add(upper_3);
+    excess_1 = excess_1.wrapping_add(digits1_1);
+    let t0 = (low_1 as i64) & 0xfffffffffffffff;
+    let t2 = ((low_1 >> 60) | (high_1 << 4)) as i64;
+    let t1 = t2.wrapping_sub(excess_1);
+    result[0] = t0;
+    carry = t1;
+    let mut excess_2 = x[2];
+    let digits1_2 = y[2];
+    let mut low_2 = carry as u64;
+    let mut high_2 = (carry >> 63) as u64;
+    let raised_4 = left.wrapping_add(0x1000000000000000);
+    let upper_4;
+    (low_2, upper_4) = mul_add_u64(raised_4 as u64, excess_2 as u64, low_2, 0);
+    high_2 = high_2.wrapping_add(upper_4);
+    let raised_5 = right.wrapping_add(0x1000000000000000);
+    let upper_5;
+    (low_2, upper_5) = mul_add_u64(raised_5 as u64, digits1_2 as u64, low_2, 0);
+    high_2 = high_2.wrapping_add(upper_5);
+    excess_2 = excess_2.wrapping_add(digits1_2);
+    let t3 = (low_2 as i64) & 0xfffffffffffffff;
+    let t5 = ((low_2 >> 60) | (high_2 << 4)) as i64;
+    let t4 = t5.wrapping_sub(excess_2);
+    result[1] = t3;
+    carry = t4;
+    let mut excess_3 = x[3];
+    let digits1_3 = y[3];
+    let mut low_3 = carry as u64;
+    let mut high_3 = (carry >> 63) as u64;
+    let raised_6 = left.wrapping_add(0x1000000000000000);
+    let upper_6;
+    (low_3, upper_6) = mul_add_u64(raised_6 as u64, excess_3 as u64, low_3, 0);
+    high_3 = high_3.wrapping_add(upper_6);
+    let raised_7 = right.wrapping_add(0x1000000000000000);
+    let upper_7;
+    (low_3, upper_7) = mul_add_u64(raised_7 as u64, digits1_3 as u64, low_3, 0);
+    high_3 = high_3.wrapping_add(upper_7);
+    excess_3 = excess_3.wrapping_add(digits1_3);
+    let t6 = (low_3 as i64) & 0xfffffffffffffff;
+    let t8 = ((low_3 >> 60) | (high_3 << 4)) as i64;
+    let t7 = t8.wrapping_sub(excess_3);
+    result[2] = t6;
+    carry = t7;
+    let mut excess_4 = x[4];
+    let digits1_4 = y[4];
+    let mut low_4 = carry as u64;
+    let mut high_4 = (carry >> 63) as u64;
+    let raised_8 = left.wrapping_add(0x1000000000000000);
+    let upper_8;
+    (low_4, upper_8) = mul_add_u64(raised_8 as u64, excess_4 as u64, low_4, 0);
+    let t9 = upper_8.wrapping_sub((raised_8 & (excess_4 >> 63)) as u64);
+    high_4 = high_4.wrapping_add(t9);
+    let raised_9 = right.wrapping_add(0x1000000000000000);
+    let upper_9;
+    (low_4, upper_9) = mul_add_u64(raised_9 as u64, digits1_4 as u64, low_4, 0);
+    let t10 = upper_9.wrapping_sub((raised_9 & (digits1_4 >> 63)) as u64);
+    high_4 = high_4.wrapping_add(t10);
+    excess_4 = excess_4.wrapping_add(digits1_4);
+    let t11 = (low_4 as i64) & 0xfffffffffffffff;
+    let t13 = ((low_4 >> 60) | (high_4 << 4)) as i64;
+    let t12 = t13.wrapping_sub(excess_4);
+    result[3] = t11;
+    carry = t12;
+    result[4] = carry;
     result
 }
 
-/// Hides a word from the optimiser, which might turn a mask into a branch.
+/// (left*x + right*y) / 2^60, modulo p and between -2p and p.
 #[inline(always)]
-fn barrier_i32(x: i32) -> i32 {
-    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
-    {
-        let mut x = x as u64;
-        // SAFETY: the assembly is empty.
-        unsafe { core::arch::asm!("/* {0} */", inout(reg) x, options(pure, nomem, nostack)) };
-        x as i32
-    }
-    // SAFETY: the pointer comes from a reference.
-    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
-    unsafe {
-        core::ptr::read_volatile(&x)
-    }
-}
-
-/// a*b.
-#[inline(always)]
-fn product_i32(a: i32, b: i32) -> i32 {
-    let is_risc_v = cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
-    if is_risc_v && !cfg!(target_feature = "m") {
-        return wide_product_u32(a as u32, b as u32) as i32;
-    }
-    a.wrapping_mul(b)
-}
-
-/// (left*x + right*y) / 2^30, modulo p and between -2p and p.
-#[inline(always)]
-fn fe_apply_row_true(row: i64, x: &[i32; 9], y: &[i32; 9]) -> [i32; 9] {
-    let left = row as i32;
-    let right = (row.wrapping_sub(left as i64) >> 32) as i32;
-    let t0 = product_i64(right as i64, y[0] as i64);
-    let mut carry = product_i64(left as i64, x[0] as i64).wrapping_add(t0);
-    let t1 = right & barrier_i32(y[8] >> 31);
-    let mut multiple = (left & barrier_i32(x[8] >> 31)).wrapping_add(t1);
-    let t2 = product_i32(carry as i32, 0x3fffffff).wrapping_add(multiple);
-    multiple = multiple.wrapping_sub(t2 & 0x3fffffff);
-    let t3 = product_i64(multiple as i64, P_DIGITS[0] as i64);
-    carry = carry.wrapping_add(t3);
-    let mut result: [i32; 9] = [0; 9];
-    carry >>= 30;
-    let t4 = product_i64(right as i64, y[1] as i64);
-    let t5 = product_i64(left as i64, x[1] as i64).wrapping_add(t4);
-    let t6 = product_i64(P_DIGITS[1] as i64, multiple as i64);
-    carry = carry.wrapping_add(t5.wrapping_add(t6));
-    result[0] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t7 = product_i64(right as i64, y[2] as i64);
-    let t8 = product_i64(left as i64, x[2] as i64).wrapping_add(t7);
-    let t9 = product_i64(P_DIGITS[2] as i64, multiple as i64);
-    carry = carry.wrapping_add(t8.wrapping_add(t9));
-    result[1] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t10 = product_i64(right as i64, y[3] as i64);
-    let t11 = product_i64(left as i64, x[3] as i64).wrapping_add(t10);
-    let t12 = product_i64(P_DIGITS[3] as i64, multiple as i64);
-    carry = carry.wrapping_add(t11.wrapping_add(t12));
-    result[2] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t13 = product_i64(right as i64, y[4] as i64);
-    let t14 = product_i64(left as i64, x[4] as i64).wrapping_add(t13);
-    let t15 = product_i64(P_DIGITS[4] as i64, multiple as i64);
-    carry = carry.wrapping_add(t14.wrapping_add(t15));
-    result[3] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t16 = product_i64(right as i64, y[5] as i64);
-    let t17 = product_i64(left as i64, x[5] as i64).wrapping_add(t16);
-    let t18 = product_i64(P_DIGITS[5] as i64, multiple as i64);
-    carry = carry.wrapping_add(t17.wrapping_add(t18));
-    result[4] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t19 = product_i64(right as i64, y[6] as i64);
-    let t20 = product_i64(left as i64, x[6] as i64).wrapping_add(t19);
-    let t21 = product_i64(P_DIGITS[6] as i64, multiple as i64);
-    carry = carry.wrapping_add(t20.wrapping_add(t21));
-    result[5] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t22 = product_i64(right as i64, y[7] as i64);
-    let t23 = product_i64(left as i64, x[7] as i64).wrapping_add(t22);
-    let t24 = product_i64(P_DIGITS[7] as i64, multiple as i64);
-    carry = carry.wrapping_add(t23.wrapping_add(t24));
-    result[6] = (carry as i32) & 0x3fffffff;
-    carry >>= 30;
-    let t25 = product_i64(right as i64, y[8] as i64);
-    let t26 = product_i64(left as i64, x[8] as i64).wrapping_add(t25);
-    let t27 = product_i64(P_DIGITS[8] as i64, multiple as i64);
-    carry = carry.wrapping_add(t26.wrapping_add(t27));
-    result[7] = (carry as i32) & 0x3fffffff;
-    result[8] = (carry >> 30) as i32;
+fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
+    let t0 = right & barrier_i64(y[4] >> 63);
+    let mut factors2 = (left & barrier_i64(x[4] >> 63)).wrapping_add(t0);
+    let t1 = product_i64(right, y[0]);
+    let lowest = product_i64(left, x[0]).wrapping_add(t1);
+    let t2 = product_i64(lowest, 0xfffffffffffffff);
+    let t3 = t2.wrapping_add(factors2) & 0xfffffffffffffff;
+    factors2 = factors2.wrapping_sub(t3);
+    let mut result: [i64; 5] = [0; 5];
+    let mut excess = x[0];
+    let digits1 = y[0];
+    let digits2 = P_DIGITS[0];
+    let mut low: u64 = 0;
+    let mut high: u64 = 0;
+    let raised = left.wrapping_add(0x1000000000000000);
+    let upper;
+    (low, upper) = mul_add_u64(raised as u64, excess as u64, low, 0);
+    high = high.wrapping_add(upper);
+    let raised_1 = right.wrapping_add(0x1000000000000000);
+    let upper_1;
+    (low, upper_1) = mul_add_u64(raised_1 as u64, digits1 as u64, low, 0);
+    high = high.wrapping_add(upper_1);
+    excess = excess.wrapping_add(digits1);
+    let raised_2 = factors2.wrapping_add(0x2000000000000000);
+    let upper_2;
+    (low, upper_2) = mul_add_u64(raised_2 as u64, digits2 as u64, low, 0);
+    high = high.wrapping_add(upper_2);
+    excess = excess.wrapping_add(digits2.wrapping_mul(2));
+    let mut carry = (((low >> 60) | (high << 4)) as i64).wrapping_sub(excess);
+    let mut excess_1 = x[1];
+    let digits1_1 = y[1];
+    let digits2_1 = P_DIGITS[1];
+    let mut low_1 = carry as u64;
+    let mut high_1 = (carry >> 63) as u64;
+    let raised_3 = left.wrapping_add(0x1000000000000000);
+    let upper_3;
+    (low_1, upper_3) = mul_add_u64(raised_3 as u64, excess_1 as u64, low_1, 0);
+    high_1 = high_1.wrapping_add(upper_3);
+    let raised_4 = right.wrapping_add(0x1000000000000000);
+    let upper_4;
+    (low_1, upper_4) = mul_add_u64(raised_4 as u64, digits1_1 as u64, low_1, 0);
+    high_1 = high_1.wrapping_add(upper_4);
+    excess_1 = excess_1.wrapping_add(digits1_1);
+    let raised_5 = factors2.wrapping_add(0x2000000000000000);
+    let upper_5;
+    (low_1, upper_5) = mul_add_u64(raised_5 as u64, digits2_1 as u64, low_1, 0);
+    high_1 = high_1.wrapping_add(upper_5);
+    excess_1 = excess_1.wrapping_add(digits2_1.wrapping_mul(2));
+    let t4 = (low_1 as i64) & 0xfffffffffffffff;
+    let t6 = ((low_1 >> 60) | (high_1 << 4)) as i64;
+    let t5 = t6.wrapping_sub(excess_1);
+    result[0] = t4;
+    carry = t5;
+    let mut excess_2 = x[2];
+    let digits1_2 = y[2];
+    let digits2_2 = P_DIGITS[2];
+    let mut low_2 = carry as u64;
+    let mut high_2 = (carry >> 63) as u64;
+    let raised_6 = left.wrapping_add(0x1000000000000000);
+    let upper_6;
+    (low_2, upper_6) = mul_add_u64(raised_6 as u64, excess_2 as u64, low_2, 0);
+    high_2 = high_2.wrapping_add(upper_6);
+    let raised_7 = right.wrapping_add(0x1000000000000000);
+    let upper_7;
+    (low_2, upper_7) = mul_add_u64(raised_7 as u64, digits1_2 as u64, low_2, 0);
+    high_2 = high_2.wrapping_add(upper_7);
+    excess_2 = excess_2.wrapping_add(digits1_2);
+    let raised_8 = factors2.wrapping_add(0x2000000000000000);
+    let upper_8;
+    (low_2, upper_8) = mul_add_u64(raised_8 as u64, digits2_2 as u64, low_2, 0);
+    high_2 = high_2.wrapping_add(upper_8);
+    excess_2 = excess_2.wrapping_add(digits2_2.wrapping_mul(2));
+    let t7 = (low_2 as i64) & 0xfffffffffffffff;
+    let t9 = ((low_2 >> 60) | (high_2 << 4)) as i64;
+    let t8 = t9.wrapping_sub(excess_2);
+    result[1] = t7;
+    carry = t8;
+    let mut excess_3 = x[3];
+    let digits1_3 = y[3];
+    let digits2_3 = P_DIGITS[3];
+    let mut low_3 = carry as u64;
+    let mut high_3 = (carry >> 63) as u64;
+    let raised_9 = left.wrapping_add(0x1000000000000000);
+    let upper_9;
+    (low_3, upper_9) = mul_add_u64(raised_9 as u64, excess_3 as u64, low_3, 0);
+    high_3 = high_3.wrapping_add(upper_9);
+    let raised_10 = right.wrapping_add(0x1000000000000000);
+    let upper_10;
+    (low_3, upper_10) = mul_add_u64(raised_10 as u64, digits1_3 as u64, low_3, 0);
+    high_3 = high_3.wrapping_add(upper_10);
+    excess_3 = excess_3.wrapping_add(digits1_3);
+    let raised_11 = factors2.wrapping_add(0x2000000000000000);
+    let upper_11;
+    (low_3, upper_11) = mul_add_u64(raised_11 as u64, digits2_3 as u64, low_3, 0);
+    high_3 = high_3.wrapping_add(upper_11);
+    excess_3 = excess_3.wrapping_add(digits2_3.wrapping_mul(2));
+    let t10 = (low_3 as i64) & 0xfffffffffffffff;
+    let t12 = ((low_3 >> 60) | (high_3 << 4)) as i64;
+    let t11 = t12.wrapping_sub(excess_3);
+    result[2] = t10;
+    carry = t11;
+    let mut excess_4 = x[4];
+    let digits1_4 = y[4];
+    let digits2_4 = P_DIGITS[4];
+    let mut low_4 = carry as u64;
+    let mut high_4 = (carry >> 63) as u64;
+    let raised_12 = left.wrapping_add(0x1000000000000000);
+    let upper_12;
+    (low_4, upper_12) = mul_add_u64(raised_12 as u64, excess_4 as u64, low_4, 0);
+    let t13 = upper_12.wrapping_sub((raised_12 & (excess_4 >> 63)) as u64);
+    high_4 = high_4.wrapping_add(t13);
+    let raised_13 = right.wrapping_add(0x1000000000000000);
+    let upper_13;
+    (low_4, upper_13) = mul_add_u64(raised_13 as u64, digits1_4 as u64, low_4, 0);
+    let t14 = (raised_13 & (digits1_4 >> 63)) as u64;
+    high_4 = high_4.wrapping_add(upper_13.wrapping_sub(t14));
+    excess_4 = excess_4.wrapping_add(digits1_4);
+    let raised_14 = factors2.wrapping_add(0x2000000000000000);
+    let upper_14;
+    (low_4, upper_14) = mul_add_u64(raised_14 as u64, digits2_4 as u64, low_4, 0);
+    high_4 = high_4.wrapping_add(upper_14);
+    excess_4 = excess_4.wrapping_add(digits2_4.wrapping_mul(2));
+    let t15 = (low_4 as i64) & 0xfffffffffffffff;
+    let t17 = ((low_4 >> 60) | (high_4 << 4)) as i64;
+    let t16 = t17.wrapping_sub(excess_4);
+    result[3] = t15;
+    carry = t16;
+    result[4] = carry;
     result
 }
 
 /// x + p if x is negative, and otherwise x.
-fn fe_raise_if_negative(x: &[i32; 9]) -> [i32; 9] {
-    let negative = barrier_i32(x[8] >> 31);
-    let mut carry: i32 = 0;
+fn fe_raise_if_negative(x: &[i64; 5]) -> [i64; 5] {
+    let negative = barrier_i64(x[4] >> 63);
+    let mut carry: i64 = 0;
     let mut x_1 = *x;
-    for i in 0..8 {
+    for i in 0..4 {
         let t0 = x_1[i].wrapping_add(P_DIGITS[i] & negative);
         carry = carry.wrapping_add(t0);
-        x_1[i] = carry & 0x3fffffff;
-        carry >>= 30;
+        x_1[i] = carry & 0xfffffffffffffff;
+        carry >>= 60;
     }
-    let t0 = carry.wrapping_add(P_DIGITS[8] & negative);
-    x_1[8] = x_1[8].wrapping_add(t0);
+    let t0 = carry.wrapping_add(P_DIGITS[4] & negative);
+    x_1[4] = x_1[4].wrapping_add(t0);
     x_1
 }
 
@@ -872,32 +1089,6 @@ fn shift_right_u64(a: u64, count: usize) -> u64 {
     let low = ((a as u32) >> n) | (((a >> 32) as u32) << 1 << (31 - n));
     let low = ((low & !past) | (high & past)) as u64;
     (((high & !past) as u64) << 32) | low
-}
-
-/// a * b.
-fn fe_mul(a: &Element, b: &Element) -> Element {
-    let t0 = fe_mul_unreduced(a, b);
-    fe_reduce(&t0)
-}
-
-/// a^2.
-fn fe_square(a: &Element) -> Element {
-    let t0 = fe_square_unreduced(a);
-    fe_reduce(&t0)
-}
-
-/// 1 if P's coordinates meet the equation of the curve.
-fn is_on_curve(P: &Affine) -> u32 {
-    let t0 = fe_square(&P.y);
-    let t1 = fe_square(&P.x);
-    let t2 = fe_mul(&t1, &P.x);
-    let t3 = fe_add(&P.x, &P.x);
-    let t4 = fe_add(&t3, &t3);
-    let t5 = fe_sub(&P.x, &t4);
-    let t6 = fe_add(&t2, &t5);
-    let t7 = fe_add(&t6, &CURVE_B);
-    let residue = fe_sub(&t0, &t7);
-    fe_is_zero(&residue) & 1
 }
 
 /// \-a.
@@ -927,9 +1118,53 @@ fn affine_neg(P: &Affine) -> Affine {
     formula_derived_negate(P)
 }
 
+/// P if the bit is 1, and Q if it is 0.
+fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
+    let t0 = fe_select(bit, &P.x, &Q.x);
+    let t1 = fe_select(bit, &P.y, &Q.y);
+    let a = P.infinity;
+    let b = Q.infinity;
+    Affine {
+        x: t0,
+        y: t1,
+        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
+    }
+}
+
+/// Every point starts as P.
 #[inline(never)]
-fn atomic_slot_s(a: &Element) -> Element {
-    fe_square(a)
+fn atomic_start(registers: &mut Registers, P: &Affine) {
+    for i in 0..12 {
+        registers.place[i] = i as u8;
+    }
+    let X3 = P.x;
+    let Y3 = fe_add(&P.y, &P.y);
+    let Q = Jacobian2y {
+        X: X3,
+        Y: Y3,
+        Z: FE_ONE,
+    };
+    let X3_1 = P.x;
+    let Y3_1 = fe_add(&P.y, &P.y);
+    let P_1 = Affine2y { X: X3_1, Y: Y3_1 };
+    let start_value_0 = Q.X;
+    let start_value_1 = Q.Y;
+    let start_value_2 = Q.Z;
+    let start_value_3 = fe_neg(&P_1.X);
+    let start_value_4 = fe_neg(&P_1.Y);
+    registers.values[0] = start_value_0;
+    registers.values[1] = start_value_1;
+    registers.values[2] = start_value_2;
+    registers.values[8] = start_value_3;
+    registers.values[9] = start_value_4;
+    let t0 = affine_neg(P);
+    let X3_2 = t0.x;
+    let Y3_2 = fe_add(&t0.y, &t0.y);
+    let P_2 = Affine2y { X: X3_2, Y: Y3_2 };
+    let start_value_0_1 = fe_neg(&P_2.X);
+    let start_value_1_1 = fe_neg(&P_2.Y);
+    registers.values[10] = start_value_0_1;
+    registers.values[11] = start_value_1_1;
 }
 
 #[inline(never)]
@@ -938,196 +1173,252 @@ fn atomic_slot_a(a: &Element, b: &Element) -> Element {
 }
 
 #[inline(never)]
-fn atomic_slot_m(a: &Element, b: &Element) -> Element {
-    fe_mul(a, b)
-}
-
-#[inline(never)]
 fn atomic_slot_n(a: &Element) -> Element {
     fe_neg(a)
-}
-
-/// Runs the pattern until the steps end. Which slots are dummies, only the tables know.
-#[inline(never)]
-fn atomic_run_vartime(first_values: &[Element; 12], steps: &Steps) -> [Element; 12] {
-    let mut values = *first_values;
-    let mut place: [u8; 12] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
-    let mut step: usize = 0;
-    let mut offset: usize = 0;
-    while step < steps.count {
-        // The coming digit's sign says which bank to compute ahead for.
-        let operation = steps.codes[step] | (steps.codes[step + 1] & 1);
-        let block = BLOCKS[(FIRST_BLOCK[operation as usize] as usize) + offset];
-        let t0 = place[block.slots[0][1] as usize];
-        values[place[block.slots[0][0] as usize] as usize] = atomic_slot_s(&values[t0 as usize]);
-        let t1 = place[block.slots[1][1] as usize];
-        let t2 = place[block.slots[1][2] as usize];
-        let t3 = t1 as usize;
-        let t4 = t2 as usize;
-        values[place[block.slots[1][0] as usize] as usize] =
-            atomic_slot_a(&values[t3], &values[t4]);
-        let t5 = place[block.slots[2][1] as usize];
-        let t6 = place[block.slots[2][2] as usize];
-        let t7 = t5 as usize;
-        let t8 = t6 as usize;
-        values[place[block.slots[2][0] as usize] as usize] =
-            atomic_slot_m(&values[t7], &values[t8]);
-        let t9 = place[block.slots[3][1] as usize];
-        let t10 = place[block.slots[3][2] as usize];
-        let t11 = t10 as usize;
-        let t12 = t9 as usize;
-        values[place[block.slots[3][0] as usize] as usize] =
-            atomic_slot_a(&values[t12], &values[t11]);
-        let t13 = place[block.slots[4][1] as usize];
-        values[place[block.slots[4][0] as usize] as usize] = atomic_slot_n(&values[t13 as usize]);
-        let t14 = place[block.slots[5][1] as usize];
-        let t15 = place[block.slots[5][2] as usize];
-        let t16 = t14 as usize;
-        let t17 = t15 as usize;
-        values[place[block.slots[5][0] as usize] as usize] =
-            atomic_slot_a(&values[t16], &values[t17]);
-        let t18 = place[block.slots[6][1] as usize];
-        let t19 = place[block.slots[6][2] as usize];
-        let t20 = t18 as usize;
-        let t21 = t19 as usize;
-        values[place[block.slots[6][0] as usize] as usize] =
-            atomic_slot_m(&values[t20], &values[t21]);
-        let t22 = place[block.slots[7][1] as usize];
-        let t23 = place[block.slots[7][2] as usize];
-        let t24 = t22 as usize;
-        let t25 = t23 as usize;
-        values[place[block.slots[7][0] as usize] as usize] =
-            atomic_slot_m(&values[t24], &values[t25]);
-        let t26 = place[block.slots[8][1] as usize];
-        let t27 = place[block.slots[8][2] as usize];
-        let t28 = t26 as usize;
-        let t29 = t27 as usize;
-        values[place[block.slots[8][0] as usize] as usize] =
-            atomic_slot_a(&values[t28], &values[t29]);
-        let t30 = place[block.slots[9][1] as usize];
-        let t31 = place[block.slots[9][2] as usize];
-        let t32 = t30 as usize;
-        let t33 = t31 as usize;
-        values[place[block.slots[9][0] as usize] as usize] =
-            atomic_slot_a(&values[t32], &values[t33]);
-        let before = place;
-        for i in 0..12 {
-            place[i] = before[block.renumbering[i] as usize];
-        }
-        step += block.is_last as usize;
-        offset = (offset + 1) * (1 - (block.is_last as usize));
-    }
-    let words: [u64; 4] = [0; 4];
-    let zero = Element { words };
-    let mut results: [Element; 12] = [zero; 12];
-    for i in 0..12 {
-        results[i] = values[place[i] as usize];
-    }
-    results
 }
 
 /// 1/a, which is 0 for 0, by Bernstein and Yang's division steps.
 fn fe_inverse(a: &Element) -> Element {
     // Throughout, d = f/a and e = g/a in the field. At the end f is 1 or -1.
     let mut f = P_DIGITS;
-    let mut total: i32 = 0;
+    let mut total: i64 = 0;
     let x = a.words[0];
-    total |= x as i32;
-    let result = total & 0x3fffffff;
+    total |= x as i64;
+    let result = total & 0xfffffffffffffff;
     total = 0;
     let x_1 = a.words[0];
-    total |= (x_1 >> 30) as i32;
-    let result_1 = total & 0x3fffffff;
+    total |= (x_1 >> 60) as i64;
+    let x_2 = a.words[1];
+    total |= (x_2 as i64) << 4;
+    let result_1 = total & 0xfffffffffffffff;
     total = 0;
-    let x_2 = a.words[0];
-    total |= (x_2 >> 60) as i32;
     let x_3 = a.words[1];
-    total |= (x_3 as i32) << 4;
-    let result_2 = total & 0x3fffffff;
+    total |= (x_3 >> 56) as i64;
+    let x_4 = a.words[2];
+    total |= (x_4 as i64) << 8;
+    let result_2 = total & 0xfffffffffffffff;
     total = 0;
-    let x_4 = a.words[1];
-    total |= (x_4 >> 26) as i32;
-    let result_3 = total & 0x3fffffff;
+    let x_5 = a.words[2];
+    total |= (x_5 >> 52) as i64;
+    let x_6 = a.words[3];
+    total |= (x_6 as i64) << 12;
+    let result_3 = total & 0xfffffffffffffff;
     total = 0;
-    let x_5 = a.words[1];
-    total |= (x_5 >> 56) as i32;
-    let x_6 = a.words[2];
-    total |= (x_6 as i32) << 8;
-    let result_4 = total & 0x3fffffff;
-    total = 0;
-    let x_7 = a.words[2];
-    total |= (x_7 >> 22) as i32;
-    let result_5 = total & 0x3fffffff;
-    total = 0;
-    let x_8 = a.words[2];
-    total |= (x_8 >> 52) as i32;
-    let x_9 = a.words[3];
-    total |= (x_9 as i32) << 12;
-    let result_6 = total & 0x3fffffff;
-    total = 0;
-    let x_10 = a.words[3];
-    total |= (x_10 >> 18) as i32;
-    let result_7 = total & 0x3fffffff;
-    total = 0;
-    let x_11 = a.words[3];
-    total |= (x_11 >> 48) as i32;
-    let result_8 = total & 0x3fffffff;
-    let mut g: [i32; 9] = [
-        result, result_1, result_2, result_3, result_4, result_5, result_6, result_7, result_8,
-    ];
-    let mut d: [i32; 9] = [0; 9];
+    let x_7 = a.words[3];
+    total |= (x_7 >> 48) as i64;
+    let result_4 = total & 0xfffffffffffffff;
+    let mut g: [i64; 5] = [result, result_1, result_2, result_3, result_4];
+    let mut d: [i64; 5] = [0; 5];
     let mut e = SCALE_SQUARED_DIGITS;
     let mut zeta: i64 = -1;
-    for _ in 0..20 {
-        let f_row;
-        let g_row;
-        (zeta, f_row, g_row) = fe_digit_steps(zeta, f[0] as i64, g[0] as i64);
-        let t1 = fe_apply_row_false(f_row, &f, &g);
-        let t2 = fe_apply_row_false(g_row, &f, &g);
-        f = t1;
-        g = t2;
-        let t3 = fe_apply_row_true(f_row, &d, &e);
-        let t4 = fe_apply_row_true(g_row, &d, &e);
-        d = t3;
-        e = t4;
+    for _ in 0..10 {
+        let f_1 = f[0];
+        let g_1 = g[0];
+        let (mut zeta_1, a_1, b, c, d_1) = fe_division_steps(zeta, f_1, g_1);
+        let t1 = product_i64(a_1, f_1).wrapping_add(product_i64(b, g_1));
+        let f_2 = t1 >> 15;
+        let t2 = product_i64(c, f_1).wrapping_add(product_i64(d_1, g_1));
+        let g_2 = t2 >> 15;
+        let u;
+        let v;
+        let q;
+        let r;
+        (zeta_1, u, v, q, r) = fe_division_steps(zeta_1, f_2, g_2);
+        let a_2 = product_i64(u, a_1).wrapping_add(product_i64(v, c));
+        let b_1 = product_i64(u, b).wrapping_add(product_i64(v, d_1));
+        let c_1 = product_i64(q, a_1).wrapping_add(product_i64(r, c));
+        let d_2 = product_i64(q, b).wrapping_add(product_i64(r, d_1));
+        let t3 = product_i64(a_2, f_1).wrapping_add(product_i64(b_1, g_1));
+        let f_3 = t3 >> 30;
+        let t4 = product_i64(c_1, f_1).wrapping_add(product_i64(d_2, g_1));
+        let g_3 = t4 >> 30;
+        let (mut zeta_2, a_3, b_2, c_2, d_3) = fe_division_steps(zeta_1, f_3, g_3);
+        let t5 = product_i64(a_3, f_3).wrapping_add(product_i64(b_2, g_3));
+        let f_4 = t5 >> 15;
+        let t6 = product_i64(c_2, f_3).wrapping_add(product_i64(d_3, g_3));
+        let g_4 = t6 >> 15;
+        let u_1;
+        let v_1;
+        let q_1;
+        let r_1;
+        (zeta_2, u_1, v_1, q_1, r_1) = fe_division_steps(zeta_2, f_4, g_4);
+        let t7 = zeta_2;
+        let u_2 = product_i64(u_1, a_3).wrapping_add(product_i64(v_1, c_2));
+        let v_2 = product_i64(u_1, b_2).wrapping_add(product_i64(v_1, d_3));
+        let q_2 = product_i64(q_1, a_3).wrapping_add(product_i64(r_1, c_2));
+        let r_2 = product_i64(q_1, b_2).wrapping_add(product_i64(r_1, d_3));
+        zeta_1 = t7;
+        let t8 = zeta_1;
+        let u_3 = product_i64(u_2, a_2).wrapping_add(product_i64(v_2, c_1));
+        let v_3 = product_i64(u_2, b_1).wrapping_add(product_i64(v_2, d_2));
+        let q_3 = product_i64(q_2, a_2).wrapping_add(product_i64(r_2, c_1));
+        let r_3 = product_i64(q_2, b_1).wrapping_add(product_i64(r_2, d_2));
+        zeta = t8;
+        let t9 = fe_apply_row_false(u_3, v_3, &f, &g);
+        let t10 = fe_apply_row_false(q_3, r_3, &f, &g);
+        f = t9;
+        g = t10;
+        let t11 = fe_apply_row_true(u_3, v_3, &d, &e);
+        let t12 = fe_apply_row_true(q_3, r_3, &d, &e);
+        d = t11;
+        e = t12;
     }
     let t0 = fe_raise_if_negative(&d);
     d = fe_raise_if_negative(&t0);
-    let mut result_9: u64 = 0;
-    let x_12 = d[0];
-    result_9 |= x_12 as u64;
-    let x_13 = d[1];
-    result_9 |= (x_13 as u64) << 30;
-    let x_14 = d[2];
-    result_9 |= (x_14 as u64) << 60;
-    let result_10 = result_9;
-    result_9 = 0;
-    let x_15 = d[2];
-    result_9 |= (x_15 >> 4) as u64;
-    let x_16 = d[3];
-    result_9 |= (x_16 as u64) << 26;
-    let x_17 = d[4];
-    result_9 |= (x_17 as u64) << 56;
-    let result_11 = result_9;
-    result_9 = 0;
-    let x_18 = d[4];
-    result_9 |= (x_18 >> 8) as u64;
-    let x_19 = d[5];
-    result_9 |= (x_19 as u64) << 22;
-    let x_20 = d[6];
-    result_9 |= (x_20 as u64) << 52;
-    let result_12 = result_9;
-    result_9 = 0;
-    let x_21 = d[6];
-    result_9 |= (x_21 >> 12) as u64;
-    let x_22 = d[7];
-    result_9 |= (x_22 as u64) << 18;
-    let x_23 = d[8];
-    result_9 |= (x_23 as u64) << 48;
-    let words: [u64; 4] = [result_10, result_11, result_12, result_9];
-    let result_13 = Element { words };
-    let t1 = fe_neg(&result_13);
-    fe_select((f[8] as u32) >> 31, &t1, &result_13)
+    let mut result_5: u64 = 0;
+    let x_8 = d[0];
+    result_5 |= x_8 as u64;
+    let x_9 = d[1];
+    result_5 |= (x_9 as u64) << 60;
+    let result_6 = result_5;
+    result_5 = 0;
+    let x_10 = d[1];
+    result_5 |= (x_10 >> 4) as u64;
+    let x_11 = d[2];
+    result_5 |= (x_11 as u64) << 56;
+    let result_7 = result_5;
+    result_5 = 0;
+    let x_12 = d[2];
+    result_5 |= (x_12 >> 8) as u64;
+    let x_13 = d[3];
+    result_5 |= (x_13 as u64) << 52;
+    let result_8 = result_5;
+    result_5 = 0;
+    let x_14 = d[3];
+    result_5 |= (x_14 >> 12) as u64;
+    let x_15 = d[4];
+    result_5 |= (x_15 as u64) << 48;
+    let words: [u64; 4] = [result_6, result_7, result_8, result_5];
+    let result_9 = Element { words };
+    let t1 = fe_neg(&result_9);
+    fe_select(((f[4] >> 63) as u32) & 1, &t1, &result_9)
+}
+
+/// 1 if P's coordinates meet the equation of the curve.
+fn is_on_curve(P: &Affine) -> u32 {
+    let t0 = fe_square(&P.y);
+    let t1 = fe_square(&P.x);
+    let t2 = fe_mul(&t1, &P.x);
+    let t3 = fe_add(&P.x, &P.x);
+    let t4 = fe_add(&t3, &t3);
+    let t5 = fe_sub(&P.x, &t4);
+    let t6 = fe_add(&t2, &t5);
+    let t7 = fe_add(&t6, &CURVE_B);
+    let residue = fe_sub(&t0, &t7);
+    fe_is_zero(&residue) & 1
+}
+
+#[inline(never)]
+fn atomic_slot_s(a: &Element) -> Element {
+    fe_square(a)
+}
+
+#[inline(never)]
+fn atomic_slot_m(a: &Element, b: &Element) -> Element {
+    fe_mul(a, b)
+}
+
+/// Runs the pattern until the steps end. Which slots are dummies, only the tables know.
+#[inline(never)]
+fn atomic_run_vartime(registers: &mut Registers, n: &Int288) {
+    let codes: [u8; 513] = [0; 513];
+    let mut steps = Steps { codes, count: 0 };
+    atomic_recode_vartime(&mut steps, n);
+    let mut step: usize = 0;
+    let mut offset: usize = 0;
+    while step < steps.count {
+        // The coming digit's sign says which bank to compute ahead for.
+        let operation = steps.codes[step] | (steps.codes[step + 1] & 1);
+        let block = BLOCKS[(FIRST_BLOCK[operation as usize] as usize) + offset];
+        let places0 = registers.place[block.slots[0][0] as usize] as usize;
+        let places1 = registers.place[block.slots[0][1] as usize] as usize;
+        registers.values[places0] = atomic_slot_s(&registers.values[places1]);
+        let places0_1 = registers.place[block.slots[1][0] as usize] as usize;
+        let places1_1 = registers.place[block.slots[1][1] as usize] as usize;
+        let places2 = registers.place[block.slots[1][2] as usize] as usize;
+        registers.values[places0_1] =
+            atomic_slot_a(&registers.values[places1_1], &registers.values[places2]);
+        let places0_2 = registers.place[block.slots[2][0] as usize] as usize;
+        let places1_2 = registers.place[block.slots[2][1] as usize] as usize;
+        let places2_1 = registers.place[block.slots[2][2] as usize] as usize;
+        registers.values[places0_2] =
+            atomic_slot_m(&registers.values[places1_2], &registers.values[places2_1]);
+        let places0_3 = registers.place[block.slots[3][0] as usize] as usize;
+        let places1_3 = registers.place[block.slots[3][1] as usize] as usize;
+        let places2_2 = registers.place[block.slots[3][2] as usize] as usize;
+        registers.values[places0_3] =
+            atomic_slot_a(&registers.values[places1_3], &registers.values[places2_2]);
+        let places0_4 = registers.place[block.slots[4][0] as usize] as usize;
+        let places1_4 = registers.place[block.slots[4][1] as usize] as usize;
+        registers.values[places0_4] = atomic_slot_n(&registers.values[places1_4]);
+        let places0_5 = registers.place[block.slots[5][0] as usize] as usize;
+        let places1_5 = registers.place[block.slots[5][1] as usize] as usize;
+        let places2_3 = registers.place[block.slots[5][2] as usize] as usize;
+        registers.values[places0_5] =
+            atomic_slot_a(&registers.values[places1_5], &registers.values[places2_3]);
+        let places0_6 = registers.place[block.slots[6][0] as usize] as usize;
+        let places1_6 = registers.place[block.slots[6][1] as usize] as usize;
+        let places2_4 = registers.place[block.slots[6][2] as usize] as usize;
+        registers.values[places0_6] =
+            atomic_slot_m(&registers.values[places1_6], &registers.values[places2_4]);
+        let places0_7 = registers.place[block.slots[7][0] as usize] as usize;
+        let places1_7 = registers.place[block.slots[7][1] as usize] as usize;
+        let places2_5 = registers.place[block.slots[7][2] as usize] as usize;
+        registers.values[places0_7] =
+            atomic_slot_m(&registers.values[places1_7], &registers.values[places2_5]);
+        let places0_8 = registers.place[block.slots[8][0] as usize] as usize;
+        let places1_8 = registers.place[block.slots[8][1] as usize] as usize;
+        let places2_6 = registers.place[block.slots[8][2] as usize] as usize;
+        registers.values[places0_8] =
+            atomic_slot_a(&registers.values[places1_8], &registers.values[places2_6]);
+        let places0_9 = registers.place[block.slots[9][0] as usize] as usize;
+        let places1_9 = registers.place[block.slots[9][1] as usize] as usize;
+        let places2_7 = registers.place[block.slots[9][2] as usize] as usize;
+        registers.values[places0_9] =
+            atomic_slot_a(&registers.values[places1_9], &registers.values[places2_7]);
+        let before = registers.place;
+        for i in 0..12 {
+            registers.place[i] = before[block.renumbering[i] as usize];
+        }
+        step += block.is_last as usize;
+        offset = (offset + 1) * (1 - (block.is_last as usize));
+    }
+}
+
+/// The total of bank 0.
+#[inline(never)]
+fn atomic_total_0_vartime(registers: &Registers) -> Affine {
+    let t0 = Jacobian2y {
+        X: registers.values[registers.place[0] as usize],
+        Y: registers.values[registers.place[1] as usize],
+        Z: registers.values[registers.place[2] as usize],
+    };
+    formula_derived_convert(&t0)
+}
+
+/// k*P, for k below n.
+///
+/// With the smaller of k and n - k, every partial result is m*P for some m from 1 to n - 2, and
+/// no addition meets equal or opposite points.
+fn atomic_multiply_vartime(k: &Scalar, P: &Affine) -> Affine {
+    let (n, is_large) = atomic_shorter(k);
+    let mut Q = affine_neg(P);
+    Q = affine_select(is_large, &Q, P);
+    let mut holds = affine_is_neutral(&Q) != 0;
+    if !holds {
+        holds = int288_is_zero(&n);
+    }
+    if holds {
+        return AFFINE_NEUTRAL;
+    }
+    let words: [u64; 4] = [0; 4];
+    let zero = Element { words };
+    let values: [Element; 12] = [zero; 12];
+    let place: [u8; 12] = [0; 12];
+    let mut registers = Registers { values, place };
+    atomic_start(&mut registers, &Q);
+    atomic_run_vartime(&mut registers, &n);
+    atomic_total_0_vartime(&registers)
 }
 
 /// The big-endian encoding of a.
@@ -1201,93 +1492,6 @@ fn decode(data: &[u8; 65]) -> Result<Affine, Error> {
     Ok(P)
 }
 
-/// k*P, for k below n.
-///
-/// With the smaller of k and n - k, every partial result is m*P for some m from 1 to n - 2, and
-/// no addition meets equal or opposite points.
-fn atomic_multiply_vartime(k: &Scalar, P: &Affine) -> Affine {
-    let (complement, _t0) = scalar_subtract(&ORDER, k);
-    let (_t1, is_large) = scalar_subtract(&complement, k);
-    let k_1 = scalar_select(is_large, &complement, k);
-    let t2 = affine_neg(P);
-    let P_1 = affine_select(is_large, &t2, P);
-    let limbs: [u32; 9] = [
-        k_1.words[0],
-        k_1.words[1],
-        k_1.words[2],
-        k_1.words[3],
-        k_1.words[4],
-        k_1.words[5],
-        k_1.words[6],
-        k_1.words[7],
-        k_1.words[8],
-    ];
-    let n = Int288 { limbs };
-    let mut holds = affine_is_neutral(&P_1) != 0;
-    if !holds {
-        holds = int288_is_zero(&n);
-    }
-    if holds {
-        return AFFINE_NEUTRAL;
-    }
-    let words: [u64; 4] = [0; 4];
-    let zero = Element { words };
-    let mut values: [Element; 12] = [zero; 12];
-    let X3 = P_1.x;
-    let operands = P_1.y;
-    let Y3 = fe_add(&operands, &operands);
-    let t3 = Jacobian2y {
-        X: X3,
-        Y: Y3,
-        Z: FE_ONE,
-    };
-    let t4 = Jacobian2y {
-        X: X3,
-        Y: Y3,
-        Z: FE_ONE,
-    };
-    let t5 = Jacobian2y {
-        X: X3,
-        Y: Y3,
-        Z: FE_ONE,
-    };
-    let X3_1 = P_1.x;
-    let operands_1 = P_1.y;
-    let Y3_1 = fe_add(&operands_1, &operands_1);
-    let t6 = Affine2y { X: X3_1, Y: Y3_1 };
-    let t7 = Affine2y { X: X3_1, Y: Y3_1 };
-    let start_value_0 = t3.X;
-    let start_value_1 = t4.Y;
-    let start_value_2 = t5.Z;
-    let start_value_3 = fe_neg(&t6.X);
-    let start_value_4 = fe_neg(&t7.Y);
-    values[0] = start_value_0;
-    values[1] = start_value_1;
-    values[2] = start_value_2;
-    values[8] = start_value_3;
-    values[9] = start_value_4;
-    let t8 = affine_neg(&P_1);
-    let X3_2 = t8.x;
-    let Y3_2 = fe_add(&t8.y, &t8.y);
-    let t9 = Affine2y { X: X3_2, Y: Y3_2 };
-    let t10 = Affine2y { X: X3_2, Y: Y3_2 };
-    let start_value_0_1 = fe_neg(&t9.X);
-    let start_value_1_1 = fe_neg(&t10.Y);
-    values[10] = start_value_0_1;
-    values[11] = start_value_1_1;
-    let t11 = atomic_recode_vartime(&n);
-    let values_1 = atomic_run_vartime(&values, &t11);
-    let variables0 = values_1[0];
-    let variables1 = values_1[1];
-    let variables2 = values_1[2];
-    let t12 = Jacobian2y {
-        X: variables0,
-        Y: variables1,
-        Z: variables2,
-    };
-    formula_derived_convert(&t12)
-}
-
 /// scalar * point, by the NAF from left to right in atomic blocks SAMANAMMAA (plan a-minus-3;
 /// blocks: doubling 2, addition 3). The types of the field operations follow that pattern for
 /// every scalar. The code leaves it only at infinity, or at P = +-Q, which its loop never meets
@@ -1302,6 +1506,81 @@ pub fn mul_bytes_vartime(scalar: &[u8; 32], point: &[u8; 65]) -> Result<[u8; 65]
     let t1 = scalar_from_bytes(scalar);
     let t2 = atomic_multiply_vartime(&t1, &t0);
     Ok(encode(&t2))
+}
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(unused_imports)]
+use self::umulh_or_portable::*;
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod umulh_or_portable {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// A sum of products, whose upper half is kept below p.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [u64; 8],
+    }
+
+    /// a if the bit is 1, and b if it is 0.
+    #[inline(always)]
+    pub(super) fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
+        let mut chosen = *b;
+        let take = barrier_u64(bit as u64).wrapping_neg();
+        chosen.words[0] ^= (chosen.words[0] ^ a.words[0]) & take;
+        chosen.words[1] ^= (chosen.words[1] ^ a.words[1]) & take;
+        chosen.words[2] ^= (chosen.words[2] ^ a.words[2]) & take;
+        chosen.words[3] ^= (chosen.words[3] ^ a.words[3]) & take;
+        chosen
+    }
+
+    /// a * b.
+    pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
+        let t0 = fe_mul_unreduced(a, b);
+        fe_reduce(&t0)
+    }
+
+    /// a^2.
+    pub(super) fn fe_square(a: &Element) -> Element {
+        let t0 = fe_square_unreduced(a);
+        fe_reduce(&t0)
+    }
+
+    /// P3 = P1.
+    ///
+    /// Formula: shortw/jacobian-2y/derived-convert, proved.
+    /// Source: derived from the coordinates' relations.
+    /// Cost: 1I + 5M + 1S + 2K.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
+        let t0 = fe_add(&P1.Z, &P1.Z);
+        let inverse = fe_inverse(&t0);
+        let t0_1 = fe_add(&inverse, &inverse);
+        let t1 = fe_mul(&inverse, &P1.Z);
+        let t2 = fe_square(&t0_1);
+        let x3 = fe_mul(&P1.X, &t2);
+        let t3 = fe_mul(&P1.Y, &t1);
+        let t4 = fe_mul(&t2, &t0_1);
+        let y3 = fe_mul(&t3, &t4);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
 }
 
 #[cfg(all(
@@ -1340,145 +1619,282 @@ mod adx {
         out
     }
 
-    /// total + a * factor.
+    /// The instructions of fe_mul_loose.
     #[inline(always)]
-    pub(super) fn mul_chain_4(total: &[u64; 4], a: &[u64; 4], factor: u64) -> [u64; 5] {
-        let mut out = [0; 5];
+    pub(super) fn fe_mul_loose_block(a: &[u64; 4], b: &[u64; 4], constants: &[u64; 4]) -> [u64; 4] {
+        let mut out = [0; 4];
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
             core::arch::asm!(
-                "xorq {top}, {top}",
-                "mulxq 0({a}), {low}, {high}; adcxq {low}, {w0}; adoxq {high}, {w1}",
-                "mulxq 8({a}), {low}, {high}; adcxq {low}, {w1}; adoxq {high}, {w2}",
-                "mulxq 16({a}), {low}, {high}; adcxq {low}, {w2}; adoxq {high}, {w3}",
-                "mulxq 24({a}), {low}, {high}; adcxq {low}, {w3}; adoxq {top}, {high}",
-                "adcxq {high}, {top}",
-                w0 = inout(reg) total[0] => out[0],
-                w1 = inout(reg) total[1] => out[1],
-                w2 = inout(reg) total[2] => out[2],
-                w3 = inout(reg) total[3] => out[3],
-                top = out(reg) out[4],
-                low = out(reg) _,
-                high = out(reg) _,
-                a = in(reg) a.as_ptr(),
-                in("rdx") factor,
-                options(att_syntax, pure, readonly, nostack),
+                "movq 0({b}), %rdx; mulxq 0({a}), {r8}, {r7}; mulxq 8({a}), {r6}, {r5}",
+                "addq {r6}, {r7}; mulxq 16({a}), {r4}, {r3}; adcq {r4}, {r5}",
+                "mulxq 24({a}), {r2}, {r1}; adcq {r2}, {r3}; adcq $0, {r1}",
+                "movq 8({b}), %rdx; xorq {r0}, {r0}; mulxq 0({a}), {r6}, {r4}",
+                "adcxq {r6}, {r7}; adoxq {r4}, {r5}; mulxq 8({a}), {r2}, {r0}",
+                "adcxq {r2}, {r5}; adoxq {r0}, {r3}; mulxq 16({a}), {r6}, {r4}",
+                "adcxq {r6}, {r3}; adoxq {r4}, {r1}; mulxq 24({a}), {r2}, {r0}",
+                "adcxq {r2}, {r1}; adoxq 0({constants}), {r0}; adcq $0, {r0}",
+                "movq 16({b}), %rdx; xorq {r6}, {r6}; mulxq 0({a}), {r4}, {r2}",
+                "adcxq {r4}, {r5}; adoxq {r2}, {r3}; mulxq 8({a}), {r6}, {r4}",
+                "adcxq {r6}, {r3}; adoxq {r4}, {r1}; mulxq 16({a}), {r2}, {r6}",
+                "adcxq {r2}, {r1}; adoxq {r6}, {r0}; mulxq 24({a}), {r4}, {r2}",
+                "adcxq {r4}, {r0}; adoxq 0({constants}), {r2}; adcq $0, {r2}",
+                "movq 24({b}), %rdx; xorq {r6}, {r6}; mulxq 0({a}), {r4}, {b}",
+                "adcxq {r4}, {r3}; adoxq {b}, {r1}; mulxq 8({a}), {r6}, {r4}",
+                "adcxq {r6}, {r1}; adoxq {r4}, {r0}; mulxq 16({a}), {b}, {r6}",
+                "adcxq {b}, {r0}; adoxq {r6}, {r2}; mulxq 24({a}), {r4}, {b}",
+                "adcxq {r4}, {r2}; adoxq 0({constants}), {b}; adcq $0, {b}",
+                "movq {r8}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r8}",
+                "addq {r6}, {r7}; adcq {a}, {r5}; adcq {r4}, {r3}",
+                "adcq $0, {r8}",
+                "movq {r7}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r7}",
+                "addq {r6}, {r5}; adcq {a}, {r3}; adcq {r4}, {r8}",
+                "adcq $0, {r7}",
+                "movq {r5}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r5}",
+                "addq {r6}, {r3}; adcq {a}, {r8}; adcq {r4}, {r7}",
+                "adcq $0, {r5}",
+                "movq {r3}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r3}",
+                "addq {r6}, {r8}; adcq {a}, {r7}; adcq {r4}, {r5}",
+                "adcq $0, {r3}",
+                "addq {r1}, {r8}; adcq {r0}, {r7}; adcq {r2}, {r5}",
+                "adcq {b}, {r3}; movq $0, {r6}; adcq $0, {r6}",
+                "movq {r8}, {a}; movq {r7}, {r4}; movq {r5}, {r1}",
+                "movq {r3}, {r0}",
+                "subq $-1, {a}; sbbq 24({constants}), {r4}; sbbq $0, {r1}",
+                "sbbq 16({constants}), {r0}; sbbq $0, {r6}; cmovcq {r8}, {a}",
+                "cmovcq {r7}, {r4}; cmovcq {r5}, {r1}; cmovcq {r3}, {r0}",
+                a = inout(reg) a.as_ptr() as u64 => out[0],
+                b = inout(reg) b.as_ptr() as u64 => _,
+                constants = in(reg) constants.as_ptr(),
+                r0 = out(reg) out[3],
+                r1 = out(reg) out[2],
+                r2 = out(reg) _,
+                r3 = out(reg) _,
+                r4 = out(reg) out[1],
+                r5 = out(reg) _,
+                r6 = out(reg) _,
+                r7 = out(reg) _,
+                r8 = out(reg) _,
+                out("rdx") _,
+                options(att_syntax, nostack, pure, readonly),
             );
         }
         out
     }
 
-    /// a + b in 4 words.
+    #[rustfmt::skip]
+    pub(super) static FE_MUL_LOOSE_CONSTANTS: [u64; 4] =
+        [0, 0x100000000, 0xffffffff00000001, 0xffffffff];
+
+    /// a * b, where a factor may be a loose sum.
     #[inline(always)]
-    pub(super) fn add_chain_4(a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
+    pub(super) fn fe_mul_loose(a: &Element, b: &Element) -> Element {
+        let t0 = fe_mul_loose_block(&a.words, &b.words, &FE_MUL_LOOSE_CONSTANTS);
+        Element { words: t0 }
+    }
+
+    /// a * b.
+    #[inline(never)]
+    pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
+        fe_mul_loose(a, b)
+    }
+
+    /// The instructions of fe_square_loose.
+    #[inline(always)]
+    pub(super) fn fe_square_loose_block(a: &[u64; 4], constants: &[u64; 4]) -> [u64; 4] {
         let mut out = [0; 4];
-        #[allow(unused_unsafe)]
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
-            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
-            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
-            _addcarry_u64(cf, a[3], b[3], &mut out[3]);
+            core::arch::asm!(
+                "movq 0({a}), %rdx; mulxq 8({a}), {r9}, {r8}; mulxq 16({a}), {r7}, {r6}",
+                "addq {r7}, {r8}; mulxq 24({a}), {r5}, {r4}; adcq {r5}, {r6}",
+                "adcq $0, {r4}",
+                "movq 8({a}), %rdx; xorq {r3}, {r3}; mulxq 16({a}), {r2}, {r1}",
+                "adcxq {r2}, {r6}; adoxq {r1}, {r4}; mulxq 24({a}), {r0}, {r7}",
+                "adcxq {r0}, {r4}; adoxq 0({constants}), {r7}; adcq $0, {r7}",
+                "movq 16({a}), %rdx; mulxq 24({a}), {r5}, {r3}",
+                "addq {r7}, {r5}; adcq $0, {r3}; xorq {r2}, {r2}",
+                "movq 0({a}), %rdx; mulxq %rdx, {r1}, {r0}; adcxq {r9}, {r9}",
+                "adoxq {r0}, {r9}",
+                "movq 8({a}), %rdx; mulxq %rdx, {r7}, {r2}; adcxq {r8}, {r8}",
+                "adoxq {r7}, {r8}; adcxq {r6}, {r6}; adoxq {r2}, {r6}",
+                "movq 16({a}), %rdx; mulxq %rdx, {r0}, {r7}; adcxq {r4}, {r4}",
+                "adoxq {r0}, {r4}; adcxq {r5}, {r5}; adoxq {r7}, {r5}",
+                "movq 24({a}), %rdx; mulxq %rdx, {r2}, {r0}; adcxq {r3}, {r3}",
+                "adoxq {r2}, {r3}; adoxq 0({constants}), {r0}; adcq $0, {r0}",
+                "movq {r1}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r1}",
+                "addq {r7}, {r9}; adcq {a}, {r8}; adcq {r2}, {r6}",
+                "adcq $0, {r1}",
+                "movq {r9}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r9}",
+                "addq {r7}, {r8}; adcq {a}, {r6}; adcq {r2}, {r1}",
+                "adcq $0, {r9}",
+                "movq {r8}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r8}",
+                "addq {r7}, {r6}; adcq {a}, {r1}; adcq {r2}, {r9}",
+                "adcq $0, {r8}",
+                "movq {r6}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r6}",
+                "addq {r7}, {r1}; adcq {a}, {r9}; adcq {r2}, {r8}",
+                "adcq $0, {r6}",
+                "addq {r4}, {r1}; adcq {r5}, {r9}; adcq {r3}, {r8}",
+                "adcq {r0}, {r6}; movq $0, {r7}; adcq $0, {r7}",
+                "movq {r1}, {a}; movq {r9}, {r2}; movq {r8}, {r4}",
+                "movq {r6}, {r5}",
+                "subq $-1, {a}; sbbq 24({constants}), {r2}; sbbq $0, {r4}",
+                "sbbq 16({constants}), {r5}; sbbq $0, {r7}; cmovcq {r1}, {a}",
+                "cmovcq {r9}, {r2}; cmovcq {r8}, {r4}; cmovcq {r6}, {r5}",
+                a = inout(reg) a.as_ptr() as u64 => out[0],
+                constants = in(reg) constants.as_ptr(),
+                r0 = out(reg) _,
+                r1 = out(reg) _,
+                r2 = out(reg) out[1],
+                r3 = out(reg) _,
+                r4 = out(reg) out[2],
+                r5 = out(reg) out[3],
+                r6 = out(reg) _,
+                r7 = out(reg) _,
+                r8 = out(reg) _,
+                r9 = out(reg) _,
+                out("rdx") _,
+                options(att_syntax, nostack, pure, readonly),
+            );
         }
         out
     }
 
-    /// a + b in 5 words.
+    #[rustfmt::skip]
+    pub(super) static FE_SQUARE_LOOSE_CONSTANTS: [u64; 4] =
+        [0, 0x100000000, 0xffffffff00000001, 0xffffffff];
+
+    /// a^2, where a may be a loose sum.
     #[inline(always)]
-    pub(super) fn add_chain_5(a: &[u64; 5], b: &[u64; 5]) -> [u64; 5] {
-        let mut out = [0; 5];
-        #[allow(unused_unsafe)]
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        // They read within the given arrays, and write only to their results.
-        unsafe {
-            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
-            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
-            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
-            let cf = _addcarry_u64(cf, a[3], b[3], &mut out[3]);
-            _addcarry_u64(cf, a[4], b[4], &mut out[4]);
-        }
-        out
+    pub(super) fn fe_square_loose(a: &Element) -> Element {
+        let t0 = fe_square_loose_block(&a.words, &FE_SQUARE_LOOSE_CONSTANTS);
+        Element { words: t0 }
     }
 
-    /// total + a * factor.
+    /// a^2.
+    #[inline(never)]
+    pub(super) fn fe_square(a: &Element) -> Element {
+        fe_square_loose(a)
+    }
+
+    /// The instructions of fe_add.
     #[inline(always)]
-    pub(super) fn mul_chain_3(total: &[u64; 3], a: &[u64; 3], factor: u64) -> [u64; 4] {
+    pub(super) fn fe_add_block(a: &[u64; 4], b: &[u64; 4], constants: &[u64; 2]) -> [u64; 4] {
         let mut out = [0; 4];
-        let mut t = [0; 9];
-        #[allow(unused_unsafe)]
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
-            t[3] = _mulx_u64(a[1], factor, &mut t[4]);
-            t[6] = _mulx_u64(a[2], factor, &mut t[7]);
-            let of = _addcarry_u64(0, total[1], t[1], &mut t[2]);
-            let of = _addcarry_u64(of, total[2], t[4], &mut t[5]);
-            _addcarry_u64(of, t[7], 0, &mut t[8]);
-            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
-            let cf = _addcarry_u64(cf, t[2], t[3], &mut out[1]);
-            let cf = _addcarry_u64(cf, t[5], t[6], &mut out[2]);
-            _addcarry_u64(cf, 0, t[8], &mut out[3]);
+            core::arch::asm!(
+                "movq 0({a}), {r9}; addq 0({b}), {r9}; movq 8({a}), {r8}",
+                "adcq 8({b}), {r8}; movq 16({a}), {r7}; adcq 16({b}), {r7}",
+                "movq 24({a}), {r6}; adcq 24({b}), {r6}; movq $0, {r5}",
+                "adcq $0, {r5}; movq {r9}, {r4}; movq {r8}, {r3}",
+                "movq {r7}, {r2}; movq {r6}, {r1}",
+                "subq $-1, {r4}; sbbq 0({constants}), {r3}; sbbq $0, {r2}",
+                "sbbq 8({constants}), {r1}; sbbq $0, {r5}; cmovcq {r9}, {r4}",
+                "cmovcq {r8}, {r3}; cmovcq {r7}, {r2}; cmovcq {r6}, {r1}",
+                a = in(reg) a.as_ptr(),
+                b = in(reg) b.as_ptr(),
+                constants = in(reg) constants.as_ptr(),
+                r1 = out(reg) out[3],
+                r2 = out(reg) out[2],
+                r3 = out(reg) out[1],
+                r4 = out(reg) out[0],
+                r5 = out(reg) _,
+                r6 = out(reg) _,
+                r7 = out(reg) _,
+                r8 = out(reg) _,
+                r9 = out(reg) _,
+                options(att_syntax, nostack, pure, readonly),
+            );
         }
         out
     }
 
-    /// total + a * factor.
+    #[rustfmt::skip]
+    pub(super) static FE_ADD_CONSTANTS: [u64; 2] = [0xffffffff, 0xffffffff00000001];
+
+    /// a + b.
     #[inline(always)]
-    pub(super) fn mul_chain_2(total: &[u64; 2], a: &[u64; 2], factor: u64) -> [u64; 3] {
-        let mut out = [0; 3];
-        let mut t = [0; 6];
-        #[allow(unused_unsafe)]
+    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
+        let t0 = fe_add_block(&a.words, &b.words, &FE_ADD_CONSTANTS);
+        Element { words: t0 }
+    }
+
+    /// The instructions of fe_sub.
+    #[inline(always)]
+    pub(super) fn fe_sub_block(a: &[u64; 4], b: &[u64; 4], constants: &[u64; 2]) -> [u64; 4] {
+        let mut out = [0; 4];
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
-            t[3] = _mulx_u64(a[1], factor, &mut t[4]);
-            let of = _addcarry_u64(0, total[1], t[1], &mut t[2]);
-            _addcarry_u64(of, t[4], 0, &mut t[5]);
-            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
-            let cf = _addcarry_u64(cf, t[2], t[3], &mut out[1]);
-            _addcarry_u64(cf, 0, t[5], &mut out[2]);
+            core::arch::asm!(
+                "movq 0({a}), {r9}; subq 0({b}), {r9}; movq 8({a}), {r8}",
+                "sbbq 8({b}), {r8}; movq 16({a}), {r7}; sbbq 16({b}), {r7}",
+                "movq 24({a}), {r6}; sbbq 24({b}), {r6}; sbbq {r5}, {r5}",
+                "movq {r5}, {r4}; andq 0({constants}), {r4}; movq {r5}, {r3}",
+                "andq 8({constants}), {r3}",
+                "addq {r5}, {r9}; adcq {r4}, {r8}; adcq $0, {r7}",
+                "adcq {r3}, {r6}",
+                a = in(reg) a.as_ptr(),
+                b = in(reg) b.as_ptr(),
+                constants = in(reg) constants.as_ptr(),
+                r3 = out(reg) _,
+                r4 = out(reg) _,
+                r5 = out(reg) _,
+                r6 = out(reg) out[3],
+                r7 = out(reg) out[2],
+                r8 = out(reg) out[1],
+                r9 = out(reg) out[0],
+                options(att_syntax, nostack, pure, readonly),
+            );
         }
         out
     }
 
-    /// total + a * factor.
+    #[rustfmt::skip]
+    pub(super) static FE_SUB_CONSTANTS: [u64; 2] = [0xffffffff, 0xffffffff00000001];
+
+    /// a - b.
     #[inline(always)]
-    pub(super) fn mul_chain_1(total: &[u64; 1], a: &[u64; 1], factor: u64) -> [u64; 2] {
-        let mut out = [0; 2];
-        let mut t = [0; 3];
-        #[allow(unused_unsafe)]
+    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
+        let t0 = fe_sub_block(&a.words, &b.words, &FE_SUB_CONSTANTS);
+        Element { words: t0 }
+    }
+
+    /// The instructions of fe_select.
+    #[inline(always)]
+    pub(super) fn fe_select_block(bit: u64, a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
+        let mut out = [0; 4];
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
         unsafe {
-            t[0] = _mulx_u64(a[0], factor, &mut t[1]);
-            _addcarry_u64(0, t[1], 0, &mut t[2]);
-            let cf = _addcarry_u64(0, total[0], t[0], &mut out[0]);
-            _addcarry_u64(cf, 0, t[2], &mut out[1]);
+            core::arch::asm!(
+                "movq $0, {r9}; subq {bit}, {r9}; movq 0({b}), {r8}",
+                "cmovcq 0({a}), {r8}; movq 8({b}), {r7}; cmovcq 8({a}), {r7}",
+                "movq 16({b}), {r6}; cmovcq 16({a}), {r6}; movq 24({b}), {r5}",
+                "cmovcq 24({a}), {r5}",
+                bit = in(reg) bit,
+                a = in(reg) a.as_ptr(),
+                b = in(reg) b.as_ptr(),
+                r5 = out(reg) out[3],
+                r6 = out(reg) out[2],
+                r7 = out(reg) out[1],
+                r8 = out(reg) out[0],
+                r9 = out(reg) _,
+                options(att_syntax, nostack, pure, readonly),
+            );
         }
         out
     }
 
-    /// a + b in 7 words.
+    /// a if the bit is 1, and b if it is 0.
     #[inline(always)]
-    pub(super) fn add_chain_7(a: &[u64; 7], b: &[u64; 7]) -> [u64; 7] {
-        let mut out = [0; 7];
-        #[allow(unused_unsafe)]
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        // They read within the given arrays, and write only to their results.
-        unsafe {
-            let cf = _addcarry_u64(0, a[0], b[0], &mut out[0]);
-            let cf = _addcarry_u64(cf, a[1], b[1], &mut out[1]);
-            let cf = _addcarry_u64(cf, a[2], b[2], &mut out[2]);
-            let cf = _addcarry_u64(cf, a[3], b[3], &mut out[3]);
-            let cf = _addcarry_u64(cf, a[4], b[4], &mut out[4]);
-            let cf = _addcarry_u64(cf, a[5], b[5], &mut out[5]);
-            _addcarry_u64(cf, a[6], b[6], &mut out[6]);
-        }
-        out
+    pub(super) fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
+        let t0 = fe_select_block(bit as u64, &a.words, &b.words);
+        Element { words: t0 }
     }
 
     /// P3 = P1.
@@ -1493,18 +1909,12 @@ mod adx {
         let t0 = fe_add(&P1.Z, &P1.Z);
         let inverse = fe_inverse(&t0);
         let t0_1 = fe_add(&inverse, &inverse);
-        let t1 = fe_mul_unreduced(&inverse, &P1.Z);
-        let t1_1 = fe_reduce(&t1);
-        let t2 = fe_square_unreduced(&t0_1);
-        let t2_1 = fe_reduce(&t2);
-        let t3 = fe_mul_unreduced(&P1.X, &t2_1);
-        let x3 = fe_reduce(&t3);
-        let t4 = fe_mul_unreduced(&P1.Y, &t1_1);
-        let t5 = fe_reduce(&t4);
-        let t6 = fe_mul_unreduced(&t2_1, &t0_1);
-        let t7 = fe_reduce(&t6);
-        let t8 = fe_mul_unreduced(&t5, &t7);
-        let y3 = fe_reduce(&t8);
+        let t1 = fe_mul_loose(&inverse, &P1.Z);
+        let t2 = fe_square_loose(&t0_1);
+        let t3 = fe_mul_loose(&P1.Y, &t1);
+        let t4 = fe_mul_loose(&t2, &t0_1);
+        let x3 = fe_mul_loose(&P1.X, &t2);
+        let y3 = fe_mul_loose(&t3, &t4);
         Affine {
             x: x3,
             y: y3,
@@ -1599,6 +2009,35 @@ mod umulh {
         out
     }
 
+    /// a * b as integers.
+    #[inline(always)]
+    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
+        let words: [u64; 8] = [0; 8];
+        let mut product = Unreduced { words };
+        let mut row: [u64; 5] = [0; 5];
+        let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor = b.words[0];
+        row = mul_chain_4(&t0, &a.words, factor);
+        product.words[0] = row[0];
+        let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_1 = b.words[1];
+        row = mul_chain_4(&t1, &a.words, factor_1);
+        product.words[1] = row[0];
+        let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_2 = b.words[2];
+        row = mul_chain_4(&t2, &a.words, factor_2);
+        product.words[2] = row[0];
+        let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
+        let factor_3 = b.words[3];
+        row = mul_chain_4(&t3, &a.words, factor_3);
+        product.words[3] = row[0];
+        product.words[4] = row[1];
+        product.words[5] = row[2];
+        product.words[6] = row[3];
+        product.words[7] = row[4];
+        product
+    }
+
     /// a + b in 4 words.
     #[inline(always)]
     pub(super) fn add_chain_4(a: &[u64; 4], b: &[u64; 4]) -> [u64; 4] {
@@ -1627,6 +2066,18 @@ mod umulh {
             );
         }
         out
+    }
+
+    /// a / 2^64 mod p, by adding the multiple of p that clears the lowest word.
+    #[inline(always)]
+    pub(super) fn fe_drop_word(a: &[u64; 4]) -> [u64; 4] {
+        let t0: [u64; 4] = [a[1], a[2], a[3], 0];
+        let factor = a[0];
+        let (t1, t2) = mul_add_u64(factor, 0xffffffff00000001, 0, 0);
+        let low0 = factor << 32;
+        let high0 = factor >> 32;
+        let t3: [u64; 4] = [low0, high0, t1, t2];
+        add_chain_4(&t0, &t3)
     }
 
     /// a + b in 5 words.
@@ -1661,6 +2112,42 @@ mod umulh {
             );
         }
         out
+    }
+
+    /// a mod p, for -p <= a < p in two's complement.
+    #[inline(always)]
+    pub(super) fn fe_raise_negative(a: &[u64; 5]) -> Element {
+        let negative = barrier_u64(a[4]);
+        let b1 = negative & 0xffffffff;
+        let b3 = negative & 0xffffffff00000001;
+        let t0: [u64; 4] = [a[0], a[1], a[2], a[3]];
+        let t1: [u64; 4] = [negative, b1, 0, b3];
+        let total = add_chain_4(&t0, &t1);
+        let words: [u64; 4] = [total[0], total[1], total[2], total[3]];
+        Element { words }
+    }
+
+    /// a mod p, for a < 2p.
+    #[inline(always)]
+    pub(super) fn fe_below_p(a: &[u64; 5]) -> Element {
+        let t0: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
+        let t1 = sub_chain_5(a, &t0);
+        fe_raise_negative(&t1)
+    }
+
+    /// a / 2^256 mod p: Montgomery's reduction.
+    #[inline(always)]
+    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
+        let mut low: [u64; 4] = [a.words[0], a.words[1], a.words[2], a.words[3]];
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        low = fe_drop_word(&low);
+        let t0: [u64; 4] = [a.words[4], a.words[5], a.words[6], a.words[7]];
+        let t1: [u64; 5] = [low[0], low[1], low[2], low[3], 0];
+        let t2: [u64; 5] = [t0[0], t0[1], t0[2], t0[3], 0];
+        let t3 = add_chain_5(&t1, &t2);
+        fe_below_p(&t3)
     }
 
     /// total + a * factor.
@@ -1792,6 +2279,61 @@ mod umulh {
             );
         }
         out
+    }
+
+    /// a^2 as an integer: each cross product is computed once, and doubled.
+    #[inline(always)]
+    pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
+        let t0: [u64; 3] = [0, 0, 0];
+        let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
+        let factor = a.words[0];
+        let row = mul_chain_3(&t0, &t1, factor);
+        let finished0 = row[0];
+        let finished1 = row[1];
+        let t2: [u64; 2] = [row[2], row[3]];
+        let t3: [u64; 2] = [a.words[2], a.words[3]];
+        let factor_1 = a.words[1];
+        let row_1 = mul_chain_2(&t2, &t3, factor_1);
+        let finished2 = row_1[0];
+        let finished3 = row_1[1];
+        let t4: [u64; 1] = [row_1[2]];
+        let t5: [u64; 1] = [a.words[3]];
+        let factor_2 = a.words[2];
+        let row_2 = mul_chain_1(&t4, &t5, factor_2);
+        let finished4 = row_2[0];
+        let finished5 = row_2[1];
+        let cross: [u64; 7] = [
+            finished0, finished1, finished2, finished3, finished4, finished5, 0,
+        ];
+        let doubled = add_chain_7(&cross, &cross);
+        let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
+        let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);
+        let (t10, t11) = mul_add_u64(a.words[2], a.words[2], 0, 0);
+        let (t12, t13) = mul_add_u64(a.words[3], a.words[3], 0, 0);
+        let t14: [u64; 7] = [t7, t8, t9, t10, t11, t12, t13];
+        let upper = add_chain_7(&doubled, &t14);
+        let words: [u64; 8] = [
+            t6, upper[0], upper[1], upper[2], upper[3], upper[4], upper[5], upper[6],
+        ];
+        Unreduced { words }
+    }
+
+    /// a + b.
+    #[inline(always)]
+    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
+        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
+        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
+        let t2 = add_chain_5(&t0, &t1);
+        fe_below_p(&t2)
+    }
+
+    /// a - b.
+    #[inline(always)]
+    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
+        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
+        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
+        let t2 = sub_chain_5(&t0, &t1);
+        fe_raise_negative(&t2)
     }
 }
 
@@ -2131,138 +2673,6 @@ mod adx_or_umulh {
     #[allow(unused_imports)]
     use super::*;
 
-    /// a * b as integers.
-    #[inline(always)]
-    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
-        let words: [u64; 8] = [0; 8];
-        let mut product = Unreduced { words };
-        let mut row: [u64; 5] = [0; 5];
-        let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor = b.words[0];
-        row = mul_chain_4(&t0, &a.words, factor);
-        product.words[0] = row[0];
-        let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_1 = b.words[1];
-        row = mul_chain_4(&t1, &a.words, factor_1);
-        product.words[1] = row[0];
-        let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_2 = b.words[2];
-        row = mul_chain_4(&t2, &a.words, factor_2);
-        product.words[2] = row[0];
-        let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_3 = b.words[3];
-        row = mul_chain_4(&t3, &a.words, factor_3);
-        product.words[3] = row[0];
-        product.words[4] = row[1];
-        product.words[5] = row[2];
-        product.words[6] = row[3];
-        product.words[7] = row[4];
-        product
-    }
-
-    /// a / 2^64 mod p, by adding the multiple of p that clears the lowest word.
-    #[inline(always)]
-    pub(super) fn fe_drop_word(a: &[u64; 4]) -> [u64; 4] {
-        let t0: [u64; 4] = [a[1], a[2], a[3], 0];
-        let factor = a[0];
-        let (t1, t2) = mul_add_u64(factor, 0xffffffff00000001, 0, 0);
-        let low0 = factor << 32;
-        let high0 = factor >> 32;
-        let t3: [u64; 4] = [low0, high0, t1, t2];
-        add_chain_4(&t0, &t3)
-    }
-
-    /// a mod p, for -p <= a < p in two's complement.
-    #[inline(always)]
-    pub(super) fn fe_raise_negative(a: &[u64; 5]) -> Element {
-        let negative = barrier_u64(a[4]);
-        let b1 = negative & 0xffffffff;
-        let b3 = negative & 0xffffffff00000001;
-        let t0: [u64; 4] = [a[0], a[1], a[2], a[3]];
-        let t1: [u64; 4] = [negative, b1, 0, b3];
-        let total = add_chain_4(&t0, &t1);
-        let words: [u64; 4] = [total[0], total[1], total[2], total[3]];
-        Element { words }
-    }
-
-    /// a mod p, for a < 2p.
-    #[inline(always)]
-    pub(super) fn fe_below_p(a: &[u64; 5]) -> Element {
-        let t0: [u64; 5] = [0xffffffffffffffff, 0xffffffff, 0, 0xffffffff00000001, 0];
-        let t1 = sub_chain_5(a, &t0);
-        fe_raise_negative(&t1)
-    }
-
-    /// a / 2^256 mod p: Montgomery's reduction.
-    #[inline(always)]
-    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
-        let mut low: [u64; 4] = [a.words[0], a.words[1], a.words[2], a.words[3]];
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        low = fe_drop_word(&low);
-        let t0: [u64; 4] = [a.words[4], a.words[5], a.words[6], a.words[7]];
-        let t1: [u64; 5] = [low[0], low[1], low[2], low[3], 0];
-        let t2: [u64; 5] = [t0[0], t0[1], t0[2], t0[3], 0];
-        let t3 = add_chain_5(&t1, &t2);
-        fe_below_p(&t3)
-    }
-
-    /// a^2 as an integer: each cross product is computed once, and doubled.
-    #[inline(always)]
-    pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
-        let t0: [u64; 3] = [0, 0, 0];
-        let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
-        let factor = a.words[0];
-        let row = mul_chain_3(&t0, &t1, factor);
-        let finished0 = row[0];
-        let finished1 = row[1];
-        let t2: [u64; 2] = [row[2], row[3]];
-        let t3: [u64; 2] = [a.words[2], a.words[3]];
-        let factor_1 = a.words[1];
-        let row_1 = mul_chain_2(&t2, &t3, factor_1);
-        let finished2 = row_1[0];
-        let finished3 = row_1[1];
-        let t4: [u64; 1] = [row_1[2]];
-        let t5: [u64; 1] = [a.words[3]];
-        let factor_2 = a.words[2];
-        let row_2 = mul_chain_1(&t4, &t5, factor_2);
-        let finished4 = row_2[0];
-        let finished5 = row_2[1];
-        let cross: [u64; 7] = [
-            finished0, finished1, finished2, finished3, finished4, finished5, 0,
-        ];
-        let doubled = add_chain_7(&cross, &cross);
-        let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
-        let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);
-        let (t10, t11) = mul_add_u64(a.words[2], a.words[2], 0, 0);
-        let (t12, t13) = mul_add_u64(a.words[3], a.words[3], 0, 0);
-        let t14: [u64; 7] = [t7, t8, t9, t10, t11, t12, t13];
-        let upper = add_chain_7(&doubled, &t14);
-        let words: [u64; 8] = [
-            t6, upper[0], upper[1], upper[2], upper[3], upper[4], upper[5], upper[6],
-        ];
-        Unreduced { words }
-    }
-
-    /// a + b.
-    #[inline(always)]
-    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
-        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
-        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
-        let t2 = add_chain_5(&t0, &t1);
-        fe_below_p(&t2)
-    }
-
-    /// a - b.
-    #[inline(always)]
-    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
-        let t0: [u64; 5] = [a.words[0], a.words[1], a.words[2], a.words[3], 0];
-        let t1: [u64; 5] = [b.words[0], b.words[1], b.words[2], b.words[3], 0];
-        let t2 = sub_chain_5(&t0, &t1);
-        fe_raise_negative(&t2)
-    }
-
     /// The element with this big-endian encoding, which must be below p.
     pub(super) fn fe_from_bytes(bytes: &[u8; 32]) -> Result<Element, Error> {
         let mut words: [u64; 4] = [0; 4];
@@ -2277,50 +2687,6 @@ mod adx_or_umulh {
         }
         let t3 = Element { words };
         Ok(fe_mul(&t3, &FE_MONTGOMERY_FACTOR))
-    }
-}
-
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "bmi2",
-    target_feature = "adx"
-)))]
-#[allow(unused_imports)]
-use self::umulh_or_portable::*;
-
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "bmi2",
-    target_feature = "adx"
-)))]
-#[allow(clippy::incompatible_msrv)]
-mod umulh_or_portable {
-    #[allow(unused_imports)]
-    use super::*;
-
-    /// P3 = P1.
-    ///
-    /// Formula: shortw/jacobian-2y/derived-convert, proved.
-    /// Source: derived from the coordinates' relations.
-    /// Cost: 1I + 5M + 1S + 2K.
-    /// Assumes: nothing more.
-    /// Wrong for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1.
-    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
-        let t0 = fe_add(&P1.Z, &P1.Z);
-        let inverse = fe_inverse(&t0);
-        let t0_1 = fe_add(&inverse, &inverse);
-        let t1 = fe_mul(&inverse, &P1.Z);
-        let t2 = fe_square(&t0_1);
-        let x3 = fe_mul(&P1.X, &t2);
-        let t3 = fe_mul(&P1.Y, &t1);
-        let t4 = fe_mul(&t2, &t0_1);
-        let y3 = fe_mul(&t3, &t4);
-        Affine {
-            x: x3,
-            y: y3,
-            infinity: fe_is_zero(&t0),
-        }
     }
 }
 

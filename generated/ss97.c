@@ -10,9 +10,23 @@
 #include "ss97.h"
 
 /* The compiler's target flags choose the path. */
-#if defined(__x86_64__) && defined(__AVX2__)
+#if defined(__x86_64__) && defined(__AVX2__) && defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512BW__)
+#define ss97_PATH_AVX512
+#  if defined(__cplusplus) && defined(__GNUC__) && __GNUC__ == 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#  else
+#include <immintrin.h>
+#  endif
+#elif defined(__x86_64__) && defined(__AVX2__)
 #define ss97_PATH_AVX2
 #include <immintrin.h>
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#define ss97_PATH_NEON
+#include <arm_neon.h>
 #else
 #define ss97_PATH_PORTABLE
 #endif
@@ -600,7 +614,7 @@ static void ss97_pairing_encode(uint8_t out[120], const ss97_pairing_value *R)
     }
 }
 
-#if defined(ss97_PATH_AVX2)
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
 
 /* 128 coefficients. */
 typedef struct {
@@ -608,409 +622,11 @@ typedef struct {
     __m128i minus;
 } ss97_trits;
 
-/* Two words side by side. */
+/* Words side by side. */
 typedef struct {
     __m256i plus;
     __m256i minus;
-} ss97_trit_lanes;
-
-ss97_INLINE void ss97_fe_lanes_window_127(
-    ss97_trit_lanes *out, const ss97_trit_lanes *low, const ss97_trit_lanes *high)
-{
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 63), _mm256_slli_epi64(high_1, 1));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 63), _mm256_slli_epi64(high_2, 1));
-}
-
-ss97_INLINE void ss97_fe_lanes_add(
-    ss97_trit_lanes *out, const ss97_trit_lanes *a, const ss97_trit_lanes *b)
-{
-    const __m256i a_plus = a->plus;
-    const __m256i a_minus = a->minus;
-    const __m256i b_plus = b->plus;
-    const __m256i b_minus = b->minus;
-    const __m256i t0 = _mm256_or_si256(a_plus, b_minus);
-    const __m256i mixed = _mm256_xor_si256(t0, _mm256_or_si256(a_minus, b_plus));
-    out->plus = _mm256_xor_si256(_mm256_or_si256(a_minus, b_minus), mixed);
-    out->minus = _mm256_xor_si256(_mm256_or_si256(a_plus, b_plus), mixed);
-}
-
-static const uint8_t ss97_NIBBLE_OF_LANE[32] = {
-    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0,
-    0,
-};
-
-static const uint8_t ss97_ENTRY[32] = {
-    128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
-    128, 3, 6, 128, 128, 5, 128, 128, 128,
-};
-
-static const uint8_t ss97_ENTRY_2[32] = {
-    128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
-    128, 2, 7, 128, 128, 4, 128, 128, 128,
-};
-
-static const uint8_t ss97_ENTRY_3[32] = {
-    128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
-    128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128,
-};
-
-static const uint8_t ss97_ENTRY_4[32] = {
-    128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
-    128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128,
-};
-
-ss97_INLINE void ss97_fe_lanes_window_96(
-    ss97_trit_lanes *out, const ss97_trit_lanes *low, const ss97_trit_lanes *high)
-{
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    out->plus = _mm256_alignr_epi8(high_1, low_1, 12);
-    out->minus = _mm256_alignr_epi8(high_2, low_2, 12);
-}
-
-ss97_INLINE void ss97_fe_lanes_window_126(
-    ss97_trit_lanes *out, const ss97_trit_lanes *low, const ss97_trit_lanes *high)
-{
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high_1, 2));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), _mm256_slli_epi64(high_2, 2));
-}
-
-/* The coefficients of two words from number 124 on. */
-ss97_INLINE void ss97_fe_window_124(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 60), _mm_slli_epi64(high_1, 4));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 60), _mm_slli_epi64(high_2, 4));
-}
-
-ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const __m128i a_plus = a->plus;
-    const __m128i a_minus = a->minus;
-    const __m128i b_plus = b->plus;
-    const __m128i b_minus = b->minus;
-    const __m128i t0 = _mm_or_si128(a_plus, b_minus);
-    const __m128i mixed = _mm_xor_si128(t0, _mm_or_si128(a_minus, b_plus));
-    out->plus = _mm_xor_si128(_mm_or_si128(a_minus, b_minus), mixed);
-    out->minus = _mm_xor_si128(_mm_or_si128(a_plus, b_plus), mixed);
-}
-
-/*
- * The product of polynomials with 97 coefficients.
- *
- * Each byte of a has four digits of two coefficients, and each lane takes two of them. A
- * shuffle
- * multiplies one digit from every byte of a by one byte of b.
- */
-ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
-{
-    ss97_trit_lanes once;
-    once.plus = _mm256_broadcastsi128_si256(b[0].plus);
-    once.minus = _mm256_broadcastsi128_si256(b[0].minus);
-    ss97_trit_lanes t0 = {{0}, {0}};
-    ss97_trit_lanes shifted;
-    ss97_fe_lanes_window_127(&shifted, &t0, &once);
-    ss97_trit_lanes both;
-    ss97_fe_lanes_add(&both, &once, &shifted);
-    ss97_trit_lanes t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
-    ss97_trit_lanes opposed;
-    ss97_fe_lanes_add(&opposed, &once, &t1);
-    const __m256i rows0 = once.plus;
-    const __m256i rows1 = once.minus;
-    const __m256i rows2 = shifted.plus;
-    const __m256i rows3 = shifted.minus;
-    const __m256i rows4 = both.plus;
-    const __m256i rows5 = both.minus;
-    const __m256i rows6 = opposed.plus;
-    const __m256i rows7 = opposed.minus;
-    const __m256i halves0_0 = _mm256_unpacklo_epi8(rows0, rows1);
-    const __m256i halves0_1 = _mm256_unpacklo_epi8(rows2, rows3);
-    const __m256i halves0_2 = _mm256_unpacklo_epi8(rows4, rows5);
-    const __m256i halves0_3 = _mm256_unpacklo_epi8(rows6, rows7);
-    const __m256i halves1_0 = _mm256_unpackhi_epi8(rows0, rows1);
-    const __m256i halves1_1 = _mm256_unpackhi_epi8(rows2, rows3);
-    const __m256i halves1_2 = _mm256_unpackhi_epi8(rows4, rows5);
-    const __m256i halves1_3 = _mm256_unpackhi_epi8(rows6, rows7);
-    const __m256i halves0_0_1 = _mm256_unpacklo_epi16(halves0_0, halves0_1);
-    const __m256i halves0_1_1 = _mm256_unpacklo_epi16(halves0_2, halves0_3);
-    const __m256i halves1_0_1 = _mm256_unpackhi_epi16(halves0_0, halves0_1);
-    const __m256i halves1_1_1 = _mm256_unpackhi_epi16(halves0_2, halves0_3);
-    const __m256i halves0_0_2 = _mm256_unpacklo_epi32(halves0_0_1, halves0_1_1);
-    const __m256i halves1_0_2 = _mm256_unpackhi_epi32(halves0_0_1, halves0_1_1);
-    const __m256i halves0_0_3 = _mm256_unpacklo_epi32(halves1_0_1, halves1_1_1);
-    const __m256i halves1_0_3 = _mm256_unpackhi_epi32(halves1_0_1, halves1_1_1);
-    const __m256i halves0_0_4 = _mm256_unpacklo_epi16(halves1_0, halves1_1);
-    const __m256i halves0_1_2 = _mm256_unpacklo_epi16(halves1_2, halves1_3);
-    const __m256i halves1_0_4 = _mm256_unpackhi_epi16(halves1_0, halves1_1);
-    const __m256i halves1_1_2 = _mm256_unpackhi_epi16(halves1_2, halves1_3);
-    const __m256i halves0_0_5 = _mm256_unpacklo_epi32(halves0_0_4, halves0_1_2);
-    const __m256i halves1_0_5 = _mm256_unpackhi_epi32(halves0_0_4, halves0_1_2);
-    const __m256i halves0_0_6 = _mm256_unpacklo_epi32(halves1_0_4, halves1_1_2);
-    const __m256i nibble = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_NIBBLE_OF_LANE[0]);
-    const __m256i plus = _mm256_srlv_epi64(_mm256_broadcastsi128_si256(a[0].plus), nibble);
-    const __m256i minus = _mm256_srlv_epi64(_mm256_broadcastsi128_si256(a[0].minus), nibble);
-    const __m256i x = _mm256_slli_epi64(minus, 2);
-    const __m256i t2 = _mm256_and_si256(plus, _mm256_set1_epi8(3));
-    const __m256i first = _mm256_or_si256(t2, _mm256_and_si256(x, _mm256_set1_epi8(12)));
-    const __m256i x_1 = _mm256_srli_epi64(plus, 2);
-    const __m256i t3 = _mm256_and_si256(minus, _mm256_set1_epi8(12));
-    const __m256i second = _mm256_or_si256(_mm256_and_si256(x_1, _mm256_set1_epi8(3)), t3);
-    __m256i t4 = {0};
-    const __m256i moved = _mm256_alignr_epi8(first, t4, 15);
-    __m256i t5 = {0};
-    const __m256i moved_1 = _mm256_alignr_epi8(first, t5, 14);
-    __m256i t6 = {0};
-    const __m256i moved_2 = _mm256_alignr_epi8(first, t6, 13);
-    __m256i t7 = {0};
-    const __m256i moved_3 = _mm256_alignr_epi8(second, t7, 15);
-    __m256i t8 = {0};
-    const __m256i moved_4 = _mm256_alignr_epi8(second, t8, 14);
-    __m256i t9 = {0};
-    const __m256i moved_5 = _mm256_alignr_epi8(second, t9, 13);
-    const __m256i t10 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
-    const __m256i indices0_0_0 = _mm256_shuffle_epi8(t10, first);
-    const __m256i t11 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
-    const __m256i indices0_0_1 = _mm256_shuffle_epi8(t11, first);
-    const __m256i t12 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
-    const __m256i indices0_1_0 = _mm256_shuffle_epi8(t12, moved);
-    const __m256i t13 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
-    const __m256i indices0_1_1 = _mm256_shuffle_epi8(t13, moved);
-    const __m256i t14 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
-    const __m256i indices0_2_0 = _mm256_shuffle_epi8(t14, moved_1);
-    const __m256i t15 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
-    const __m256i indices0_2_1 = _mm256_shuffle_epi8(t15, moved_1);
-    const __m256i t16 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
-    const __m256i indices0_3_0 = _mm256_shuffle_epi8(t16, moved_2);
-    const __m256i t17 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
-    const __m256i indices0_3_1 = _mm256_shuffle_epi8(t17, moved_2);
-    const __m256i t18 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
-    const __m256i indices1_0_0 = _mm256_shuffle_epi8(t18, second);
-    const __m256i t19 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
-    const __m256i indices1_0_1 = _mm256_shuffle_epi8(t19, second);
-    const __m256i t20 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
-    const __m256i indices1_1_0 = _mm256_shuffle_epi8(t20, moved_3);
-    const __m256i t21 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
-    const __m256i indices1_1_1 = _mm256_shuffle_epi8(t21, moved_3);
-    const __m256i t22 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
-    const __m256i indices1_2_0 = _mm256_shuffle_epi8(t22, moved_4);
-    const __m256i t23 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
-    const __m256i indices1_2_1 = _mm256_shuffle_epi8(t23, moved_4);
-    const __m256i t24 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
-    const __m256i indices1_3_0 = _mm256_shuffle_epi8(t24, moved_5);
-    const __m256i t25 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
-    const __m256i indices1_3_1 = _mm256_shuffle_epi8(t25, moved_5);
-    ss97_trit_lanes high0 = {{0}, {0}};
-    ss97_trit_lanes high1 = {{0}, {0}};
-    ss97_trit_lanes term;
-    term.plus = _mm256_shuffle_epi8(halves0_0_6, indices0_0_0);
-    term.minus = _mm256_shuffle_epi8(halves0_0_6, indices0_0_1);
-    ss97_trit_lanes t26;
-    ss97_fe_lanes_window_96(&t26, &term, &high0);
-    ss97_trit_lanes t27 = {{0}, {0}};
-    ss97_trit_lanes t28;
-    ss97_fe_lanes_window_96(&t28, &t27, &term);
-    ss97_trit_lanes term_1;
-    term_1.plus = _mm256_shuffle_epi8(halves0_0_6, indices1_0_0);
-    term_1.minus = _mm256_shuffle_epi8(halves0_0_6, indices1_0_1);
-    ss97_trit_lanes t29;
-    ss97_fe_lanes_window_96(&t29, &term_1, &high1);
-    ss97_trit_lanes t30 = {{0}, {0}};
-    ss97_trit_lanes t31;
-    ss97_fe_lanes_window_96(&t31, &t30, &term_1);
-    ss97_trit_lanes term_2;
-    term_2.plus = _mm256_shuffle_epi8(halves1_0_5, indices0_3_0);
-    term_2.minus = _mm256_shuffle_epi8(halves1_0_5, indices0_3_1);
-    ss97_trit_lanes t32;
-    ss97_fe_lanes_add(&t32, &t28, &term_2);
-    ss97_trit_lanes term_3;
-    term_3.plus = _mm256_shuffle_epi8(halves1_0_5, indices1_3_0);
-    term_3.minus = _mm256_shuffle_epi8(halves1_0_5, indices1_3_1);
-    ss97_trit_lanes t33;
-    ss97_fe_lanes_add(&t33, &t31, &term_3);
-    ss97_trit_lanes term_4;
-    term_4.plus = _mm256_shuffle_epi8(halves1_0_5, indices0_2_0);
-    term_4.minus = _mm256_shuffle_epi8(halves1_0_5, indices0_2_1);
-    ss97_trit_lanes t34;
-    ss97_fe_lanes_add(&t34, &t32, &term_4);
-    ss97_trit_lanes term_5;
-    term_5.plus = _mm256_shuffle_epi8(halves1_0_5, indices1_2_0);
-    term_5.minus = _mm256_shuffle_epi8(halves1_0_5, indices1_2_1);
-    ss97_trit_lanes t35;
-    ss97_fe_lanes_add(&t35, &t33, &term_5);
-    ss97_trit_lanes term_6;
-    term_6.plus = _mm256_shuffle_epi8(halves0_0_5, indices0_1_0);
-    term_6.minus = _mm256_shuffle_epi8(halves0_0_5, indices0_1_1);
-    ss97_trit_lanes t36;
-    ss97_fe_lanes_add(&t36, &t34, &term_6);
-    ss97_trit_lanes term_7;
-    term_7.plus = _mm256_shuffle_epi8(halves0_0_5, indices1_1_0);
-    term_7.minus = _mm256_shuffle_epi8(halves0_0_5, indices1_1_1);
-    ss97_trit_lanes t37;
-    ss97_fe_lanes_add(&t37, &t35, &term_7);
-    ss97_trit_lanes term_8;
-    term_8.plus = _mm256_shuffle_epi8(halves0_0_5, indices0_0_0);
-    term_8.minus = _mm256_shuffle_epi8(halves0_0_5, indices0_0_1);
-    ss97_trit_lanes t38;
-    ss97_fe_lanes_add(&t38, &t36, &term_8);
-    ss97_trit_lanes t39;
-    ss97_fe_lanes_window_96(&t39, &t38, &t26);
-    ss97_trit_lanes t40 = {{0}, {0}};
-    ss97_trit_lanes t41;
-    ss97_fe_lanes_window_96(&t41, &t40, &t38);
-    ss97_trit_lanes term_9;
-    term_9.plus = _mm256_shuffle_epi8(halves0_0_5, indices1_0_0);
-    term_9.minus = _mm256_shuffle_epi8(halves0_0_5, indices1_0_1);
-    ss97_trit_lanes t42;
-    ss97_fe_lanes_add(&t42, &t37, &term_9);
-    ss97_trit_lanes t43;
-    ss97_fe_lanes_window_96(&t43, &t42, &t29);
-    ss97_trit_lanes t44 = {{0}, {0}};
-    ss97_trit_lanes t45;
-    ss97_fe_lanes_window_96(&t45, &t44, &t42);
-    ss97_trit_lanes term_10;
-    term_10.plus = _mm256_shuffle_epi8(halves1_0_3, indices0_3_0);
-    term_10.minus = _mm256_shuffle_epi8(halves1_0_3, indices0_3_1);
-    ss97_trit_lanes t46;
-    ss97_fe_lanes_add(&t46, &t41, &term_10);
-    ss97_trit_lanes term_11;
-    term_11.plus = _mm256_shuffle_epi8(halves1_0_3, indices1_3_0);
-    term_11.minus = _mm256_shuffle_epi8(halves1_0_3, indices1_3_1);
-    ss97_trit_lanes t47;
-    ss97_fe_lanes_add(&t47, &t45, &term_11);
-    ss97_trit_lanes term_12;
-    term_12.plus = _mm256_shuffle_epi8(halves1_0_3, indices0_2_0);
-    term_12.minus = _mm256_shuffle_epi8(halves1_0_3, indices0_2_1);
-    ss97_trit_lanes t48;
-    ss97_fe_lanes_add(&t48, &t46, &term_12);
-    ss97_trit_lanes term_13;
-    term_13.plus = _mm256_shuffle_epi8(halves1_0_3, indices1_2_0);
-    term_13.minus = _mm256_shuffle_epi8(halves1_0_3, indices1_2_1);
-    ss97_trit_lanes t49;
-    ss97_fe_lanes_add(&t49, &t47, &term_13);
-    ss97_trit_lanes term_14;
-    term_14.plus = _mm256_shuffle_epi8(halves0_0_3, indices0_1_0);
-    term_14.minus = _mm256_shuffle_epi8(halves0_0_3, indices0_1_1);
-    ss97_trit_lanes t50;
-    ss97_fe_lanes_add(&t50, &t48, &term_14);
-    ss97_trit_lanes term_15;
-    term_15.plus = _mm256_shuffle_epi8(halves0_0_3, indices1_1_0);
-    term_15.minus = _mm256_shuffle_epi8(halves0_0_3, indices1_1_1);
-    ss97_trit_lanes t51;
-    ss97_fe_lanes_add(&t51, &t49, &term_15);
-    ss97_trit_lanes term_16;
-    term_16.plus = _mm256_shuffle_epi8(halves0_0_3, indices0_0_0);
-    term_16.minus = _mm256_shuffle_epi8(halves0_0_3, indices0_0_1);
-    ss97_trit_lanes t52;
-    ss97_fe_lanes_add(&t52, &t50, &term_16);
-    ss97_trit_lanes t53;
-    ss97_fe_lanes_window_96(&t53, &t52, &t39);
-    ss97_trit_lanes t54 = {{0}, {0}};
-    ss97_trit_lanes t55;
-    ss97_fe_lanes_window_96(&t55, &t54, &t52);
-    ss97_trit_lanes term_17;
-    term_17.plus = _mm256_shuffle_epi8(halves0_0_3, indices1_0_0);
-    term_17.minus = _mm256_shuffle_epi8(halves0_0_3, indices1_0_1);
-    ss97_trit_lanes t56;
-    ss97_fe_lanes_add(&t56, &t51, &term_17);
-    ss97_trit_lanes t57;
-    ss97_fe_lanes_window_96(&t57, &t56, &t43);
-    ss97_trit_lanes t58 = {{0}, {0}};
-    ss97_trit_lanes t59;
-    ss97_fe_lanes_window_96(&t59, &t58, &t56);
-    ss97_trit_lanes term_18;
-    term_18.plus = _mm256_shuffle_epi8(halves1_0_2, indices0_3_0);
-    term_18.minus = _mm256_shuffle_epi8(halves1_0_2, indices0_3_1);
-    ss97_trit_lanes t60;
-    ss97_fe_lanes_add(&t60, &t55, &term_18);
-    ss97_trit_lanes term_19;
-    term_19.plus = _mm256_shuffle_epi8(halves1_0_2, indices1_3_0);
-    term_19.minus = _mm256_shuffle_epi8(halves1_0_2, indices1_3_1);
-    ss97_trit_lanes t61;
-    ss97_fe_lanes_add(&t61, &t59, &term_19);
-    ss97_trit_lanes term_20;
-    term_20.plus = _mm256_shuffle_epi8(halves1_0_2, indices0_2_0);
-    term_20.minus = _mm256_shuffle_epi8(halves1_0_2, indices0_2_1);
-    ss97_trit_lanes t62;
-    ss97_fe_lanes_add(&t62, &t60, &term_20);
-    ss97_trit_lanes term_21;
-    term_21.plus = _mm256_shuffle_epi8(halves1_0_2, indices1_2_0);
-    term_21.minus = _mm256_shuffle_epi8(halves1_0_2, indices1_2_1);
-    ss97_trit_lanes t63;
-    ss97_fe_lanes_add(&t63, &t61, &term_21);
-    ss97_trit_lanes term_22;
-    term_22.plus = _mm256_shuffle_epi8(halves0_0_2, indices0_1_0);
-    term_22.minus = _mm256_shuffle_epi8(halves0_0_2, indices0_1_1);
-    ss97_trit_lanes t64;
-    ss97_fe_lanes_add(&t64, &t62, &term_22);
-    ss97_trit_lanes term_23;
-    term_23.plus = _mm256_shuffle_epi8(halves0_0_2, indices1_1_0);
-    term_23.minus = _mm256_shuffle_epi8(halves0_0_2, indices1_1_1);
-    ss97_trit_lanes t65;
-    ss97_fe_lanes_add(&t65, &t63, &term_23);
-    ss97_trit_lanes term_24;
-    term_24.plus = _mm256_shuffle_epi8(halves0_0_2, indices0_0_0);
-    term_24.minus = _mm256_shuffle_epi8(halves0_0_2, indices0_0_1);
-    ss97_trit_lanes t66;
-    ss97_fe_lanes_add(&t66, &t64, &term_24);
-    ss97_trit_lanes term_25;
-    term_25.plus = _mm256_shuffle_epi8(halves0_0_2, indices1_0_0);
-    term_25.minus = _mm256_shuffle_epi8(halves0_0_2, indices1_0_1);
-    ss97_trit_lanes t67;
-    ss97_fe_lanes_add(&t67, &t65, &term_25);
-    ss97_trit_lanes t68 = {{0}, {0}};
-    ss97_trit_lanes t69;
-    ss97_fe_lanes_window_126(&t69, &t68, &t67);
-    ss97_trit_lanes t70;
-    ss97_fe_lanes_add(&t70, &t66, &t69);
-    ss97_trit_lanes t71;
-    ss97_fe_lanes_window_126(&t71, &t67, &t57);
-    ss97_trit_lanes t72;
-    ss97_fe_lanes_add(&t72, &t53, &t71);
-    ss97_trits lanes0_0;
-    lanes0_0.plus = _mm256_extracti128_si256(t70.plus, 0);
-    lanes0_0.minus = _mm256_extracti128_si256(t70.minus, 0);
-    ss97_trits lanes0_1;
-    lanes0_1.plus = _mm256_extracti128_si256(t72.plus, 0);
-    lanes0_1.minus = _mm256_extracti128_si256(t72.minus, 0);
-    ss97_trits lanes1_0;
-    lanes1_0.plus = _mm256_extracti128_si256(t70.plus, 1);
-    lanes1_0.minus = _mm256_extracti128_si256(t70.minus, 1);
-    ss97_trits lanes1_1;
-    lanes1_1.plus = _mm256_extracti128_si256(t72.plus, 1);
-    lanes1_1.minus = _mm256_extracti128_si256(t72.minus, 1);
-    ss97_trits t73 = {{0}, {0}};
-    ss97_trits t74;
-    ss97_fe_window_124(&t74, &t73, &lanes1_0);
-    ss97_trits low;
-    ss97_fe_trits_add(&low, &lanes0_0, &t74);
-    ss97_trits t75;
-    ss97_fe_window_124(&t75, &lanes1_0, &lanes1_1);
-    ss97_trits high;
-    ss97_fe_trits_add(&high, &lanes0_1, &t75);
-    out[0] = low;
-    out[1] = high;
-}
+} ss97_trit_lanes256;
 
 /* The coefficients of two words from number 97 on. */
 ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
@@ -1038,18 +654,6 @@ ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const
     out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 21), _mm_slli_epi64(high_2, 43));
 }
 
-ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const __m128i a_plus = a->plus;
-    const __m128i a_minus = a->minus;
-    const __m128i b_plus = b->minus;
-    const __m128i b_minus = b->plus;
-    const __m128i t0 = _mm_or_si128(a_plus, b_minus);
-    const __m128i mixed = _mm_xor_si128(t0, _mm_or_si128(a_minus, b_plus));
-    out->plus = _mm_xor_si128(_mm_or_si128(a_minus, b_minus), mixed);
-    out->minus = _mm_xor_si128(_mm_or_si128(a_plus, b_plus), mixed);
-}
-
 /* The coefficients of two words from number 116 on. */
 ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
@@ -1065,43 +669,6 @@ ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, cons
 
 static const uint8_t ss97_MASK[16] =
     {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0};
-
-/* a * b. */
-ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const ss97_element *b)
-{
-    ss97_trits words[1] = {{{0}, {0}}};
-    words[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    words[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits words_1[1] = {{{0}, {0}}};
-    words_1[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    words_1[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    ss97_trits t0[2];
-    ss97_fe_comb_97(t0, words, words_1);
-    ss97_trits total[1] = {{{0}, {0}}};
-    ss97_fe_window_97(&total[0], &t0[0], &t0[1]);
-    ss97_trits total_1[1] = {{{0}, {0}}};
-    total_1[0] = total[0];
-    ss97_trits t1 = {{0}, {0}};
-    ss97_trits t2;
-    ss97_fe_window_85(&t2, &total[0], &t1);
-    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t2);
-    ss97_trits words_2[1] = {{{0}, {0}}};
-    words_2[0] = t0[0];
-    ss97_trits t3 = {{0}, {0}};
-    ss97_trits t4;
-    ss97_fe_window_116(&t4, &t3, &total_1[0]);
-    ss97_fe_trits_sub(&words_2[0], &words_2[0], &t4);
-    ss97_fe_trits_add(&words_2[0], &words_2[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
-    ss97_trits result;
-    result.plus = _mm_and_si128(words_2[0].plus, kept);
-    result.minus = _mm_and_si128(words_2[0].minus, kept);
-    words_2[0] = result;
-    ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_2[0].plus);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_2[0].minus);
-    *out = result_1;
-}
 
 static const uint8_t ss97_SPREAD[16] = {0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75};
 
@@ -1188,168 +755,6 @@ ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const
     out->minus = _mm_or_si128(_mm_srli_epi64(low_2, 54), _mm_slli_epi64(middle_1, 10));
 }
 
-/* a^3, which is a(t^3). */
-static void ss97_fe_cube(ss97_element *out, const ss97_element *a)
-{
-    ss97_trits words[3] = {{{0}, {0}}};
-    ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits t1;
-    ss97_trits t2;
-    ss97_trits t3;
-    ss97_fe_spread(&t1, &t2, &t3, &t0);
-    words[0] = t1;
-    words[1] = t2;
-    words[2] = t3;
-    ss97_trits total[2] = {{{0}, {0}}};
-    ss97_fe_window_97(&total[0], &words[0], &words[1]);
-    ss97_fe_window_97(&total[1], &words[1], &words[2]);
-    ss97_trits total_1[2] = {{{0}, {0}}};
-    total_1[0] = total[0];
-    total_1[1] = total[1];
-    ss97_trits t4;
-    ss97_fe_window_85(&t4, &total[0], &total[1]);
-    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t4);
-    ss97_trits t5;
-    ss97_fe_window_97(&t5, &total[0], &total[1]);
-    ss97_fe_trits_add(&total_1[0], &total_1[0], &t5);
-    ss97_trits t6 = {{0}, {0}};
-    ss97_trits t7;
-    ss97_fe_window_42(&t7, &total[1], &t6);
-    ss97_fe_trits_add(&total_1[0], &total_1[0], &t7);
-    ss97_trits t8 = {{0}, {0}};
-    ss97_trits t9;
-    ss97_fe_window_54(&t9, &total[1], &t8);
-    ss97_fe_trits_add(&total_1[0], &total_1[0], &t9);
-    ss97_trits words_1[1] = {{{0}, {0}}};
-    words_1[0] = words[0];
-    ss97_trits t10 = {{0}, {0}};
-    ss97_trits t11;
-    ss97_fe_window_116(&t11, &t10, &total_1[0]);
-    ss97_fe_trits_sub(&words_1[0], &words_1[0], &t11);
-    ss97_fe_trits_add(&words_1[0], &words_1[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
-    ss97_trits result;
-    result.plus = _mm_and_si128(words_1[0].plus, kept);
-    result.minus = _mm_and_si128(words_1[0].minus, kept);
-    words_1[0] = result;
-    ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_1[0].plus);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_1[0].minus);
-    *out = result_1;
-}
-
-/* a - b. */
-ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss97_element *b)
-{
-    ss97_element result = {{0}, {0}};
-    ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    ss97_trits t2;
-    ss97_fe_trits_sub(&t2, &t0, &t1);
-    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
-    *out = result;
-}
-
-/* A sum of products, before its division by the modulus. */
-typedef struct {
-    ss97_trits words[2];
-} ss97_unreduced;
-
-/* The product of polynomials with 97 coefficients. */
-ss97_NOINLINE void ss97_fe_product_97(
-    ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
-{
-    ss97_fe_comb_97(out, a, b);
-}
-
-/* a * b, as polynomials. */
-static void ss97_fe_mul_unreduced(
-    ss97_unreduced *out, const ss97_element *a, const ss97_element *b)
-{
-    ss97_trits words[1] = {{{0}, {0}}};
-    words[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    words[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits words_1[1] = {{{0}, {0}}};
-    words_1[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    words_1[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    ss97_trits t0[2];
-    ss97_fe_product_97(t0, words, words_1);
-    for (size_t i = 0; i < 2; i++) {
-        out->words[i] = t0[i];
-    }
-}
-
-/* a + b. */
-ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b)
-{
-    ss97_element result = {{0}, {0}};
-    ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    ss97_trits t2;
-    ss97_fe_trits_add(&t2, &t0, &t1);
-    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
-    *out = result;
-}
-
-ss97_INLINE void ss97_fe_unreduced_sub(
-    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b)
-{
-    ss97_unreduced result = {{{{0}, {0}}}};
-    ss97_fe_trits_sub(&result.words[0], &a->words[0], &b->words[0]);
-    ss97_fe_trits_sub(&result.words[1], &a->words[1], &b->words[1]);
-    *out = result;
-}
-
-/* The remainder by the modulus. */
-static void ss97_fe_reduce(ss97_element *out, const ss97_unreduced *a)
-{
-    ss97_trits total[1] = {{{0}, {0}}};
-    ss97_fe_window_97(&total[0], &a->words[0], &a->words[1]);
-    ss97_trits total_1[1] = {{{0}, {0}}};
-    total_1[0] = total[0];
-    ss97_trits t0 = {{0}, {0}};
-    ss97_trits t1;
-    ss97_fe_window_85(&t1, &total[0], &t0);
-    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t1);
-    ss97_trits words[1] = {{{0}, {0}}};
-    words[0] = a->words[0];
-    ss97_trits t2 = {{0}, {0}};
-    ss97_trits t3;
-    ss97_fe_window_116(&t3, &t2, &total_1[0]);
-    ss97_fe_trits_sub(&words[0], &words[0], &t3);
-    ss97_fe_trits_add(&words[0], &words[0], &total_1[0]);
-    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
-    ss97_trits result;
-    result.plus = _mm_and_si128(words[0].plus, kept);
-    result.minus = _mm_and_si128(words[0].minus, kept);
-    words[0] = result;
-    ss97_element result_1 = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words[0].plus);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words[0].minus);
-    *out = result_1;
-}
-
-ss97_INLINE void ss97_fe_unreduced_add(
-    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b)
-{
-    ss97_unreduced result = {{{{0}, {0}}}};
-    ss97_fe_trits_add(&result.words[0], &a->words[0], &b->words[0]);
-    ss97_fe_trits_add(&result.words[1], &a->words[1], &b->words[1]);
-    *out = result;
-}
-
 /* -a. */
 ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
 {
@@ -1390,27 +795,6 @@ ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const s
     out->minus = _mm_or_si128(_mm_and_si128(a_plus, b_minus), _mm_and_si128(a_minus, b_plus));
 }
 
-/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
-static void ss97_fe_linear_map(
-    ss97_element *out, const ss97_element *a, const ss97_element images[97])
-{
-    ss97_trits total[1] = {{{0}, {0}}};
-    for (size_t row = 0; row < 97; row++) {
-        ss97_trits c;
-        ss97_fe_coefficient(&c, a, row);
-        ss97_trits t0;
-        t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].plus[0]);
-        t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].minus[0]);
-        ss97_trits t1;
-        ss97_fe_trits_mul(&t1, &c, &t0);
-        ss97_fe_trits_add(&total[0], &total[0], &t1);
-    }
-    ss97_element result = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], total[0].plus);
-    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], total[0].minus);
-    *out = result;
-}
-
 /* a times the coefficient of t^0 in b. */
 ss97_INLINE void ss97_fe_times_constant_term(
     ss97_element *out, const ss97_element *a, const ss97_element *b)
@@ -1425,6 +809,2814 @@ ss97_INLINE void ss97_fe_times_constant_term(
     ss97_fe_trits_mul(&t1, &factor, &t0);
     _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t1.plus);
     _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t1.minus);
+    *out = result;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX512)
+
+/* Words side by side. */
+typedef struct {
+    __m512i plus;
+    __m512i minus;
+} ss97_trit_lanes512;
+
+ss97_INLINE void ss97_fe_lanes_window_512_127(
+    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *low, const ss97_trit_lanes512 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 63), _mm512_slli_epi64(high_1, 1));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 63), _mm512_slli_epi64(high_2, 1));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_512(
+    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *a, const ss97_trit_lanes512 *b)
+{
+    const __m512i a0 = a->plus;
+    const __m512i a1 = a->minus;
+    const __m512i b0 = b->plus;
+    const __m512i b1 = b->minus;
+    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_fe_multiples_by_byte(__m512i out[8], const ss97_trit_lanes512 *once)
+{
+    ss97_trit_lanes512 t0 = {{0}, {0}};
+    ss97_trit_lanes512 shifted;
+    ss97_fe_lanes_window_512_127(&shifted, &t0, once);
+    ss97_trit_lanes512 both;
+    ss97_fe_lanes_add_512(&both, once, &shifted);
+    ss97_trit_lanes512 t1;
+    t1.plus = shifted.minus;
+    t1.minus = shifted.plus;
+    ss97_trit_lanes512 opposed;
+    ss97_fe_lanes_add_512(&opposed, once, &t1);
+    const __m512i rows0 = once->plus;
+    const __m512i rows1 = once->minus;
+    const __m512i rows2 = shifted.plus;
+    const __m512i rows3 = shifted.minus;
+    const __m512i rows4 = both.plus;
+    const __m512i rows5 = both.minus;
+    const __m512i rows6 = opposed.plus;
+    const __m512i rows7 = opposed.minus;
+    const __m512i low0 = _mm512_unpacklo_epi8(rows0, rows1);
+    const __m512i low1 = _mm512_unpacklo_epi8(rows2, rows3);
+    const __m512i low2 = _mm512_unpacklo_epi8(rows4, rows5);
+    const __m512i low3 = _mm512_unpacklo_epi8(rows6, rows7);
+    const __m512i high0 = _mm512_unpackhi_epi8(rows0, rows1);
+    const __m512i high1 = _mm512_unpackhi_epi8(rows2, rows3);
+    const __m512i high2 = _mm512_unpackhi_epi8(rows4, rows5);
+    const __m512i high3 = _mm512_unpackhi_epi8(rows6, rows7);
+    const __m512i low0_1 = _mm512_unpacklo_epi16(low0, low1);
+    const __m512i low1_1 = _mm512_unpacklo_epi16(low2, low3);
+    const __m512i high0_1 = _mm512_unpackhi_epi16(low0, low1);
+    const __m512i high1_1 = _mm512_unpackhi_epi16(low2, low3);
+    const __m512i low0_2 = _mm512_unpacklo_epi32(low0_1, low1_1);
+    const __m512i high0_2 = _mm512_unpackhi_epi32(low0_1, low1_1);
+    const __m512i low0_3 = _mm512_unpacklo_epi32(high0_1, high1_1);
+    const __m512i high0_3 = _mm512_unpackhi_epi32(high0_1, high1_1);
+    const __m512i low0_4 = _mm512_unpacklo_epi16(high0, high1);
+    const __m512i low1_2 = _mm512_unpacklo_epi16(high2, high3);
+    const __m512i high0_4 = _mm512_unpackhi_epi16(high0, high1);
+    const __m512i high1_2 = _mm512_unpackhi_epi16(high2, high3);
+    const __m512i low0_5 = _mm512_unpacklo_epi32(low0_4, low1_2);
+    const __m512i high0_5 = _mm512_unpackhi_epi32(low0_4, low1_2);
+    const __m512i low0_6 = _mm512_unpacklo_epi32(high0_4, high1_2);
+    const __m512i high0_6 = _mm512_unpackhi_epi32(high0_4, high1_2);
+    out[0] = low0_2;
+    out[1] = high0_2;
+    out[2] = low0_3;
+    out[3] = high0_3;
+    out[4] = low0_5;
+    out[5] = high0_5;
+    out[6] = low0_6;
+    out[7] = high0_6;
+}
+
+static const uint8_t ss97_FIRST_DIGIT_OF_LANE[64] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0,
+    0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0,
+    0, 0,
+};
+
+static const uint8_t ss97_ENTRY[64] = {
+    128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
+    128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128,
+    128, 128, 128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128,
+};
+
+static const uint8_t ss97_ENTRY_2[64] = {
+    128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
+    128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128,
+    128, 128, 128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128,
+};
+
+/* Where each digit finds its two planes in half 0 of a table. */
+ss97_INLINE void ss97_fe_entries_0(__m512i out[2], __m512i digits)
+{
+    out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY[0]), digits);
+    out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_2[0]), digits);
+}
+
+static const uint8_t ss97_ENTRY_3[64] = {
+    128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
+    128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9, 128, 15, 128, 11, 14,
+    128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128,
+    128, 128,
+};
+
+static const uint8_t ss97_ENTRY_4[64] = {
+    128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
+    128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8, 128, 14, 128, 10, 15,
+    128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128,
+    128, 128,
+};
+
+/* Where each digit finds its two planes in half 1 of a table. */
+ss97_INLINE void ss97_fe_entries_1(__m512i out[2], __m512i digits)
+{
+    out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_3[0]), digits);
+    out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_4[0]), digits);
+}
+
+ss97_INLINE void ss97_fe_term(ss97_trit_lanes512 *out, __m512i table, const __m512i places[2])
+{
+    ss97_trit_lanes512 result;
+    result.plus = _mm512_shuffle_epi8(table, places[0]);
+    result.minus = _mm512_shuffle_epi8(table, places[1]);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_512_96(
+    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *low, const ss97_trit_lanes512 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    out->plus = _mm512_alignr_epi8(high_1, low_1, 12);
+    out->minus = _mm512_alignr_epi8(high_2, low_2, 12);
+}
+
+/*
+ * The two words of the product by the polynomial that has a digit in each byte.
+ *
+ * Horner's rule takes several bytes in a step if the digits leave room in their lane.
+ */
+ss97_INLINE void ss97_fe_digit_product_97(
+    ss97_trit_lanes512 *out0, ss97_trit_lanes512 *out1, const __m512i tables[8], __m512i digits)
+{
+    __m512i zero = {0};
+    const __m512i moved1 = _mm512_alignr_epi8(digits, zero, 15);
+    const __m512i moved2 = _mm512_alignr_epi8(digits, zero, 14);
+    const __m512i moved3 = _mm512_alignr_epi8(digits, zero, 13);
+    __m512i t0[2];
+    ss97_fe_entries_0(t0, digits);
+    __m512i t1[2];
+    ss97_fe_entries_1(t1, moved1);
+    __m512i t2[2];
+    ss97_fe_entries_0(t2, moved2);
+    __m512i t3[2];
+    ss97_fe_entries_1(t3, moved3);
+    ss97_trit_lanes512 part;
+    ss97_fe_term(&part, tables[6], t0);
+    ss97_trit_lanes512 words1 = {{0}, {0}};
+    ss97_trit_lanes512 t4;
+    ss97_fe_term(&t4, tables[4], t0);
+    ss97_trit_lanes512 t5;
+    ss97_fe_term(&t5, tables[4], t1);
+    ss97_trit_lanes512 t6;
+    ss97_fe_lanes_add_512(&t6, &t4, &t5);
+    ss97_trit_lanes512 t7;
+    ss97_fe_term(&t7, tables[5], t2);
+    ss97_trit_lanes512 t8;
+    ss97_fe_lanes_add_512(&t8, &t6, &t7);
+    ss97_trit_lanes512 t9;
+    ss97_fe_term(&t9, tables[5], t3);
+    ss97_trit_lanes512 part_1;
+    ss97_fe_lanes_add_512(&part_1, &t8, &t9);
+    ss97_trit_lanes512 t10 = {{0}, {0}};
+    ss97_trit_lanes512 t11;
+    ss97_fe_lanes_window_512_96(&t11, &t10, &part);
+    ss97_trit_lanes512 t12;
+    ss97_fe_lanes_window_512_96(&t12, &part, &words1);
+    ss97_trit_lanes512 t13;
+    ss97_fe_lanes_add_512(&t13, &t11, &part_1);
+    ss97_trit_lanes512 t14;
+    ss97_fe_term(&t14, tables[2], t0);
+    ss97_trit_lanes512 t15;
+    ss97_fe_term(&t15, tables[2], t1);
+    ss97_trit_lanes512 t16;
+    ss97_fe_lanes_add_512(&t16, &t14, &t15);
+    ss97_trit_lanes512 t17;
+    ss97_fe_term(&t17, tables[3], t2);
+    ss97_trit_lanes512 t18;
+    ss97_fe_lanes_add_512(&t18, &t16, &t17);
+    ss97_trit_lanes512 t19;
+    ss97_fe_term(&t19, tables[3], t3);
+    ss97_trit_lanes512 part_2;
+    ss97_fe_lanes_add_512(&part_2, &t18, &t19);
+    ss97_trit_lanes512 t20 = {{0}, {0}};
+    ss97_trit_lanes512 t21;
+    ss97_fe_lanes_window_512_96(&t21, &t20, &t13);
+    ss97_trit_lanes512 t22;
+    ss97_fe_lanes_window_512_96(&t22, &t13, &t12);
+    ss97_trit_lanes512 t23;
+    ss97_fe_lanes_add_512(&t23, &t21, &part_2);
+    ss97_trit_lanes512 t24;
+    ss97_fe_term(&t24, tables[0], t0);
+    ss97_trit_lanes512 t25;
+    ss97_fe_term(&t25, tables[0], t1);
+    ss97_trit_lanes512 t26;
+    ss97_fe_lanes_add_512(&t26, &t24, &t25);
+    ss97_trit_lanes512 t27;
+    ss97_fe_term(&t27, tables[1], t2);
+    ss97_trit_lanes512 t28;
+    ss97_fe_lanes_add_512(&t28, &t26, &t27);
+    ss97_trit_lanes512 t29;
+    ss97_fe_term(&t29, tables[1], t3);
+    ss97_trit_lanes512 part_3;
+    ss97_fe_lanes_add_512(&part_3, &t28, &t29);
+    ss97_trit_lanes512 t30 = {{0}, {0}};
+    ss97_trit_lanes512 t31;
+    ss97_fe_lanes_window_512_96(&t31, &t30, &t23);
+    ss97_trit_lanes512 t32;
+    ss97_fe_lanes_window_512_96(&t32, &t23, &t22);
+    ss97_trit_lanes512 t33;
+    ss97_fe_lanes_add_512(&t33, &t31, &part_3);
+    *out0 = t33;
+    *out1 = t32;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_256_124(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 60), _mm256_slli_epi64(high_1, 4));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 60), _mm256_slli_epi64(high_2, 4));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_256(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a, const ss97_trit_lanes256 *b)
+{
+    const __m256i a0 = a->plus;
+    const __m256i a1 = a->minus;
+    const __m256i b0 = b->plus;
+    const __m256i b1 = b->minus;
+    const __m256i odd = _mm256_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m256i odd_1 = _mm256_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm256_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm256_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+ss97_INLINE void ss97_fe_lanes_window_128_126(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i low_1 = low->plus;
+    const __m128i high_1 = high->plus;
+    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
+    const __m128i low_2 = low->minus;
+    const __m128i high_2 = high->minus;
+    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 62), _mm_slli_epi64(high_1, 2));
+    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 62), _mm_slli_epi64(high_2, 2));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* The product of polynomials with 97 coefficients. */
+ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
+{
+    ss97_trit_lanes512 t0;
+    t0.plus = _mm512_broadcast_i32x4(b[0].plus);
+    t0.minus = _mm512_broadcast_i32x4(b[0].minus);
+    __m512i tables[8];
+    ss97_fe_multiples_by_byte(tables, &t0);
+    ss97_trit_lanes512 t1;
+    t1.plus = _mm512_broadcast_i32x4(a[0].plus);
+    t1.minus = _mm512_broadcast_i32x4(a[0].minus);
+    ss97_trit_lanes512 t2;
+    t2.plus = _mm512_broadcast_i32x4(a[0].plus);
+    t2.minus = _mm512_broadcast_i32x4(a[0].minus);
+    __m512i plus = t1.plus;
+    __m512i minus = t2.minus;
+    const __m512i counts = _mm512_loadu_si512((const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m512i t3 = _mm512_srlv_epi64(plus, counts);
+    const __m512i t4 = _mm512_srlv_epi64(minus, counts);
+    plus = t3;
+    minus = t4;
+    const __m512i x = _mm512_slli_epi64(minus, 2);
+    const __m512i t5 = _mm512_and_si512(plus, _mm512_set1_epi8(3));
+    const __m512i digits0 = _mm512_or_si512(t5, _mm512_and_si512(x, _mm512_set1_epi8(12)));
+    ss97_trit_lanes512 t6;
+    ss97_trit_lanes512 t7;
+    ss97_fe_digit_product_97(&t6, &t7, tables, digits0);
+    ss97_trit_lanes256 halves0_0;
+    halves0_0.plus = _mm512_castsi512_si256(t6.plus);
+    halves0_0.minus = _mm512_castsi512_si256(t6.minus);
+    ss97_trit_lanes256 halves0_1;
+    halves0_1.plus = _mm512_extracti64x4_epi64(t6.plus, 1);
+    halves0_1.minus = _mm512_extracti64x4_epi64(t6.minus, 1);
+    ss97_trit_lanes256 halves1_0;
+    halves1_0.plus = _mm512_castsi512_si256(t7.plus);
+    halves1_0.minus = _mm512_castsi512_si256(t7.minus);
+    ss97_trit_lanes256 halves1_1;
+    halves1_1.plus = _mm512_extracti64x4_epi64(t7.plus, 1);
+    halves1_1.minus = _mm512_extracti64x4_epi64(t7.minus, 1);
+    ss97_trit_lanes256 t8 = {{0}, {0}};
+    ss97_trit_lanes256 t9;
+    ss97_fe_lanes_window_256_124(&t9, &t8, &halves0_1);
+    ss97_trit_lanes256 t10;
+    ss97_fe_lanes_window_256_124(&t10, &halves0_1, &halves1_1);
+    ss97_trit_lanes256 t11;
+    ss97_fe_lanes_add_256(&t11, &halves0_0, &t9);
+    ss97_trit_lanes256 t12;
+    ss97_fe_lanes_add_256(&t12, &halves1_0, &t10);
+    ss97_trits halves0_0_1;
+    halves0_0_1.plus = _mm256_castsi256_si128(t11.plus);
+    halves0_0_1.minus = _mm256_castsi256_si128(t11.minus);
+    ss97_trits halves0_1_1;
+    halves0_1_1.plus = _mm256_extracti128_si256(t11.plus, 1);
+    halves0_1_1.minus = _mm256_extracti128_si256(t11.minus, 1);
+    ss97_trits halves1_0_1;
+    halves1_0_1.plus = _mm256_castsi256_si128(t12.plus);
+    halves1_0_1.minus = _mm256_castsi256_si128(t12.minus);
+    ss97_trits halves1_1_1;
+    halves1_1_1.plus = _mm256_extracti128_si256(t12.plus, 1);
+    halves1_1_1.minus = _mm256_extracti128_si256(t12.minus, 1);
+    ss97_trits t13 = {{0}, {0}};
+    ss97_trits t14;
+    ss97_fe_lanes_window_128_126(&t14, &t13, &halves0_1_1);
+    ss97_trits t15;
+    ss97_fe_lanes_window_128_126(&t15, &halves0_1_1, &halves1_1_1);
+    ss97_trits low;
+    ss97_fe_lanes_add_128(&low, &halves0_0_1, &t14);
+    ss97_trits high;
+    ss97_fe_lanes_add_128(&high, &halves1_0_1, &t15);
+    out[0] = low;
+    out[1] = high;
+}
+
+ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->minus;
+    const __m128i b1 = b->plus;
+    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* 4 elements, one in each lane of the vectors. */
+typedef struct {
+    __m512i plus[1];
+    __m512i minus[1];
+} ss97_quad;
+
+ss97_INLINE void ss97_quad_pack(
+    ss97_quad *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
+    const ss97_element *d)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&d->plus[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&c->plus[0]);
+    const __m512i t4 = _mm512_zextsi256_si512(_mm256_set_m128i(t0, t1));
+    const __m512i vectors0 = _mm512_inserti64x4(t4, _mm256_set_m128i(t2, t3), 1);
+    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&d->minus[0]);
+    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&c->minus[0]);
+    const __m512i t9 = _mm512_zextsi256_si512(_mm256_set_m128i(t5, t6));
+    const __m512i vectors1 = _mm512_inserti64x4(t9, _mm256_set_m128i(t7, t8), 1);
+    out->plus[0] = vectors0;
+    out->minus[0] = vectors1;
+}
+
+/* 128 coefficients. */
+typedef struct {
+    __m512i plus;
+    __m512i minus;
+} ss97_trits2;
+
+ss97_INLINE void ss97_quad_lanes_window_512_127(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 63), _mm512_slli_epi64(high_1, 1));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 63), _mm512_slli_epi64(high_2, 1));
+}
+
+ss97_INLINE void ss97_quad_lanes_add_512(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m512i a0 = a->plus;
+    const __m512i a1 = a->minus;
+    const __m512i b0 = b->plus;
+    const __m512i b1 = b->minus;
+    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_quad_multiples_by_byte(__m512i out[8], const ss97_trits2 *once)
+{
+    ss97_trits2 t0 = {{0}, {0}};
+    ss97_trits2 shifted;
+    ss97_quad_lanes_window_512_127(&shifted, &t0, once);
+    ss97_trits2 both;
+    ss97_quad_lanes_add_512(&both, once, &shifted);
+    ss97_trits2 t1;
+    t1.plus = shifted.minus;
+    t1.minus = shifted.plus;
+    ss97_trits2 opposed;
+    ss97_quad_lanes_add_512(&opposed, once, &t1);
+    const __m512i rows0 = once->plus;
+    const __m512i rows1 = once->minus;
+    const __m512i rows2 = shifted.plus;
+    const __m512i rows3 = shifted.minus;
+    const __m512i rows4 = both.plus;
+    const __m512i rows5 = both.minus;
+    const __m512i rows6 = opposed.plus;
+    const __m512i rows7 = opposed.minus;
+    const __m512i low0 = _mm512_unpacklo_epi8(rows0, rows1);
+    const __m512i low1 = _mm512_unpacklo_epi8(rows2, rows3);
+    const __m512i low2 = _mm512_unpacklo_epi8(rows4, rows5);
+    const __m512i low3 = _mm512_unpacklo_epi8(rows6, rows7);
+    const __m512i high0 = _mm512_unpackhi_epi8(rows0, rows1);
+    const __m512i high1 = _mm512_unpackhi_epi8(rows2, rows3);
+    const __m512i high2 = _mm512_unpackhi_epi8(rows4, rows5);
+    const __m512i high3 = _mm512_unpackhi_epi8(rows6, rows7);
+    const __m512i low0_1 = _mm512_unpacklo_epi16(low0, low1);
+    const __m512i low1_1 = _mm512_unpacklo_epi16(low2, low3);
+    const __m512i high0_1 = _mm512_unpackhi_epi16(low0, low1);
+    const __m512i high1_1 = _mm512_unpackhi_epi16(low2, low3);
+    const __m512i low0_2 = _mm512_unpacklo_epi32(low0_1, low1_1);
+    const __m512i high0_2 = _mm512_unpackhi_epi32(low0_1, low1_1);
+    const __m512i low0_3 = _mm512_unpacklo_epi32(high0_1, high1_1);
+    const __m512i high0_3 = _mm512_unpackhi_epi32(high0_1, high1_1);
+    const __m512i low0_4 = _mm512_unpacklo_epi16(high0, high1);
+    const __m512i low1_2 = _mm512_unpacklo_epi16(high2, high3);
+    const __m512i high0_4 = _mm512_unpackhi_epi16(high0, high1);
+    const __m512i high1_2 = _mm512_unpackhi_epi16(high2, high3);
+    const __m512i low0_5 = _mm512_unpacklo_epi32(low0_4, low1_2);
+    const __m512i high0_5 = _mm512_unpackhi_epi32(low0_4, low1_2);
+    const __m512i low0_6 = _mm512_unpacklo_epi32(high0_4, high1_2);
+    const __m512i high0_6 = _mm512_unpackhi_epi32(high0_4, high1_2);
+    out[0] = low0_2;
+    out[1] = high0_2;
+    out[2] = low0_3;
+    out[3] = high0_3;
+    out[4] = low0_5;
+    out[5] = high0_5;
+    out[6] = low0_6;
+    out[7] = high0_6;
+}
+
+/* Where each digit finds its two planes in half 0 of a table. */
+ss97_INLINE void ss97_quad_entries_0(__m512i out[2], __m512i digits)
+{
+    out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY[0]), digits);
+    out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_2[0]), digits);
+}
+
+/* Where each digit finds its two planes in half 1 of a table. */
+ss97_INLINE void ss97_quad_entries_1(__m512i out[2], __m512i digits)
+{
+    out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_3[0]), digits);
+    out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_4[0]), digits);
+}
+
+ss97_INLINE void ss97_quad_term(ss97_trits2 *out, __m512i table, const __m512i places[2])
+{
+    ss97_trits2 result;
+    result.plus = _mm512_shuffle_epi8(table, places[0]);
+    result.minus = _mm512_shuffle_epi8(table, places[1]);
+    *out = result;
+}
+
+ss97_INLINE void ss97_quad_lanes_window_512_96(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    out->plus = _mm512_alignr_epi8(high_1, low_1, 12);
+    out->minus = _mm512_alignr_epi8(high_2, low_2, 12);
+}
+
+/*
+ * The two words of the product by the polynomial that has a digit in each byte.
+ *
+ * Horner's rule takes several bytes in a step if the digits leave room in their lane.
+ */
+ss97_INLINE void ss97_quad_digit_product_97(
+    ss97_trits2 *out0, ss97_trits2 *out1, const __m512i tables[8], __m512i digits)
+{
+    __m512i zero = {0};
+    const __m512i moved1 = _mm512_alignr_epi8(digits, zero, 15);
+    const __m512i moved2 = _mm512_alignr_epi8(digits, zero, 14);
+    const __m512i moved3 = _mm512_alignr_epi8(digits, zero, 13);
+    __m512i t0[2];
+    ss97_quad_entries_0(t0, digits);
+    __m512i t1[2];
+    ss97_quad_entries_1(t1, moved1);
+    __m512i t2[2];
+    ss97_quad_entries_0(t2, moved2);
+    __m512i t3[2];
+    ss97_quad_entries_1(t3, moved3);
+    ss97_trits2 part;
+    ss97_quad_term(&part, tables[6], t0);
+    ss97_trits2 words1 = {{0}, {0}};
+    ss97_trits2 t4;
+    ss97_quad_term(&t4, tables[4], t0);
+    ss97_trits2 t5;
+    ss97_quad_term(&t5, tables[4], t1);
+    ss97_trits2 t6;
+    ss97_quad_lanes_add_512(&t6, &t4, &t5);
+    ss97_trits2 t7;
+    ss97_quad_term(&t7, tables[5], t2);
+    ss97_trits2 t8;
+    ss97_quad_lanes_add_512(&t8, &t6, &t7);
+    ss97_trits2 t9;
+    ss97_quad_term(&t9, tables[5], t3);
+    ss97_trits2 part_1;
+    ss97_quad_lanes_add_512(&part_1, &t8, &t9);
+    ss97_trits2 t10 = {{0}, {0}};
+    ss97_trits2 t11;
+    ss97_quad_lanes_window_512_96(&t11, &t10, &part);
+    ss97_trits2 t12;
+    ss97_quad_lanes_window_512_96(&t12, &part, &words1);
+    ss97_trits2 t13;
+    ss97_quad_lanes_add_512(&t13, &t11, &part_1);
+    ss97_trits2 t14;
+    ss97_quad_term(&t14, tables[2], t0);
+    ss97_trits2 t15;
+    ss97_quad_term(&t15, tables[2], t1);
+    ss97_trits2 t16;
+    ss97_quad_lanes_add_512(&t16, &t14, &t15);
+    ss97_trits2 t17;
+    ss97_quad_term(&t17, tables[3], t2);
+    ss97_trits2 t18;
+    ss97_quad_lanes_add_512(&t18, &t16, &t17);
+    ss97_trits2 t19;
+    ss97_quad_term(&t19, tables[3], t3);
+    ss97_trits2 part_2;
+    ss97_quad_lanes_add_512(&part_2, &t18, &t19);
+    ss97_trits2 t20 = {{0}, {0}};
+    ss97_trits2 t21;
+    ss97_quad_lanes_window_512_96(&t21, &t20, &t13);
+    ss97_trits2 t22;
+    ss97_quad_lanes_window_512_96(&t22, &t13, &t12);
+    ss97_trits2 t23;
+    ss97_quad_lanes_add_512(&t23, &t21, &part_2);
+    ss97_trits2 t24;
+    ss97_quad_term(&t24, tables[0], t0);
+    ss97_trits2 t25;
+    ss97_quad_term(&t25, tables[0], t1);
+    ss97_trits2 t26;
+    ss97_quad_lanes_add_512(&t26, &t24, &t25);
+    ss97_trits2 t27;
+    ss97_quad_term(&t27, tables[1], t2);
+    ss97_trits2 t28;
+    ss97_quad_lanes_add_512(&t28, &t26, &t27);
+    ss97_trits2 t29;
+    ss97_quad_term(&t29, tables[1], t3);
+    ss97_trits2 part_3;
+    ss97_quad_lanes_add_512(&part_3, &t28, &t29);
+    ss97_trits2 t30 = {{0}, {0}};
+    ss97_trits2 t31;
+    ss97_quad_lanes_window_512_96(&t31, &t30, &t23);
+    ss97_trits2 t32;
+    ss97_quad_lanes_window_512_96(&t32, &t23, &t22);
+    ss97_trits2 t33;
+    ss97_quad_lanes_add_512(&t33, &t31, &part_3);
+    *out0 = t33;
+    *out1 = t32;
+}
+
+ss97_INLINE void ss97_quad_lanes_window_512_126(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 62), _mm512_slli_epi64(high_1, 2));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 62), _mm512_slli_epi64(high_2, 2));
+}
+
+ss97_INLINE void ss97_quad_lanes_window_512_124(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 60), _mm512_slli_epi64(high_1, 4));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 60), _mm512_slli_epi64(high_2, 4));
+}
+
+/* The product of polynomials with 97 coefficients. */
+ss97_INLINE void ss97_quad_comb_97(
+    ss97_trits2 out[2], const ss97_trits2 a[1], const ss97_trits2 b[1])
+{
+    __m512i tables[8];
+    ss97_quad_multiples_by_byte(tables, &b[0]);
+    const __m512i plus = a[0].plus;
+    const __m512i minus = a[0].minus;
+    const __m512i x = _mm512_slli_epi64(minus, 2);
+    const __m512i x_1 = _mm512_srli_epi64(plus, 2);
+    const __m512i x_2 = _mm512_srli_epi64(plus, 4);
+    const __m512i x_3 = _mm512_srli_epi64(minus, 2);
+    const __m512i x_4 = _mm512_srli_epi64(plus, 6);
+    const __m512i x_5 = _mm512_srli_epi64(minus, 4);
+    const __m512i t0 = _mm512_and_si512(plus, _mm512_set1_epi8(3));
+    const __m512i digits0 = _mm512_or_si512(t0, _mm512_and_si512(x, _mm512_set1_epi8(12)));
+    const __m512i t1 = _mm512_and_si512(minus, _mm512_set1_epi8(12));
+    const __m512i digits1 = _mm512_or_si512(_mm512_and_si512(x_1, _mm512_set1_epi8(3)), t1);
+    const __m512i t2 = _mm512_and_si512(x_3, _mm512_set1_epi8(12));
+    const __m512i digits2 = _mm512_or_si512(_mm512_and_si512(x_2, _mm512_set1_epi8(3)), t2);
+    const __m512i t3 = _mm512_and_si512(x_5, _mm512_set1_epi8(12));
+    const __m512i digits3 = _mm512_or_si512(_mm512_and_si512(x_4, _mm512_set1_epi8(3)), t3);
+    ss97_trits2 t4;
+    ss97_trits2 t5;
+    ss97_quad_digit_product_97(&t4, &t5, tables, digits0);
+    ss97_trits2 t6;
+    ss97_trits2 t7;
+    ss97_quad_digit_product_97(&t6, &t7, tables, digits1);
+    ss97_trits2 t8 = {{0}, {0}};
+    ss97_trits2 t9;
+    ss97_quad_lanes_window_512_126(&t9, &t8, &t6);
+    ss97_trits2 t10;
+    ss97_quad_lanes_window_512_126(&t10, &t6, &t7);
+    ss97_trits2 t11;
+    ss97_quad_lanes_add_512(&t11, &t4, &t9);
+    ss97_trits2 t12;
+    ss97_quad_lanes_add_512(&t12, &t5, &t10);
+    ss97_trits2 t13;
+    ss97_trits2 t14;
+    ss97_quad_digit_product_97(&t13, &t14, tables, digits2);
+    ss97_trits2 t15;
+    ss97_trits2 t16;
+    ss97_quad_digit_product_97(&t15, &t16, tables, digits3);
+    ss97_trits2 t17 = {{0}, {0}};
+    ss97_trits2 t18;
+    ss97_quad_lanes_window_512_126(&t18, &t17, &t15);
+    ss97_trits2 t19;
+    ss97_quad_lanes_window_512_126(&t19, &t15, &t16);
+    ss97_trits2 t20;
+    ss97_quad_lanes_add_512(&t20, &t13, &t18);
+    ss97_trits2 t21;
+    ss97_quad_lanes_add_512(&t21, &t14, &t19);
+    ss97_trits2 t22 = {{0}, {0}};
+    ss97_trits2 t23;
+    ss97_quad_lanes_window_512_124(&t23, &t22, &t20);
+    ss97_trits2 t24;
+    ss97_quad_lanes_window_512_124(&t24, &t20, &t21);
+    ss97_trits2 low;
+    ss97_quad_lanes_add_512(&low, &t11, &t23);
+    ss97_trits2 high;
+    ss97_quad_lanes_add_512(&high, &t12, &t24);
+    out[0] = low;
+    out[1] = high;
+}
+
+/* The coefficients of two words from number 97 on. */
+ss97_INLINE void ss97_quad_window_97(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 33), _mm512_slli_epi64(high_1, 31));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 33), _mm512_slli_epi64(high_2, 31));
+}
+
+/* The coefficients of two words from number 85 on. */
+ss97_INLINE void ss97_quad_window_85(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 21), _mm512_slli_epi64(high_1, 43));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 21), _mm512_slli_epi64(high_2, 43));
+}
+
+ss97_INLINE void ss97_quad_trits_sub(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m512i a0 = a->plus;
+    const __m512i a1 = a->minus;
+    const __m512i b0 = b->minus;
+    const __m512i b1 = b->plus;
+    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* The coefficients of two words from number 116 on. */
+ss97_INLINE void ss97_quad_window_116(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 52), _mm512_slli_epi64(high_1, 12));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 52), _mm512_slli_epi64(high_2, 12));
+}
+
+ss97_INLINE void ss97_quad_trits_add(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m512i a0 = a->plus;
+    const __m512i a1 = a->minus;
+    const __m512i b0 = b->plus;
+    const __m512i b1 = b->minus;
+    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+static const uint8_t ss97_MASK_5[64] = {
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0, 255, 255, 255, 255,
+    255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0, 255, 255, 255, 255, 255, 255, 255, 255,
+    255, 255, 255, 255, 1, 0, 0, 0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+    1, 0, 0, 0,
+};
+
+/* a * b. */
+ss97_NOINLINE void ss97_quad_mul(ss97_quad *out, const ss97_quad *a, const ss97_quad *b)
+{
+    ss97_trits2 words[1] = {{{0}, {0}}};
+    words[0].plus = a->plus[0];
+    words[0].minus = a->minus[0];
+    ss97_trits2 words_1[1] = {{{0}, {0}}};
+    words_1[0].plus = b->plus[0];
+    words_1[0].minus = b->minus[0];
+    ss97_trits2 t0[2];
+    ss97_quad_comb_97(t0, words, words_1);
+    ss97_trits2 total[1] = {{{0}, {0}}};
+    ss97_quad_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_trits2 total_1[1] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    ss97_trits2 t1 = {{0}, {0}};
+    ss97_trits2 t2;
+    ss97_quad_window_85(&t2, &total[0], &t1);
+    ss97_quad_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_trits2 words_2[1] = {{{0}, {0}}};
+    words_2[0] = t0[0];
+    ss97_trits2 t3 = {{0}, {0}};
+    ss97_trits2 t4;
+    ss97_quad_window_116(&t4, &t3, &total_1[0]);
+    ss97_quad_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_quad_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    const __m512i kept = _mm512_loadu_si512((const void *)&ss97_MASK_5[0]);
+    ss97_trits2 result;
+    result.plus = _mm512_and_si512(words_2[0].plus, kept);
+    result.minus = _mm512_and_si512(words_2[0].minus, kept);
+    words_2[0] = result;
+    ss97_quad result_1 = {{{0}}, {{0}}};
+    const __m512i t5 = words_2[0].plus;
+    const __m512i t6 = words_2[0].minus;
+    result_1.plus[0] = t5;
+    result_1.minus[0] = t6;
+    *out = result_1;
+}
+
+ss97_INLINE void ss97_quad_unpack(
+    ss97_element *out0, ss97_element *out1, ss97_element *out2, ss97_element *out3,
+    const ss97_quad *a)
+{
+    const __m128i vectors0 = _mm512_castsi512_si128(a->plus[0]);
+    const __m128i vectors1 = _mm512_castsi512_si128(a->minus[0]);
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vectors0;
+    t0.minus = vectors1;
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t0.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t0.minus);
+    const __m128i vectors0_1 = _mm512_extracti32x4_epi32(a->plus[0], 1);
+    const __m128i vectors1_1 = _mm512_extracti32x4_epi32(a->minus[0], 1);
+    ss97_element result_1 = {{0}, {0}};
+    ss97_trits t1;
+    t1.plus = vectors0_1;
+    t1.minus = vectors1_1;
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], t1.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], t1.minus);
+    const __m128i vectors0_2 = _mm512_extracti32x4_epi32(a->plus[0], 2);
+    const __m128i vectors1_2 = _mm512_extracti32x4_epi32(a->minus[0], 2);
+    ss97_element result_2 = {{0}, {0}};
+    ss97_trits t2;
+    t2.plus = vectors0_2;
+    t2.minus = vectors1_2;
+    _mm_storeu_si128((__m128i *)(void *)&result_2.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_2.minus[0], t2.minus);
+    const __m128i vectors0_3 = _mm512_extracti32x4_epi32(a->plus[0], 3);
+    const __m128i vectors1_3 = _mm512_extracti32x4_epi32(a->minus[0], 3);
+    ss97_element result_3 = {{0}, {0}};
+    ss97_trits t3;
+    t3.plus = vectors0_3;
+    t3.minus = vectors1_3;
+    _mm_storeu_si128((__m128i *)(void *)&result_3.plus[0], t3.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_3.minus[0], t3.minus);
+    *out0 = result;
+    *out1 = result_1;
+    *out2 = result_2;
+    *out3 = result_3;
+}
+
+static const uint8_t ss97_SPREAD_3[64] = {
+    0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2, 3,
+    10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0, 1, 8,
+    9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75,
+};
+
+static const uint8_t ss97_SPREAD_4[64] = {
+    0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4,
+    20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4, 20, 132, 148, 32, 48,
+    160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164,
+    180,
+};
+
+static const uint8_t ss97_MASK_6[64] = {
+    73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146,
+    36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73,
+    146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36,
+    73,
+};
+
+static const uint8_t ss97_MASK_7[64] = {
+    146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36,
+    73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146,
+    36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73,
+    146,
+};
+
+static const uint8_t ss97_MASK_8[64] = {
+    36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73,
+    146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36,
+    73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146,
+    36,
+};
+
+static const uint8_t ss97_THRICE_4[64] = {
+    0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4,
+    5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4,
+    4, 5,
+};
+
+static const uint8_t ss97_THRICE_5[64] = {
+    5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9,
+    10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8,
+    9, 9, 9, 10, 10,
+};
+
+static const uint8_t ss97_THRICE_6[64] = {
+    10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12,
+    13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15,
+    15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
+};
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_quad_spread(
+    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+{
+    const __m512i x = a->plus;
+    const __m512i low = _mm512_loadu_si512((const void *)&ss97_SPREAD_3[0]);
+    const __m512i high = _mm512_loadu_si512((const void *)&ss97_SPREAD_4[0]);
+    const __m512i x_1 = _mm512_srli_epi64(x, 4);
+    const __m512i t0 = _mm512_shuffle_epi8(high, _mm512_and_si512(x_1, _mm512_set1_epi8(15)));
+    const __m512i t1 = _mm512_shuffle_epi8(low, _mm512_and_si512(x, _mm512_set1_epi8(15)));
+    const __m512i moved = _mm512_or_si512(t1, t0);
+    const __m512i x_2 = a->minus;
+    const __m512i low_1 = _mm512_loadu_si512((const void *)&ss97_SPREAD_3[0]);
+    const __m512i high_1 = _mm512_loadu_si512((const void *)&ss97_SPREAD_4[0]);
+    const __m512i x_3 = _mm512_srli_epi64(x_2, 4);
+    const __m512i t2 = _mm512_and_si512(x_3, _mm512_set1_epi8(15));
+    const __m512i t3 = _mm512_shuffle_epi8(low_1, _mm512_and_si512(x_2, _mm512_set1_epi8(15)));
+    const __m512i moved_1 = _mm512_or_si512(t3, _mm512_shuffle_epi8(high_1, t2));
+    const __m512i t5 = _mm512_loadu_si512((const void *)&ss97_THRICE_4[0]);
+    const __m512i t4 = _mm512_shuffle_epi8(moved, t5);
+    out0->plus = _mm512_and_si512(t4, _mm512_loadu_si512((const void *)&ss97_MASK_6[0]));
+    const __m512i t6 = _mm512_loadu_si512((const void *)&ss97_THRICE_4[0]);
+    const __m512i t7 = _mm512_loadu_si512((const void *)&ss97_MASK_6[0]);
+    out0->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t6), t7);
+    const __m512i t9 = _mm512_loadu_si512((const void *)&ss97_THRICE_5[0]);
+    const __m512i t8 = _mm512_shuffle_epi8(moved, t9);
+    out1->plus = _mm512_and_si512(t8, _mm512_loadu_si512((const void *)&ss97_MASK_7[0]));
+    const __m512i t10 = _mm512_loadu_si512((const void *)&ss97_THRICE_5[0]);
+    const __m512i t11 = _mm512_loadu_si512((const void *)&ss97_MASK_7[0]);
+    out1->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t10), t11);
+    const __m512i t13 = _mm512_loadu_si512((const void *)&ss97_THRICE_6[0]);
+    const __m512i t12 = _mm512_shuffle_epi8(moved, t13);
+    out2->plus = _mm512_and_si512(t12, _mm512_loadu_si512((const void *)&ss97_MASK_8[0]));
+    const __m512i t14 = _mm512_loadu_si512((const void *)&ss97_THRICE_6[0]);
+    const __m512i t15 = _mm512_loadu_si512((const void *)&ss97_MASK_8[0]);
+    out2->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t14), t15);
+}
+
+/* The coefficients of two words from number 42 on. */
+ss97_INLINE void ss97_quad_window_42(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(low_1, 42), _mm512_slli_epi64(middle, 22));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(low_2, 42), _mm512_slli_epi64(middle_1, 22));
+}
+
+/* The coefficients of two words from number 54 on. */
+ss97_INLINE void ss97_quad_window_54(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i low_1 = low->plus;
+    const __m512i high_1 = high->plus;
+    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
+    const __m512i low_2 = low->minus;
+    const __m512i high_2 = high->minus;
+    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm512_or_si512(_mm512_srli_epi64(low_1, 54), _mm512_slli_epi64(middle, 10));
+    out->minus = _mm512_or_si512(_mm512_srli_epi64(low_2, 54), _mm512_slli_epi64(middle_1, 10));
+}
+
+/* a^3, which is a(t^3). */
+static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a)
+{
+    ss97_trits2 words[3] = {{{0}, {0}}};
+    ss97_trits2 t0;
+    t0.plus = a->plus[0];
+    t0.minus = a->minus[0];
+    ss97_trits2 t1;
+    ss97_trits2 t2;
+    ss97_trits2 t3;
+    ss97_quad_spread(&t1, &t2, &t3, &t0);
+    words[0] = t1;
+    words[1] = t2;
+    words[2] = t3;
+    ss97_trits2 total[2] = {{{0}, {0}}};
+    ss97_quad_window_97(&total[0], &words[0], &words[1]);
+    ss97_quad_window_97(&total[1], &words[1], &words[2]);
+    ss97_trits2 total_1[2] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    total_1[1] = total[1];
+    ss97_trits2 t4;
+    ss97_quad_window_85(&t4, &total[0], &total[1]);
+    ss97_quad_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_trits2 t5;
+    ss97_quad_window_97(&t5, &total[0], &total[1]);
+    ss97_quad_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_trits2 t6 = {{0}, {0}};
+    ss97_trits2 t7;
+    ss97_quad_window_42(&t7, &total[1], &t6);
+    ss97_quad_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_trits2 t8 = {{0}, {0}};
+    ss97_trits2 t9;
+    ss97_quad_window_54(&t9, &total[1], &t8);
+    ss97_quad_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_trits2 words_1[1] = {{{0}, {0}}};
+    words_1[0] = words[0];
+    ss97_trits2 t10 = {{0}, {0}};
+    ss97_trits2 t11;
+    ss97_quad_window_116(&t11, &t10, &total_1[0]);
+    ss97_quad_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_quad_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    const __m512i kept = _mm512_loadu_si512((const void *)&ss97_MASK_5[0]);
+    ss97_trits2 result;
+    result.plus = _mm512_and_si512(words_1[0].plus, kept);
+    result.minus = _mm512_and_si512(words_1[0].minus, kept);
+    words_1[0] = result;
+    ss97_quad result_1 = {{{0}}, {{0}}};
+    const __m512i t12 = words_1[0].plus;
+    const __m512i t13 = words_1[0].minus;
+    result_1.plus[0] = t12;
+    result_1.minus[0] = t13;
+    *out = result_1;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+ss97_INLINE void ss97_fe_lanes_window_256_127(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 63), _mm256_slli_epi64(high_1, 1));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 63), _mm256_slli_epi64(high_2, 1));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_256(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a, const ss97_trit_lanes256 *b)
+{
+    const __m256i a0 = a->plus;
+    const __m256i a1 = a->minus;
+    const __m256i b0 = b->plus;
+    const __m256i b1 = b->minus;
+    const __m256i plus = _mm256_xor_si256(a0, b0);
+    const __m256i minus = _mm256_xor_si256(a1, b1);
+    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
+    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_fe_multiples_by_byte(__m256i out[8], const ss97_trit_lanes256 *once)
+{
+    ss97_trit_lanes256 t0 = {{0}, {0}};
+    ss97_trit_lanes256 shifted;
+    ss97_fe_lanes_window_256_127(&shifted, &t0, once);
+    ss97_trit_lanes256 both;
+    ss97_fe_lanes_add_256(&both, once, &shifted);
+    ss97_trit_lanes256 t1;
+    t1.plus = shifted.minus;
+    t1.minus = shifted.plus;
+    ss97_trit_lanes256 opposed;
+    ss97_fe_lanes_add_256(&opposed, once, &t1);
+    const __m256i rows0 = once->plus;
+    const __m256i rows1 = once->minus;
+    const __m256i rows2 = shifted.plus;
+    const __m256i rows3 = shifted.minus;
+    const __m256i rows4 = both.plus;
+    const __m256i rows5 = both.minus;
+    const __m256i rows6 = opposed.plus;
+    const __m256i rows7 = opposed.minus;
+    const __m256i low0 = _mm256_unpacklo_epi8(rows0, rows1);
+    const __m256i low1 = _mm256_unpacklo_epi8(rows2, rows3);
+    const __m256i low2 = _mm256_unpacklo_epi8(rows4, rows5);
+    const __m256i low3 = _mm256_unpacklo_epi8(rows6, rows7);
+    const __m256i high0 = _mm256_unpackhi_epi8(rows0, rows1);
+    const __m256i high1 = _mm256_unpackhi_epi8(rows2, rows3);
+    const __m256i high2 = _mm256_unpackhi_epi8(rows4, rows5);
+    const __m256i high3 = _mm256_unpackhi_epi8(rows6, rows7);
+    const __m256i low0_1 = _mm256_unpacklo_epi16(low0, low1);
+    const __m256i low1_1 = _mm256_unpacklo_epi16(low2, low3);
+    const __m256i high0_1 = _mm256_unpackhi_epi16(low0, low1);
+    const __m256i high1_1 = _mm256_unpackhi_epi16(low2, low3);
+    const __m256i low0_2 = _mm256_unpacklo_epi32(low0_1, low1_1);
+    const __m256i high0_2 = _mm256_unpackhi_epi32(low0_1, low1_1);
+    const __m256i low0_3 = _mm256_unpacklo_epi32(high0_1, high1_1);
+    const __m256i high0_3 = _mm256_unpackhi_epi32(high0_1, high1_1);
+    const __m256i low0_4 = _mm256_unpacklo_epi16(high0, high1);
+    const __m256i low1_2 = _mm256_unpacklo_epi16(high2, high3);
+    const __m256i high0_4 = _mm256_unpackhi_epi16(high0, high1);
+    const __m256i high1_2 = _mm256_unpackhi_epi16(high2, high3);
+    const __m256i low0_5 = _mm256_unpacklo_epi32(low0_4, low1_2);
+    const __m256i high0_5 = _mm256_unpackhi_epi32(low0_4, low1_2);
+    const __m256i low0_6 = _mm256_unpacklo_epi32(high0_4, high1_2);
+    const __m256i high0_6 = _mm256_unpackhi_epi32(high0_4, high1_2);
+    out[0] = low0_2;
+    out[1] = high0_2;
+    out[2] = low0_3;
+    out[3] = high0_3;
+    out[4] = low0_5;
+    out[5] = high0_5;
+    out[6] = low0_6;
+    out[7] = high0_6;
+}
+
+static const uint8_t ss97_FIRST_DIGIT_OF_LANE[32] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0,
+    0,
+};
+
+static const uint8_t ss97_ENTRY[32] = {
+    128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
+    128, 3, 6, 128, 128, 5, 128, 128, 128,
+};
+
+static const uint8_t ss97_ENTRY_2[32] = {
+    128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
+    128, 2, 7, 128, 128, 4, 128, 128, 128,
+};
+
+/* Where each digit finds its two planes in half 0 of a table. */
+ss97_INLINE void ss97_fe_entries_0(__m256i out[2], __m256i digits)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
+    out[0] = _mm256_shuffle_epi8(t0, digits);
+    const __m256i t1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
+    out[1] = _mm256_shuffle_epi8(t1, digits);
+}
+
+static const uint8_t ss97_ENTRY_3[32] = {
+    128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
+    128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128,
+};
+
+static const uint8_t ss97_ENTRY_4[32] = {
+    128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
+    128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128,
+};
+
+/* Where each digit finds its two planes in half 1 of a table. */
+ss97_INLINE void ss97_fe_entries_1(__m256i out[2], __m256i digits)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
+    out[0] = _mm256_shuffle_epi8(t0, digits);
+    const __m256i t1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
+    out[1] = _mm256_shuffle_epi8(t1, digits);
+}
+
+ss97_INLINE void ss97_fe_term(ss97_trit_lanes256 *out, __m256i table, const __m256i places[2])
+{
+    ss97_trit_lanes256 result;
+    result.plus = _mm256_shuffle_epi8(table, places[0]);
+    result.minus = _mm256_shuffle_epi8(table, places[1]);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_256_96(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    out->plus = _mm256_alignr_epi8(high_1, low_1, 12);
+    out->minus = _mm256_alignr_epi8(high_2, low_2, 12);
+}
+
+/*
+ * The two words of the product by the polynomial that has a digit in each byte.
+ *
+ * Horner's rule takes several bytes in a step if the digits leave room in their lane.
+ */
+ss97_INLINE void ss97_fe_digit_product_97(
+    ss97_trit_lanes256 *out0, ss97_trit_lanes256 *out1, const __m256i tables[8], __m256i digits)
+{
+    __m256i zero = {0};
+    const __m256i moved1 = _mm256_alignr_epi8(digits, zero, 15);
+    const __m256i moved2 = _mm256_alignr_epi8(digits, zero, 14);
+    const __m256i moved3 = _mm256_alignr_epi8(digits, zero, 13);
+    __m256i t0[2];
+    ss97_fe_entries_0(t0, digits);
+    __m256i t1[2];
+    ss97_fe_entries_1(t1, moved1);
+    __m256i t2[2];
+    ss97_fe_entries_0(t2, moved2);
+    __m256i t3[2];
+    ss97_fe_entries_1(t3, moved3);
+    ss97_trit_lanes256 part;
+    ss97_fe_term(&part, tables[6], t0);
+    ss97_trit_lanes256 words1 = {{0}, {0}};
+    ss97_trit_lanes256 t4;
+    ss97_fe_term(&t4, tables[4], t0);
+    ss97_trit_lanes256 t5;
+    ss97_fe_term(&t5, tables[4], t1);
+    ss97_trit_lanes256 t6;
+    ss97_fe_lanes_add_256(&t6, &t4, &t5);
+    ss97_trit_lanes256 t7;
+    ss97_fe_term(&t7, tables[5], t2);
+    ss97_trit_lanes256 t8;
+    ss97_fe_lanes_add_256(&t8, &t6, &t7);
+    ss97_trit_lanes256 t9;
+    ss97_fe_term(&t9, tables[5], t3);
+    ss97_trit_lanes256 part_1;
+    ss97_fe_lanes_add_256(&part_1, &t8, &t9);
+    ss97_trit_lanes256 t10 = {{0}, {0}};
+    ss97_trit_lanes256 t11;
+    ss97_fe_lanes_window_256_96(&t11, &t10, &part);
+    ss97_trit_lanes256 t12;
+    ss97_fe_lanes_window_256_96(&t12, &part, &words1);
+    ss97_trit_lanes256 t13;
+    ss97_fe_lanes_add_256(&t13, &t11, &part_1);
+    ss97_trit_lanes256 t14;
+    ss97_fe_term(&t14, tables[2], t0);
+    ss97_trit_lanes256 t15;
+    ss97_fe_term(&t15, tables[2], t1);
+    ss97_trit_lanes256 t16;
+    ss97_fe_lanes_add_256(&t16, &t14, &t15);
+    ss97_trit_lanes256 t17;
+    ss97_fe_term(&t17, tables[3], t2);
+    ss97_trit_lanes256 t18;
+    ss97_fe_lanes_add_256(&t18, &t16, &t17);
+    ss97_trit_lanes256 t19;
+    ss97_fe_term(&t19, tables[3], t3);
+    ss97_trit_lanes256 part_2;
+    ss97_fe_lanes_add_256(&part_2, &t18, &t19);
+    ss97_trit_lanes256 t20 = {{0}, {0}};
+    ss97_trit_lanes256 t21;
+    ss97_fe_lanes_window_256_96(&t21, &t20, &t13);
+    ss97_trit_lanes256 t22;
+    ss97_fe_lanes_window_256_96(&t22, &t13, &t12);
+    ss97_trit_lanes256 t23;
+    ss97_fe_lanes_add_256(&t23, &t21, &part_2);
+    ss97_trit_lanes256 t24;
+    ss97_fe_term(&t24, tables[0], t0);
+    ss97_trit_lanes256 t25;
+    ss97_fe_term(&t25, tables[0], t1);
+    ss97_trit_lanes256 t26;
+    ss97_fe_lanes_add_256(&t26, &t24, &t25);
+    ss97_trit_lanes256 t27;
+    ss97_fe_term(&t27, tables[1], t2);
+    ss97_trit_lanes256 t28;
+    ss97_fe_lanes_add_256(&t28, &t26, &t27);
+    ss97_trit_lanes256 t29;
+    ss97_fe_term(&t29, tables[1], t3);
+    ss97_trit_lanes256 part_3;
+    ss97_fe_lanes_add_256(&part_3, &t28, &t29);
+    ss97_trit_lanes256 t30 = {{0}, {0}};
+    ss97_trit_lanes256 t31;
+    ss97_fe_lanes_window_256_96(&t31, &t30, &t23);
+    ss97_trit_lanes256 t32;
+    ss97_fe_lanes_window_256_96(&t32, &t23, &t22);
+    ss97_trit_lanes256 t33;
+    ss97_fe_lanes_add_256(&t33, &t31, &part_3);
+    *out0 = t33;
+    *out1 = t32;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_256_126(
+    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high_1, 2));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), _mm256_slli_epi64(high_2, 2));
+}
+
+ss97_INLINE void ss97_fe_lanes_window_128_124(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i low_1 = low->plus;
+    const __m128i high_1 = high->plus;
+    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
+    const __m128i low_2 = low->minus;
+    const __m128i high_2 = high->minus;
+    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 60), _mm_slli_epi64(high_1, 4));
+    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 60), _mm_slli_epi64(high_2, 4));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i plus = _mm_xor_si128(a0, b0);
+    const __m128i minus = _mm_xor_si128(a1, b1);
+    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
+    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+}
+
+/* The product of polynomials with 97 coefficients. */
+ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
+{
+    ss97_trit_lanes256 t0;
+    t0.plus = _mm256_broadcastsi128_si256(b[0].plus);
+    t0.minus = _mm256_broadcastsi128_si256(b[0].minus);
+    __m256i tables[8];
+    ss97_fe_multiples_by_byte(tables, &t0);
+    ss97_trit_lanes256 t1;
+    t1.plus = _mm256_broadcastsi128_si256(a[0].plus);
+    t1.minus = _mm256_broadcastsi128_si256(a[0].minus);
+    ss97_trit_lanes256 t2;
+    t2.plus = _mm256_broadcastsi128_si256(a[0].plus);
+    t2.minus = _mm256_broadcastsi128_si256(a[0].minus);
+    __m256i plus = t1.plus;
+    __m256i minus = t2.minus;
+    const __m256i counts = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m256i t3 = _mm256_srlv_epi64(plus, counts);
+    const __m256i t4 = _mm256_srlv_epi64(minus, counts);
+    plus = t3;
+    minus = t4;
+    const __m256i x = _mm256_slli_epi64(minus, 2);
+    const __m256i x_1 = _mm256_srli_epi64(plus, 2);
+    const __m256i t5 = _mm256_and_si256(plus, _mm256_set1_epi8(3));
+    const __m256i digits0 = _mm256_or_si256(t5, _mm256_and_si256(x, _mm256_set1_epi8(12)));
+    const __m256i t6 = _mm256_and_si256(minus, _mm256_set1_epi8(12));
+    const __m256i digits1 = _mm256_or_si256(_mm256_and_si256(x_1, _mm256_set1_epi8(3)), t6);
+    ss97_trit_lanes256 t7;
+    ss97_trit_lanes256 t8;
+    ss97_fe_digit_product_97(&t7, &t8, tables, digits0);
+    ss97_trit_lanes256 t9;
+    ss97_trit_lanes256 t10;
+    ss97_fe_digit_product_97(&t9, &t10, tables, digits1);
+    ss97_trit_lanes256 t11 = {{0}, {0}};
+    ss97_trit_lanes256 t12;
+    ss97_fe_lanes_window_256_126(&t12, &t11, &t9);
+    ss97_trit_lanes256 t13;
+    ss97_fe_lanes_window_256_126(&t13, &t9, &t10);
+    ss97_trit_lanes256 t14;
+    ss97_fe_lanes_add_256(&t14, &t7, &t12);
+    ss97_trit_lanes256 t15;
+    ss97_fe_lanes_add_256(&t15, &t8, &t13);
+    ss97_trits halves0_0;
+    halves0_0.plus = _mm256_castsi256_si128(t14.plus);
+    halves0_0.minus = _mm256_castsi256_si128(t14.minus);
+    ss97_trits halves0_1;
+    halves0_1.plus = _mm256_extracti128_si256(t14.plus, 1);
+    halves0_1.minus = _mm256_extracti128_si256(t14.minus, 1);
+    ss97_trits halves1_0;
+    halves1_0.plus = _mm256_castsi256_si128(t15.plus);
+    halves1_0.minus = _mm256_castsi256_si128(t15.minus);
+    ss97_trits halves1_1;
+    halves1_1.plus = _mm256_extracti128_si256(t15.plus, 1);
+    halves1_1.minus = _mm256_extracti128_si256(t15.minus, 1);
+    ss97_trits t16 = {{0}, {0}};
+    ss97_trits t17;
+    ss97_fe_lanes_window_128_124(&t17, &t16, &halves0_1);
+    ss97_trits t18;
+    ss97_fe_lanes_window_128_124(&t18, &halves0_1, &halves1_1);
+    ss97_trits low;
+    ss97_fe_lanes_add_128(&low, &halves0_0, &t17);
+    ss97_trits high;
+    ss97_fe_lanes_add_128(&high, &halves1_0, &t18);
+    out[0] = low;
+    out[1] = high;
+}
+
+ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->minus;
+    const __m128i b1 = b->plus;
+    const __m128i plus = _mm_xor_si128(a0, b0);
+    const __m128i minus = _mm_xor_si128(a1, b1);
+    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
+    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+}
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i plus = _mm_xor_si128(a0, b0);
+    const __m128i minus = _mm_xor_si128(a1, b1);
+    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
+    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+}
+
+/* 2 elements, one in each lane of the vectors. */
+typedef struct {
+    __m256i plus[1];
+    __m256i minus[1];
+} ss97_pair;
+
+ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss97_element *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    const __m256i vectors0 = _mm256_set_m128i(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    const __m256i vectors1 = _mm256_set_m128i(t2, t3);
+    out->plus[0] = vectors0;
+    out->minus[0] = vectors1;
+}
+
+/* 128 coefficients. */
+typedef struct {
+    __m256i plus;
+    __m256i minus;
+} ss97_trits2;
+
+ss97_INLINE void ss97_pair_lanes_window_256_127(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 63), _mm256_slli_epi64(high_1, 1));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 63), _mm256_slli_epi64(high_2, 1));
+}
+
+ss97_INLINE void ss97_pair_lanes_add_256(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m256i a0 = a->plus;
+    const __m256i a1 = a->minus;
+    const __m256i b0 = b->plus;
+    const __m256i b1 = b->minus;
+    const __m256i plus = _mm256_xor_si256(a0, b0);
+    const __m256i minus = _mm256_xor_si256(a1, b1);
+    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
+    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_pair_multiples_by_byte(__m256i out[8], const ss97_trits2 *once)
+{
+    ss97_trits2 t0 = {{0}, {0}};
+    ss97_trits2 shifted;
+    ss97_pair_lanes_window_256_127(&shifted, &t0, once);
+    ss97_trits2 both;
+    ss97_pair_lanes_add_256(&both, once, &shifted);
+    ss97_trits2 t1;
+    t1.plus = shifted.minus;
+    t1.minus = shifted.plus;
+    ss97_trits2 opposed;
+    ss97_pair_lanes_add_256(&opposed, once, &t1);
+    const __m256i rows0 = once->plus;
+    const __m256i rows1 = once->minus;
+    const __m256i rows2 = shifted.plus;
+    const __m256i rows3 = shifted.minus;
+    const __m256i rows4 = both.plus;
+    const __m256i rows5 = both.minus;
+    const __m256i rows6 = opposed.plus;
+    const __m256i rows7 = opposed.minus;
+    const __m256i low0 = _mm256_unpacklo_epi8(rows0, rows1);
+    const __m256i low1 = _mm256_unpacklo_epi8(rows2, rows3);
+    const __m256i low2 = _mm256_unpacklo_epi8(rows4, rows5);
+    const __m256i low3 = _mm256_unpacklo_epi8(rows6, rows7);
+    const __m256i high0 = _mm256_unpackhi_epi8(rows0, rows1);
+    const __m256i high1 = _mm256_unpackhi_epi8(rows2, rows3);
+    const __m256i high2 = _mm256_unpackhi_epi8(rows4, rows5);
+    const __m256i high3 = _mm256_unpackhi_epi8(rows6, rows7);
+    const __m256i low0_1 = _mm256_unpacklo_epi16(low0, low1);
+    const __m256i low1_1 = _mm256_unpacklo_epi16(low2, low3);
+    const __m256i high0_1 = _mm256_unpackhi_epi16(low0, low1);
+    const __m256i high1_1 = _mm256_unpackhi_epi16(low2, low3);
+    const __m256i low0_2 = _mm256_unpacklo_epi32(low0_1, low1_1);
+    const __m256i high0_2 = _mm256_unpackhi_epi32(low0_1, low1_1);
+    const __m256i low0_3 = _mm256_unpacklo_epi32(high0_1, high1_1);
+    const __m256i high0_3 = _mm256_unpackhi_epi32(high0_1, high1_1);
+    const __m256i low0_4 = _mm256_unpacklo_epi16(high0, high1);
+    const __m256i low1_2 = _mm256_unpacklo_epi16(high2, high3);
+    const __m256i high0_4 = _mm256_unpackhi_epi16(high0, high1);
+    const __m256i high1_2 = _mm256_unpackhi_epi16(high2, high3);
+    const __m256i low0_5 = _mm256_unpacklo_epi32(low0_4, low1_2);
+    const __m256i high0_5 = _mm256_unpackhi_epi32(low0_4, low1_2);
+    const __m256i low0_6 = _mm256_unpacklo_epi32(high0_4, high1_2);
+    const __m256i high0_6 = _mm256_unpackhi_epi32(high0_4, high1_2);
+    out[0] = low0_2;
+    out[1] = high0_2;
+    out[2] = low0_3;
+    out[3] = high0_3;
+    out[4] = low0_5;
+    out[5] = high0_5;
+    out[6] = low0_6;
+    out[7] = high0_6;
+}
+
+/* Where each digit finds its two planes in half 0 of a table. */
+ss97_INLINE void ss97_pair_entries_0(__m256i out[2], __m256i digits)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
+    out[0] = _mm256_shuffle_epi8(t0, digits);
+    const __m256i t1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_2[0]);
+    out[1] = _mm256_shuffle_epi8(t1, digits);
+}
+
+/* Where each digit finds its two planes in half 1 of a table. */
+ss97_INLINE void ss97_pair_entries_1(__m256i out[2], __m256i digits)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
+    out[0] = _mm256_shuffle_epi8(t0, digits);
+    const __m256i t1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_4[0]);
+    out[1] = _mm256_shuffle_epi8(t1, digits);
+}
+
+ss97_INLINE void ss97_pair_term(ss97_trits2 *out, __m256i table, const __m256i places[2])
+{
+    ss97_trits2 result;
+    result.plus = _mm256_shuffle_epi8(table, places[0]);
+    result.minus = _mm256_shuffle_epi8(table, places[1]);
+    *out = result;
+}
+
+ss97_INLINE void ss97_pair_lanes_window_256_96(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    out->plus = _mm256_alignr_epi8(high_1, low_1, 12);
+    out->minus = _mm256_alignr_epi8(high_2, low_2, 12);
+}
+
+/*
+ * The two words of the product by the polynomial that has a digit in each byte.
+ *
+ * Horner's rule takes several bytes in a step if the digits leave room in their lane.
+ */
+ss97_INLINE void ss97_pair_digit_product_97(
+    ss97_trits2 *out0, ss97_trits2 *out1, const __m256i tables[8], __m256i digits)
+{
+    __m256i zero = {0};
+    const __m256i moved1 = _mm256_alignr_epi8(digits, zero, 15);
+    const __m256i moved2 = _mm256_alignr_epi8(digits, zero, 14);
+    const __m256i moved3 = _mm256_alignr_epi8(digits, zero, 13);
+    __m256i t0[2];
+    ss97_pair_entries_0(t0, digits);
+    __m256i t1[2];
+    ss97_pair_entries_1(t1, moved1);
+    __m256i t2[2];
+    ss97_pair_entries_0(t2, moved2);
+    __m256i t3[2];
+    ss97_pair_entries_1(t3, moved3);
+    ss97_trits2 part;
+    ss97_pair_term(&part, tables[6], t0);
+    ss97_trits2 words1 = {{0}, {0}};
+    ss97_trits2 t4;
+    ss97_pair_term(&t4, tables[4], t0);
+    ss97_trits2 t5;
+    ss97_pair_term(&t5, tables[4], t1);
+    ss97_trits2 t6;
+    ss97_pair_lanes_add_256(&t6, &t4, &t5);
+    ss97_trits2 t7;
+    ss97_pair_term(&t7, tables[5], t2);
+    ss97_trits2 t8;
+    ss97_pair_lanes_add_256(&t8, &t6, &t7);
+    ss97_trits2 t9;
+    ss97_pair_term(&t9, tables[5], t3);
+    ss97_trits2 part_1;
+    ss97_pair_lanes_add_256(&part_1, &t8, &t9);
+    ss97_trits2 t10 = {{0}, {0}};
+    ss97_trits2 t11;
+    ss97_pair_lanes_window_256_96(&t11, &t10, &part);
+    ss97_trits2 t12;
+    ss97_pair_lanes_window_256_96(&t12, &part, &words1);
+    ss97_trits2 t13;
+    ss97_pair_lanes_add_256(&t13, &t11, &part_1);
+    ss97_trits2 t14;
+    ss97_pair_term(&t14, tables[2], t0);
+    ss97_trits2 t15;
+    ss97_pair_term(&t15, tables[2], t1);
+    ss97_trits2 t16;
+    ss97_pair_lanes_add_256(&t16, &t14, &t15);
+    ss97_trits2 t17;
+    ss97_pair_term(&t17, tables[3], t2);
+    ss97_trits2 t18;
+    ss97_pair_lanes_add_256(&t18, &t16, &t17);
+    ss97_trits2 t19;
+    ss97_pair_term(&t19, tables[3], t3);
+    ss97_trits2 part_2;
+    ss97_pair_lanes_add_256(&part_2, &t18, &t19);
+    ss97_trits2 t20 = {{0}, {0}};
+    ss97_trits2 t21;
+    ss97_pair_lanes_window_256_96(&t21, &t20, &t13);
+    ss97_trits2 t22;
+    ss97_pair_lanes_window_256_96(&t22, &t13, &t12);
+    ss97_trits2 t23;
+    ss97_pair_lanes_add_256(&t23, &t21, &part_2);
+    ss97_trits2 t24;
+    ss97_pair_term(&t24, tables[0], t0);
+    ss97_trits2 t25;
+    ss97_pair_term(&t25, tables[0], t1);
+    ss97_trits2 t26;
+    ss97_pair_lanes_add_256(&t26, &t24, &t25);
+    ss97_trits2 t27;
+    ss97_pair_term(&t27, tables[1], t2);
+    ss97_trits2 t28;
+    ss97_pair_lanes_add_256(&t28, &t26, &t27);
+    ss97_trits2 t29;
+    ss97_pair_term(&t29, tables[1], t3);
+    ss97_trits2 part_3;
+    ss97_pair_lanes_add_256(&part_3, &t28, &t29);
+    ss97_trits2 t30 = {{0}, {0}};
+    ss97_trits2 t31;
+    ss97_pair_lanes_window_256_96(&t31, &t30, &t23);
+    ss97_trits2 t32;
+    ss97_pair_lanes_window_256_96(&t32, &t23, &t22);
+    ss97_trits2 t33;
+    ss97_pair_lanes_add_256(&t33, &t31, &part_3);
+    *out0 = t33;
+    *out1 = t32;
+}
+
+ss97_INLINE void ss97_pair_lanes_window_256_126(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high_1, 2));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), _mm256_slli_epi64(high_2, 2));
+}
+
+ss97_INLINE void ss97_pair_lanes_window_256_124(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 60), _mm256_slli_epi64(high_1, 4));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 60), _mm256_slli_epi64(high_2, 4));
+}
+
+/* The product of polynomials with 97 coefficients. */
+ss97_INLINE void ss97_pair_comb_97(
+    ss97_trits2 out[2], const ss97_trits2 a[1], const ss97_trits2 b[1])
+{
+    __m256i tables[8];
+    ss97_pair_multiples_by_byte(tables, &b[0]);
+    const __m256i plus = a[0].plus;
+    const __m256i minus = a[0].minus;
+    const __m256i x = _mm256_slli_epi64(minus, 2);
+    const __m256i x_1 = _mm256_srli_epi64(plus, 2);
+    const __m256i x_2 = _mm256_srli_epi64(plus, 4);
+    const __m256i x_3 = _mm256_srli_epi64(minus, 2);
+    const __m256i x_4 = _mm256_srli_epi64(plus, 6);
+    const __m256i x_5 = _mm256_srli_epi64(minus, 4);
+    const __m256i t0 = _mm256_and_si256(plus, _mm256_set1_epi8(3));
+    const __m256i digits0 = _mm256_or_si256(t0, _mm256_and_si256(x, _mm256_set1_epi8(12)));
+    const __m256i t1 = _mm256_and_si256(minus, _mm256_set1_epi8(12));
+    const __m256i digits1 = _mm256_or_si256(_mm256_and_si256(x_1, _mm256_set1_epi8(3)), t1);
+    const __m256i t2 = _mm256_and_si256(x_3, _mm256_set1_epi8(12));
+    const __m256i digits2 = _mm256_or_si256(_mm256_and_si256(x_2, _mm256_set1_epi8(3)), t2);
+    const __m256i t3 = _mm256_and_si256(x_5, _mm256_set1_epi8(12));
+    const __m256i digits3 = _mm256_or_si256(_mm256_and_si256(x_4, _mm256_set1_epi8(3)), t3);
+    ss97_trits2 t4;
+    ss97_trits2 t5;
+    ss97_pair_digit_product_97(&t4, &t5, tables, digits0);
+    ss97_trits2 t6;
+    ss97_trits2 t7;
+    ss97_pair_digit_product_97(&t6, &t7, tables, digits1);
+    ss97_trits2 t8 = {{0}, {0}};
+    ss97_trits2 t9;
+    ss97_pair_lanes_window_256_126(&t9, &t8, &t6);
+    ss97_trits2 t10;
+    ss97_pair_lanes_window_256_126(&t10, &t6, &t7);
+    ss97_trits2 t11;
+    ss97_pair_lanes_add_256(&t11, &t4, &t9);
+    ss97_trits2 t12;
+    ss97_pair_lanes_add_256(&t12, &t5, &t10);
+    ss97_trits2 t13;
+    ss97_trits2 t14;
+    ss97_pair_digit_product_97(&t13, &t14, tables, digits2);
+    ss97_trits2 t15;
+    ss97_trits2 t16;
+    ss97_pair_digit_product_97(&t15, &t16, tables, digits3);
+    ss97_trits2 t17 = {{0}, {0}};
+    ss97_trits2 t18;
+    ss97_pair_lanes_window_256_126(&t18, &t17, &t15);
+    ss97_trits2 t19;
+    ss97_pair_lanes_window_256_126(&t19, &t15, &t16);
+    ss97_trits2 t20;
+    ss97_pair_lanes_add_256(&t20, &t13, &t18);
+    ss97_trits2 t21;
+    ss97_pair_lanes_add_256(&t21, &t14, &t19);
+    ss97_trits2 t22 = {{0}, {0}};
+    ss97_trits2 t23;
+    ss97_pair_lanes_window_256_124(&t23, &t22, &t20);
+    ss97_trits2 t24;
+    ss97_pair_lanes_window_256_124(&t24, &t20, &t21);
+    ss97_trits2 low;
+    ss97_pair_lanes_add_256(&low, &t11, &t23);
+    ss97_trits2 high;
+    ss97_pair_lanes_add_256(&high, &t12, &t24);
+    out[0] = low;
+    out[1] = high;
+}
+
+/* The coefficients of two words from number 97 on. */
+ss97_INLINE void ss97_pair_window_97(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 33), _mm256_slli_epi64(high_1, 31));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 33), _mm256_slli_epi64(high_2, 31));
+}
+
+/* The coefficients of two words from number 85 on. */
+ss97_INLINE void ss97_pair_window_85(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 21), _mm256_slli_epi64(high_1, 43));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 21), _mm256_slli_epi64(high_2, 43));
+}
+
+ss97_INLINE void ss97_pair_trits_sub(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m256i a0 = a->plus;
+    const __m256i a1 = a->minus;
+    const __m256i b0 = b->minus;
+    const __m256i b1 = b->plus;
+    const __m256i plus = _mm256_xor_si256(a0, b0);
+    const __m256i minus = _mm256_xor_si256(a1, b1);
+    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
+    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+}
+
+/* The coefficients of two words from number 116 on. */
+ss97_INLINE void ss97_pair_window_116(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 52), _mm256_slli_epi64(high_1, 12));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 52), _mm256_slli_epi64(high_2, 12));
+}
+
+ss97_INLINE void ss97_pair_trits_add(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+{
+    const __m256i a0 = a->plus;
+    const __m256i a1 = a->minus;
+    const __m256i b0 = b->plus;
+    const __m256i b1 = b->minus;
+    const __m256i plus = _mm256_xor_si256(a0, b0);
+    const __m256i minus = _mm256_xor_si256(a1, b1);
+    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
+    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+}
+
+static const uint8_t ss97_MASK_5[32] = {
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0, 255, 255, 255, 255,
+    255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0,
+};
+
+/* a * b. */
+ss97_NOINLINE void ss97_pair_mul(ss97_pair *out, const ss97_pair *a, const ss97_pair *b)
+{
+    ss97_trits2 words[1] = {{{0}, {0}}};
+    words[0].plus = a->plus[0];
+    words[0].minus = a->minus[0];
+    ss97_trits2 words_1[1] = {{{0}, {0}}};
+    words_1[0].plus = b->plus[0];
+    words_1[0].minus = b->minus[0];
+    ss97_trits2 t0[2];
+    ss97_pair_comb_97(t0, words, words_1);
+    ss97_trits2 total[1] = {{{0}, {0}}};
+    ss97_pair_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_trits2 total_1[1] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    ss97_trits2 t1 = {{0}, {0}};
+    ss97_trits2 t2;
+    ss97_pair_window_85(&t2, &total[0], &t1);
+    ss97_pair_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_trits2 words_2[1] = {{{0}, {0}}};
+    words_2[0] = t0[0];
+    ss97_trits2 t3 = {{0}, {0}};
+    ss97_trits2 t4;
+    ss97_pair_window_116(&t4, &t3, &total_1[0]);
+    ss97_pair_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_pair_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    const __m256i kept = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_5[0]);
+    ss97_trits2 result;
+    result.plus = _mm256_and_si256(words_2[0].plus, kept);
+    result.minus = _mm256_and_si256(words_2[0].minus, kept);
+    words_2[0] = result;
+    ss97_pair result_1 = {{{0}}, {{0}}};
+    const __m256i t5 = words_2[0].plus;
+    const __m256i t6 = words_2[0].minus;
+    result_1.plus[0] = t5;
+    result_1.minus[0] = t6;
+    *out = result_1;
+}
+
+ss97_INLINE void ss97_pair_unpack(ss97_element *out0, ss97_element *out1, const ss97_pair *a)
+{
+    const __m128i vectors0 = _mm256_castsi256_si128(a->plus[0]);
+    const __m128i vectors1 = _mm256_castsi256_si128(a->minus[0]);
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vectors0;
+    t0.minus = vectors1;
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t0.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t0.minus);
+    const __m128i vectors0_1 = _mm256_extracti128_si256(a->plus[0], 1);
+    const __m128i vectors1_1 = _mm256_extracti128_si256(a->minus[0], 1);
+    ss97_element result_1 = {{0}, {0}};
+    ss97_trits t1;
+    t1.plus = vectors0_1;
+    t1.minus = vectors1_1;
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], t1.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], t1.minus);
+    *out0 = result;
+    *out1 = result_1;
+}
+
+static const uint8_t ss97_SPREAD_3[32] = {
+    0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2, 3,
+    10, 11, 66, 67, 74, 75,
+};
+
+static const uint8_t ss97_SPREAD_4[32] = {
+    0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4,
+    20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180,
+};
+
+static const uint8_t ss97_MASK_6[32] = {
+    73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146,
+    36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73,
+};
+
+static const uint8_t ss97_MASK_7[32] = {
+    146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36,
+    73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146,
+};
+
+static const uint8_t ss97_MASK_8[32] = {
+    36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73,
+    146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36,
+};
+
+static const uint8_t ss97_THRICE_4[32] = {
+    0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4,
+    5,
+};
+
+static const uint8_t ss97_THRICE_5[32] = {
+    5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9,
+    10, 10,
+};
+
+static const uint8_t ss97_THRICE_6[32] = {
+    10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12,
+    13, 13, 13, 14, 14, 14, 15, 15, 15,
+};
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_pair_spread(
+    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+{
+    const __m256i x = a->plus;
+    const __m256i low = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_3[0]);
+    const __m256i high = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_4[0]);
+    const __m256i x_1 = _mm256_srli_epi64(x, 4);
+    const __m256i t0 = _mm256_shuffle_epi8(high, _mm256_and_si256(x_1, _mm256_set1_epi8(15)));
+    const __m256i t1 = _mm256_shuffle_epi8(low, _mm256_and_si256(x, _mm256_set1_epi8(15)));
+    const __m256i moved = _mm256_or_si256(t1, t0);
+    const __m256i x_2 = a->minus;
+    const __m256i low_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_3[0]);
+    const __m256i high_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_4[0]);
+    const __m256i x_3 = _mm256_srli_epi64(x_2, 4);
+    const __m256i t2 = _mm256_and_si256(x_3, _mm256_set1_epi8(15));
+    const __m256i t3 = _mm256_shuffle_epi8(low_1, _mm256_and_si256(x_2, _mm256_set1_epi8(15)));
+    const __m256i moved_1 = _mm256_or_si256(t3, _mm256_shuffle_epi8(high_1, t2));
+    const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_4[0]);
+    const __m256i t5 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_6[0]);
+    out0->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t4), t5);
+    const __m256i t6 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_4[0]);
+    const __m256i t7 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_6[0]);
+    out0->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t6), t7);
+    const __m256i t8 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_5[0]);
+    const __m256i t9 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_7[0]);
+    out1->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t8), t9);
+    const __m256i t10 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_5[0]);
+    const __m256i t11 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_7[0]);
+    out1->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t10), t11);
+    const __m256i t12 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_6[0]);
+    const __m256i t13 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_8[0]);
+    out2->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t12), t13);
+    const __m256i t14 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_6[0]);
+    const __m256i t15 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_8[0]);
+    out2->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t14), t15);
+}
+
+/* The coefficients of two words from number 42 on. */
+ss97_INLINE void ss97_pair_window_42(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(low_1, 42), _mm256_slli_epi64(middle, 22));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(low_2, 42), _mm256_slli_epi64(middle_1, 22));
+}
+
+/* The coefficients of two words from number 54 on. */
+ss97_INLINE void ss97_pair_window_54(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i low_1 = low->plus;
+    const __m256i high_1 = high->plus;
+    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
+    const __m256i low_2 = low->minus;
+    const __m256i high_2 = high->minus;
+    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
+    out->plus = _mm256_or_si256(_mm256_srli_epi64(low_1, 54), _mm256_slli_epi64(middle, 10));
+    out->minus = _mm256_or_si256(_mm256_srli_epi64(low_2, 54), _mm256_slli_epi64(middle_1, 10));
+}
+
+/* a^3, which is a(t^3). */
+static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a)
+{
+    ss97_trits2 words[3] = {{{0}, {0}}};
+    ss97_trits2 t0;
+    t0.plus = a->plus[0];
+    t0.minus = a->minus[0];
+    ss97_trits2 t1;
+    ss97_trits2 t2;
+    ss97_trits2 t3;
+    ss97_pair_spread(&t1, &t2, &t3, &t0);
+    words[0] = t1;
+    words[1] = t2;
+    words[2] = t3;
+    ss97_trits2 total[2] = {{{0}, {0}}};
+    ss97_pair_window_97(&total[0], &words[0], &words[1]);
+    ss97_pair_window_97(&total[1], &words[1], &words[2]);
+    ss97_trits2 total_1[2] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    total_1[1] = total[1];
+    ss97_trits2 t4;
+    ss97_pair_window_85(&t4, &total[0], &total[1]);
+    ss97_pair_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_trits2 t5;
+    ss97_pair_window_97(&t5, &total[0], &total[1]);
+    ss97_pair_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_trits2 t6 = {{0}, {0}};
+    ss97_trits2 t7;
+    ss97_pair_window_42(&t7, &total[1], &t6);
+    ss97_pair_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_trits2 t8 = {{0}, {0}};
+    ss97_trits2 t9;
+    ss97_pair_window_54(&t9, &total[1], &t8);
+    ss97_pair_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_trits2 words_1[1] = {{{0}, {0}}};
+    words_1[0] = words[0];
+    ss97_trits2 t10 = {{0}, {0}};
+    ss97_trits2 t11;
+    ss97_pair_window_116(&t11, &t10, &total_1[0]);
+    ss97_pair_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_pair_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    const __m256i kept = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_5[0]);
+    ss97_trits2 result;
+    result.plus = _mm256_and_si256(words_1[0].plus, kept);
+    result.minus = _mm256_and_si256(words_1[0].minus, kept);
+    words_1[0] = result;
+    ss97_pair result_1 = {{{0}}, {{0}}};
+    const __m256i t12 = words_1[0].plus;
+    const __m256i t13 = words_1[0].minus;
+    result_1.plus[0] = t12;
+    result_1.minus[0] = t13;
+    *out = result_1;
+}
+
+#endif
+
+#if defined(ss97_PATH_NEON)
+
+/* 128 coefficients. */
+typedef struct {
+    uint64x2_t plus;
+    uint64x2_t minus;
+} ss97_trits;
+
+ss97_INLINE void ss97_fe_lanes_window_128_127(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 63), vshlq_n_u64(high_1, 1));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 63), vshlq_n_u64(high_2, 1));
+}
+
+ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a0 = a->plus;
+    const uint64x2_t a1 = a->minus;
+    const uint64x2_t b0 = b->plus;
+    const uint64x2_t b1 = b->minus;
+    const uint64x2_t plus = veorq_u64(a0, b0);
+    const uint64x2_t minus = veorq_u64(a1, b1);
+    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
+    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+}
+
+/* The pieces of 8 bits of the low words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_low8(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u8(vzip1q_u8(vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)));
+}
+
+/* The pieces of 8 bits of the high words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_high8(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u8(vzip2q_u8(vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)));
+}
+
+/* The pieces of 16 bits of the low words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_low16(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u16(vzip1q_u16(vreinterpretq_u16_u64(a), vreinterpretq_u16_u64(b)));
+}
+
+/* The pieces of 16 bits of the high words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_high16(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u16(vzip2q_u16(vreinterpretq_u16_u64(a), vreinterpretq_u16_u64(b)));
+}
+
+/* The pieces of 32 bits of the low words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_low32(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u32(vzip1q_u32(vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)));
+}
+
+/* The pieces of 32 bits of the high words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_high32(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u32(vzip2q_u32(vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)));
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_fe_multiples_by_byte(uint64x2_t out[8], const ss97_trits *once)
+{
+    ss97_trits t0 = {{0}, {0}};
+    ss97_trits shifted;
+    ss97_fe_lanes_window_128_127(&shifted, &t0, once);
+    ss97_trits both;
+    ss97_fe_lanes_add_128(&both, once, &shifted);
+    ss97_trits t1;
+    t1.plus = shifted.minus;
+    t1.minus = shifted.plus;
+    ss97_trits opposed;
+    ss97_fe_lanes_add_128(&opposed, once, &t1);
+    const uint64x2_t rows0 = once->plus;
+    const uint64x2_t rows1 = once->minus;
+    const uint64x2_t rows2 = shifted.plus;
+    const uint64x2_t rows3 = shifted.minus;
+    const uint64x2_t rows4 = both.plus;
+    const uint64x2_t rows5 = both.minus;
+    const uint64x2_t rows6 = opposed.plus;
+    const uint64x2_t rows7 = opposed.minus;
+    const uint64x2_t low0 = ss97_zip_low8(rows0, rows1);
+    const uint64x2_t low1 = ss97_zip_low8(rows2, rows3);
+    const uint64x2_t low2 = ss97_zip_low8(rows4, rows5);
+    const uint64x2_t low3 = ss97_zip_low8(rows6, rows7);
+    const uint64x2_t high0 = ss97_zip_high8(rows0, rows1);
+    const uint64x2_t high1 = ss97_zip_high8(rows2, rows3);
+    const uint64x2_t high2 = ss97_zip_high8(rows4, rows5);
+    const uint64x2_t high3 = ss97_zip_high8(rows6, rows7);
+    const uint64x2_t low0_1 = ss97_zip_low16(low0, low1);
+    const uint64x2_t low1_1 = ss97_zip_low16(low2, low3);
+    const uint64x2_t high0_1 = ss97_zip_high16(low0, low1);
+    const uint64x2_t high1_1 = ss97_zip_high16(low2, low3);
+    const uint64x2_t low0_2 = ss97_zip_low32(low0_1, low1_1);
+    const uint64x2_t high0_2 = ss97_zip_high32(low0_1, low1_1);
+    const uint64x2_t low0_3 = ss97_zip_low32(high0_1, high1_1);
+    const uint64x2_t high0_3 = ss97_zip_high32(high0_1, high1_1);
+    const uint64x2_t low0_4 = ss97_zip_low16(high0, high1);
+    const uint64x2_t low1_2 = ss97_zip_low16(high2, high3);
+    const uint64x2_t high0_4 = ss97_zip_high16(high0, high1);
+    const uint64x2_t high1_2 = ss97_zip_high16(high2, high3);
+    const uint64x2_t low0_5 = ss97_zip_low32(low0_4, low1_2);
+    const uint64x2_t high0_5 = ss97_zip_high32(low0_4, low1_2);
+    const uint64x2_t low0_6 = ss97_zip_low32(high0_4, high1_2);
+    const uint64x2_t high0_6 = ss97_zip_high32(high0_4, high1_2);
+    out[0] = low0_2;
+    out[1] = high0_2;
+    out[2] = low0_3;
+    out[3] = high0_3;
+    out[4] = low0_5;
+    out[5] = high0_5;
+    out[6] = low0_6;
+    out[7] = high0_6;
+}
+
+/* The bytes of a that those of b number, or 0 for a number past 15. */
+ss97_INLINE uint64x2_t ss97_table_bytes(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u8(vqtbl1q_u8(vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)));
+}
+
+static const uint64_t ss97_ENTRY[2] = {0x8007800104020080u, 0x8080800580800603u};
+
+static const uint64_t ss97_ENTRY_2[2] = {0x8006800005030180u, 0x8080800480800702u};
+
+/* Where each digit finds its two planes in half 0 of a table. */
+ss97_INLINE void ss97_fe_entries_0(uint64x2_t out[2], uint64x2_t digits)
+{
+    out[0] = ss97_table_bytes(vld1q_u64((const uint64_t *)(const void *)&ss97_ENTRY[0]), digits);
+    out[1] = ss97_table_bytes(vld1q_u64((const uint64_t *)(const void *)&ss97_ENTRY_2[0]), digits);
+}
+
+static const uint64_t ss97_ENTRY_3[2] = {0x800f80090c0a0880u, 0x8080800d80800e0bu};
+
+static const uint64_t ss97_ENTRY_4[2] = {0x800e80080d0b0980u, 0x8080800c80800f0au};
+
+/* Where each digit finds its two planes in half 1 of a table. */
+ss97_INLINE void ss97_fe_entries_1(uint64x2_t out[2], uint64x2_t digits)
+{
+    out[0] = ss97_table_bytes(vld1q_u64((const uint64_t *)(const void *)&ss97_ENTRY_3[0]), digits);
+    out[1] = ss97_table_bytes(vld1q_u64((const uint64_t *)(const void *)&ss97_ENTRY_4[0]), digits);
+}
+
+ss97_INLINE void ss97_fe_term(ss97_trits *out, uint64x2_t table, const uint64x2_t places[2])
+{
+    ss97_trits result;
+    result.plus = ss97_table_bytes(table, places[0]);
+    result.minus = ss97_table_bytes(table, places[1]);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_128_96(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint8x16_t t0 = vextq_u8(vreinterpretq_u8_u64(low_1), vreinterpretq_u8_u64(high_1), 12);
+    out->plus = vreinterpretq_u64_u8(t0);
+    const uint8x16_t t1 = vextq_u8(vreinterpretq_u8_u64(low_2), vreinterpretq_u8_u64(high_2), 12);
+    out->minus = vreinterpretq_u64_u8(t1);
+}
+
+/*
+ * The two words of the product by the polynomial that has a digit in each byte.
+ *
+ * Horner's rule takes several bytes in a step if the digits leave room in their lane.
+ */
+ss97_INLINE void ss97_fe_digit_product_97(
+    ss97_trits *out0, ss97_trits *out1, const uint64x2_t tables[8], uint64x2_t digits)
+{
+    uint64x2_t zero = {0};
+    const uint8x16_t t0 = vreinterpretq_u8_u64(digits);
+    const uint64x2_t moved1 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t0, 15));
+    const uint8x16_t t1 = vreinterpretq_u8_u64(digits);
+    const uint64x2_t moved2 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t1, 14));
+    const uint8x16_t t2 = vreinterpretq_u8_u64(digits);
+    const uint64x2_t moved3 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t2, 13));
+    uint64x2_t t3[2];
+    ss97_fe_entries_0(t3, digits);
+    uint64x2_t t4[2];
+    ss97_fe_entries_1(t4, moved1);
+    uint64x2_t t5[2];
+    ss97_fe_entries_0(t5, moved2);
+    uint64x2_t t6[2];
+    ss97_fe_entries_1(t6, moved3);
+    ss97_trits part;
+    ss97_fe_term(&part, tables[6], t3);
+    ss97_trits words1 = {{0}, {0}};
+    ss97_trits t7;
+    ss97_fe_term(&t7, tables[4], t3);
+    ss97_trits t8;
+    ss97_fe_term(&t8, tables[4], t4);
+    ss97_trits t9;
+    ss97_fe_lanes_add_128(&t9, &t7, &t8);
+    ss97_trits t10;
+    ss97_fe_term(&t10, tables[5], t5);
+    ss97_trits t11;
+    ss97_fe_lanes_add_128(&t11, &t9, &t10);
+    ss97_trits t12;
+    ss97_fe_term(&t12, tables[5], t6);
+    ss97_trits part_1;
+    ss97_fe_lanes_add_128(&part_1, &t11, &t12);
+    ss97_trits t13 = {{0}, {0}};
+    ss97_trits t14;
+    ss97_fe_lanes_window_128_96(&t14, &t13, &part);
+    ss97_trits t15;
+    ss97_fe_lanes_window_128_96(&t15, &part, &words1);
+    ss97_trits t16;
+    ss97_fe_lanes_add_128(&t16, &t14, &part_1);
+    ss97_trits t17;
+    ss97_fe_term(&t17, tables[2], t3);
+    ss97_trits t18;
+    ss97_fe_term(&t18, tables[2], t4);
+    ss97_trits t19;
+    ss97_fe_lanes_add_128(&t19, &t17, &t18);
+    ss97_trits t20;
+    ss97_fe_term(&t20, tables[3], t5);
+    ss97_trits t21;
+    ss97_fe_lanes_add_128(&t21, &t19, &t20);
+    ss97_trits t22;
+    ss97_fe_term(&t22, tables[3], t6);
+    ss97_trits part_2;
+    ss97_fe_lanes_add_128(&part_2, &t21, &t22);
+    ss97_trits t23 = {{0}, {0}};
+    ss97_trits t24;
+    ss97_fe_lanes_window_128_96(&t24, &t23, &t16);
+    ss97_trits t25;
+    ss97_fe_lanes_window_128_96(&t25, &t16, &t15);
+    ss97_trits t26;
+    ss97_fe_lanes_add_128(&t26, &t24, &part_2);
+    ss97_trits t27;
+    ss97_fe_term(&t27, tables[0], t3);
+    ss97_trits t28;
+    ss97_fe_term(&t28, tables[0], t4);
+    ss97_trits t29;
+    ss97_fe_lanes_add_128(&t29, &t27, &t28);
+    ss97_trits t30;
+    ss97_fe_term(&t30, tables[1], t5);
+    ss97_trits t31;
+    ss97_fe_lanes_add_128(&t31, &t29, &t30);
+    ss97_trits t32;
+    ss97_fe_term(&t32, tables[1], t6);
+    ss97_trits part_3;
+    ss97_fe_lanes_add_128(&part_3, &t31, &t32);
+    ss97_trits t33 = {{0}, {0}};
+    ss97_trits t34;
+    ss97_fe_lanes_window_128_96(&t34, &t33, &t26);
+    ss97_trits t35;
+    ss97_fe_lanes_window_128_96(&t35, &t26, &t25);
+    ss97_trits t36;
+    ss97_fe_lanes_add_128(&t36, &t34, &part_3);
+    *out0 = t36;
+    *out1 = t35;
+}
+
+ss97_INLINE void ss97_fe_lanes_window_128_126(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 62), vshlq_n_u64(high_1, 2));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 62), vshlq_n_u64(high_2, 2));
+}
+
+ss97_INLINE void ss97_fe_lanes_window_128_124(
+    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 60), vshlq_n_u64(high_1, 4));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 60), vshlq_n_u64(high_2, 4));
+}
+
+/* The product of polynomials with 97 coefficients. */
+ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
+{
+    uint64x2_t tables[8];
+    ss97_fe_multiples_by_byte(tables, &b[0]);
+    const uint64x2_t plus = a[0].plus;
+    const uint64x2_t minus = a[0].minus;
+    const uint64x2_t x = vshlq_n_u64(minus, 2);
+    const uint64x2_t x_1 = vshrq_n_u64(plus, 2);
+    const uint64x2_t x_2 = vshrq_n_u64(plus, 4);
+    const uint64x2_t x_3 = vshrq_n_u64(minus, 2);
+    const uint64x2_t x_4 = vshrq_n_u64(plus, 6);
+    const uint64x2_t x_5 = vshrq_n_u64(minus, 4);
+    const uint64x2_t t0 = vandq_u64(plus, vdupq_n_u64(0x303030303030303u));
+    const uint64x2_t digits0 = vorrq_u64(t0, vandq_u64(x, vdupq_n_u64(0xc0c0c0c0c0c0c0cu)));
+    const uint64x2_t t1 = vandq_u64(minus, vdupq_n_u64(0xc0c0c0c0c0c0c0cu));
+    const uint64x2_t digits1 = vorrq_u64(vandq_u64(x_1, vdupq_n_u64(0x303030303030303u)), t1);
+    const uint64x2_t t2 = vandq_u64(x_2, vdupq_n_u64(0x303030303030303u));
+    const uint64x2_t digits2 = vorrq_u64(t2, vandq_u64(x_3, vdupq_n_u64(0xc0c0c0c0c0c0c0cu)));
+    const uint64x2_t t3 = vandq_u64(x_4, vdupq_n_u64(0x303030303030303u));
+    const uint64x2_t digits3 = vorrq_u64(t3, vandq_u64(x_5, vdupq_n_u64(0xc0c0c0c0c0c0c0cu)));
+    ss97_trits t4;
+    ss97_trits t5;
+    ss97_fe_digit_product_97(&t4, &t5, tables, digits0);
+    ss97_trits t6;
+    ss97_trits t7;
+    ss97_fe_digit_product_97(&t6, &t7, tables, digits1);
+    ss97_trits t8 = {{0}, {0}};
+    ss97_trits t9;
+    ss97_fe_lanes_window_128_126(&t9, &t8, &t6);
+    ss97_trits t10;
+    ss97_fe_lanes_window_128_126(&t10, &t6, &t7);
+    ss97_trits t11;
+    ss97_fe_lanes_add_128(&t11, &t4, &t9);
+    ss97_trits t12;
+    ss97_fe_lanes_add_128(&t12, &t5, &t10);
+    ss97_trits t13;
+    ss97_trits t14;
+    ss97_fe_digit_product_97(&t13, &t14, tables, digits2);
+    ss97_trits t15;
+    ss97_trits t16;
+    ss97_fe_digit_product_97(&t15, &t16, tables, digits3);
+    ss97_trits t17 = {{0}, {0}};
+    ss97_trits t18;
+    ss97_fe_lanes_window_128_126(&t18, &t17, &t15);
+    ss97_trits t19;
+    ss97_fe_lanes_window_128_126(&t19, &t15, &t16);
+    ss97_trits t20;
+    ss97_fe_lanes_add_128(&t20, &t13, &t18);
+    ss97_trits t21;
+    ss97_fe_lanes_add_128(&t21, &t14, &t19);
+    ss97_trits t22 = {{0}, {0}};
+    ss97_trits t23;
+    ss97_fe_lanes_window_128_124(&t23, &t22, &t20);
+    ss97_trits t24;
+    ss97_fe_lanes_window_128_124(&t24, &t20, &t21);
+    ss97_trits low;
+    ss97_fe_lanes_add_128(&low, &t11, &t23);
+    ss97_trits high;
+    ss97_fe_lanes_add_128(&high, &t12, &t24);
+    out[0] = low;
+    out[1] = high;
+}
+
+/* The coefficients of two words from number 97 on. */
+ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 33), vshlq_n_u64(high_1, 31));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 33), vshlq_n_u64(high_2, 31));
+}
+
+/* The coefficients of two words from number 85 on. */
+ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 21), vshlq_n_u64(high_1, 43));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 21), vshlq_n_u64(high_2, 43));
+}
+
+ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a0 = a->plus;
+    const uint64x2_t a1 = a->minus;
+    const uint64x2_t b0 = b->minus;
+    const uint64x2_t b1 = b->plus;
+    const uint64x2_t plus = veorq_u64(a0, b0);
+    const uint64x2_t minus = veorq_u64(a1, b1);
+    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
+    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+}
+
+/* The coefficients of two words from number 116 on. */
+ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(middle, 52), vshlq_n_u64(high_1, 12));
+    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 52), vshlq_n_u64(high_2, 12));
+}
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a0 = a->plus;
+    const uint64x2_t a1 = a->minus;
+    const uint64x2_t b0 = b->plus;
+    const uint64x2_t b1 = b->minus;
+    const uint64x2_t plus = veorq_u64(a0, b0);
+    const uint64x2_t minus = veorq_u64(a1, b1);
+    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
+    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+}
+
+static const uint64_t ss97_MASK[2] = {0xffffffffffffffffu, 0x1ffffffffu};
+
+/* a * b. */
+ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits words[1] = {{{0}, {0}}};
+    words[0].plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    words[0].minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits words_1[1] = {{{0}, {0}}};
+    words_1[0].plus = vld1q_u64((const uint64_t *)(const void *)&b->plus[0]);
+    words_1[0].minus = vld1q_u64((const uint64_t *)(const void *)&b->minus[0]);
+    ss97_trits t0[2];
+    ss97_fe_comb_97(t0, words, words_1);
+    ss97_trits total[1] = {{{0}, {0}}};
+    ss97_fe_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_trits total_1[1] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    ss97_trits t1 = {{0}, {0}};
+    ss97_trits t2;
+    ss97_fe_window_85(&t2, &total[0], &t1);
+    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_trits words_2[1] = {{{0}, {0}}};
+    words_2[0] = t0[0];
+    ss97_trits t3 = {{0}, {0}};
+    ss97_trits t4;
+    ss97_fe_window_116(&t4, &t3, &total_1[0]);
+    ss97_fe_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_fe_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    const uint64x2_t kept = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK[0]);
+    ss97_trits result;
+    result.plus = vandq_u64(words_2[0].plus, kept);
+    result.minus = vandq_u64(words_2[0].minus, kept);
+    words_2[0] = result;
+    ss97_element result_1 = {{0}, {0}};
+    vst1q_u64((uint64_t *)(void *)&result_1.plus[0], words_2[0].plus);
+    vst1q_u64((uint64_t *)(void *)&result_1.minus[0], words_2[0].minus);
+    *out = result_1;
+}
+
+static const uint64_t ss97_SPREAD[2] = {0x4948414009080100u, 0x4b4a43420b0a0302u};
+
+static const uint64_t ss97_SPREAD_2[2] = {0x9484140490801000u, 0xb4a43424b0a03020u};
+
+static const uint64_t ss97_MASK_2[2] = {0x9249249249249249u, 0x4924924924924924u};
+
+static const uint64_t ss97_MASK_3[2] = {0x2492492492492492u, 0x9249249249249249u};
+
+static const uint64_t ss97_MASK_4[2] = {0x4924924924924924u, 0x2492492492492492u};
+
+static const uint64_t ss97_THRICE[2] = {0x202010101000000u, 0x504040403030302u};
+
+static const uint64_t ss97_THRICE_2[2] = {0x707070606060505u, 0xa0a090909080808u};
+
+static const uint64_t ss97_THRICE_3[2] = {0xd0c0c0c0b0b0b0au, 0xf0f0f0e0e0e0d0du};
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_fe_spread(
+    ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
+{
+    const uint64x2_t x = a->plus;
+    const uint64x2_t low = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD[0]);
+    const uint64x2_t high = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD_2[0]);
+    const uint64x2_t x_1 = vshrq_n_u64(x, 4);
+    const uint64x2_t t0 = vandq_u64(x_1, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
+    const uint64x2_t t1 = ss97_table_bytes(low, vandq_u64(x, vdupq_n_u64(0xf0f0f0f0f0f0f0fu)));
+    const uint64x2_t moved = vorrq_u64(t1, ss97_table_bytes(high, t0));
+    const uint64x2_t x_2 = a->minus;
+    const uint64x2_t low_1 = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD[0]);
+    const uint64x2_t high_1 = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD_2[0]);
+    const uint64x2_t x_3 = vshrq_n_u64(x_2, 4);
+    const uint64x2_t t2 = vandq_u64(x_2, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
+    const uint64x2_t t3 = vandq_u64(x_3, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
+    const uint64x2_t moved_1 = vorrq_u64(ss97_table_bytes(low_1, t2), ss97_table_bytes(high_1, t3));
+    const uint64x2_t t4 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE[0]);
+    const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_2[0]);
+    out0->plus = vandq_u64(ss97_table_bytes(moved, t4), t5);
+    const uint64x2_t t6 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE[0]);
+    const uint64x2_t t7 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_2[0]);
+    out0->minus = vandq_u64(ss97_table_bytes(moved_1, t6), t7);
+    const uint64x2_t t8 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_2[0]);
+    const uint64x2_t t9 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_3[0]);
+    out1->plus = vandq_u64(ss97_table_bytes(moved, t8), t9);
+    const uint64x2_t t10 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_2[0]);
+    const uint64x2_t t11 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_3[0]);
+    out1->minus = vandq_u64(ss97_table_bytes(moved_1, t10), t11);
+    const uint64x2_t t12 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_3[0]);
+    const uint64x2_t t13 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_4[0]);
+    out2->plus = vandq_u64(ss97_table_bytes(moved, t12), t13);
+    const uint64x2_t t14 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_3[0]);
+    const uint64x2_t t15 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_4[0]);
+    out2->minus = vandq_u64(ss97_table_bytes(moved_1, t14), t15);
+}
+
+/* The coefficients of two words from number 42 on. */
+ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(low_1, 42), vshlq_n_u64(middle, 22));
+    out->minus = vorrq_u64(vshrq_n_u64(low_2, 42), vshlq_n_u64(middle_1, 22));
+}
+
+/* The coefficients of two words from number 54 on. */
+ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const uint64x2_t low_1 = low->plus;
+    const uint64x2_t high_1 = high->plus;
+    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
+    const uint64x2_t low_2 = low->minus;
+    const uint64x2_t high_2 = high->minus;
+    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
+    out->plus = vorrq_u64(vshrq_n_u64(low_1, 54), vshlq_n_u64(middle, 10));
+    out->minus = vorrq_u64(vshrq_n_u64(low_2, 54), vshlq_n_u64(middle_1, 10));
+}
+
+/* a^3, which is a(t^3). */
+static void ss97_fe_cube(ss97_element *out, const ss97_element *a)
+{
+    ss97_trits words[3] = {{{0}, {0}}};
+    ss97_trits t0;
+    t0.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t0.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    ss97_trits t2;
+    ss97_trits t3;
+    ss97_fe_spread(&t1, &t2, &t3, &t0);
+    words[0] = t1;
+    words[1] = t2;
+    words[2] = t3;
+    ss97_trits total[2] = {{{0}, {0}}};
+    ss97_fe_window_97(&total[0], &words[0], &words[1]);
+    ss97_fe_window_97(&total[1], &words[1], &words[2]);
+    ss97_trits total_1[2] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    total_1[1] = total[1];
+    ss97_trits t4;
+    ss97_fe_window_85(&t4, &total[0], &total[1]);
+    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_trits t5;
+    ss97_fe_window_97(&t5, &total[0], &total[1]);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_trits t6 = {{0}, {0}};
+    ss97_trits t7;
+    ss97_fe_window_42(&t7, &total[1], &t6);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_trits t8 = {{0}, {0}};
+    ss97_trits t9;
+    ss97_fe_window_54(&t9, &total[1], &t8);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_trits words_1[1] = {{{0}, {0}}};
+    words_1[0] = words[0];
+    ss97_trits t10 = {{0}, {0}};
+    ss97_trits t11;
+    ss97_fe_window_116(&t11, &t10, &total_1[0]);
+    ss97_fe_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_fe_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    const uint64x2_t kept = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK[0]);
+    ss97_trits result;
+    result.plus = vandq_u64(words_1[0].plus, kept);
+    result.minus = vandq_u64(words_1[0].minus, kept);
+    words_1[0] = result;
+    ss97_element result_1 = {{0}, {0}};
+    vst1q_u64((uint64_t *)(void *)&result_1.plus[0], words_1[0].plus);
+    vst1q_u64((uint64_t *)(void *)&result_1.minus[0], words_1[0].minus);
+    *out = result_1;
+}
+
+/* a - b. */
+ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t0.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = vld1q_u64((const uint64_t *)(const void *)&b->plus[0]);
+    t1.minus = vld1q_u64((const uint64_t *)(const void *)&b->minus[0]);
+    ss97_trits t2;
+    ss97_fe_trits_sub(&t2, &t0, &t1);
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], t2.plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
+/* A sum of products, before its division by the modulus. */
+typedef struct {
+    ss97_trits words[2];
+} ss97_unreduced;
+
+/* The product of polynomials with 97 coefficients. */
+ss97_NOINLINE void ss97_fe_product_97(
+    ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
+{
+    ss97_fe_comb_97(out, a, b);
+}
+
+/* a * b, as polynomials. */
+static void ss97_fe_mul_unreduced(
+    ss97_unreduced *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits words[1] = {{{0}, {0}}};
+    words[0].plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    words[0].minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits words_1[1] = {{{0}, {0}}};
+    words_1[0].plus = vld1q_u64((const uint64_t *)(const void *)&b->plus[0]);
+    words_1[0].minus = vld1q_u64((const uint64_t *)(const void *)&b->minus[0]);
+    ss97_trits t0[2];
+    ss97_fe_product_97(t0, words, words_1);
+    for (size_t i = 0; i < 2; i++) {
+        out->words[i] = t0[i];
+    }
+}
+
+/* a + b. */
+ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t0.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = vld1q_u64((const uint64_t *)(const void *)&b->plus[0]);
+    t1.minus = vld1q_u64((const uint64_t *)(const void *)&b->minus[0]);
+    ss97_trits t2;
+    ss97_fe_trits_add(&t2, &t0, &t1);
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], t2.plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_unreduced_sub(
+    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b)
+{
+    ss97_unreduced result = {{{{0}, {0}}}};
+    ss97_fe_trits_sub(&result.words[0], &a->words[0], &b->words[0]);
+    ss97_fe_trits_sub(&result.words[1], &a->words[1], &b->words[1]);
+    *out = result;
+}
+
+/* The remainder by the modulus. */
+static void ss97_fe_reduce(ss97_element *out, const ss97_unreduced *a)
+{
+    ss97_trits total[1] = {{{0}, {0}}};
+    ss97_fe_window_97(&total[0], &a->words[0], &a->words[1]);
+    ss97_trits total_1[1] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    ss97_trits t0 = {{0}, {0}};
+    ss97_trits t1;
+    ss97_fe_window_85(&t1, &total[0], &t0);
+    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t1);
+    ss97_trits words[1] = {{{0}, {0}}};
+    words[0] = a->words[0];
+    ss97_trits t2 = {{0}, {0}};
+    ss97_trits t3;
+    ss97_fe_window_116(&t3, &t2, &total_1[0]);
+    ss97_fe_trits_sub(&words[0], &words[0], &t3);
+    ss97_fe_trits_add(&words[0], &words[0], &total_1[0]);
+    const uint64x2_t kept = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK[0]);
+    ss97_trits result;
+    result.plus = vandq_u64(words[0].plus, kept);
+    result.minus = vandq_u64(words[0].minus, kept);
+    words[0] = result;
+    ss97_element result_1 = {{0}, {0}};
+    vst1q_u64((uint64_t *)(void *)&result_1.plus[0], words[0].plus);
+    vst1q_u64((uint64_t *)(void *)&result_1.minus[0], words[0].minus);
+    *out = result_1;
+}
+
+ss97_INLINE void ss97_fe_unreduced_add(
+    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b)
+{
+    ss97_unreduced result = {{{{0}, {0}}}};
+    ss97_fe_trits_add(&result.words[0], &a->words[0], &b->words[0]);
+    ss97_fe_trits_add(&result.words[1], &a->words[1], &b->words[1]);
+    *out = result;
+}
+
+/* -a. */
+ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t0.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t1.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t2;
+    t2.plus = t1.minus;
+    t2.minus = t0.plus;
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], t2.plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
+/* The coefficient of t^i, in every place. */
+ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
+{
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
+    const uint64_t minus = -ss97_barrier_u64(t1);
+    out->plus = vdupq_n_u64(plus);
+    out->minus = vdupq_n_u64(minus);
+}
+
+/* Coefficient by coefficient. */
+ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a_plus = a->plus;
+    const uint64x2_t a_minus = a->minus;
+    const uint64x2_t b_plus = b->plus;
+    const uint64x2_t b_minus = b->minus;
+    out->plus = vorrq_u64(vandq_u64(a_plus, b_plus), vandq_u64(a_minus, b_minus));
+    out->minus = vorrq_u64(vandq_u64(a_plus, b_minus), vandq_u64(a_minus, b_plus));
+}
+
+/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
+static void ss97_fe_linear_map(
+    ss97_element *out, const ss97_element *a, const ss97_element images[97])
+{
+    ss97_trits total[1] = {{{0}, {0}}};
+    for (size_t row = 0; row < 97; row++) {
+        ss97_trits c;
+        ss97_fe_coefficient(&c, a, row);
+        ss97_trits t0;
+        t0.plus = vld1q_u64((const uint64_t *)(const void *)&images[row].plus[0]);
+        t0.minus = vld1q_u64((const uint64_t *)(const void *)&images[row].minus[0]);
+        ss97_trits t1;
+        ss97_fe_trits_mul(&t1, &c, &t0);
+        ss97_fe_trits_add(&total[0], &total[0], &t1);
+    }
+    ss97_element result = {{0}, {0}};
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], total[0].plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], total[0].minus);
+    *out = result;
+}
+
+/* a times the coefficient of t^0 in b. */
+ss97_INLINE void ss97_fe_times_constant_term(
+    ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits factor;
+    ss97_fe_coefficient(&factor, b, 0);
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = vld1q_u64((const uint64_t *)(const void *)&a->plus[0]);
+    t0.minus = vld1q_u64((const uint64_t *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    ss97_fe_trits_mul(&t1, &factor, &t0);
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], t1.plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], t1.minus);
     *out = result;
 }
 
@@ -1471,13 +3663,13 @@ ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const s
 
 ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64_t a_plus = a->plus;
-    const uint64_t a_minus = a->minus;
-    const uint64_t b_plus = b->plus;
-    const uint64_t b_minus = b->minus;
-    const uint64_t mixed = (a_plus | b_minus) ^ (a_minus | b_plus);
-    out->plus = (a_minus | b_minus) ^ mixed;
-    out->minus = (a_plus | b_plus) ^ mixed;
+    const uint64_t a0 = a->plus;
+    const uint64_t a1 = a->minus;
+    const uint64_t b0 = b->plus;
+    const uint64_t b1 = b->minus;
+    const uint64_t mixed = (a0 | b1) ^ (a1 | b0);
+    out->plus = (a1 | b1) ^ mixed;
+    out->minus = (a0 | b0) ^ mixed;
 }
 
 /* The product of polynomials with 97 coefficients, by Horner's rule in all words of a. */
@@ -1536,13 +3728,13 @@ ss97_INLINE void ss97_fe_window_21(ss97_trits *out, const ss97_trits *low, const
 
 ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64_t a_plus = a->plus;
-    const uint64_t a_minus = a->minus;
-    const uint64_t b_plus = b->minus;
-    const uint64_t b_minus = b->plus;
-    const uint64_t mixed = (a_plus | b_minus) ^ (a_minus | b_plus);
-    out->plus = (a_minus | b_minus) ^ mixed;
-    out->minus = (a_plus | b_plus) ^ mixed;
+    const uint64_t a0 = a->plus;
+    const uint64_t a1 = a->minus;
+    const uint64_t b0 = b->minus;
+    const uint64_t b1 = b->plus;
+    const uint64_t mixed = (a0 | b1) ^ (a1 | b0);
+    out->plus = (a1 | b1) ^ mixed;
+    out->minus = (a0 | b0) ^ mixed;
 }
 
 /* The coefficients of two words from number 52 on. */
@@ -1609,11 +3801,11 @@ ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const s
 ss97_INLINE uint64_t ss97_fe_dilate(uint64_t x)
 {
     uint64_t x_1 = x & 0x3fffff;
-    x_1 = (x_1 | (x_1 << 32)) & 0x3f00000000ffffu;
-    x_1 = (x_1 | (x_1 << 16)) & 0x3f0000ff0000ffu;
-    x_1 = (x_1 | (x_1 << 8)) & 0x300f00f00f00f00fu;
-    x_1 = (x_1 | (x_1 << 4)) & 0x30c30c30c30c30c3u;
-    return (x_1 | (x_1 << 2)) & 0x9249249249249249u;
+    x_1 = (x_1 | ss97_barrier_u64(x_1 << 32)) & 0x3f00000000ffffu;
+    x_1 = (x_1 | ss97_barrier_u64(x_1 << 16)) & 0x3f0000ff0000ffu;
+    x_1 = (x_1 | ss97_barrier_u64(x_1 << 8)) & 0x300f00f00f00f00fu;
+    x_1 = (x_1 | ss97_barrier_u64(x_1 << 4)) & 0x30c30c30c30c30c3u;
+    return (x_1 | ss97_barrier_u64(x_1 << 2)) & 0x9249249249249249u;
 }
 
 /* Moves coefficient i to place 3i. */
@@ -1969,6 +4161,1802 @@ ss97_INLINE void ss97_fe_times_constant_term(
 
 #endif
 
+/*
+ * C = conj(A).
+ *
+ * Formula: gf3-6/conjugate, proved.
+ * Source: The power q^3, which inverts an element of norm 1.
+ * Cost: 3N.
+ * Assumes: b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_conjugate(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element c1;
+    ss97_fe_neg(&c1, &A->c1);
+    ss97_element c3;
+    ss97_fe_neg(&c3, &A->c3);
+    ss97_element c5;
+    ss97_fe_neg(&c5, &A->c5);
+    const ss97_element c0 = A->c0;
+    const ss97_element c2 = A->c2;
+    const ss97_element c4 = A->c4;
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+
+/* a * b. */
+ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_trits words[1] = {{{0}, {0}}};
+    words[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    words[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    ss97_trits words_1[1] = {{{0}, {0}}};
+    words_1[0].plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    words_1[0].minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    ss97_trits t0[2];
+    ss97_fe_comb_97(t0, words, words_1);
+    ss97_trits total[1] = {{{0}, {0}}};
+    ss97_fe_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_trits total_1[1] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    ss97_trits t1 = {{0}, {0}};
+    ss97_trits t2;
+    ss97_fe_window_85(&t2, &total[0], &t1);
+    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_trits words_2[1] = {{{0}, {0}}};
+    words_2[0] = t0[0];
+    ss97_trits t3 = {{0}, {0}};
+    ss97_trits t4;
+    ss97_fe_window_116(&t4, &t3, &total_1[0]);
+    ss97_fe_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_fe_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
+    ss97_trits result;
+    result.plus = _mm_and_si128(words_2[0].plus, kept);
+    result.minus = _mm_and_si128(words_2[0].minus, kept);
+    words_2[0] = result;
+    ss97_element result_1 = {{0}, {0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_2[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_2[0].minus);
+    *out = result_1;
+}
+
+/* a^3, which is a(t^3). */
+static void ss97_fe_cube(ss97_element *out, const ss97_element *a)
+{
+    ss97_trits words[3] = {{{0}, {0}}};
+    ss97_trits t0;
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    ss97_trits t2;
+    ss97_trits t3;
+    ss97_fe_spread(&t1, &t2, &t3, &t0);
+    words[0] = t1;
+    words[1] = t2;
+    words[2] = t3;
+    ss97_trits total[2] = {{{0}, {0}}};
+    ss97_fe_window_97(&total[0], &words[0], &words[1]);
+    ss97_fe_window_97(&total[1], &words[1], &words[2]);
+    ss97_trits total_1[2] = {{{0}, {0}}};
+    total_1[0] = total[0];
+    total_1[1] = total[1];
+    ss97_trits t4;
+    ss97_fe_window_85(&t4, &total[0], &total[1]);
+    ss97_fe_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_trits t5;
+    ss97_fe_window_97(&t5, &total[0], &total[1]);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_trits t6 = {{0}, {0}};
+    ss97_trits t7;
+    ss97_fe_window_42(&t7, &total[1], &t6);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_trits t8 = {{0}, {0}};
+    ss97_trits t9;
+    ss97_fe_window_54(&t9, &total[1], &t8);
+    ss97_fe_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_trits words_1[1] = {{{0}, {0}}};
+    words_1[0] = words[0];
+    ss97_trits t10 = {{0}, {0}};
+    ss97_trits t11;
+    ss97_fe_window_116(&t11, &t10, &total_1[0]);
+    ss97_fe_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_fe_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    const __m128i kept = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK[0]);
+    ss97_trits result;
+    result.plus = _mm_and_si128(words_1[0].plus, kept);
+    result.minus = _mm_and_si128(words_1[0].minus, kept);
+    words_1[0] = result;
+    ss97_element result_1 = {{0}, {0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], words_1[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], words_1[0].minus);
+    *out = result_1;
+}
+
+/* a - b. */
+ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    ss97_trits t2;
+    ss97_fe_trits_sub(&t2, &t0, &t1);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
+/* a + b. */
+ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    ss97_trits t2;
+    ss97_fe_trits_add(&t2, &t0, &t1);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
+/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
+static void ss97_fe_linear_map(
+    ss97_element *out, const ss97_element *a, const ss97_element images[97])
+{
+    ss97_trits total[1] = {{{0}, {0}}};
+    for (size_t row = 0; row < 97; row++) {
+        ss97_trits c;
+        ss97_fe_coefficient(&c, a, row);
+        ss97_trits t0;
+        t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].plus[0]);
+        t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].minus[0]);
+        ss97_trits t1;
+        ss97_fe_trits_mul(&t1, &c, &t0);
+        ss97_fe_trits_add(&total[0], &total[0], &t1);
+    }
+    ss97_element result = {{0}, {0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], total[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], total[0].minus);
+    *out = result;
+}
+
+#endif
+
+#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_element YYY;
+    ss97_fe_cube(&YYY, &P1->Y);
+    ss97_element ZZZ;
+    ss97_fe_cube(&ZZZ, &P1->Z);
+    ss97_unreduced t0;
+    ss97_fe_mul_unreduced(&t0, &P1->X, &YYY);
+    ss97_unreduced t1;
+    ss97_fe_mul_unreduced(&t1, &P1->Y, &ZZZ);
+    ss97_unreduced t2;
+    ss97_fe_unreduced_add(&t2, &t0, &t1);
+    ss97_element X3;
+    ss97_fe_reduce(&X3, &t2);
+    ss97_unreduced t3;
+    ss97_fe_mul_unreduced(&t3, &P1->Y, &YYY);
+    ss97_unreduced t4;
+    ss97_fe_mul_unreduced(&t4, &P1->Z, &ZZZ);
+    ss97_unreduced t5;
+    ss97_fe_unreduced_add(&t5, &t3, &t4);
+    ss97_element t6;
+    ss97_fe_reduce(&t6, &t5);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t6);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_unreduced t0;
+    ss97_fe_mul_unreduced(&t0, &P->X, &Q->Z);
+    ss97_unreduced t1;
+    ss97_fe_mul_unreduced(&t1, &Q->X, &P->Z);
+    ss97_unreduced t2;
+    ss97_fe_unreduced_sub(&t2, &t0, &t1);
+    ss97_element x_difference;
+    ss97_fe_reduce(&x_difference, &t2);
+    ss97_unreduced t3;
+    ss97_fe_mul_unreduced(&t3, &P->Y, &Q->Z);
+    ss97_unreduced t4;
+    ss97_fe_mul_unreduced(&t4, &Q->Y, &P->Z);
+    ss97_unreduced t5;
+    ss97_fe_unreduced_sub(&t5, &t3, &t4);
+    ss97_element y_difference;
+    ss97_fe_reduce(&y_difference, &t5);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element k0;
+    ss97_fe_cube(&k0, &A->c0);
+    ss97_element k1;
+    ss97_fe_cube(&k1, &A->c1);
+    ss97_element k2;
+    ss97_fe_cube(&k2, &A->c2);
+    ss97_element k3;
+    ss97_fe_cube(&k3, &A->c3);
+    ss97_element k4;
+    ss97_fe_cube(&k4, &A->c4);
+    ss97_element k5;
+    ss97_fe_cube(&k5, &A->c5);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element t0;
+    ss97_fe_add(&t0, &k0, &k2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t0, &k4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t1, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element p1;
+    ss97_fe_mul(&p1, &A->c0, &A->c4);
+    ss97_element p2;
+    ss97_fe_mul(&p2, &A->c1, &A->c5);
+    ss97_element p3;
+    ss97_fe_mul(&p3, &A->c2, &A->c4);
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element p4;
+    ss97_fe_mul(&p4, &A->c3, &A->c5);
+    ss97_element p6;
+    ss97_fe_mul(&p6, &A->c1, &A->c2);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element p7;
+    ss97_fe_mul(&p7, &A->c0, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &p4, &p3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &p6, &p7);
+    ss97_element t2;
+    ss97_fe_sub(&t2, &p6, &p7);
+    ss97_element t3;
+    ss97_fe_mul(&t3, &x, &y);
+    ss97_element t4;
+    ss97_fe_mul(&t4, &y, &z);
+    ss97_element t5;
+    ss97_fe_mul(&t5, &x, &z);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t0, &t4);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1, &t3);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t7;
+    ss97_fe_add(&t7, &ss97_FE_ONE, &p1);
+    ss97_element t8;
+    ss97_fe_add(&t8, &t7, &p2);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t8, &s);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &c5, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element p0_v1;
+    ss97_fe_mul(&p0_v1, &t2, &t4);
+    ss97_element p1_v1;
+    ss97_fe_mul(&p1_v1, &t3, &t5);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t8;
+    ss97_fe_mul(&t8, &t6, &t7);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &t8, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t9, &p1_v1);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8_1;
+    ss97_fe_sub(&t8_1, &x0, &B->c2);
+    ss97_element t9_1;
+    ss97_fe_sub(&t9_1, &x1, &B->c3);
+    ss97_element p0_v2;
+    ss97_fe_mul(&p0_v2, &t6_1, &t8_1);
+    ss97_element p1_v2;
+    ss97_fe_mul(&p1_v2, &t7_1, &t9_1);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8_1, &t9_1);
+    ss97_element t12;
+    ss97_fe_mul(&t12, &t10, &t11);
+    ss97_element t13;
+    ss97_fe_sub(&t13, &t12, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t13, &p1_v2);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12_1;
+    ss97_fe_sub(&t12_1, &y0, &B->c3);
+    ss97_element t13_1;
+    ss97_fe_add(&t13_1, &y1, &B->c2);
+    ss97_element p0_v3;
+    ss97_fe_mul(&p0_v3, &t10_1, &t12_1);
+    ss97_element p1_v3;
+    ss97_fe_mul(&p1_v3, &t11_1, &t13_1);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12_1, &t13_1);
+    ss97_element t16;
+    ss97_fe_mul(&t16, &t14, &t15);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &t16, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t17, &p1_v3);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16_1;
+    ss97_fe_add(&t16_1, &y0, &B->c3);
+    ss97_element t17_1;
+    ss97_fe_sub(&t17_1, &y1, &B->c2);
+    ss97_element p0_v4;
+    ss97_fe_mul(&p0_v4, &t14_1, &t16_1);
+    ss97_element p1_v4;
+    ss97_fe_mul(&p1_v4, &t15_1, &t17_1);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16_1, &t17_1);
+    ss97_element t20;
+    ss97_fe_mul(&t20, &t18, &t19);
+    ss97_element t21;
+    ss97_fe_sub(&t21, &t20, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t21, &p1_v4);
+    ss97_element p0_v5;
+    ss97_fe_mul(&p0_v5, &A->c4, &B->c4);
+    ss97_element p1_v5;
+    ss97_fe_mul(&p1_v5, &A->c5, &B->c5);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t22;
+    ss97_fe_add(&t22, &A->c4, &A->c5);
+    ss97_element t23;
+    ss97_fe_add(&t23, &B->c4, &B->c5);
+    ss97_element t24;
+    ss97_fe_mul(&t24, &t22, &t23);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t24, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t25, &p1_v5);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_element t26;
+    ss97_fe_add(&t26, &e0, &f0);
+    ss97_element t27;
+    ss97_fe_sub(&t27, &t26, &k0);
+    ss97_element t28;
+    ss97_fe_add(&t28, &u0, &h1);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &g1);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t27, &t29);
+    ss97_element t30;
+    ss97_fe_add(&t30, &e1, &f1);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &k1);
+    ss97_element t32;
+    ss97_fe_add(&t32, &u1, &g0);
+    ss97_element t33;
+    ss97_fe_sub(&t33, &t32, &h0);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t31, &t33);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &e0, &f0);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t34, &k0);
+    ss97_element t35;
+    ss97_fe_sub(&t35, &e1, &f1);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t35, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX512)
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P1->Y, &P1->Z, &P1->Y, &P1->Y);
+    ss97_quad t1;
+    ss97_quad_cube(&t1, &t0);
+    ss97_element YYY;
+    ss97_element ZZZ;
+    ss97_element t2;
+    ss97_element t3;
+    ss97_quad_unpack(&YYY, &ZZZ, &t2, &t3, &t1);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, &P1->X, &P1->Y, &P1->Y, &P1->Z);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &YYY, &ZZZ, &YYY, &ZZZ);
+    ss97_quad t6;
+    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_element t7;
+    ss97_element t8;
+    ss97_element t9;
+    ss97_element t10;
+    ss97_quad_unpack(&t7, &t8, &t9, &t10, &t6);
+    ss97_element X3;
+    ss97_fe_add(&X3, &t7, &t8);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t9, &t10);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t11);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P->X, &Q->X, &P->Y, &Q->Y);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &Q->Z, &P->Z, &Q->Z, &P->Z);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element t3;
+    ss97_element t4;
+    ss97_element t5;
+    ss97_element t6;
+    ss97_quad_unpack(&t3, &t4, &t5, &t6, &t2);
+    ss97_element x_difference;
+    ss97_fe_sub(&x_difference, &t3, &t4);
+    ss97_element y_difference;
+    ss97_fe_sub(&y_difference, &t5, &t6);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+/*
+ * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
+ *
+ * Formula: gf3-6/mul-sparse-13-products, proved.
+ * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
+ * and Shokrollahi; the sparse factor is -1 at infinity).
+ * Cost: 12M + 1S + 36A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_sparse_13_products(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
+    const ss97_element *yp, const ss97_element *yq)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element M;
+    ss97_fe_sub(&M, &A->c2, &s0);
+    ss97_element t0;
+    ss97_fe_add(&t0, &s0, &A->c1);
+    ss97_element H;
+    ss97_fe_add(&H, &t0, &A->c5);
+    ss97_element t1;
+    ss97_fe_add(&t1, &A->c0, &A->c1);
+    ss97_element L;
+    ss97_fe_add(&L, &A->c2, &A->c3);
+    ss97_element t2;
+    ss97_fe_add(&t2, &M, &A->c2);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &L, &H);
+    ss97_element t3;
+    ss97_fe_add(&t3, &t2_1, &H);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, r0, yq, r0, r0);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, r0, yp, &A->c4, &A->c5);
+    ss97_quad t6;
+    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_element D;
+    ss97_element yqyp;
+    ss97_element t7;
+    ss97_element t8;
+    ss97_quad_unpack(&D, &yqyp, &t7, &t8, &t6);
+    ss97_element t9;
+    ss97_fe_add(&t9, &D, r0);
+    ss97_element J;
+    ss97_fe_add(&J, &t9, &ss97_FE_ONE);
+    ss97_element t10;
+    ss97_fe_sub(&t10, &D, &yqyp);
+    ss97_element Q;
+    ss97_fe_sub(&Q, &J, &yqyp);
+    ss97_element X;
+    ss97_fe_add(&X, &Q, r0);
+    ss97_element t11;
+    ss97_fe_add(&t11, &yqyp, &X);
+    ss97_quad t12;
+    ss97_quad_pack(&t12, &A->c0, &yqyp, &t1, &A->c5);
+    ss97_quad t13;
+    ss97_quad_pack(&t13, &D, &A->c1, &t10, &yqyp);
+    ss97_quad t14;
+    ss97_quad_mul(&t14, &t12, &t13);
+    ss97_element E;
+    ss97_element t15;
+    ss97_element K;
+    ss97_element S;
+    ss97_quad_unpack(&E, &t15, &K, &S, &t14);
+    ss97_element F;
+    ss97_fe_sub(&F, &E, &t15);
+    ss97_element t16;
+    ss97_fe_add(&t16, &E, &F);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &t16, &t7);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t17, &A->c2);
+    ss97_element t18;
+    ss97_fe_sub(&t18, &F, &K);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t18, &t8);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t19, &A->c3);
+    ss97_quad t20;
+    ss97_quad_pack(&t20, &A->c3, &M, &J, &Q);
+    ss97_quad t21;
+    ss97_quad_pack(&t21, &yqyp, &t11, &t2, &t2_1);
+    ss97_quad t22;
+    ss97_quad_mul(&t22, &t20, &t21);
+    ss97_element Z;
+    ss97_element T;
+    ss97_element t1_1;
+    ss97_element W;
+    ss97_quad_unpack(&Z, &T, &t1_1, &W, &t22);
+    ss97_element U;
+    ss97_fe_sub(&U, &T, &t1_1);
+    ss97_element t23;
+    ss97_fe_sub(&t23, &E, &T);
+    ss97_element V;
+    ss97_fe_sub(&V, &t23, &t1_1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &U, &Z);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &V, &S);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &u0, &A->c4);
+    ss97_element t3_1;
+    ss97_fe_mul(&t3_1, &X, &t3);
+    ss97_element t24;
+    ss97_fe_add(&t24, &t3_1, &W);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t24, &U);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &t25, &Z);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &u1, &A->c5);
+    ss97_element t26;
+    ss97_fe_sub(&t26, &W, &t3_1);
+    ss97_element t27;
+    ss97_fe_add(&t27, &t26, &K);
+    ss97_element t28;
+    ss97_fe_sub(&t28, &t27, &S);
+    ss97_element c5;
+    ss97_fe_sub(&c5, &t28, &V);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_quad t1;
+    ss97_quad_cube(&t1, &t0);
+    ss97_element k0;
+    ss97_element k1;
+    ss97_element k2;
+    ss97_element k3;
+    ss97_quad_unpack(&k0, &k1, &k2, &k3, &t1);
+    ss97_element t2;
+    ss97_fe_add(&t2, &k0, &k2);
+    ss97_quad t3;
+    ss97_quad_pack(&t3, &A->c4, &A->c5, &A->c4, &A->c4);
+    ss97_quad t4;
+    ss97_quad_cube(&t4, &t3);
+    ss97_element k4;
+    ss97_element k5;
+    ss97_element t5;
+    ss97_element t6;
+    ss97_quad_unpack(&k4, &k5, &t5, &t6, &t4);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t2, &k4);
+    ss97_element t7;
+    ss97_fe_sub(&t7, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t7, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &A->c4, &A->c5, &A->c4, &A->c5);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element p1;
+    ss97_element p2;
+    ss97_element p3;
+    ss97_element p4;
+    ss97_quad_unpack(&p1, &p2, &p3, &p4, &t2);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0_1;
+    ss97_fe_sub(&t0_1, &p4, &p3);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
+    ss97_element t4;
+    ss97_fe_add(&t4, &t3, &p2);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t4, &s);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &A->c1, &A->c0, &x, &y);
+    ss97_quad t7;
+    ss97_quad_pack(&t7, &A->c2, &A->c3, &y, &z);
+    ss97_quad t8;
+    ss97_quad_mul(&t8, &t5, &t7);
+    ss97_element p6;
+    ss97_element p7;
+    ss97_element t3_1;
+    ss97_element t4_1;
+    ss97_quad_unpack(&p6, &p7, &t3_1, &t4_1, &t8);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p6, &p7);
+    ss97_element t2_1;
+    ss97_fe_sub(&t2_1, &p6, &p7);
+    ss97_element r;
+    ss97_fe_add(&r, &t0_1, &t4_1);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1_1, &t3_1);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    const ss97_element c5 = r;
+    ss97_element t5_1;
+    ss97_fe_mul(&t5_1, &x, &z);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5_1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2_1);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &r, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &x0, &B->c2);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &x1, &B->c3);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8, &t9);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12;
+    ss97_fe_sub(&t12, &y0, &B->c3);
+    ss97_element t13;
+    ss97_fe_add(&t13, &y1, &B->c2);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12, &t13);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16;
+    ss97_fe_add(&t16, &y0, &B->c3);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &y1, &B->c2);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16, &t17);
+    ss97_element t20;
+    ss97_fe_add(&t20, &A->c4, &A->c5);
+    ss97_element t21;
+    ss97_fe_add(&t21, &B->c4, &B->c5);
+    ss97_quad t22;
+    ss97_quad_pack(&t22, &t2, &t3, &t6, &t6_1);
+    ss97_quad t23;
+    ss97_quad_pack(&t23, &t4, &t5, &t7, &t8);
+    ss97_quad t24;
+    ss97_quad_mul(&t24, &t22, &t23);
+    ss97_element p0_v1;
+    ss97_element p1_v1;
+    ss97_element t25;
+    ss97_element p0_v2;
+    ss97_quad_unpack(&p0_v1, &p1_v1, &t25, &p0_v2, &t24);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_element t26;
+    ss97_fe_sub(&t26, &t25, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t26, &p1_v1);
+    ss97_quad t27;
+    ss97_quad_pack(&t27, &t7_1, &t10, &t10_1, &t11_1);
+    ss97_quad t28;
+    ss97_quad_pack(&t28, &t9, &t11, &t12, &t13);
+    ss97_quad t29;
+    ss97_quad_mul(&t29, &t27, &t28);
+    ss97_element p1_v2;
+    ss97_element t30;
+    ss97_element p0_v3;
+    ss97_element p1_v3;
+    ss97_quad_unpack(&p1_v2, &t30, &p0_v3, &p1_v3, &t29);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t31, &p1_v2);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_element t32;
+    ss97_fe_add(&t32, &u1, &g0);
+    ss97_quad t33;
+    ss97_quad_pack(&t33, &t14, &t14_1, &t15_1, &t18);
+    ss97_quad t34;
+    ss97_quad_pack(&t34, &t15, &t16, &t17, &t19);
+    ss97_quad t35;
+    ss97_quad_mul(&t35, &t33, &t34);
+    ss97_element t36;
+    ss97_element p0_v4;
+    ss97_element p1_v4;
+    ss97_element t37;
+    ss97_quad_unpack(&t36, &p0_v4, &p1_v4, &t37, &t35);
+    ss97_element t38;
+    ss97_fe_sub(&t38, &t36, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t38, &p1_v3);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t39;
+    ss97_fe_sub(&t39, &t37, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t39, &p1_v4);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element t40;
+    ss97_fe_add(&t40, &e0, &f0);
+    ss97_element t41;
+    ss97_fe_add(&t41, &u0, &h1);
+    ss97_element t42;
+    ss97_fe_sub(&t42, &t41, &g1);
+    ss97_element t43;
+    ss97_fe_add(&t43, &e1, &f1);
+    ss97_element t44;
+    ss97_fe_sub(&t44, &t32, &h0);
+    ss97_element t45;
+    ss97_fe_sub(&t45, &e0, &f0);
+    ss97_element t46;
+    ss97_fe_sub(&t46, &e1, &f1);
+    ss97_quad t47;
+    ss97_quad_pack(&t47, &A->c4, &A->c5, &t20, &A->c4);
+    ss97_quad t48;
+    ss97_quad_pack(&t48, &B->c4, &B->c5, &t21, &B->c4);
+    ss97_quad t49;
+    ss97_quad_mul(&t49, &t47, &t48);
+    ss97_element p0_v5;
+    ss97_element p1_v5;
+    ss97_element t50;
+    ss97_element t51;
+    ss97_quad_unpack(&p0_v5, &p1_v5, &t50, &t51, &t49);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t52;
+    ss97_fe_sub(&t52, &t50, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t52, &p1_v5);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t40, &k0);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t53, &t42);
+    ss97_element t54;
+    ss97_fe_sub(&t54, &t43, &k1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t54, &t44);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t45, &k0);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t46, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+/*
+ * P3 = P1 + P2.
+ *
+ * Formula: supersingular/projective/add, proved.
+ * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
+ * Cost: 11M + 1S + 2C + 6A.
+ * Assumes: mu = -1.
+ * Also right for: P2 = -P1.
+ * Wrong for: P2 = P1; P1 = O; P2 = O.
+ * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
+ */
+static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P1->Y, &P2->Y);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &P2->Z, &P1->Z);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element S1;
+    ss97_element S2;
+    ss97_pair_unpack(&S1, &S2, &t2);
+    ss97_element R;
+    ss97_fe_sub(&R, &S2, &S1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &S1, &S2);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, &P1->X, &P2->X);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &P2->Z, &P1->Z);
+    ss97_pair t6;
+    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_element U1;
+    ss97_element U2;
+    ss97_pair_unpack(&U1, &U2, &t6);
+    ss97_element H;
+    ss97_fe_sub(&H, &U2, &U1);
+    ss97_element t7;
+    ss97_fe_add(&t7, &U1, &U2);
+    ss97_pair t8;
+    ss97_pair_pack(&t8, &R, &P1->Z);
+    ss97_pair t9;
+    ss97_pair_pack(&t9, &R, &P2->Z);
+    ss97_pair t10;
+    ss97_pair_mul(&t10, &t8, &t9);
+    ss97_element t11;
+    ss97_element W;
+    ss97_pair_unpack(&t11, &W, &t10);
+    ss97_pair t12;
+    ss97_pair_pack(&t12, &H, &R);
+    ss97_pair t13;
+    ss97_pair_cube(&t13, &t12);
+    ss97_element K;
+    ss97_element t14;
+    ss97_pair_unpack(&K, &t14, &t13);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, &t11, &t7);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &H, &K);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element t19;
+    ss97_pair_unpack(&t18, &t19, &t17);
+    ss97_pair t20;
+    ss97_pair_pack(&t20, &t18, &t3);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &W, &K);
+    ss97_pair t22;
+    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_element t23;
+    ss97_element t24;
+    ss97_pair_unpack(&t23, &t24, &t22);
+    ss97_element X3;
+    ss97_fe_sub(&X3, &t23, &t19);
+    ss97_pair t25;
+    ss97_pair_pack(&t25, &t14, &K);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &W, &W);
+    ss97_pair t27;
+    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_element t28;
+    ss97_element Z3;
+    ss97_pair_unpack(&t28, &Z3, &t27);
+    ss97_element Y3;
+    ss97_fe_sub(&Y3, &t24, &t28);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P1->Y, &P1->Z);
+    ss97_pair t1;
+    ss97_pair_cube(&t1, &t0);
+    ss97_element YYY;
+    ss97_element ZZZ;
+    ss97_pair_unpack(&YYY, &ZZZ, &t1);
+    ss97_pair t2;
+    ss97_pair_pack(&t2, &P1->X, &P1->Y);
+    ss97_pair t3;
+    ss97_pair_pack(&t3, &YYY, &ZZZ);
+    ss97_pair t4;
+    ss97_pair_mul(&t4, &t2, &t3);
+    ss97_element t5;
+    ss97_element t6;
+    ss97_pair_unpack(&t5, &t6, &t4);
+    ss97_element X3;
+    ss97_fe_add(&X3, &t5, &t6);
+    ss97_pair t7;
+    ss97_pair_pack(&t7, &P1->Y, &P1->Z);
+    ss97_pair t8;
+    ss97_pair_pack(&t8, &YYY, &ZZZ);
+    ss97_pair t9;
+    ss97_pair_mul(&t9, &t7, &t8);
+    ss97_element t10;
+    ss97_element t11;
+    ss97_pair_unpack(&t10, &t11, &t9);
+    ss97_element t12;
+    ss97_fe_add(&t12, &t10, &t11);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t12);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P->X, &Q->X);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &Q->Z, &P->Z);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element t3;
+    ss97_element t4;
+    ss97_pair_unpack(&t3, &t4, &t2);
+    ss97_element x_difference;
+    ss97_fe_sub(&x_difference, &t3, &t4);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &P->Y, &Q->Y);
+    ss97_pair t6;
+    ss97_pair_pack(&t6, &Q->Z, &P->Z);
+    ss97_pair t7;
+    ss97_pair_mul(&t7, &t5, &t6);
+    ss97_element t8;
+    ss97_element t9;
+    ss97_pair_unpack(&t8, &t9, &t7);
+    ss97_element y_difference;
+    ss97_fe_sub(&y_difference, &t8, &t9);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+/*
+ * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
+ *
+ * Formula: gf3-6/mul-sparse-13-products, proved.
+ * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
+ * and Shokrollahi; the sparse factor is -1 at infinity).
+ * Cost: 12M + 1S + 36A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_sparse_13_products(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
+    const ss97_element *yp, const ss97_element *yq)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element M;
+    ss97_fe_sub(&M, &A->c2, &s0);
+    ss97_element t0;
+    ss97_fe_add(&t0, &s0, &A->c1);
+    ss97_element H;
+    ss97_fe_add(&H, &t0, &A->c5);
+    ss97_element t1;
+    ss97_fe_add(&t1, &A->c0, &A->c1);
+    ss97_element L;
+    ss97_fe_add(&L, &A->c2, &A->c3);
+    ss97_element t2;
+    ss97_fe_add(&t2, &M, &A->c2);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &L, &H);
+    ss97_element t3;
+    ss97_fe_add(&t3, &t2_1, &H);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, r0, yq);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, r0, yp);
+    ss97_pair t6;
+    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_element D;
+    ss97_element yqyp;
+    ss97_pair_unpack(&D, &yqyp, &t6);
+    ss97_element t7;
+    ss97_fe_add(&t7, &D, r0);
+    ss97_element J;
+    ss97_fe_add(&J, &t7, &ss97_FE_ONE);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &D, &yqyp);
+    ss97_element Q;
+    ss97_fe_sub(&Q, &J, &yqyp);
+    ss97_element X;
+    ss97_fe_add(&X, &Q, r0);
+    ss97_element t9;
+    ss97_fe_add(&t9, &yqyp, &X);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c0, &yqyp);
+    ss97_pair t11;
+    ss97_pair_pack(&t11, &D, &A->c1);
+    ss97_pair t12;
+    ss97_pair_mul(&t12, &t10, &t11);
+    ss97_element E;
+    ss97_element t13;
+    ss97_pair_unpack(&E, &t13, &t12);
+    ss97_element F;
+    ss97_fe_sub(&F, &E, &t13);
+    ss97_element t14;
+    ss97_fe_add(&t14, &E, &F);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, r0, &t1);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &A->c4, &t8);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element K;
+    ss97_pair_unpack(&t18, &K, &t17);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t14, &t18);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t19, &A->c2);
+    ss97_element t20;
+    ss97_fe_sub(&t20, &F, &K);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &A->c5, r0);
+    ss97_pair t22;
+    ss97_pair_pack(&t22, &yqyp, &A->c5);
+    ss97_pair t23;
+    ss97_pair_mul(&t23, &t21, &t22);
+    ss97_element S;
+    ss97_element t24;
+    ss97_pair_unpack(&S, &t24, &t23);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t20, &t24);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t25, &A->c3);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &A->c3, &M);
+    ss97_pair t27;
+    ss97_pair_pack(&t27, &yqyp, &t9);
+    ss97_pair t28;
+    ss97_pair_mul(&t28, &t26, &t27);
+    ss97_element Z;
+    ss97_element T;
+    ss97_pair_unpack(&Z, &T, &t28);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &E, &T);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &J, &Q);
+    ss97_pair t31;
+    ss97_pair_pack(&t31, &t2, &t2_1);
+    ss97_pair t32;
+    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_element t1_1;
+    ss97_element W;
+    ss97_pair_unpack(&t1_1, &W, &t32);
+    ss97_element U;
+    ss97_fe_sub(&U, &T, &t1_1);
+    ss97_element V;
+    ss97_fe_sub(&V, &t29, &t1_1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &U, &Z);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &V, &S);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &u0, &A->c4);
+    ss97_element t3_1;
+    ss97_fe_mul(&t3_1, &X, &t3);
+    ss97_element t33;
+    ss97_fe_add(&t33, &t3_1, &W);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &U);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &t34, &Z);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &u1, &A->c5);
+    ss97_element t35;
+    ss97_fe_sub(&t35, &W, &t3_1);
+    ss97_element t36;
+    ss97_fe_add(&t36, &t35, &K);
+    ss97_element t37;
+    ss97_fe_sub(&t37, &t36, &S);
+    ss97_element c5;
+    ss97_fe_sub(&c5, &t37, &V);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &A->c0, &A->c1);
+    ss97_pair t1;
+    ss97_pair_cube(&t1, &t0);
+    ss97_element k0;
+    ss97_element k1;
+    ss97_pair_unpack(&k0, &k1, &t1);
+    ss97_pair t2;
+    ss97_pair_pack(&t2, &A->c2, &A->c3);
+    ss97_pair t3;
+    ss97_pair_cube(&t3, &t2);
+    ss97_element k2;
+    ss97_element k3;
+    ss97_pair_unpack(&k2, &k3, &t3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &k0, &k2);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c4, &A->c5);
+    ss97_pair t6;
+    ss97_pair_cube(&t6, &t5);
+    ss97_element k4;
+    ss97_element k5;
+    ss97_pair_unpack(&k4, &k5, &t6);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t4, &k4);
+    ss97_element t7;
+    ss97_fe_sub(&t7, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t7, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &A->c0, &A->c1);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &A->c4, &A->c5);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element p1;
+    ss97_element p2;
+    ss97_pair_unpack(&p1, &p2, &t2);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
+    ss97_element t4;
+    ss97_fe_add(&t4, &t3, &p2);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c2, &A->c3);
+    ss97_pair t7;
+    ss97_pair_pack(&t7, &A->c4, &A->c5);
+    ss97_pair t8;
+    ss97_pair_mul(&t8, &t5, &t7);
+    ss97_element p3;
+    ss97_element p4;
+    ss97_pair_unpack(&p3, &p4, &t8);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0_1;
+    ss97_fe_sub(&t0_1, &p4, &p3);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t4, &s);
+    ss97_pair t9;
+    ss97_pair_pack(&t9, &A->c1, &A->c0);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c2, &A->c3);
+    ss97_pair t11;
+    ss97_pair_mul(&t11, &t9, &t10);
+    ss97_element p6;
+    ss97_element p7;
+    ss97_pair_unpack(&p6, &p7, &t11);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p6, &p7);
+    ss97_element t2_1;
+    ss97_fe_sub(&t2_1, &p6, &p7);
+    ss97_pair t12;
+    ss97_pair_pack(&t12, &x, &y);
+    ss97_pair t13;
+    ss97_pair_pack(&t13, &y, &z);
+    ss97_pair t14;
+    ss97_pair_mul(&t14, &t12, &t13);
+    ss97_element t3_1;
+    ss97_element t4_1;
+    ss97_pair_unpack(&t3_1, &t4_1, &t14);
+    ss97_element r;
+    ss97_fe_add(&r, &t0_1, &t4_1);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1_1, &t3_1);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    const ss97_element c5 = r;
+    ss97_element t5_1;
+    ss97_fe_mul(&t5_1, &x, &z);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5_1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2_1);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &r, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &x0, &B->c2);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &x1, &B->c3);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8, &t9);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12;
+    ss97_fe_sub(&t12, &y0, &B->c3);
+    ss97_element t13;
+    ss97_fe_add(&t13, &y1, &B->c2);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12, &t13);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16;
+    ss97_fe_add(&t16, &y0, &B->c3);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &y1, &B->c2);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16, &t17);
+    ss97_element t20;
+    ss97_fe_add(&t20, &A->c4, &A->c5);
+    ss97_element t21;
+    ss97_fe_add(&t21, &B->c4, &B->c5);
+    ss97_pair t22;
+    ss97_pair_pack(&t22, &t2, &t3);
+    ss97_pair t23;
+    ss97_pair_pack(&t23, &t4, &t5);
+    ss97_pair t24;
+    ss97_pair_mul(&t24, &t22, &t23);
+    ss97_element p0_v1;
+    ss97_element p1_v1;
+    ss97_pair_unpack(&p0_v1, &p1_v1, &t24);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_pair t25;
+    ss97_pair_pack(&t25, &t6, &t6_1);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &t7, &t8);
+    ss97_pair t27;
+    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_element t28;
+    ss97_element p0_v2;
+    ss97_pair_unpack(&t28, &p0_v2, &t27);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t29, &p1_v1);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &t7_1, &t10);
+    ss97_pair t31;
+    ss97_pair_pack(&t31, &t9, &t11);
+    ss97_pair t32;
+    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_element p1_v2;
+    ss97_element t33;
+    ss97_pair_unpack(&p1_v2, &t33, &t32);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t34, &p1_v2);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_pair t35;
+    ss97_pair_pack(&t35, &t10_1, &t11_1);
+    ss97_pair t36;
+    ss97_pair_pack(&t36, &t12, &t13);
+    ss97_pair t37;
+    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_element p0_v3;
+    ss97_element p1_v3;
+    ss97_pair_unpack(&p0_v3, &p1_v3, &t37);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element t38;
+    ss97_fe_add(&t38, &u1, &g0);
+    ss97_pair t39;
+    ss97_pair_pack(&t39, &t14, &t14_1);
+    ss97_pair t40;
+    ss97_pair_pack(&t40, &t15, &t16);
+    ss97_pair t41;
+    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_element t42;
+    ss97_element p0_v4;
+    ss97_pair_unpack(&t42, &p0_v4, &t41);
+    ss97_element t43;
+    ss97_fe_sub(&t43, &t42, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t43, &p1_v3);
+    ss97_pair t44;
+    ss97_pair_pack(&t44, &t15_1, &t18);
+    ss97_pair t45;
+    ss97_pair_pack(&t45, &t17, &t19);
+    ss97_pair t46;
+    ss97_pair_mul(&t46, &t44, &t45);
+    ss97_element p1_v4;
+    ss97_element t47;
+    ss97_pair_unpack(&p1_v4, &t47, &t46);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t48;
+    ss97_fe_sub(&t48, &t47, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t48, &p1_v4);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element t49;
+    ss97_fe_add(&t49, &e0, &f0);
+    ss97_element t50;
+    ss97_fe_add(&t50, &u0, &h1);
+    ss97_element t51;
+    ss97_fe_sub(&t51, &t50, &g1);
+    ss97_element t52;
+    ss97_fe_add(&t52, &e1, &f1);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t38, &h0);
+    ss97_element t54;
+    ss97_fe_sub(&t54, &e0, &f0);
+    ss97_element t55;
+    ss97_fe_sub(&t55, &e1, &f1);
+    ss97_pair t56;
+    ss97_pair_pack(&t56, &A->c4, &A->c5);
+    ss97_pair t57;
+    ss97_pair_pack(&t57, &B->c4, &B->c5);
+    ss97_pair t58;
+    ss97_pair_mul(&t58, &t56, &t57);
+    ss97_element p0_v5;
+    ss97_element p1_v5;
+    ss97_pair_unpack(&p0_v5, &p1_v5, &t58);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t59;
+    ss97_fe_sub(&t59, &t49, &k0);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t59, &t51);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t54, &k0);
+    ss97_element t60;
+    ss97_fe_mul(&t60, &t20, &t21);
+    ss97_element t61;
+    ss97_fe_sub(&t61, &t60, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t61, &p1_v5);
+    ss97_element t62;
+    ss97_fe_sub(&t62, &t52, &k1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t62, &t53);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t55, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
 /* a^2 */
 static void ss97_fe_square(ss97_element *out, const ss97_element *a)
 {
@@ -2008,6 +5996,188 @@ static void ss97_conjugate(ss97_point *out, const ss97_point *P, size_t count)
     }
     *out = P_1;
 }
+
+/* 2*P, for any P. */
+static void ss97_point_double(ss97_point *out, const ss97_point *P)
+{
+    ss97_formula_double(out, P);
+}
+
+/* P + Q, from what the addition formula made of them. */
+static void ss97_point_completed_0(
+    ss97_point *out, const ss97_point *sum, const ss97_point *P, const ss97_point *Q)
+{
+    const uint32_t cancels = ss97_fe_is_zero(&sum->Z);
+    ss97_point R;
+    ss97_point_select(&R, cancels, &ss97_POINT_NEUTRAL, sum);
+    ss97_point t0;
+    ss97_point_double(&t0, P);
+    ss97_point_select(&R, ss97_point_coincide(P, Q), &t0, &R);
+    ss97_point_select(&R, ss97_point_is_neutral(P), Q, &R);
+    ss97_point_select(out, ss97_point_is_neutral(Q), P, &R);
+}
+
+/* a^(3^48). */
+static void ss97_fe_leap_48(ss97_element *out, const ss97_element *a)
+{
+    ss97_fe_linear_map(out, a, ss97_FROBENIUS_48);
+}
+
+/* a^(3^count). */
+static void ss97_fe_cube_repeatedly(ss97_element *out, const ss97_element *a, size_t count)
+{
+    ss97_element a_1 = *a;
+    for (size_t t0 = 0; t0 < count; t0++) {
+        ss97_fe_cube(&a_1, &a_1);
+    }
+    *out = a_1;
+}
+
+/* a^(3^24). */
+static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
+{
+    ss97_fe_linear_map(out, a, ss97_FROBENIUS_24);
+}
+
+/* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
+static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
+{
+    const ss97_element half = *a;
+    ss97_element t0;
+    ss97_fe_cube(&t0, &half);
+    ss97_element even;
+    ss97_fe_mul(&even, &t0, &half);
+    ss97_element t1;
+    ss97_fe_cube(&t1, &even);
+    ss97_element half_1;
+    ss97_fe_mul(&half_1, &t1, a);
+    ss97_element t2;
+    ss97_fe_cube_repeatedly(&t2, &half_1, 3);
+    ss97_element half_2;
+    ss97_fe_mul(&half_2, &t2, &half_1);
+    ss97_element t3;
+    ss97_fe_cube_repeatedly(&t3, &half_2, 6);
+    ss97_element half_3;
+    ss97_fe_mul(&half_3, &t3, &half_2);
+    ss97_element t4;
+    ss97_fe_cube_repeatedly(&t4, &half_3, 12);
+    ss97_element half_4;
+    ss97_fe_mul(&half_4, &t4, &half_3);
+    ss97_element t5;
+    ss97_fe_leap_24(&t5, &half_4);
+    ss97_element half_5;
+    ss97_fe_mul(&half_5, &t5, &half_4);
+    ss97_element t6;
+    ss97_fe_leap_48(&t6, &half_5);
+    ss97_element even_1;
+    ss97_fe_mul(&even_1, &t6, &half_5);
+    ss97_element others;
+    ss97_fe_cube(&others, &even_1);
+    ss97_element norm;
+    ss97_fe_mul(&norm, &others, a);
+    ss97_fe_times_constant_term(out, &others, &norm);
+}
+
+/*
+ * power_q(C) = A.
+ *
+ * Formula: gf3-6/root-q, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, Appendix III, extended to every m and b.
+ * Cost: 6A + 2N.
+ * Assumes: e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_root_q(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    const ss97_element c4 = A->c4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c3, &A->c1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t1, &A->c5);
+    ss97_element c2;
+    ss97_fe_add(&c2, &A->c2, &A->c4);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c5, &A->c3);
+    ss97_element c3;
+    ss97_fe_neg(&c3, &t2);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/* R^(3^49). On sigma and rho, that power is some power of the q-th root. */
+static void ss97_pairing_frobenius_49(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &R->c0);
+    ss97_element t1;
+    ss97_fe_cube(&t1, &t0);
+    ss97_element t2;
+    ss97_fe_leap_48(&t2, &R->c1);
+    ss97_element t3;
+    ss97_fe_cube(&t3, &t2);
+    ss97_element t4;
+    ss97_fe_leap_48(&t4, &R->c2);
+    ss97_element t5;
+    ss97_fe_cube(&t5, &t4);
+    ss97_element t6;
+    ss97_fe_leap_48(&t6, &R->c3);
+    ss97_element t7;
+    ss97_fe_cube(&t7, &t6);
+    ss97_element t8;
+    ss97_fe_leap_48(&t8, &R->c4);
+    ss97_element t9;
+    ss97_fe_cube(&t9, &t8);
+    ss97_element t10;
+    ss97_fe_leap_48(&t10, &R->c5);
+    ss97_element t11;
+    ss97_fe_cube(&t11, &t10);
+    ss97_pairing_value R_1;
+    R_1.c0 = t1;
+    R_1.c1 = t3;
+    R_1.c2 = t5;
+    R_1.c3 = t7;
+    R_1.c4 = t9;
+    R_1.c5 = t11;
+    for (size_t t12 = 0; t12 < 5; t12++) {
+        ss97_formula_root_q(&R_1, &R_1);
+    }
+    *out = R_1;
+}
+
+/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
+static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &R->c0);
+    ss97_element t1;
+    ss97_fe_leap_48(&t1, &R->c1);
+    ss97_element t2;
+    ss97_fe_leap_48(&t2, &R->c2);
+    ss97_element t3;
+    ss97_fe_leap_48(&t3, &R->c3);
+    ss97_element t4;
+    ss97_fe_leap_48(&t4, &R->c4);
+    ss97_element t5;
+    ss97_fe_leap_48(&t5, &R->c5);
+    out->c0 = t0;
+    out->c1 = t1;
+    out->c2 = t2;
+    out->c3 = t3;
+    out->c4 = t4;
+    out->c5 = t5;
+}
+
+#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
 
 /*
  * P3 = P1 + P2.
@@ -2069,186 +6239,6 @@ static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_p
     out->X = X3;
     out->Y = Y3;
     out->Z = Z3;
-}
-
-/*
- * P3 = 2*P1.
- *
- * Formula: supersingular/projective/double, proved.
- * Source: The tangent rule, with denominators cleared.
- * Cost: 5M + 2C + 2A + 1N.
- * Assumes: mu = -1.
- * Also right for: P1 = O.
- * Exceptional inputs make one of these zero: Z1, Y1.
- */
-static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
-{
-    ss97_element YYY;
-    ss97_fe_cube(&YYY, &P1->Y);
-    ss97_element ZZZ;
-    ss97_fe_cube(&ZZZ, &P1->Z);
-    ss97_unreduced t0;
-    ss97_fe_mul_unreduced(&t0, &P1->X, &YYY);
-    ss97_unreduced t1;
-    ss97_fe_mul_unreduced(&t1, &P1->Y, &ZZZ);
-    ss97_unreduced t2;
-    ss97_fe_unreduced_add(&t2, &t0, &t1);
-    ss97_element X3;
-    ss97_fe_reduce(&X3, &t2);
-    ss97_unreduced t3;
-    ss97_fe_mul_unreduced(&t3, &P1->Y, &YYY);
-    ss97_unreduced t4;
-    ss97_fe_mul_unreduced(&t4, &P1->Z, &ZZZ);
-    ss97_unreduced t5;
-    ss97_fe_unreduced_add(&t5, &t3, &t4);
-    ss97_element t6;
-    ss97_fe_reduce(&t6, &t5);
-    ss97_element Y3;
-    ss97_fe_neg(&Y3, &t6);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &P1->Z, &YYY);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/* 2*P, for any P. */
-static void ss97_point_double(ss97_point *out, const ss97_point *P)
-{
-    ss97_formula_double(out, P);
-}
-
-/* 1 if P and Q are the same point, given that both have affine coordinates. */
-static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
-{
-    ss97_unreduced t0;
-    ss97_fe_mul_unreduced(&t0, &P->X, &Q->Z);
-    ss97_unreduced t1;
-    ss97_fe_mul_unreduced(&t1, &Q->X, &P->Z);
-    ss97_unreduced t2;
-    ss97_fe_unreduced_sub(&t2, &t0, &t1);
-    ss97_element x_difference;
-    ss97_fe_reduce(&x_difference, &t2);
-    ss97_unreduced t3;
-    ss97_fe_mul_unreduced(&t3, &P->Y, &Q->Z);
-    ss97_unreduced t4;
-    ss97_fe_mul_unreduced(&t4, &Q->Y, &P->Z);
-    ss97_unreduced t5;
-    ss97_fe_unreduced_sub(&t5, &t3, &t4);
-    ss97_element y_difference;
-    ss97_fe_reduce(&y_difference, &t5);
-    const uint32_t same = ss97_fe_is_zero(&x_difference) & 1;
-    return ss97_fe_is_zero(&y_difference) & same;
-}
-
-/* P + Q, from what the addition formula made of them. */
-static void ss97_point_completed_0(
-    ss97_point *out, const ss97_point *sum, const ss97_point *P, const ss97_point *Q)
-{
-    const uint32_t cancels = ss97_fe_is_zero(&sum->Z);
-    ss97_point R;
-    ss97_point_select(&R, cancels, &ss97_POINT_NEUTRAL, sum);
-    ss97_point t0;
-    ss97_point_double(&t0, P);
-    ss97_point_select(&R, ss97_point_coincide(P, Q), &t0, &R);
-    ss97_point_select(&R, ss97_point_is_neutral(P), Q, &R);
-    ss97_point_select(out, ss97_point_is_neutral(Q), P, &R);
-}
-
-/* P + Q, for any P and Q: equal, opposite or neutral too. */
-static void ss97_point_add(ss97_point *out, const ss97_point *P, const ss97_point *Q)
-{
-    ss97_point t0;
-    ss97_formula_add(&t0, P, Q);
-    ss97_point_completed_0(out, &t0, P, Q);
-}
-
-/*
- * A point has order n if P + phi(P) + ... + phi^(m-1)(P) is neutral.
- *
- * The other points have a part in E(GF(p)), which that sum multiplies by m.
- */
-static uint32_t ss97_has_trace_zero(const ss97_affine *P)
-{
-    ss97_point first;
-    ss97_point_from_affine(&first, P);
-    ss97_point total = first;
-    for (size_t i = 6; i-- > 0;) {
-        /* From the sum of k conjugates to that of 2k, or of 2k + 1. */
-        ss97_point t0;
-        ss97_conjugate(&t0, &total, (size_t)97 >> (i + 1));
-        ss97_point_add(&total, &total, &t0);
-        if ((((size_t)97 >> i) & 1) != 0) {
-            ss97_point t1;
-            ss97_conjugate(&t1, &total, 1);
-            ss97_point_add(&total, &first, &t1);
-        }
-    }
-    return ss97_point_is_neutral(&total);
-}
-
-/*
- * The point with this encoding; all zeros give the neutral element.
- *
- * It fails unless the encoding is canonical, and the point is on the curve and in the
- * subgroup of prime order. Its time shows only that, and whether the point is neutral.
- */
-static int ss97_decode(ss97_affine *out, const uint8_t data[41])
-{
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 41; i++) {
-        bits |= (uint32_t)data[i];
-    }
-    const uint32_t t0 = bits;
-    if (ss97_declassify_u32(ss97_barrier_u32(t0 | (-t0)) >> 31) == 0) {
-        *out = ss97_AFFINE_NEUTRAL;
-        return 0;
-    }
-    const uint32_t t1 = (uint32_t)data[0] ^ 4;
-    if (ss97_declassify_u32(ss97_barrier_u32(t1 | (-t1)) >> 31) != 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_CANONICAL;
-    }
-    uint8_t t2[20] = {0};
-    for (size_t i = 0; i < 20; i++) {
-        t2[i] = data[i + 1];
-    }
-    ss97_element t3;
-    const int status = ss97_fe_from_bytes(&t3, t2);
-    if (status) {
-        ss97_clear(out, sizeof *out);
-        return status;
-    }
-    uint8_t t4[20] = {0};
-    for (size_t i = 0; i < 20; i++) {
-        t4[i] = data[i + 21];
-    }
-    ss97_element t5;
-    const int status_1 = ss97_fe_from_bytes(&t5, t4);
-    if (status_1) {
-        ss97_clear(out, sizeof *out);
-        return status_1;
-    }
-    ss97_affine P;
-    P.x = t3;
-    P.y = t5;
-    P.infinity = 0;
-    if (ss97_declassify_u32(ss97_is_on_curve(&P)) == 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_ON_CURVE;
-    }
-    if (ss97_declassify_u32(ss97_has_trace_zero(&P)) == 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_IN_SUBGROUP;
-    }
-    *out = P;
-    return 0;
-}
-
-/* a^(3^48). */
-static void ss97_fe_leap_48(ss97_element *out, const ss97_element *a)
-{
-    ss97_fe_linear_map(out, a, ss97_FROBENIUS_48);
 }
 
 /*
@@ -2369,154 +6359,6 @@ static void ss97_formula_mul_sparse_13_products(
     out->c3 = c3;
     out->c4 = c4;
     out->c5 = c5;
-}
-
-/*
- * C = A^3.
- *
- * Formula: gf3-6/cube, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
- * Cost: 6C + 6A + 1N.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element k0;
-    ss97_fe_cube(&k0, &A->c0);
-    ss97_element k1;
-    ss97_fe_cube(&k1, &A->c1);
-    ss97_element k2;
-    ss97_fe_cube(&k2, &A->c2);
-    ss97_element k3;
-    ss97_fe_cube(&k3, &A->c3);
-    ss97_element k4;
-    ss97_fe_cube(&k4, &A->c4);
-    ss97_element k5;
-    ss97_fe_cube(&k5, &A->c5);
-    const ss97_element c4 = k4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &k5);
-    ss97_element t0;
-    ss97_fe_add(&t0, &k0, &k2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t0, &k4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &c5, &k1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t1, &k3);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k2, &k4);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k5, &k3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/* Miller's loop without cube roots. Its final power is eta_T(P, Q)^(3^49). */
-static void ss97_pairing_miller(
-    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
-{
-    ss97_element xq = Q->x;
-    ss97_element yq = Q->y;
-    ss97_element yp;
-    ss97_fe_neg(&yp, &P->y);
-    ss97_element shifted_xp;
-    ss97_fe_add(&shifted_xp, &P->x, &ss97_FE_ONE);
-    ss97_element t0;
-    ss97_fe_add(&t0, &shifted_xp, &xq);
-    ss97_element t1;
-    ss97_fe_mul(&t1, &yp, &t0);
-    ss97_element t2;
-    ss97_fe_neg(&t2, &t1);
-    ss97_pairing_value R;
-    R.c0 = t2;
-    R.c1 = yq;
-    R.c2 = yp;
-    R.c3 = ss97_FE_ZERO;
-    R.c4 = ss97_FE_ZERO;
-    R.c5 = ss97_FE_ZERO;
-    for (size_t t3 = 0; t3 < 49; t3++) {
-        ss97_element t4;
-        ss97_fe_add(&t4, &shifted_xp, &xq);
-        ss97_pairing_value t5;
-        ss97_formula_mul_sparse_13_products(&t5, &R, &t4, &yp, &yq);
-        ss97_formula_cube(&R, &t5);
-        ss97_fe_sub(&shifted_xp, &shifted_xp, &ss97_FE_ONE);
-        ss97_fe_neg(&yp, &yp);
-        ss97_element t6;
-        ss97_fe_cube(&t6, &xq);
-        ss97_element t7;
-        ss97_fe_cube(&t7, &yq);
-        xq = t6;
-        yq = t7;
-        ss97_element t8;
-        ss97_fe_cube(&t8, &xq);
-        ss97_element t9;
-        ss97_fe_cube(&t9, &yq);
-        xq = t8;
-        yq = t9;
-    }
-    *out = R;
-}
-
-/* a^(3^count). */
-static void ss97_fe_cube_repeatedly(ss97_element *out, const ss97_element *a, size_t count)
-{
-    ss97_element a_1 = *a;
-    for (size_t t0 = 0; t0 < count; t0++) {
-        ss97_fe_cube(&a_1, &a_1);
-    }
-    *out = a_1;
-}
-
-/* a^(3^24). */
-static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
-{
-    ss97_fe_linear_map(out, a, ss97_FROBENIUS_24);
-}
-
-/* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
-static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
-{
-    const ss97_element half = *a;
-    ss97_element t0;
-    ss97_fe_cube(&t0, &half);
-    ss97_element even;
-    ss97_fe_mul(&even, &t0, &half);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &even);
-    ss97_element half_1;
-    ss97_fe_mul(&half_1, &t1, a);
-    ss97_element t2;
-    ss97_fe_cube_repeatedly(&t2, &half_1, 3);
-    ss97_element half_2;
-    ss97_fe_mul(&half_2, &t2, &half_1);
-    ss97_element t3;
-    ss97_fe_cube_repeatedly(&t3, &half_2, 6);
-    ss97_element half_3;
-    ss97_fe_mul(&half_3, &t3, &half_2);
-    ss97_element t4;
-    ss97_fe_cube_repeatedly(&t4, &half_3, 12);
-    ss97_element half_4;
-    ss97_fe_mul(&half_4, &t4, &half_3);
-    ss97_element t5;
-    ss97_fe_leap_24(&t5, &half_4);
-    ss97_element half_5;
-    ss97_fe_mul(&half_5, &t5, &half_4);
-    ss97_element t6;
-    ss97_fe_leap_48(&t6, &half_5);
-    ss97_element even_1;
-    ss97_fe_mul(&even_1, &t6, &half_5);
-    ss97_element others;
-    ss97_fe_cube(&others, &even_1);
-    ss97_element norm;
-    ss97_fe_mul(&norm, &others, a);
-    ss97_fe_times_constant_term(out, &others, &norm);
 }
 
 /*
@@ -2762,374 +6604,820 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     out->c5 = c5;
 }
 
-/*
- * C = A*power_q(A), given A*conj(A) = 1.
- *
- * Formula: gf3-6/unitary-power-q-plus-1, proved.
- * Source: The product with the q-th power, shortened by the relations of norm 1.
- * Cost: 9M + 18A.
- * Assumes: b = 1, e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_unitary_power_q_plus_1(
-    ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element p1;
-    ss97_fe_mul(&p1, &A->c0, &A->c4);
-    ss97_element p2;
-    ss97_fe_mul(&p2, &A->c1, &A->c5);
-    ss97_element p3;
-    ss97_fe_mul(&p3, &A->c2, &A->c4);
-    ss97_element z;
-    ss97_fe_sub(&z, &A->c4, &A->c5);
-    ss97_element p4;
-    ss97_fe_mul(&p4, &A->c3, &A->c5);
-    ss97_element p6;
-    ss97_fe_mul(&p6, &A->c1, &A->c2);
-    ss97_element y;
-    ss97_fe_add(&y, &A->c2, &A->c3);
-    ss97_element p7;
-    ss97_fe_mul(&p7, &A->c0, &A->c3);
-    ss97_element x;
-    ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_element s;
-    ss97_fe_add(&s, &p3, &p4);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &p4, &p3);
-    ss97_element t1;
-    ss97_fe_add(&t1, &p6, &p7);
-    ss97_element t2;
-    ss97_fe_sub(&t2, &p6, &p7);
-    ss97_element t3;
-    ss97_fe_mul(&t3, &x, &y);
-    ss97_element t4;
-    ss97_fe_mul(&t4, &y, &z);
-    ss97_element t5;
-    ss97_fe_mul(&t5, &x, &z);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t0, &t4);
-    ss97_element t;
-    ss97_fe_sub(&t, &t1, &t3);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &s, &t);
-    ss97_element t6;
-    ss97_fe_sub(&t6, &p2, &p1);
-    ss97_element t7;
-    ss97_fe_add(&t7, &ss97_FE_ONE, &p1);
-    ss97_element t8;
-    ss97_fe_add(&t8, &t7, &p2);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t8, &s);
-    ss97_element c2;
-    ss97_fe_add(&c2, &s, &c4);
-    ss97_element k;
-    ss97_fe_add(&k, &t6, &t5);
-    ss97_element c1;
-    ss97_fe_add(&c1, &k, &t2);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &c5, &k);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
+#endif
+
+#if defined(ss97_PATH_AVX512)
 
 /*
- * power_q(C) = A.
+ * P3 = P1 + P2.
  *
- * Formula: gf3-6/root-q, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, Appendix III, extended to every m and b.
- * Cost: 6A + 2N.
- * Assumes: e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
+ * Formula: supersingular/projective/add, proved.
+ * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
+ * Cost: 11M + 1S + 2C + 6A.
+ * Assumes: mu = -1.
+ * Also right for: P2 = -P1.
+ * Wrong for: P2 = P1; P1 = O; P2 = O.
+ * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
  */
-static void ss97_formula_root_q(ss97_pairing_value *out, const ss97_pairing_value *A)
+static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
 {
-    const ss97_element c4 = A->c4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c3, &A->c1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t1, &A->c5);
-    ss97_element c2;
-    ss97_fe_add(&c2, &A->c2, &A->c4);
-    ss97_element t2;
-    ss97_fe_add(&t2, &A->c5, &A->c3);
-    ss97_element c3;
-    ss97_fe_neg(&c3, &t2);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/* R^(3^49). On sigma and rho, that power is some power of the q-th root. */
-static void ss97_pairing_frobenius_49(ss97_pairing_value *out, const ss97_pairing_value *R)
-{
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &R->c0);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &t0);
-    ss97_element t2;
-    ss97_fe_leap_48(&t2, &R->c1);
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P1->Y, &P2->Y, &P1->X, &P2->X);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &P2->Z, &P1->Z, &P2->Z, &P1->Z);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element S1;
+    ss97_element S2;
+    ss97_element U1;
+    ss97_element U2;
+    ss97_quad_unpack(&S1, &S2, &U1, &U2, &t2);
+    ss97_element R;
+    ss97_fe_sub(&R, &S2, &S1);
+    ss97_element H;
+    ss97_fe_sub(&H, &U2, &U1);
     ss97_element t3;
-    ss97_fe_cube(&t3, &t2);
+    ss97_fe_add(&t3, &U1, &U2);
     ss97_element t4;
-    ss97_fe_leap_48(&t4, &R->c2);
+    ss97_fe_add(&t4, &S1, &S2);
     ss97_element t5;
-    ss97_fe_cube(&t5, &t4);
-    ss97_element t6;
-    ss97_fe_leap_48(&t6, &R->c3);
-    ss97_element t7;
-    ss97_fe_cube(&t7, &t6);
+    ss97_fe_square(&t5, &R);
+    ss97_element W;
+    ss97_fe_mul(&W, &P1->Z, &P2->Z);
+    ss97_quad t6;
+    ss97_quad_pack(&t6, &H, &R, &H, &H);
+    ss97_quad t7;
+    ss97_quad_cube(&t7, &t6);
+    ss97_element K;
     ss97_element t8;
-    ss97_fe_leap_48(&t8, &R->c4);
     ss97_element t9;
-    ss97_fe_cube(&t9, &t8);
     ss97_element t10;
-    ss97_fe_leap_48(&t10, &R->c5);
-    ss97_element t11;
-    ss97_fe_cube(&t11, &t10);
-    ss97_pairing_value R_1;
-    R_1.c0 = t1;
-    R_1.c1 = t3;
-    R_1.c2 = t5;
-    R_1.c3 = t7;
-    R_1.c4 = t9;
-    R_1.c5 = t11;
-    for (size_t t12 = 0; t12 < 5; t12++) {
-        ss97_formula_root_q(&R_1, &R_1);
-    }
-    *out = R_1;
-}
-
-/*
- * C = conj(A).
- *
- * Formula: gf3-6/conjugate, proved.
- * Source: The power q^3, which inverts an element of norm 1.
- * Cost: 3N.
- * Assumes: b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_conjugate(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element c1;
-    ss97_fe_neg(&c1, &A->c1);
-    ss97_element c3;
-    ss97_fe_neg(&c3, &A->c3);
-    ss97_element c5;
-    ss97_fe_neg(&c5, &A->c5);
-    const ss97_element c0 = A->c0;
-    const ss97_element c2 = A->c2;
-    const ss97_element c4 = A->c4;
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*B.
- *
- * Formula: gf3-6/mul-interpolation, proved.
- * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
- * Cost: 15M + 71A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_interpolation(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element s1;
-    ss97_fe_add(&s1, &A->c1, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c1, &A->c5);
-    ss97_element x0;
-    ss97_fe_add(&x0, &B->c0, &B->c4);
-    ss97_element x1;
-    ss97_fe_add(&x1, &B->c1, &B->c5);
-    ss97_element y0;
-    ss97_fe_sub(&y0, &B->c0, &B->c4);
-    ss97_element y1;
-    ss97_fe_sub(&y1, &B->c1, &B->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &s0, &A->c2);
-    ss97_element t3;
-    ss97_fe_add(&t3, &s1, &A->c3);
-    ss97_element t4;
-    ss97_fe_add(&t4, &x0, &B->c2);
-    ss97_element t5;
-    ss97_fe_add(&t5, &x1, &B->c3);
-    ss97_element p0_v1;
-    ss97_fe_mul(&p0_v1, &t2, &t4);
-    ss97_element p1_v1;
-    ss97_fe_mul(&p1_v1, &t3, &t5);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
-    ss97_element t6;
-    ss97_fe_add(&t6, &t2, &t3);
-    ss97_element t7;
-    ss97_fe_add(&t7, &t4, &t5);
-    ss97_element t8;
-    ss97_fe_mul(&t8, &t6, &t7);
-    ss97_element t9;
-    ss97_fe_sub(&t9, &t8, &p0_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &t9, &p1_v1);
-    ss97_element t6_1;
-    ss97_fe_sub(&t6_1, &s0, &A->c2);
-    ss97_element t7_1;
-    ss97_fe_sub(&t7_1, &s1, &A->c3);
-    ss97_element t8_1;
-    ss97_fe_sub(&t8_1, &x0, &B->c2);
-    ss97_element t9_1;
-    ss97_fe_sub(&t9_1, &x1, &B->c3);
-    ss97_element p0_v2;
-    ss97_fe_mul(&p0_v2, &t6_1, &t8_1);
-    ss97_element p1_v2;
-    ss97_fe_mul(&p1_v2, &t7_1, &t9_1);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
-    ss97_element t10;
-    ss97_fe_add(&t10, &t6_1, &t7_1);
-    ss97_element t11;
-    ss97_fe_add(&t11, &t8_1, &t9_1);
-    ss97_element t12;
-    ss97_fe_mul(&t12, &t10, &t11);
-    ss97_element t13;
-    ss97_fe_sub(&t13, &t12, &p0_v2);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &t13, &p1_v2);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t0, &A->c3);
-    ss97_element t11_1;
-    ss97_fe_add(&t11_1, &t1, &A->c2);
-    ss97_element t12_1;
-    ss97_fe_sub(&t12_1, &y0, &B->c3);
-    ss97_element t13_1;
-    ss97_fe_add(&t13_1, &y1, &B->c2);
-    ss97_element p0_v3;
-    ss97_fe_mul(&p0_v3, &t10_1, &t12_1);
-    ss97_element p1_v3;
-    ss97_fe_mul(&p1_v3, &t11_1, &t13_1);
-    ss97_element g0;
-    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_quad_unpack(&K, &t8, &t9, &t10, &t7);
+    ss97_quad t11;
+    ss97_quad_pack(&t11, &t5, &t3, &t4, &t8);
+    ss97_quad t12;
+    ss97_quad_pack(&t12, &H, &K, &K, &W);
+    ss97_quad t13;
+    ss97_quad_mul(&t13, &t11, &t12);
     ss97_element t14;
-    ss97_fe_add(&t14, &t10_1, &t11_1);
     ss97_element t15;
-    ss97_fe_add(&t15, &t12_1, &t13_1);
     ss97_element t16;
-    ss97_fe_mul(&t16, &t14, &t15);
     ss97_element t17;
-    ss97_fe_sub(&t17, &t16, &p0_v3);
-    ss97_element g1;
-    ss97_fe_sub(&g1, &t17, &p1_v3);
-    ss97_element t14_1;
-    ss97_fe_add(&t14_1, &t0, &A->c3);
-    ss97_element t15_1;
-    ss97_fe_sub(&t15_1, &t1, &A->c2);
-    ss97_element t16_1;
-    ss97_fe_add(&t16_1, &y0, &B->c3);
-    ss97_element t17_1;
-    ss97_fe_sub(&t17_1, &y1, &B->c2);
-    ss97_element p0_v4;
-    ss97_fe_mul(&p0_v4, &t14_1, &t16_1);
-    ss97_element p1_v4;
-    ss97_fe_mul(&p1_v4, &t15_1, &t17_1);
-    ss97_element h0;
-    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_quad_unpack(&t14, &t15, &t16, &t17, &t13);
+    ss97_element Y3;
+    ss97_fe_sub(&Y3, &t16, &t17);
     ss97_element t18;
-    ss97_fe_add(&t18, &t14_1, &t15_1);
-    ss97_element t19;
-    ss97_fe_add(&t19, &t16_1, &t17_1);
+    ss97_fe_mul(&t18, &t14, &W);
+    ss97_element X3;
+    ss97_fe_sub(&X3, &t18, &t15);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &K, &W);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t0;
+    ss97_fe_add(&t0, &t6, &A->c4);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_add(&t9, &A->c1, &A->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_add(&t12, &A->c3, &A->c5);
+    ss97_element t3;
+    ss97_fe_add(&t3, &A->c2, &A->c4);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, &A->c0, &A->c4, &A->c2, &A->c0);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &A->c0, &A->c4, &A->c4, &A->c2);
+    ss97_quad t8;
+    ss97_quad_mul(&t8, &t4, &t5);
+    ss97_element s0_v1;
+    ss97_element s2_v1;
+    ss97_element p_v1;
+    ss97_element t10;
+    ss97_quad_unpack(&s0_v1, &s2_v1, &p_v1, &t10, &t8);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t10, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_quad t11;
+    ss97_quad_pack(&t11, &t0, &A->c1, &A->c5, &A->c3);
+    ss97_quad t13;
+    ss97_quad_pack(&t13, &t0, &A->c1, &A->c5, &A->c5);
+    ss97_quad t14;
+    ss97_quad_mul(&t14, &t11, &t13);
+    ss97_element t15;
+    ss97_element s0;
+    ss97_element s2;
+    ss97_element p;
+    ss97_quad_unpack(&t15, &s0, &s2, &p, &t14);
+    ss97_element t16;
+    ss97_fe_sub(&t16, &t15, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t16, &q_v1);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_quad t17;
+    ss97_quad_pack(&t17, &A->c1, &t1, &t6, &A->c0);
+    ss97_quad t18;
+    ss97_quad_pack(&t18, &A->c3, &t1, &t7, &A->c1);
+    ss97_quad t19;
+    ss97_quad_mul(&t19, &t17, &t18);
     ss97_element t20;
-    ss97_fe_mul(&t20, &t18, &t19);
     ss97_element t21;
-    ss97_fe_sub(&t21, &t20, &p0_v4);
-    ss97_element h1;
-    ss97_fe_sub(&h1, &t21, &p1_v4);
-    ss97_element p0_v5;
-    ss97_fe_mul(&p0_v5, &A->c4, &B->c4);
-    ss97_element p1_v5;
-    ss97_fe_mul(&p1_v5, &A->c5, &B->c5);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t8_1;
+    ss97_element p0_v1;
+    ss97_quad_unpack(&t20, &t21, &t8_1, &p0_v1, &t19);
+    ss97_element q;
+    ss97_fe_add(&q, &t20, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
     ss97_element t22;
-    ss97_fe_add(&t22, &A->c4, &A->c5);
-    ss97_element t23;
-    ss97_fe_add(&t23, &B->c4, &B->c5);
-    ss97_element t24;
-    ss97_fe_mul(&t24, &t22, &t23);
-    ss97_element t25;
-    ss97_fe_sub(&t25, &t24, &p0_v5);
+    ss97_fe_sub(&t22, &t21, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t22, &q);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_quad t23;
+    ss97_quad_pack(&t23, &s, &t, &t, &s);
+    ss97_quad t24;
+    ss97_quad_pack(&t24, &s, &t1_1, &t2_1, &t1_1);
+    ss97_quad t25;
+    ss97_quad_mul(&t25, &t23, &t24);
+    ss97_element t13_1;
+    ss97_element t14_1;
+    ss97_element t15_1;
+    ss97_element t17_1;
+    ss97_quad_unpack(&t13_1, &t14_1, &t15_1, &t17_1, &t25);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &t13_1, &t14_1);
     ss97_element k1;
-    ss97_fe_sub(&k1, &t25, &p1_v5);
-    ss97_element e0;
-    ss97_fe_add(&e0, &p0, &q0);
-    ss97_element e1;
-    ss97_fe_add(&e1, &p1, &q1);
-    ss97_element f0;
-    ss97_fe_add(&f0, &g0, &h0);
-    ss97_element f1;
-    ss97_fe_add(&f1, &g1, &h1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &p0, &q0);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &p1, &q1);
-    ss97_element t26;
-    ss97_fe_add(&t26, &e0, &f0);
-    ss97_element t27;
-    ss97_fe_sub(&t27, &t26, &k0);
-    ss97_element t28;
-    ss97_fe_add(&t28, &u0, &h1);
+    ss97_fe_sub(&k1, &t15_1, &t17_1);
+    ss97_quad t26;
+    ss97_quad_pack(&t26, &s, &t1_1, &t0_1, &t2_1);
+    ss97_quad t27;
+    ss97_quad_pack(&t27, &t2_1, &t1_1, &k0, &k1);
+    ss97_quad t28;
+    ss97_quad_mul(&t28, &t26, &t27);
+    ss97_element t18_1;
     ss97_element t29;
-    ss97_fe_sub(&t29, &t28, &g1);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t27, &t29);
-    ss97_element t30;
-    ss97_fe_add(&t30, &e1, &f1);
-    ss97_element t31;
-    ss97_fe_sub(&t31, &t30, &k1);
-    ss97_element t32;
-    ss97_fe_add(&t32, &u1, &g0);
+    ss97_element t16_1;
+    ss97_element t19_1;
+    ss97_quad_unpack(&t18_1, &t29, &t16_1, &t19_1, &t28);
+    ss97_element k2;
+    ss97_fe_sub(&k2, &t29, &t18_1);
+    ss97_quad t30;
+    ss97_quad_pack(&t30, &t1_1, &t2, &A->c2, &A->c4);
+    ss97_quad t31;
+    ss97_quad_pack(&t31, &k2, &t9, &A->c3, &A->c5);
+    ss97_quad t32;
+    ss97_quad_mul(&t32, &t30, &t31);
     ss97_element t33;
-    ss97_fe_sub(&t33, &t32, &h0);
-    ss97_element c1;
-    ss97_fe_add(&c1, &t31, &t33);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k0, &u0);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k1, &u1);
     ss97_element t34;
-    ss97_fe_sub(&t34, &e0, &f0);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t34, &k0);
+    ss97_element p1_v1;
+    ss97_element p2_v1;
+    ss97_quad_unpack(&t33, &t34, &p1_v1, &p2_v1, &t32);
     ss97_element t35;
-    ss97_fe_sub(&t35, &e1, &f1);
+    ss97_fe_add(&t35, &t19_1, &t33);
+    ss97_element t36;
+    ss97_fe_add(&t36, &t16_1, &t35);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t36);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t34, &p0_v1);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_quad t37;
+    ss97_quad_pack(&t37, &t3, &k2, &k1, &k0);
+    ss97_quad t38;
+    ss97_quad_pack(&t38, &t12, &i, &i, &i);
+    ss97_quad t39;
+    ss97_quad_mul(&t39, &t37, &t38);
+    ss97_element t40;
+    ss97_element i2;
+    ss97_element i1;
+    ss97_element i0;
+    ss97_quad_unpack(&t40, &i2, &i1, &i0, &t39);
+    ss97_element t41;
+    ss97_fe_sub(&t41, &t40, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t41, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element t42;
+    ss97_fe_add(&t42, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t42, &p2_v1);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t43;
+    ss97_fe_add(&t43, &r0, &r2);
+    ss97_quad t44;
+    ss97_quad_pack(&t44, &t3_1, &t4_1, &t5_1, &t20_1);
+    ss97_quad t45;
+    ss97_quad_pack(&t45, &i0, &i1, &i2, &t23_1);
+    ss97_quad t46;
+    ss97_quad_mul(&t46, &t44, &t45);
+    ss97_element p0_v2;
+    ss97_element p1_v2;
+    ss97_element p2_v2;
+    ss97_element t47;
+    ss97_quad_unpack(&p0_v2, &p1_v2, &p2_v2, &t47, &t46);
+    ss97_element t48;
+    ss97_fe_sub(&t48, &t47, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t48, &p1_v2);
+    ss97_quad t49;
+    ss97_quad_pack(&t49, &r1, &t21_1, &r2, &r0);
+    ss97_quad t50;
+    ss97_quad_pack(&t50, &i1, &t24_1, &i2, &i0);
+    ss97_quad t51;
+    ss97_quad_mul(&t51, &t49, &t50);
+    ss97_element p1_v3;
+    ss97_element t52;
+    ss97_element p2_v3;
+    ss97_element p0_v3;
+    ss97_quad_unpack(&p1_v3, &t52, &p2_v3, &p0_v3, &t51);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t52, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t53, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_quad t54;
+    ss97_quad_pack(&t54, &t22_1, &t43, &t28_1, &t27_1);
+    ss97_quad t55;
+    ss97_quad_pack(&t55, &t26_1, &t26_1, &t24_1, &t23_1);
+    ss97_quad t56;
+    ss97_quad_mul(&t56, &t54, &t55);
+    ss97_element t57;
+    ss97_element t58;
+    ss97_element t59;
+    ss97_element t60;
+    ss97_quad_unpack(&t57, &t58, &t59, &t60, &t56);
+    ss97_element t61;
+    ss97_fe_sub(&t61, &t57, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t61, &p1_v2);
+    ss97_element t62;
+    ss97_fe_sub(&t62, &t58, &p0_v3);
     ss97_element c5;
-    ss97_fe_add(&c5, &t35, &k1);
+    ss97_fe_add(&c5, &t62, &p1_v3);
+    ss97_element t63;
+    ss97_fe_sub(&t63, &t59, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t63, &p2_v3);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t60, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t64;
+    ss97_fe_add(&t64, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t64, &p2_v3);
     out->c0 = c0;
     out->c1 = c1;
     out->c2 = c2;
     out->c3 = c3;
     out->c4 = c4;
     out->c5 = c5;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t0;
+    ss97_fe_add(&t0, &t6, &A->c4);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_add(&t9, &A->c1, &A->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_add(&t12, &A->c3, &A->c5);
+    ss97_element t3;
+    ss97_fe_add(&t3, &A->c2, &A->c4);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, &A->c0, &A->c4);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c0, &A->c4);
+    ss97_pair t8;
+    ss97_pair_mul(&t8, &t4, &t5);
+    ss97_element s0_v1;
+    ss97_element s2_v1;
+    ss97_pair_unpack(&s0_v1, &s2_v1, &t8);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c2, &A->c0);
+    ss97_pair t11;
+    ss97_pair_pack(&t11, &A->c4, &A->c2);
+    ss97_pair t13;
+    ss97_pair_mul(&t13, &t10, &t11);
+    ss97_element p_v1;
+    ss97_element t14;
+    ss97_pair_unpack(&p_v1, &t14, &t13);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t14, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, &t0, &A->c1);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &t0, &A->c1);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element s0;
+    ss97_pair_unpack(&t18, &s0, &t17);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t18, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t19, &q_v1);
+    ss97_pair t20;
+    ss97_pair_pack(&t20, &A->c5, &A->c3);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &A->c5, &A->c5);
+    ss97_pair t22;
+    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_element s2;
+    ss97_element p;
+    ss97_pair_unpack(&s2, &p, &t22);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_pair t23;
+    ss97_pair_pack(&t23, &A->c1, &t1);
+    ss97_pair t24;
+    ss97_pair_pack(&t24, &A->c3, &t1);
+    ss97_pair t25;
+    ss97_pair_mul(&t25, &t23, &t24);
+    ss97_element t26;
+    ss97_element t27;
+    ss97_pair_unpack(&t26, &t27, &t25);
+    ss97_element q;
+    ss97_fe_add(&q, &t26, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
+    ss97_element t28;
+    ss97_fe_sub(&t28, &t27, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t28, &q);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_pair t29;
+    ss97_pair_pack(&t29, &s, &t);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &s, &t1_1);
+    ss97_pair t31;
+    ss97_pair_mul(&t31, &t29, &t30);
+    ss97_element t13_1;
+    ss97_element t14_1;
+    ss97_pair_unpack(&t13_1, &t14_1, &t31);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &t13_1, &t14_1);
+    ss97_pair t32;
+    ss97_pair_pack(&t32, &t, &s);
+    ss97_pair t33;
+    ss97_pair_pack(&t33, &t2_1, &t1_1);
+    ss97_pair t34;
+    ss97_pair_mul(&t34, &t32, &t33);
+    ss97_element t15_1;
+    ss97_element t17_1;
+    ss97_pair_unpack(&t15_1, &t17_1, &t34);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t15_1, &t17_1);
+    ss97_pair t35;
+    ss97_pair_pack(&t35, &s, &t1_1);
+    ss97_pair t36;
+    ss97_pair_pack(&t36, &t2_1, &t1_1);
+    ss97_pair t37;
+    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_element t18_1;
+    ss97_element t38;
+    ss97_pair_unpack(&t18_1, &t38, &t37);
+    ss97_element k2;
+    ss97_fe_sub(&k2, &t38, &t18_1);
+    ss97_pair t39;
+    ss97_pair_pack(&t39, &t0_1, &t2_1);
+    ss97_pair t40;
+    ss97_pair_pack(&t40, &k0, &k1);
+    ss97_pair t41;
+    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_element t16_1;
+    ss97_element t19_1;
+    ss97_pair_unpack(&t16_1, &t19_1, &t41);
+    ss97_pair t42;
+    ss97_pair_pack(&t42, &t1_1, &t6);
+    ss97_pair t43;
+    ss97_pair_pack(&t43, &k2, &t7);
+    ss97_pair t44;
+    ss97_pair_mul(&t44, &t42, &t43);
+    ss97_element t45;
+    ss97_element t8_1;
+    ss97_pair_unpack(&t45, &t8_1, &t44);
+    ss97_element t46;
+    ss97_fe_add(&t46, &t19_1, &t45);
+    ss97_element t47;
+    ss97_fe_add(&t47, &t16_1, &t46);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t47);
+    ss97_pair t48;
+    ss97_pair_pack(&t48, &A->c0, &t2);
+    ss97_pair t49;
+    ss97_pair_pack(&t49, &A->c1, &t9);
+    ss97_pair t50;
+    ss97_pair_mul(&t50, &t48, &t49);
+    ss97_element p0_v1;
+    ss97_element t51;
+    ss97_pair_unpack(&p0_v1, &t51, &t50);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t51, &p0_v1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
+    ss97_pair t52;
+    ss97_pair_pack(&t52, &A->c2, &A->c4);
+    ss97_pair t53;
+    ss97_pair_pack(&t53, &A->c3, &A->c5);
+    ss97_pair t54;
+    ss97_pair_mul(&t54, &t52, &t53);
+    ss97_element p1_v1;
+    ss97_element p2_v1;
+    ss97_pair_unpack(&p1_v1, &p2_v1, &t54);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_pair t55;
+    ss97_pair_pack(&t55, &t3, &k2);
+    ss97_pair t56;
+    ss97_pair_pack(&t56, &t12, &i);
+    ss97_pair t57;
+    ss97_pair_mul(&t57, &t55, &t56);
+    ss97_element t58;
+    ss97_element i2;
+    ss97_pair_unpack(&t58, &i2, &t57);
+    ss97_element t59;
+    ss97_fe_sub(&t59, &t58, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t59, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element t60;
+    ss97_fe_add(&t60, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t60, &p2_v1);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t61;
+    ss97_fe_add(&t61, &r0, &r2);
+    ss97_pair t62;
+    ss97_pair_pack(&t62, &k1, &k0);
+    ss97_pair t63;
+    ss97_pair_pack(&t63, &i, &i);
+    ss97_pair t64;
+    ss97_pair_mul(&t64, &t62, &t63);
+    ss97_element i1;
+    ss97_element i0;
+    ss97_pair_unpack(&i1, &i0, &t64);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_pair t65;
+    ss97_pair_pack(&t65, &t3_1, &t4_1);
+    ss97_pair t66;
+    ss97_pair_pack(&t66, &i0, &i1);
+    ss97_pair t67;
+    ss97_pair_mul(&t67, &t65, &t66);
+    ss97_element p0_v2;
+    ss97_element p1_v2;
+    ss97_pair_unpack(&p0_v2, &p1_v2, &t67);
+    ss97_pair t68;
+    ss97_pair_pack(&t68, &t5_1, &t20_1);
+    ss97_pair t69;
+    ss97_pair_pack(&t69, &i2, &t23_1);
+    ss97_pair t70;
+    ss97_pair_mul(&t70, &t68, &t69);
+    ss97_element p2_v2;
+    ss97_element t71;
+    ss97_pair_unpack(&p2_v2, &t71, &t70);
+    ss97_element t72;
+    ss97_fe_sub(&t72, &t71, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t72, &p1_v2);
+    ss97_pair t73;
+    ss97_pair_pack(&t73, &r1, &t21_1);
+    ss97_pair t74;
+    ss97_pair_pack(&t74, &i1, &t24_1);
+    ss97_pair t75;
+    ss97_pair_mul(&t75, &t73, &t74);
+    ss97_element p1_v3;
+    ss97_element t76;
+    ss97_pair_unpack(&p1_v3, &t76, &t75);
+    ss97_element t77;
+    ss97_fe_sub(&t77, &t76, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t77, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_pair t78;
+    ss97_pair_pack(&t78, &r2, &r0);
+    ss97_pair t79;
+    ss97_pair_pack(&t79, &i2, &i0);
+    ss97_pair t80;
+    ss97_pair_mul(&t80, &t78, &t79);
+    ss97_element p2_v3;
+    ss97_element p0_v3;
+    ss97_pair_unpack(&p2_v3, &p0_v3, &t80);
+    ss97_pair t81;
+    ss97_pair_pack(&t81, &t22_1, &t61);
+    ss97_pair t82;
+    ss97_pair_pack(&t82, &t26_1, &t26_1);
+    ss97_pair t83;
+    ss97_pair_mul(&t83, &t81, &t82);
+    ss97_element t84;
+    ss97_element t85;
+    ss97_pair_unpack(&t84, &t85, &t83);
+    ss97_element t86;
+    ss97_fe_sub(&t86, &t84, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t86, &p1_v2);
+    ss97_element t87;
+    ss97_fe_sub(&t87, &t85, &p0_v3);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t87, &p1_v3);
+    ss97_pair t88;
+    ss97_pair_pack(&t88, &t28_1, &t27_1);
+    ss97_pair t89;
+    ss97_pair_pack(&t89, &t24_1, &t23_1);
+    ss97_pair t90;
+    ss97_pair_mul(&t90, &t88, &t89);
+    ss97_element t91;
+    ss97_element t92;
+    ss97_pair_unpack(&t91, &t92, &t90);
+    ss97_element t93;
+    ss97_fe_sub(&t93, &t91, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t93, &p2_v3);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t92, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t94;
+    ss97_fe_add(&t94, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t94, &p2_v3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+/* P + Q, for any P and Q: equal, opposite or neutral too. */
+static void ss97_point_add(ss97_point *out, const ss97_point *P, const ss97_point *Q)
+{
+    ss97_point t0;
+    ss97_formula_add(&t0, P, Q);
+    ss97_point_completed_0(out, &t0, P, Q);
+}
+
+/*
+ * A point has order n if P + phi(P) + ... + phi^(m-1)(P) is neutral.
+ *
+ * The other points have a part in E(GF(p)), which that sum multiplies by m.
+ */
+static uint32_t ss97_has_trace_zero(const ss97_affine *P)
+{
+    ss97_point first;
+    ss97_point_from_affine(&first, P);
+    ss97_point total = first;
+    for (size_t i = 6; i-- > 0;) {
+        /* From the sum of k conjugates to that of 2k, or of 2k + 1. */
+        ss97_point t0;
+        ss97_conjugate(&t0, &total, (size_t)97 >> (i + 1));
+        ss97_point_add(&total, &total, &t0);
+        if ((((size_t)97 >> i) & 1) != 0) {
+            ss97_point t1;
+            ss97_conjugate(&t1, &total, 1);
+            ss97_point_add(&total, &first, &t1);
+        }
+    }
+    return ss97_point_is_neutral(&total);
+}
+
+/*
+ * The point with this encoding; all zeros give the neutral element.
+ *
+ * It fails unless the encoding is canonical, and the point is on the curve and in the
+ * subgroup of prime order. Its time shows only that, and whether the point is neutral.
+ */
+static int ss97_decode(ss97_affine *out, const uint8_t data[41])
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 41; i++) {
+        bits |= (uint32_t)data[i];
+    }
+    const uint32_t t0 = bits;
+    if (ss97_declassify_u32(ss97_barrier_u32(t0 | (-t0)) >> 31) == 0) {
+        *out = ss97_AFFINE_NEUTRAL;
+        return 0;
+    }
+    const uint32_t t1 = (uint32_t)data[0] ^ 4;
+    if (ss97_declassify_u32(ss97_barrier_u32(t1 | (-t1)) >> 31) != 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_CANONICAL;
+    }
+    uint8_t t2[20] = {0};
+    for (size_t i = 0; i < 20; i++) {
+        t2[i] = data[i + 1];
+    }
+    ss97_element t3;
+    const int status = ss97_fe_from_bytes(&t3, t2);
+    if (status) {
+        ss97_clear(out, sizeof *out);
+        return status;
+    }
+    uint8_t t4[20] = {0};
+    for (size_t i = 0; i < 20; i++) {
+        t4[i] = data[i + 21];
+    }
+    ss97_element t5;
+    const int status_1 = ss97_fe_from_bytes(&t5, t4);
+    if (status_1) {
+        ss97_clear(out, sizeof *out);
+        return status_1;
+    }
+    ss97_affine P;
+    P.x = t3;
+    P.y = t5;
+    P.infinity = 0;
+    if (ss97_declassify_u32(ss97_is_on_curve(&P)) == 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_ON_CURVE;
+    }
+    if (ss97_declassify_u32(ss97_has_trace_zero(&P)) == 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_IN_SUBGROUP;
+    }
+    *out = P;
+    return 0;
+}
+
+/* Miller's loop without cube roots. Its final power is eta_T(P, Q)^(3^49). */
+static void ss97_pairing_miller(
+    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
+{
+    ss97_element xq = Q->x;
+    ss97_element yq = Q->y;
+    ss97_element yp;
+    ss97_fe_neg(&yp, &P->y);
+    ss97_element shifted_xp;
+    ss97_fe_add(&shifted_xp, &P->x, &ss97_FE_ONE);
+    ss97_element t0;
+    ss97_fe_add(&t0, &shifted_xp, &xq);
+    ss97_element t1;
+    ss97_fe_mul(&t1, &yp, &t0);
+    ss97_element t2;
+    ss97_fe_neg(&t2, &t1);
+    ss97_pairing_value R;
+    R.c0 = t2;
+    R.c1 = yq;
+    R.c2 = yp;
+    R.c3 = ss97_FE_ZERO;
+    R.c4 = ss97_FE_ZERO;
+    R.c5 = ss97_FE_ZERO;
+    for (size_t t3 = 0; t3 < 49; t3++) {
+        ss97_element t4;
+        ss97_fe_add(&t4, &shifted_xp, &xq);
+        ss97_pairing_value t5;
+        ss97_formula_mul_sparse_13_products(&t5, &R, &t4, &yp, &yq);
+        ss97_formula_cube(&R, &t5);
+        ss97_fe_sub(&shifted_xp, &shifted_xp, &ss97_FE_ONE);
+        ss97_fe_neg(&yp, &yp);
+        ss97_element t6;
+        ss97_fe_cube(&t6, &xq);
+        ss97_element t7;
+        ss97_fe_cube(&t7, &yq);
+        xq = t6;
+        yq = t7;
+        ss97_element t8;
+        ss97_fe_cube(&t8, &xq);
+        ss97_element t9;
+        ss97_fe_cube(&t9, &yq);
+        xq = t8;
+        yq = t9;
+    }
+    *out = R;
 }
 
 /* R^((3^582 - 1)/N) for an R that is not 0, where the curve has N points. */
@@ -3194,29 +7482,6 @@ int ss97_eta_t_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
     return 0;
 }
 
-/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
-static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
-{
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &R->c0);
-    ss97_element t1;
-    ss97_fe_leap_48(&t1, &R->c1);
-    ss97_element t2;
-    ss97_fe_leap_48(&t2, &R->c2);
-    ss97_element t3;
-    ss97_fe_leap_48(&t3, &R->c3);
-    ss97_element t4;
-    ss97_fe_leap_48(&t4, &R->c4);
-    ss97_element t5;
-    ss97_fe_leap_48(&t5, &R->c5);
-    out->c0 = t0;
-    out->c1 = t1;
-    out->c2 = t2;
-    out->c3 = t3;
-    out->c4 = t4;
-    out->c5 = t5;
-}
-
 /* The modified Tate pairing, with the distortion map (x, y) -> (rho - x, sigma*y). */
 static void ss97_pairing_tate(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
 {
@@ -3268,8 +7533,10 @@ int ss97_tate_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
 // 97,"modulus":[[97,1],[12,1],[0,2]]},"a1":"0x0","a2":"0x0","a3":"0x0","a4":"0x2","a6":"0x1","orde|
 // r":"0x7a46e0901f72546f8d3eba717e08644135de41","cofactor":"0x7","generator":["0x2f92e7480dcaf456b|
 // 437de06ac0d4bb71758ec0","0xdd6ab3dd3ce92f28dd2f3d7af51c27c5570f0d"]},"model_text":"","paths":[{"|
-// name":"avx2","features":["avx2"]},{"name":"portable","features":[]}],"element":"","structs":{},"|
-// functions":{"eta_t_bytes":["ss97_eta_t_bytes",[["u8",41],["u8",41]],[["u8",120]],true,[]],"tate_|
-// bytes":["ss97_tate_bytes",[["u8",41],["u8",41]],[["u8",120]],true,[]]},"constants":{},"algorithm|
-// s":{"glv":"mul_bytes"},"summaries":{"glv":"an automorphism that splits the scalar, and signed wi|
-// ndows of 4 bits, with masked look-ups in a table of 8 points"},"formulas":{}}d20237fe|
+// name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw"]},{"name":"avx2","features":["|
+// avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch64"},{"name":"portable","feature|
+// s":[]}],"element":"","structs":{},"functions":{"eta_t_bytes":["ss97_eta_t_bytes",[["u8",41],["u8|
+// ",41]],[["u8",120]],true,[]],"tate_bytes":["ss97_tate_bytes",[["u8",41],["u8",41]],[["u8",120]],|
+// true,[]]},"constants":{},"algorithms":{"glv":"mul_bytes"},"summaries":{"glv":"an automorphism th|
+// at splits the scalar, and signed windows of 4 bits, with masked look-ups in a table of 8 points"|
+// },"formulas":{}}28d47ac5|

@@ -27,23 +27,30 @@
  * stable format.
  *
  * Time. No branch or address depends on an argument, except in functions whose names end in
- * _vartime, and for whether an encoding is valid or neutral. `opgen check --constant-time`
- * tests that on your compiler. Power and other physical leaks are not covered, and the stack
- * is not wiped.
+ * _vartime, and for whether an encoding is valid or neutral. That was checked on the program
+ * that is printed here. A compiler can undo it, and no build of this file was checked: `opgen
+ * check --constant-time` tests yours, and with `--emulator` a cross build. opgen's own tests
+ * do so for sample curves, on x86-64 under Valgrind, and by traces under QEMU on AArch64,
+ * Cortex-M0, Cortex-M4 and RV32IMC. Neither sees an instruction whose own time varies: for the
+ * long products of Cortex-M3, build with -DOPGEN_NARROW_PRODUCTS. Power and other physical
+ * leaks are not covered, and the stack is not wiped.
  *
  * Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
  * cases that its comment lists.
  * Proved for every input, on each path, from the program that is printed here: fe_add,
  * fe_cube, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul, fe_mul_unreduced,
  * fe_neg, fe_reduce, fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes,
- * fe_unreduced_add, fe_unreduced_sub.
+ * fe_unreduced_add, fe_unreduced_sub, pair_cube, pair_mul, pair_pack, pair_unpack, quad_cube,
+ * quad_mul, quad_pack, quad_unpack.
  * Tested, not proved: the code above the field kernels, such as the point functions and the
  * scalar multiplications.
  * Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the
  * instructions.
  *
  * Paths, of which the compiler's flags choose the first that they allow:
+ *     avx512: -mavx2 -mavx512f -mavx512vl -mavx512bw
  *     avx2: -mavx2
+ *     neon, on aarch64: no flags
  *     portable: any target, no flags
  */
 

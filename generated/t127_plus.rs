@@ -33,15 +33,21 @@
 // functions: their words are no stable format.
 //
 // Time. No branch or address depends on an argument, except in functions whose names end in
-// _vartime, and for whether an encoding is valid or neutral. `opgen check --constant-time` tests
-// that on your compiler. Power and other physical leaks are not covered, and the stack is not
+// _vartime, and for whether an encoding is valid or neutral. That was checked on the program that
+// is printed here. A compiler can undo it, and no build of this file was checked: `opgen check
+// --constant-time` tests yours, and with `--emulator` a cross build. opgen's own tests do so for
+// sample curves, on x86-64 under Valgrind, and by traces under QEMU on AArch64, Cortex-M0,
+// Cortex-M4 and RV32IMC. Neither sees an instruction whose own time varies: for the long products
+// of Cortex-M3, and for Cortex-M23, which Rust cannot tell from larger cores, build with --cfg
+// opgen_narrow_products. Power and other physical leaks are not covered, and the stack is not
 // wiped.
 //
 // Evidence. Each function that says so is a formula with a symbolic proof; it handles only the
 // cases that its comment lists.
 // Proved for every input, on each path, from the program that is printed here: fe_add, fe_cube,
 // fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul, fe_mul_unreduced, fe_neg, fe_reduce,
-// fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes, fe_trace, fe_unreduced_sub.
+// fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes, fe_trace, fe_unreduced_sub,
+// pair_cube, pair_mul, pair_pack, pair_unpack, quad_cube, quad_mul, quad_pack, quad_unpack.
 // Tested, not proved: the code above the field kernels, such as the point functions and the scalar
 // multiplications.
 // Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the instructions.
@@ -50,7 +56,9 @@
 //     mul_bytes: fixed-window (Joye and Tunstall, AFRICACRYPT 2009)
 //
 // Paths, of which the compiler's flags choose the first that they allow:
+//     avx512: -C target-feature=+avx2,+avx512f,+avx512vl,+avx512bw
 //     avx2: -C target-feature=+avx2
+//     neon, on aarch64: -C target-feature=+neon
 //     portable: any target, no flags
 
 //! Field and group arithmetic on one elliptic curve. Security status: **research**.
@@ -1610,63 +1618,23 @@ fn encode(P: &Affine) -> [u8; 53] {
     data
 }
 
-/// a^2
-fn fe_square(a: &Element) -> Element {
-    fe_mul(a, a)
+/// a^(3^count).
+fn fe_cube_repeatedly(a: &Element, count: usize) -> Element {
+    let mut a_1 = *a;
+    for _ in 0..count {
+        a_1 = fe_cube(&a_1);
+    }
+    a_1
 }
 
-/// 1 if P's coordinates meet the equation of the curve.
-fn is_on_curve(P: &Affine) -> u32 {
-    let t0 = fe_square(&P.y);
-    let t1 = fe_cube(&P.x);
-    let t2 = fe_square(&P.x);
-    let t3 = fe_add(&t1, &t2);
-    let t4 = fe_add(&t3, &CURVE_B);
-    let residue = fe_sub(&t0, &t4);
-    fe_is_zero(&residue) & 1
+/// a^(3^30).
+fn fe_leap_30(a: &Element) -> Element {
+    fe_linear_map(a, &FROBENIUS_30)
 }
 
-/// The point with this encoding; all zeros give the neutral element.
-///
-/// It fails unless the encoding is canonical, and the point is on the curve and in the
-/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
-fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
-    let mut bits: u32 = 0;
-    for i in 0..53 {
-        bits |= data[i] as u32;
-    }
-    let t0 = bits;
-    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
-    if t1 == 0 {
-        return Ok(AFFINE_NEUTRAL);
-    }
-    let t2 = (data[0] as u32) ^ 4;
-    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
-    if t3 != 0 {
-        return Err(Error::NotCanonical);
-    }
-    let mut t4: [u8; 26] = [0; 26];
-    for i in 0..26 {
-        t4[i] = data[i + 1];
-    }
-    let t5 = fe_from_bytes(&t4)?;
-    let mut t6: [u8; 26] = [0; 26];
-    for i in 0..26 {
-        t6[i] = data[i + 27];
-    }
-    let t7 = fe_from_bytes(&t6)?;
-    let P = Affine {
-        x: t5,
-        y: t7,
-        infinity: 0,
-    };
-    if declassify_u32(is_on_curve(&P)) == 0 {
-        return Err(Error::NotOnCurve);
-    }
-    if declassify_u32(is_a_multiple(&P)) == 0 {
-        return Err(Error::NotInSubgroup);
-    }
-    Ok(P)
+/// a^(3^62).
+fn fe_leap_62(a: &Element) -> Element {
+    fe_linear_map(a, &FROBENIUS_62)
 }
 
 /// P3 = -P1.
@@ -1690,96 +1658,10 @@ fn affine_neg(P: &Affine) -> Affine {
     formula_derived_negate(P)
 }
 
-/// P3 = P1, Z3 = 1.
-///
-/// Formula: ternary/scaled/from-affine, proved.
-/// Source: The definition of the coordinates.
-/// Cost: 2D.
-/// Assumes: nothing more.
-fn formula_from_affine(P1: &Affine) -> Point {
-    let X3 = fe_mul(&P1.x, &CURVE_C);
-    let Y3 = fe_mul(&P1.y, &CURVE_C);
-    Point {
-        X: X3,
-        Y: Y3,
-        Z: FE_ONE,
-    }
-}
-
 /// P in the coordinates of the group's functions.
 fn point_from_affine(P: &Affine) -> Point {
     let t0 = formula_from_affine(P);
     point_select(P.infinity, &POINT_NEUTRAL, &t0)
-}
-
-/// P3 = 2*P1.
-///
-/// Formula: ternary/scaled/double, proved.
-/// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-/// Cost: 3M + 2C + 7A.
-/// Assumes: nothing more.
-/// Also right for: P1 = O.
-/// Exceptional inputs make one of these zero: Z1, Y1.
-fn formula_double(P1: &Point) -> Point {
-    let A = fe_add(&P1.X, &P1.Y);
-    let B = fe_sub(&P1.Y, &P1.X);
-    let t0 = fe_sub(&P1.Z, &A);
-    let U = fe_cube(&t0);
-    let t1 = fe_add(&P1.Z, &B);
-    let V = fe_cube(&t1);
-    let F = fe_mul(&B, &U);
-    let G = fe_mul(&A, &V);
-    let X3 = fe_add(&F, &G);
-    let Y3 = fe_sub(&F, &G);
-    let t2 = fe_sub(&V, &U);
-    let Z3 = fe_mul(&P1.Z, &t2);
-    Point {
-        X: X3,
-        Y: Y3,
-        Z: Z3,
-    }
-}
-
-/// P3 = P1 + P2.
-///
-/// Formula: ternary/scaled/add, proved.
-/// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-/// Cost: 10M + 1C + 1D + 10A + 1N.
-/// Assumes: nothing more.
-/// Also right for: P2 = -P1.
-/// Wrong for: P2 = P1; P1 = O; P2 = O.
-/// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
-fn formula_add(P1: &Point, P2: &Point) -> Point {
-    let t0 = fe_mul(&P1.X, &P2.Z);
-    let t1 = fe_mul(&P1.Y, &P2.Z);
-    let A = fe_add(&t0, &t1);
-    let B = fe_sub(&t0, &t1);
-    let t2 = fe_add(&P2.X, &P2.Y);
-    let F = fe_mul(&t2, &P1.Z);
-    let t3 = fe_sub(&P2.X, &P2.Y);
-    let G = fe_mul(&t3, &P1.Z);
-    let H = fe_mul(&B, &F);
-    let J = fe_mul(&A, &G);
-    let t4 = fe_mul_unreduced(&B, &H);
-    let t5 = fe_mul_unreduced(&G, &J);
-    let t6 = fe_unreduced_sub(&t4, &t5);
-    let U = fe_reduce(&t6);
-    let t7 = fe_mul_unreduced(&A, &J);
-    let t8 = fe_mul_unreduced(&F, &H);
-    let t9 = fe_unreduced_sub(&t7, &t8);
-    let V = fe_reduce(&t9);
-    let t10 = fe_add(&U, &V);
-    let X3 = fe_neg(&t10);
-    let Y3 = fe_sub(&V, &U);
-    let t11 = fe_add(&t0, &F);
-    let t12 = fe_add(&t11, &G);
-    let t13 = fe_cube(&t12);
-    let Z3 = fe_mul(&t13, &CONSTANT);
-    Point {
-        X: X3,
-        Y: Y3,
-        Z: Z3,
-    }
 }
 
 /// P, 3P, ..., 31P. The multiples are below n, so no sum is exceptional.
@@ -1879,20 +1761,6 @@ fn point_double(P: &Point) -> Point {
     formula_double(P)
 }
 
-/// 1 if P and Q are the same point, given that both have affine coordinates.
-fn point_coincide(P: &Point, Q: &Point) -> u32 {
-    let t0 = fe_mul_unreduced(&P.X, &Q.Z);
-    let t1 = fe_mul_unreduced(&Q.X, &P.Z);
-    let t2 = fe_unreduced_sub(&t0, &t1);
-    let x_difference = fe_reduce(&t2);
-    let t3 = fe_mul_unreduced(&P.Y, &Q.Z);
-    let t4 = fe_mul_unreduced(&Q.Y, &P.Z);
-    let t5 = fe_unreduced_sub(&t3, &t4);
-    let y_difference = fe_reduce(&t5);
-    let same = fe_is_zero(&x_difference) & 1;
-    fe_is_zero(&y_difference) & same
-}
-
 /// P + Q, from what the addition formula made of them.
 fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
     let cancels = fe_is_zero(&sum.Z);
@@ -1907,25 +1775,6 @@ fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
 fn point_add(P: &Point, Q: &Point) -> Point {
     let t0 = formula_add(P, Q);
     point_completed_0(&t0, P, Q)
-}
-
-/// a^(3^count).
-fn fe_cube_repeatedly(a: &Element, count: usize) -> Element {
-    let mut a_1 = *a;
-    for _ in 0..count {
-        a_1 = fe_cube(&a_1);
-    }
-    a_1
-}
-
-/// a^(3^30).
-fn fe_leap_30(a: &Element) -> Element {
-    fe_linear_map(a, &FROBENIUS_30)
-}
-
-/// a^(3^62).
-fn fe_leap_62(a: &Element) -> Element {
-    fe_linear_map(a, &FROBENIUS_62)
 }
 
 /// 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii).
@@ -1960,24 +1809,47 @@ fn fe_inverse(a: &Element) -> Element {
     fe_times_constant_term(&others, &norm)
 }
 
-/// P3 = P1.
+/// The point with this encoding; all zeros give the neutral element.
 ///
-/// Formula: ternary/scaled/to-affine, proved.
-/// Source: The definition of the coordinates.
-/// Cost: 1I + 2M + 1D.
-/// Assumes: nothing more.
-/// Wrong for: P1 = O.
-/// Exceptional inputs make one of these zero: Z1.
-fn formula_to_affine(P1: &Point) -> Affine {
-    let t0 = fe_mul(&P1.Z, &CURVE_C);
-    let inverse = fe_inverse(&t0);
-    let x3 = fe_mul(&P1.X, &inverse);
-    let y3 = fe_mul(&P1.Y, &inverse);
-    Affine {
-        x: x3,
-        y: y3,
-        infinity: fe_is_zero(&t0),
+/// It fails unless the encoding is canonical, and the point is on the curve and in the
+/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
+fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
+    let mut bits: u32 = 0;
+    for i in 0..53 {
+        bits |= data[i] as u32;
     }
+    let t0 = bits;
+    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
+    if t1 == 0 {
+        return Ok(AFFINE_NEUTRAL);
+    }
+    let t2 = (data[0] as u32) ^ 4;
+    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
+    if t3 != 0 {
+        return Err(Error::NotCanonical);
+    }
+    let mut t4: [u8; 26] = [0; 26];
+    for i in 0..26 {
+        t4[i] = data[i + 1];
+    }
+    let t5 = fe_from_bytes(&t4)?;
+    let mut t6: [u8; 26] = [0; 26];
+    for i in 0..26 {
+        t6[i] = data[i + 27];
+    }
+    let t7 = fe_from_bytes(&t6)?;
+    let P = Affine {
+        x: t5,
+        y: t7,
+        infinity: 0,
+    };
+    if declassify_u32(is_on_curve(&P)) == 0 {
+        return Err(Error::NotOnCurve);
+    }
+    if declassify_u32(is_a_multiple(&P)) == 0 {
+        return Err(Error::NotInSubgroup);
+    }
+    Ok(P)
 }
 
 /// P in affine coordinates, at the price of an inversion.
@@ -2067,22 +1939,14 @@ pub fn mul_bytes(scalar: &[u8; 25], point: &[u8; 53]) -> Result<[u8; 53], Error>
 
 #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
 #[allow(unused_imports)]
-use self::avx2::*;
+use self::avx512_or_avx2::*;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
 #[allow(clippy::incompatible_msrv)]
-mod avx2 {
+mod avx512_or_avx2 {
     #[allow(unused_imports)]
     use super::*;
     use core::arch::x86_64::*;
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: __m128i,
-        pub(super) minus: __m128i,
-    }
 
     #[inline(always)]
     pub(super) fn load128<T>(array: &[T], index: usize) -> __m128i {
@@ -2092,18 +1956,12 @@ mod avx2 {
         unsafe { _mm_loadu_si128(words.as_ptr().cast()) }
     }
 
-    /// Two words side by side.
+    /// Words side by side.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
-    pub(super) struct TritLanes {
+    pub(super) struct TritLanes256 {
         pub(super) plus: __m256i,
         pub(super) minus: __m256i,
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_broadcastsi128_si256(a: __m128i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_broadcastsi128_si256(a) }
     }
 
     #[inline(always)]
@@ -2131,165 +1989,9 @@ mod avx2 {
     }
 
     #[inline(always)]
-    pub(super) fn fe_lanes_window_127(low: &TritLanes, high: &TritLanes) -> TritLanes {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<63>(middle);
-        let t1 = mm256_srli_epi64::<63>(middle_1);
-        TritLanes {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(high_2)),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_xor_si256(a: __m256i, b: __m256i) -> __m256i {
+    pub(super) fn mm256_castsi256_si128(a: __m256i) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_xor_si256(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn fe_lanes_add(a: &TritLanes, b: &TritLanes) -> TritLanes {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm256_or_si256(a_plus, b_minus);
-        let mixed = mm256_xor_si256(t0, mm256_or_si256(a_minus, b_plus));
-        TritLanes {
-            plus: mm256_xor_si256(mm256_or_si256(a_minus, b_minus), mixed),
-            minus: mm256_xor_si256(mm256_or_si256(a_plus, b_plus), mixed),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpacklo_epi8(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpacklo_epi8(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpackhi_epi8(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpackhi_epi8(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpacklo_epi16(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpacklo_epi16(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpackhi_epi16(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpackhi_epi16(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpacklo_epi32(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpacklo_epi32(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_unpackhi_epi32(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpackhi_epi32(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn load256<T>(array: &[T], index: usize) -> __m256i {
-        let words = &array[index..index + 32 / size_of::<T>()];
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        // The slice is as long as a vector, and needs no alignment.
-        unsafe { _mm256_loadu_si256(words.as_ptr().cast()) }
-    }
-
-    #[rustfmt::skip]
-    pub(super) static NIBBLE_OF_LANE: [u8; 32] = [
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0,
-        0, 0, 0,
-    ];
-
-    #[inline(always)]
-    pub(super) fn mm256_srlv_epi64(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_srlv_epi64(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_and_si256(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_and_si256(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_set1_epi8(a: i8) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_set1_epi8(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_shuffle_epi8(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_shuffle_epi8(a, b) }
-    }
-
-    #[rustfmt::skip]
-    pub(super) static ENTRY: [u8; 32] = [
-        128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
-        128, 3, 6, 128, 128, 5, 128, 128, 128,
-    ];
-
-    #[rustfmt::skip]
-    pub(super) static ENTRY_2: [u8; 32] = [
-        128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
-        128, 2, 7, 128, 128, 4, 128, 128, 128,
-    ];
-
-    #[rustfmt::skip]
-    pub(super) static ENTRY_3: [u8; 32] = [
-        128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
-        128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128,
-    ];
-
-    #[rustfmt::skip]
-    pub(super) static ENTRY_4: [u8; 32] = [
-        128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
-        128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128,
-    ];
-
-    #[inline(always)]
-    pub(super) fn fe_lanes_window_120(low: &TritLanes, high: &TritLanes) -> TritLanes {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        TritLanes {
-            plus: mm256_alignr_epi8::<15>(high_1, low_1),
-            minus: mm256_alignr_epi8::<15>(high_2, low_2),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn fe_lanes_window_126(low: &TritLanes, high: &TritLanes) -> TritLanes {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<62>(middle);
-        let t1 = mm256_srli_epi64::<62>(middle_1);
-        TritLanes {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(high_2)),
-        }
+        unsafe { _mm256_castsi256_si128(a) }
     }
 
     #[inline(always)]
@@ -2322,66 +2024,230 @@ mod avx2 {
         unsafe { _mm_slli_epi64::<IMMEDIATE>(a) }
     }
 
-    /// The coefficients of two words from number 124 on.
     #[inline(always)]
-    pub(super) fn fe_window_124(low: &Trits, high: &Trits) -> Trits {
+    pub(super) fn mm_and_si128(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_and_si128(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_shuffle_epi8(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_shuffle_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_set1_epi8(a: i8) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_set1_epi8(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn store128<T>(array: &mut [T], index: usize, a: __m128i) {
+        let words = &mut array[index..index + 16 / size_of::<T>()];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // The slice is as long as a vector, and needs no alignment.
+        unsafe { _mm_storeu_si128(words.as_mut_ptr().cast(), a) }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD: [u8; 16] = [0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75];
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_2: [u8; 16] =
+        [0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_3: [u8; 16] =
+        [73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_4: [u8; 16] =
+        [146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_5: [u8; 16] =
+        [36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE: [u8; 16] = [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_2: [u8; 16] = [5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_3: [u8; 16] =
+        [10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15];
+
+    #[inline(always)]
+    pub(super) fn mm256_set_m128i(a: __m128i, b: __m128i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_set_m128i(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_set1_epi64x(a: i64) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_set1_epi64x(a) }
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(unused_imports)]
+use self::avx512::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512 {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::x86_64::*;
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+
+    /// Words side by side.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct TritLanes512 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_broadcast_i32x4(a: __m128i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_broadcast_i32x4(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_alignr_epi8<const IMMEDIATE: i32>(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_alignr_epi8::<IMMEDIATE>(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_or_si512(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_or_si512(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_srli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_srli_epi64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_slli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_slli_epi64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_512_127(low: &TritLanes512, high: &TritLanes512) -> TritLanes512 {
         let low_1 = low.plus;
         let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
         let low_2 = low.minus;
         let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<60>(middle);
-        let t1 = mm_srli_epi64::<60>(middle_1);
-        Trits {
-            plus: mm_or_si128(t0, mm_slli_epi64::<4>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<4>(high_2)),
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<63>(middle);
+        let t1 = mm512_srli_epi64::<63>(middle_1);
+        TritLanes512 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<1>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<1>(high_2)),
         }
     }
 
     #[inline(always)]
-    pub(super) fn mm_xor_si128(a: __m128i, b: __m128i) -> __m128i {
+    pub(super) fn ternary512<const IMMEDIATE: i32>(a: __m512i, b: __m512i, c: __m512i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_xor_si128(a, b) }
+        unsafe { _mm512_ternarylogic_epi64::<IMMEDIATE>(a, b, c) }
     }
 
     #[inline(always)]
-    pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm_or_si128(a_plus, b_minus);
-        let mixed = mm_xor_si128(t0, mm_or_si128(a_minus, b_plus));
-        Trits {
-            plus: mm_xor_si128(mm_or_si128(a_minus, b_minus), mixed),
-            minus: mm_xor_si128(mm_or_si128(a_plus, b_plus), mixed),
+    pub(super) fn fe_lanes_add_512(a: &TritLanes512, b: &TritLanes512) -> TritLanes512 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary512::<150>(a0, b0, a1);
+        let odd_1 = ternary512::<150>(a1, b1, a0);
+        TritLanes512 {
+            plus: ternary512::<144>(odd, a1, b1),
+            minus: ternary512::<144>(odd_1, a0, b0),
         }
     }
 
-    /// The product of polynomials with 127 coefficients.
-    ///
-    /// Each byte of a has four digits of two coefficients, and each lane takes two of them. A
-    /// shuffle
-    /// multiplies one digit from every byte of a by one byte of b.
     #[inline(always)]
-    pub(super) fn fe_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
-        let once = TritLanes {
-            plus: mm256_broadcastsi128_si256(b[0].plus),
-            minus: mm256_broadcastsi128_si256(b[0].minus),
-        };
+    pub(super) fn mm512_unpacklo_epi8(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpacklo_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_unpackhi_epi8(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpackhi_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_unpacklo_epi16(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpacklo_epi16(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_unpackhi_epi16(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpackhi_epi16(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_unpacklo_epi32(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpacklo_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_unpackhi_epi32(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpackhi_epi32(a, b) }
+    }
+
+    /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
+    #[inline(always)]
+    pub(super) fn fe_multiples_by_byte(once: &TritLanes512) -> [__m512i; 8] {
         // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
+        let plus: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let t0 = TritLanes { plus, minus };
-        let shifted = fe_lanes_window_127(&t0, &once);
-        let both = fe_lanes_add(&once, &shifted);
-        let t1 = TritLanes {
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let t0 = TritLanes512 { plus, minus };
+        let shifted = fe_lanes_window_512_127(&t0, once);
+        let both = fe_lanes_add_512(once, &shifted);
+        let t1 = TritLanes512 {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = fe_lanes_add(&once, &t1);
+        let opposed = fe_lanes_add_512(once, &t1);
         let rows0 = once.plus;
         let rows1 = once.minus;
         let rows2 = shifted.plus;
@@ -2390,563 +2256,508 @@ mod avx2 {
         let rows5 = both.minus;
         let rows6 = opposed.plus;
         let rows7 = opposed.minus;
-        let halves0_0 = mm256_unpacklo_epi8(rows0, rows1);
-        let halves0_1 = mm256_unpacklo_epi8(rows2, rows3);
-        let halves0_2 = mm256_unpacklo_epi8(rows4, rows5);
-        let halves0_3 = mm256_unpacklo_epi8(rows6, rows7);
-        let halves1_0 = mm256_unpackhi_epi8(rows0, rows1);
-        let halves1_1 = mm256_unpackhi_epi8(rows2, rows3);
-        let halves1_2 = mm256_unpackhi_epi8(rows4, rows5);
-        let halves1_3 = mm256_unpackhi_epi8(rows6, rows7);
-        let halves0_0_1 = mm256_unpacklo_epi16(halves0_0, halves0_1);
-        let halves0_1_1 = mm256_unpacklo_epi16(halves0_2, halves0_3);
-        let halves1_0_1 = mm256_unpackhi_epi16(halves0_0, halves0_1);
-        let halves1_1_1 = mm256_unpackhi_epi16(halves0_2, halves0_3);
-        let halves0_0_2 = mm256_unpacklo_epi32(halves0_0_1, halves0_1_1);
-        let halves1_0_2 = mm256_unpackhi_epi32(halves0_0_1, halves0_1_1);
-        let halves0_0_3 = mm256_unpacklo_epi32(halves1_0_1, halves1_1_1);
-        let halves1_0_3 = mm256_unpackhi_epi32(halves1_0_1, halves1_1_1);
-        let halves0_0_4 = mm256_unpacklo_epi16(halves1_0, halves1_1);
-        let halves0_1_2 = mm256_unpacklo_epi16(halves1_2, halves1_3);
-        let halves1_0_4 = mm256_unpackhi_epi16(halves1_0, halves1_1);
-        let halves1_1_2 = mm256_unpackhi_epi16(halves1_2, halves1_3);
-        let halves0_0_5 = mm256_unpacklo_epi32(halves0_0_4, halves0_1_2);
-        let halves1_0_5 = mm256_unpackhi_epi32(halves0_0_4, halves0_1_2);
-        let halves0_0_6 = mm256_unpacklo_epi32(halves1_0_4, halves1_1_2);
-        let halves1_0_6 = mm256_unpackhi_epi32(halves1_0_4, halves1_1_2);
-        let nibble = load256(&NIBBLE_OF_LANE, 0);
-        let t2 = mm256_broadcastsi128_si256(a[0].plus);
-        let plus_1 = mm256_srlv_epi64(t2, nibble);
-        let t3 = mm256_broadcastsi128_si256(a[0].minus);
-        let minus_1 = mm256_srlv_epi64(t3, nibble);
-        let x = mm256_slli_epi64::<2>(minus_1);
-        let t4 = mm256_and_si256(plus_1, mm256_set1_epi8(3));
-        let first = mm256_or_si256(t4, mm256_and_si256(x, mm256_set1_epi8(12)));
-        let x_1 = mm256_srli_epi64::<2>(plus_1);
-        let t5 = mm256_and_si256(minus_1, mm256_set1_epi8(12));
-        let second = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t5);
-        let indices0_0_0 = mm256_shuffle_epi8(load256(&ENTRY, 0), first);
-        let indices0_0_1 = mm256_shuffle_epi8(load256(&ENTRY_2, 0), first);
-        let indices0_1_0 = mm256_shuffle_epi8(load256(&ENTRY_3, 0), first);
-        let indices0_1_1 = mm256_shuffle_epi8(load256(&ENTRY_4, 0), first);
-        let indices1_0_0 = mm256_shuffle_epi8(load256(&ENTRY, 0), second);
-        let indices1_0_1 = mm256_shuffle_epi8(load256(&ENTRY_2, 0), second);
-        let indices1_1_0 = mm256_shuffle_epi8(load256(&ENTRY_3, 0), second);
-        let indices1_1_1 = mm256_shuffle_epi8(load256(&ENTRY_4, 0), second);
+        let low0 = mm512_unpacklo_epi8(rows0, rows1);
+        let low1 = mm512_unpacklo_epi8(rows2, rows3);
+        let low2 = mm512_unpacklo_epi8(rows4, rows5);
+        let low3 = mm512_unpacklo_epi8(rows6, rows7);
+        let high0 = mm512_unpackhi_epi8(rows0, rows1);
+        let high1 = mm512_unpackhi_epi8(rows2, rows3);
+        let high2 = mm512_unpackhi_epi8(rows4, rows5);
+        let high3 = mm512_unpackhi_epi8(rows6, rows7);
+        let low0_1 = mm512_unpacklo_epi16(low0, low1);
+        let low1_1 = mm512_unpacklo_epi16(low2, low3);
+        let high0_1 = mm512_unpackhi_epi16(low0, low1);
+        let high1_1 = mm512_unpackhi_epi16(low2, low3);
+        let low0_2 = mm512_unpacklo_epi32(low0_1, low1_1);
+        let high0_2 = mm512_unpackhi_epi32(low0_1, low1_1);
+        let low0_3 = mm512_unpacklo_epi32(high0_1, high1_1);
+        let high0_3 = mm512_unpackhi_epi32(high0_1, high1_1);
+        let low0_4 = mm512_unpacklo_epi16(high0, high1);
+        let low1_2 = mm512_unpacklo_epi16(high2, high3);
+        let high0_4 = mm512_unpackhi_epi16(high0, high1);
+        let high1_2 = mm512_unpackhi_epi16(high2, high3);
+        let low0_5 = mm512_unpacklo_epi32(low0_4, low1_2);
+        let high0_5 = mm512_unpackhi_epi32(low0_4, low1_2);
+        let low0_6 = mm512_unpacklo_epi32(high0_4, high1_2);
+        let high0_6 = mm512_unpackhi_epi32(high0_4, high1_2);
+        [
+            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn load512<T>(array: &[T], index: usize) -> __m512i {
+        let words = &array[index..index + 64 / size_of::<T>()];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // The slice is as long as a vector, and needs no alignment.
+        unsafe { _mm512_loadu_si512(words.as_ptr().cast()) }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static FIRST_DIGIT_OF_LANE: [u8; 64] = [
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0,
+        0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0, 6, 0,
+        0, 0, 0, 0, 0, 0,
+    ];
+
+    #[inline(always)]
+    pub(super) fn mm512_srlv_epi64(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_srlv_epi64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_and_si512(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_and_si512(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_set1_epi8(a: i8) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_set1_epi8(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_shuffle_epi8(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_shuffle_epi8(a, b) }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY: [u8; 64] = [
+        128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
+        128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5,
+        128, 128, 128, 128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_2: [u8; 64] = [
+        128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
+        128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4,
+        128, 128, 128, 128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128,
+    ];
+
+    /// Where each digit finds its two planes in half 0 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_0(digits: __m512i) -> [__m512i; 2] {
+        [
+            mm512_shuffle_epi8(load512(&ENTRY, 0), digits),
+            mm512_shuffle_epi8(load512(&ENTRY_2, 0), digits),
+        ]
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_3: [u8; 64] = [
+        128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
+        128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9, 128, 15, 128, 11,
+        14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13,
+        128, 128, 128,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_4: [u8; 64] = [
+        128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
+        128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8, 128, 14, 128, 10,
+        15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12,
+        128, 128, 128,
+    ];
+
+    /// Where each digit finds its two planes in half 1 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_1(digits: __m512i) -> [__m512i; 2] {
+        [
+            mm512_shuffle_epi8(load512(&ENTRY_3, 0), digits),
+            mm512_shuffle_epi8(load512(&ENTRY_4, 0), digits),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_term(table: __m512i, places: &[__m512i; 2]) -> TritLanes512 {
+        TritLanes512 {
+            plus: mm512_shuffle_epi8(table, places[0]),
+            minus: mm512_shuffle_epi8(table, places[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_512_120(low: &TritLanes512, high: &TritLanes512) -> TritLanes512 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        TritLanes512 {
+            plus: mm512_alignr_epi8::<15>(high_1, low_1),
+            minus: mm512_alignr_epi8::<15>(high_2, low_2),
+        }
+    }
+
+    /// The two words of the product by the polynomial that has a digit in each byte.
+    ///
+    /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
+    #[inline(always)]
+    pub(super) fn fe_digit_product_127(
+        tables: &[__m512i; 8],
+        digits: __m512i,
+    ) -> (TritLanes512, TritLanes512) {
+        let t0 = fe_entries_0(digits);
+        let t1 = fe_entries_1(digits);
+        let part = fe_term(tables[7], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        let plus: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let high0 = TritLanes {
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let words1 = TritLanes512 { plus, minus };
+        let part_1 = fe_term(tables[7], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m512i = unsafe { core::mem::zeroed() };
+        let t2 = TritLanes512 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t3 = fe_lanes_window_512_120(&t2, &part);
+        let t4 = fe_lanes_window_512_120(&part, &words1);
+        let t5 = fe_lanes_add_512(&t3, &part_1);
+        let part_2 = fe_term(tables[6], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m512i = unsafe { core::mem::zeroed() };
+        let t6 = TritLanes512 {
             plus: plus_2,
             minus: minus_2,
         };
+        let t7 = fe_lanes_window_512_120(&t6, &t5);
+        let t8 = fe_lanes_window_512_120(&t5, &t4);
+        let t9 = fe_lanes_add_512(&t7, &part_2);
+        let part_3 = fe_term(tables[6], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        let plus_3: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let high1 = TritLanes {
+        let minus_3: __m512i = unsafe { core::mem::zeroed() };
+        let t10 = TritLanes512 {
             plus: plus_3,
             minus: minus_3,
         };
-        let term = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_6, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_6, indices0_1_1),
-        };
-        let t6 = fe_lanes_window_120(&term, &high0);
+        let t11 = fe_lanes_window_512_120(&t10, &t9);
+        let t12 = fe_lanes_window_512_120(&t9, &t8);
+        let t13 = fe_lanes_add_512(&t11, &part_3);
+        let part_4 = fe_term(tables[5], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m256i = unsafe { core::mem::zeroed() };
+        let plus_4: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m256i = unsafe { core::mem::zeroed() };
-        let t7 = TritLanes {
+        let minus_4: __m512i = unsafe { core::mem::zeroed() };
+        let t14 = TritLanes512 {
             plus: plus_4,
             minus: minus_4,
         };
-        let t8 = fe_lanes_window_120(&t7, &term);
-        let term_1 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_6, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_6, indices1_1_1),
-        };
-        let t9 = fe_lanes_window_120(&term_1, &high1);
+        let t15 = fe_lanes_window_512_120(&t14, &t13);
+        let t16 = fe_lanes_window_512_120(&t13, &t12);
+        let t17 = fe_lanes_add_512(&t15, &part_4);
+        let part_5 = fe_term(tables[5], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m256i = unsafe { core::mem::zeroed() };
+        let plus_5: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m256i = unsafe { core::mem::zeroed() };
-        let t10 = TritLanes {
+        let minus_5: __m512i = unsafe { core::mem::zeroed() };
+        let t18 = TritLanes512 {
             plus: plus_5,
             minus: minus_5,
         };
-        let t11 = fe_lanes_window_120(&t10, &term_1);
-        let term_2 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_6, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_6, indices0_0_1),
-        };
-        let t12 = fe_lanes_add(&t8, &term_2);
-        let t13 = fe_lanes_window_120(&t12, &t6);
+        let t19 = fe_lanes_window_512_120(&t18, &t17);
+        let t20 = fe_lanes_window_512_120(&t17, &t16);
+        let t21 = fe_lanes_add_512(&t19, &part_5);
+        let part_6 = fe_term(tables[4], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m256i = unsafe { core::mem::zeroed() };
+        let plus_6: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m256i = unsafe { core::mem::zeroed() };
-        let t14 = TritLanes {
+        let minus_6: __m512i = unsafe { core::mem::zeroed() };
+        let t22 = TritLanes512 {
             plus: plus_6,
             minus: minus_6,
         };
-        let t15 = fe_lanes_window_120(&t14, &t12);
-        let term_3 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_6, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_6, indices1_0_1),
-        };
-        let t16 = fe_lanes_add(&t11, &term_3);
-        let t17 = fe_lanes_window_120(&t16, &t9);
+        let t23 = fe_lanes_window_512_120(&t22, &t21);
+        let t24 = fe_lanes_window_512_120(&t21, &t20);
+        let t25 = fe_lanes_add_512(&t23, &part_6);
+        let part_7 = fe_term(tables[4], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m256i = unsafe { core::mem::zeroed() };
+        let plus_7: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m256i = unsafe { core::mem::zeroed() };
-        let t18 = TritLanes {
+        let minus_7: __m512i = unsafe { core::mem::zeroed() };
+        let t26 = TritLanes512 {
             plus: plus_7,
             minus: minus_7,
         };
-        let t19 = fe_lanes_window_120(&t18, &t16);
-        let term_4 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_6, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_6, indices0_1_1),
-        };
-        let t20 = fe_lanes_add(&t15, &term_4);
-        let t21 = fe_lanes_window_120(&t20, &t13);
+        let t27 = fe_lanes_window_512_120(&t26, &t25);
+        let t28 = fe_lanes_window_512_120(&t25, &t24);
+        let t29 = fe_lanes_add_512(&t27, &part_7);
+        let part_8 = fe_term(tables[3], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m256i = unsafe { core::mem::zeroed() };
+        let plus_8: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m256i = unsafe { core::mem::zeroed() };
-        let t22 = TritLanes {
+        let minus_8: __m512i = unsafe { core::mem::zeroed() };
+        let t30 = TritLanes512 {
             plus: plus_8,
             minus: minus_8,
         };
-        let t23 = fe_lanes_window_120(&t22, &t20);
-        let term_5 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_6, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_6, indices1_1_1),
-        };
-        let t24 = fe_lanes_add(&t19, &term_5);
-        let t25 = fe_lanes_window_120(&t24, &t17);
+        let t31 = fe_lanes_window_512_120(&t30, &t29);
+        let t32 = fe_lanes_window_512_120(&t29, &t28);
+        let t33 = fe_lanes_add_512(&t31, &part_8);
+        let part_9 = fe_term(tables[3], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m256i = unsafe { core::mem::zeroed() };
+        let plus_9: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m256i = unsafe { core::mem::zeroed() };
-        let t26 = TritLanes {
+        let minus_9: __m512i = unsafe { core::mem::zeroed() };
+        let t34 = TritLanes512 {
             plus: plus_9,
             minus: minus_9,
         };
-        let t27 = fe_lanes_window_120(&t26, &t24);
-        let term_6 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_6, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_6, indices0_0_1),
-        };
-        let t28 = fe_lanes_add(&t23, &term_6);
-        let t29 = fe_lanes_window_120(&t28, &t21);
+        let t35 = fe_lanes_window_512_120(&t34, &t33);
+        let t36 = fe_lanes_window_512_120(&t33, &t32);
+        let t37 = fe_lanes_add_512(&t35, &part_9);
+        let part_10 = fe_term(tables[2], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m256i = unsafe { core::mem::zeroed() };
+        let plus_10: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m256i = unsafe { core::mem::zeroed() };
-        let t30 = TritLanes {
+        let minus_10: __m512i = unsafe { core::mem::zeroed() };
+        let t38 = TritLanes512 {
             plus: plus_10,
             minus: minus_10,
         };
-        let t31 = fe_lanes_window_120(&t30, &t28);
-        let term_7 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_6, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_6, indices1_0_1),
-        };
-        let t32 = fe_lanes_add(&t27, &term_7);
-        let t33 = fe_lanes_window_120(&t32, &t25);
+        let t39 = fe_lanes_window_512_120(&t38, &t37);
+        let t40 = fe_lanes_window_512_120(&t37, &t36);
+        let t41 = fe_lanes_add_512(&t39, &part_10);
+        let part_11 = fe_term(tables[2], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_11: __m256i = unsafe { core::mem::zeroed() };
+        let plus_11: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_11: __m256i = unsafe { core::mem::zeroed() };
-        let t34 = TritLanes {
+        let minus_11: __m512i = unsafe { core::mem::zeroed() };
+        let t42 = TritLanes512 {
             plus: plus_11,
             minus: minus_11,
         };
-        let t35 = fe_lanes_window_120(&t34, &t32);
-        let term_8 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_5, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_5, indices0_1_1),
-        };
-        let t36 = fe_lanes_add(&t31, &term_8);
-        let t37 = fe_lanes_window_120(&t36, &t29);
+        let t43 = fe_lanes_window_512_120(&t42, &t41);
+        let t44 = fe_lanes_window_512_120(&t41, &t40);
+        let t45 = fe_lanes_add_512(&t43, &part_11);
+        let part_12 = fe_term(tables[1], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_12: __m256i = unsafe { core::mem::zeroed() };
+        let plus_12: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_12: __m256i = unsafe { core::mem::zeroed() };
-        let t38 = TritLanes {
+        let minus_12: __m512i = unsafe { core::mem::zeroed() };
+        let t46 = TritLanes512 {
             plus: plus_12,
             minus: minus_12,
         };
-        let t39 = fe_lanes_window_120(&t38, &t36);
-        let term_9 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_5, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_5, indices1_1_1),
-        };
-        let t40 = fe_lanes_add(&t35, &term_9);
-        let t41 = fe_lanes_window_120(&t40, &t33);
+        let t47 = fe_lanes_window_512_120(&t46, &t45);
+        let t48 = fe_lanes_window_512_120(&t45, &t44);
+        let t49 = fe_lanes_add_512(&t47, &part_12);
+        let part_13 = fe_term(tables[1], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_13: __m256i = unsafe { core::mem::zeroed() };
+        let plus_13: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_13: __m256i = unsafe { core::mem::zeroed() };
-        let t42 = TritLanes {
+        let minus_13: __m512i = unsafe { core::mem::zeroed() };
+        let t50 = TritLanes512 {
             plus: plus_13,
             minus: minus_13,
         };
-        let t43 = fe_lanes_window_120(&t42, &t40);
-        let term_10 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_5, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_5, indices0_0_1),
-        };
-        let t44 = fe_lanes_add(&t39, &term_10);
-        let t45 = fe_lanes_window_120(&t44, &t37);
+        let t51 = fe_lanes_window_512_120(&t50, &t49);
+        let t52 = fe_lanes_window_512_120(&t49, &t48);
+        let t53 = fe_lanes_add_512(&t51, &part_13);
+        let part_14 = fe_term(tables[0], &t1);
         // SAFETY: every pattern of bits is a vector.
-        let plus_14: __m256i = unsafe { core::mem::zeroed() };
+        let plus_14: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_14: __m256i = unsafe { core::mem::zeroed() };
-        let t46 = TritLanes {
+        let minus_14: __m512i = unsafe { core::mem::zeroed() };
+        let t54 = TritLanes512 {
             plus: plus_14,
             minus: minus_14,
         };
-        let t47 = fe_lanes_window_120(&t46, &t44);
-        let term_11 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_5, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_5, indices1_0_1),
-        };
-        let t48 = fe_lanes_add(&t43, &term_11);
-        let t49 = fe_lanes_window_120(&t48, &t41);
+        let t55 = fe_lanes_window_512_120(&t54, &t53);
+        let t56 = fe_lanes_window_512_120(&t53, &t52);
+        let t57 = fe_lanes_add_512(&t55, &part_14);
+        let part_15 = fe_term(tables[0], &t0);
         // SAFETY: every pattern of bits is a vector.
-        let plus_15: __m256i = unsafe { core::mem::zeroed() };
+        let plus_15: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_15: __m256i = unsafe { core::mem::zeroed() };
-        let t50 = TritLanes {
+        let minus_15: __m512i = unsafe { core::mem::zeroed() };
+        let t58 = TritLanes512 {
             plus: plus_15,
             minus: minus_15,
         };
-        let t51 = fe_lanes_window_120(&t50, &t48);
-        let term_12 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_5, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_5, indices0_1_1),
+        let t59 = fe_lanes_window_512_120(&t58, &t57);
+        let t60 = fe_lanes_window_512_120(&t57, &t56);
+        let t61 = fe_lanes_add_512(&t59, &part_15);
+        (t61, t60)
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_castsi512_si256(a: __m512i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_castsi512_si256(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_extracti64x4_epi64<const IMMEDIATE: i32>(a: __m512i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_extracti64x4_epi64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_256_124(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<60>(middle);
+        let t1 = mm256_srli_epi64::<60>(middle_1);
+        TritLanes256 {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<4>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<4>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn ternary256<const IMMEDIATE: i32>(a: __m256i, b: __m256i, c: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_ternarylogic_epi64::<IMMEDIATE>(a, b, c) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_add_256(a: &TritLanes256, b: &TritLanes256) -> TritLanes256 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary256::<150>(a0, b0, a1);
+        let odd_1 = ternary256::<150>(a1, b1, a0);
+        TritLanes256 {
+            plus: ternary256::<144>(odd, a1, b1),
+            minus: ternary256::<144>(odd_1, a0, b0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_126(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_srli_epi64::<62>(middle);
+        let t1 = mm_srli_epi64::<62>(middle_1);
+        Trits {
+            plus: mm_or_si128(t0, mm_slli_epi64::<2>(high_1)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<2>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn ternary128<const IMMEDIATE: i32>(a: __m128i, b: __m128i, c: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_ternarylogic_epi64::<IMMEDIATE>(a, b, c) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_add_128(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary128::<150>(a0, b0, a1);
+        let odd_1 = ternary128::<150>(a1, b1, a0);
+        Trits {
+            plus: ternary128::<144>(odd, a1, b1),
+            minus: ternary128::<144>(odd_1, a0, b0),
+        }
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(always)]
+    pub(super) fn fe_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
+        let t0 = TritLanes512 {
+            plus: mm512_broadcast_i32x4(b[0].plus),
+            minus: mm512_broadcast_i32x4(b[0].minus),
         };
-        let t52 = fe_lanes_add(&t47, &term_12);
-        let t53 = fe_lanes_window_120(&t52, &t45);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_16: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_16: __m256i = unsafe { core::mem::zeroed() };
-        let t54 = TritLanes {
-            plus: plus_16,
-            minus: minus_16,
+        let tables = fe_multiples_by_byte(&t0);
+        let t1 = TritLanes512 {
+            plus: mm512_broadcast_i32x4(a[0].plus),
+            minus: mm512_broadcast_i32x4(a[0].minus),
         };
-        let t55 = fe_lanes_window_120(&t54, &t52);
-        let term_13 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_5, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_5, indices1_1_1),
+        let t2 = TritLanes512 {
+            plus: mm512_broadcast_i32x4(a[0].plus),
+            minus: mm512_broadcast_i32x4(a[0].minus),
         };
-        let t56 = fe_lanes_add(&t51, &term_13);
-        let t57 = fe_lanes_window_120(&t56, &t49);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_17: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_17: __m256i = unsafe { core::mem::zeroed() };
-        let t58 = TritLanes {
-            plus: plus_17,
-            minus: minus_17,
+        let mut plus = t1.plus;
+        let mut minus = t2.minus;
+        let counts = load512(&FIRST_DIGIT_OF_LANE, 0);
+        let t3 = mm512_srlv_epi64(plus, counts);
+        let t4 = mm512_srlv_epi64(minus, counts);
+        plus = t3;
+        minus = t4;
+        let x = mm512_slli_epi64::<2>(minus);
+        let t5 = mm512_and_si512(plus, mm512_set1_epi8(3));
+        let digits0 = mm512_or_si512(t5, mm512_and_si512(x, mm512_set1_epi8(12)));
+        let (t6, t7) = fe_digit_product_127(&tables, digits0);
+        let halves0_0 = TritLanes256 {
+            plus: mm512_castsi512_si256(t6.plus),
+            minus: mm512_castsi512_si256(t6.minus),
         };
-        let t59 = fe_lanes_window_120(&t58, &t56);
-        let term_14 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_5, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_5, indices0_0_1),
+        let halves0_1 = TritLanes256 {
+            plus: mm512_extracti64x4_epi64::<1>(t6.plus),
+            minus: mm512_extracti64x4_epi64::<1>(t6.minus),
         };
-        let t60 = fe_lanes_add(&t55, &term_14);
-        let t61 = fe_lanes_window_120(&t60, &t53);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_18: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_18: __m256i = unsafe { core::mem::zeroed() };
-        let t62 = TritLanes {
-            plus: plus_18,
-            minus: minus_18,
+        let halves1_0 = TritLanes256 {
+            plus: mm512_castsi512_si256(t7.plus),
+            minus: mm512_castsi512_si256(t7.minus),
         };
-        let t63 = fe_lanes_window_120(&t62, &t60);
-        let term_15 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_5, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_5, indices1_0_1),
-        };
-        let t64 = fe_lanes_add(&t59, &term_15);
-        let t65 = fe_lanes_window_120(&t64, &t57);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_19: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_19: __m256i = unsafe { core::mem::zeroed() };
-        let t66 = TritLanes {
-            plus: plus_19,
-            minus: minus_19,
-        };
-        let t67 = fe_lanes_window_120(&t66, &t64);
-        let term_16 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_3, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_3, indices0_1_1),
-        };
-        let t68 = fe_lanes_add(&t63, &term_16);
-        let t69 = fe_lanes_window_120(&t68, &t61);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_20: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_20: __m256i = unsafe { core::mem::zeroed() };
-        let t70 = TritLanes {
-            plus: plus_20,
-            minus: minus_20,
-        };
-        let t71 = fe_lanes_window_120(&t70, &t68);
-        let term_17 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_3, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_3, indices1_1_1),
-        };
-        let t72 = fe_lanes_add(&t67, &term_17);
-        let t73 = fe_lanes_window_120(&t72, &t65);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_21: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_21: __m256i = unsafe { core::mem::zeroed() };
-        let t74 = TritLanes {
-            plus: plus_21,
-            minus: minus_21,
-        };
-        let t75 = fe_lanes_window_120(&t74, &t72);
-        let term_18 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_3, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_3, indices0_0_1),
-        };
-        let t76 = fe_lanes_add(&t71, &term_18);
-        let t77 = fe_lanes_window_120(&t76, &t69);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_22: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_22: __m256i = unsafe { core::mem::zeroed() };
-        let t78 = TritLanes {
-            plus: plus_22,
-            minus: minus_22,
-        };
-        let t79 = fe_lanes_window_120(&t78, &t76);
-        let term_19 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_3, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_3, indices1_0_1),
-        };
-        let t80 = fe_lanes_add(&t75, &term_19);
-        let t81 = fe_lanes_window_120(&t80, &t73);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_23: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_23: __m256i = unsafe { core::mem::zeroed() };
-        let t82 = TritLanes {
-            plus: plus_23,
-            minus: minus_23,
-        };
-        let t83 = fe_lanes_window_120(&t82, &t80);
-        let term_20 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_3, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_3, indices0_1_1),
-        };
-        let t84 = fe_lanes_add(&t79, &term_20);
-        let t85 = fe_lanes_window_120(&t84, &t77);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_24: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_24: __m256i = unsafe { core::mem::zeroed() };
-        let t86 = TritLanes {
-            plus: plus_24,
-            minus: minus_24,
-        };
-        let t87 = fe_lanes_window_120(&t86, &t84);
-        let term_21 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_3, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_3, indices1_1_1),
-        };
-        let t88 = fe_lanes_add(&t83, &term_21);
-        let t89 = fe_lanes_window_120(&t88, &t81);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_25: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_25: __m256i = unsafe { core::mem::zeroed() };
-        let t90 = TritLanes {
-            plus: plus_25,
-            minus: minus_25,
-        };
-        let t91 = fe_lanes_window_120(&t90, &t88);
-        let term_22 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_3, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_3, indices0_0_1),
-        };
-        let t92 = fe_lanes_add(&t87, &term_22);
-        let t93 = fe_lanes_window_120(&t92, &t85);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_26: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_26: __m256i = unsafe { core::mem::zeroed() };
-        let t94 = TritLanes {
-            plus: plus_26,
-            minus: minus_26,
-        };
-        let t95 = fe_lanes_window_120(&t94, &t92);
-        let term_23 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_3, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_3, indices1_0_1),
-        };
-        let t96 = fe_lanes_add(&t91, &term_23);
-        let t97 = fe_lanes_window_120(&t96, &t89);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_27: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_27: __m256i = unsafe { core::mem::zeroed() };
-        let t98 = TritLanes {
-            plus: plus_27,
-            minus: minus_27,
-        };
-        let t99 = fe_lanes_window_120(&t98, &t96);
-        let term_24 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_2, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_2, indices0_1_1),
-        };
-        let t100 = fe_lanes_add(&t95, &term_24);
-        let t101 = fe_lanes_window_120(&t100, &t93);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_28: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_28: __m256i = unsafe { core::mem::zeroed() };
-        let t102 = TritLanes {
-            plus: plus_28,
-            minus: minus_28,
-        };
-        let t103 = fe_lanes_window_120(&t102, &t100);
-        let term_25 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_2, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves1_0_2, indices1_1_1),
-        };
-        let t104 = fe_lanes_add(&t99, &term_25);
-        let t105 = fe_lanes_window_120(&t104, &t97);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_29: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_29: __m256i = unsafe { core::mem::zeroed() };
-        let t106 = TritLanes {
-            plus: plus_29,
-            minus: minus_29,
-        };
-        let t107 = fe_lanes_window_120(&t106, &t104);
-        let term_26 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_2, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_2, indices0_0_1),
-        };
-        let t108 = fe_lanes_add(&t103, &term_26);
-        let t109 = fe_lanes_window_120(&t108, &t101);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_30: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_30: __m256i = unsafe { core::mem::zeroed() };
-        let t110 = TritLanes {
-            plus: plus_30,
-            minus: minus_30,
-        };
-        let t111 = fe_lanes_window_120(&t110, &t108);
-        let term_27 = TritLanes {
-            plus: mm256_shuffle_epi8(halves1_0_2, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves1_0_2, indices1_0_1),
-        };
-        let t112 = fe_lanes_add(&t107, &term_27);
-        let t113 = fe_lanes_window_120(&t112, &t105);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_31: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_31: __m256i = unsafe { core::mem::zeroed() };
-        let t114 = TritLanes {
-            plus: plus_31,
-            minus: minus_31,
-        };
-        let t115 = fe_lanes_window_120(&t114, &t112);
-        let term_28 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_2, indices0_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_2, indices0_1_1),
-        };
-        let t116 = fe_lanes_add(&t111, &term_28);
-        let t117 = fe_lanes_window_120(&t116, &t109);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_32: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_32: __m256i = unsafe { core::mem::zeroed() };
-        let t118 = TritLanes {
-            plus: plus_32,
-            minus: minus_32,
-        };
-        let t119 = fe_lanes_window_120(&t118, &t116);
-        let term_29 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_2, indices1_1_0),
-            minus: mm256_shuffle_epi8(halves0_0_2, indices1_1_1),
-        };
-        let t120 = fe_lanes_add(&t115, &term_29);
-        let t121 = fe_lanes_window_120(&t120, &t113);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_33: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_33: __m256i = unsafe { core::mem::zeroed() };
-        let t122 = TritLanes {
-            plus: plus_33,
-            minus: minus_33,
-        };
-        let t123 = fe_lanes_window_120(&t122, &t120);
-        let term_30 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_2, indices0_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_2, indices0_0_1),
-        };
-        let t124 = fe_lanes_add(&t119, &term_30);
-        let term_31 = TritLanes {
-            plus: mm256_shuffle_epi8(halves0_0_2, indices1_0_0),
-            minus: mm256_shuffle_epi8(halves0_0_2, indices1_0_1),
-        };
-        let t125 = fe_lanes_add(&t123, &term_31);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_34: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_34: __m256i = unsafe { core::mem::zeroed() };
-        let t126 = TritLanes {
-            plus: plus_34,
-            minus: minus_34,
-        };
-        let t127 = fe_lanes_window_126(&t126, &t125);
-        let t128 = fe_lanes_add(&t124, &t127);
-        let t129 = fe_lanes_window_126(&t125, &t121);
-        let t130 = fe_lanes_add(&t117, &t129);
-        let lanes0_0 = Trits {
-            plus: mm256_extracti128_si256::<0>(t128.plus),
-            minus: mm256_extracti128_si256::<0>(t128.minus),
-        };
-        let lanes0_1 = Trits {
-            plus: mm256_extracti128_si256::<0>(t130.plus),
-            minus: mm256_extracti128_si256::<0>(t130.minus),
-        };
-        let lanes1_0 = Trits {
-            plus: mm256_extracti128_si256::<1>(t128.plus),
-            minus: mm256_extracti128_si256::<1>(t128.minus),
-        };
-        let lanes1_1 = Trits {
-            plus: mm256_extracti128_si256::<1>(t130.plus),
-            minus: mm256_extracti128_si256::<1>(t130.minus),
+        let halves1_1 = TritLanes256 {
+            plus: mm512_extracti64x4_epi64::<1>(t7.plus),
+            minus: mm512_extracti64x4_epi64::<1>(t7.minus),
         };
         // SAFETY: every pattern of bits is a vector.
-        let plus_35: __m128i = unsafe { core::mem::zeroed() };
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_35: __m128i = unsafe { core::mem::zeroed() };
-        let t131 = Trits {
-            plus: plus_35,
-            minus: minus_35,
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let t8 = TritLanes256 {
+            plus: plus_1,
+            minus: minus_1,
         };
-        let t132 = fe_window_124(&t131, &lanes1_0);
-        let low = fe_trits_add(&lanes0_0, &t132);
-        let t133 = fe_window_124(&lanes1_0, &lanes1_1);
-        let high = fe_trits_add(&lanes0_1, &t133);
+        let t9 = fe_lanes_window_256_124(&t8, &halves0_1);
+        let t10 = fe_lanes_window_256_124(&halves0_1, &halves1_1);
+        let t11 = fe_lanes_add_256(&halves0_0, &t9);
+        let t12 = fe_lanes_add_256(&halves1_0, &t10);
+        let halves0_0_1 = Trits {
+            plus: mm256_castsi256_si128(t11.plus),
+            minus: mm256_castsi256_si128(t11.minus),
+        };
+        let halves0_1_1 = Trits {
+            plus: mm256_extracti128_si256::<1>(t11.plus),
+            minus: mm256_extracti128_si256::<1>(t11.minus),
+        };
+        let halves1_0_1 = Trits {
+            plus: mm256_castsi256_si128(t12.plus),
+            minus: mm256_castsi256_si128(t12.minus),
+        };
+        let halves1_1_1 = Trits {
+            plus: mm256_extracti128_si256::<1>(t12.plus),
+            minus: mm256_extracti128_si256::<1>(t12.minus),
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m128i = unsafe { core::mem::zeroed() };
+        let t13 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t14 = fe_lanes_window_128_126(&t13, &halves0_1_1);
+        let t15 = fe_lanes_window_128_126(&halves0_1_1, &halves1_1_1);
+        let low = fe_lanes_add_128(&halves0_0_1, &t14);
+        let high = fe_lanes_add_128(&halves1_0_1, &t15);
         [low, high]
     }
 
@@ -2969,15 +2780,15 @@ mod avx2 {
 
     #[inline(always)]
     pub(super) fn fe_trits_sub(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.minus;
-        let b_minus = b.plus;
-        let t0 = mm_or_si128(a_plus, b_minus);
-        let mixed = mm_xor_si128(t0, mm_or_si128(a_minus, b_plus));
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let odd = ternary128::<150>(a0, b0, a1);
+        let odd_1 = ternary128::<150>(a1, b1, a0);
         Trits {
-            plus: mm_xor_si128(mm_or_si128(a_minus, b_minus), mixed),
-            minus: mm_xor_si128(mm_or_si128(a_plus, b_plus), mixed),
+            plus: ternary128::<144>(odd, a1, b1),
+            minus: ternary128::<144>(odd_1, a0, b0),
         }
     }
 
@@ -2998,44 +2809,39 @@ mod avx2 {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary128::<150>(a0, b0, a1);
+        let odd_1 = ternary128::<150>(a1, b1, a0);
+        Trits {
+            plus: ternary128::<144>(odd, a1, b1),
+            minus: ternary128::<144>(odd_1, a0, b0),
+        }
+    }
+
     #[rustfmt::skip]
     pub(super) static MASK: [u8; 16] =
         [255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127];
 
-    #[inline(always)]
-    pub(super) fn mm_and_si128(a: __m128i, b: __m128i) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_and_si128(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm_set1_epi8(a: i8) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_set1_epi8(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm_shuffle_epi8(a: __m128i, b: __m128i) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_shuffle_epi8(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm_cmpeq_epi8(a: __m128i, b: __m128i) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_cmpeq_epi8(a, b) }
-    }
+    #[rustfmt::skip]
+    pub(super) static MASK_2: [u8; 16] = [0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
     /// Coefficient 127, in every place.
     #[inline(always)]
     pub(super) fn fe_trit_127(a: &Trits) -> Trits {
-        let bit = mm_set1_epi8(-128);
-        let plus = mm_and_si128(mm_shuffle_epi8(a.plus, mm_set1_epi8(15)), bit);
-        let t0 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
-        let minus = mm_and_si128(t0, bit);
+        let bytes_0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
+        let bytes_1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
+        let x = mm_srli_epi64::<7>(bytes_0);
+        let x_1 = mm_srli_epi64::<7>(bytes_1);
+        let bits0 = mm_and_si128(x, mm_set1_epi8(1));
+        let bits1 = mm_and_si128(x_1, mm_set1_epi8(1));
         Trits {
-            plus: mm_cmpeq_epi8(plus, bit),
-            minus: mm_cmpeq_epi8(minus, bit),
+            plus: mm_shuffle_epi8(load128(&MASK_2, 0), bits0),
+            minus: mm_shuffle_epi8(load128(&MASK_2, 0), bits1),
         }
     }
 
@@ -3052,14 +2858,6 @@ mod avx2 {
             plus: mm_or_si128(mm_and_si128(a_plus, b_plus), t0),
             minus: mm_or_si128(t1, mm_and_si128(a_minus, b_plus)),
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn store128<T>(array: &mut [T], index: usize, a: __m128i) {
-        let words = &mut array[index..index + 16 / size_of::<T>()];
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        // The slice is as long as a vector, and needs no alignment.
-        unsafe { _mm_storeu_si128(words.as_mut_ptr().cast(), a) }
     }
 
     /// a * b.
@@ -3183,35 +2981,6 @@ mod avx2 {
         result
     }
 
-    #[rustfmt::skip]
-    pub(super) static SPREAD: [u8; 16] = [0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75];
-
-    #[rustfmt::skip]
-    pub(super) static SPREAD_2: [u8; 16] =
-        [0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180];
-
-    #[rustfmt::skip]
-    pub(super) static MASK_2: [u8; 16] =
-        [73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73];
-
-    #[rustfmt::skip]
-    pub(super) static MASK_3: [u8; 16] =
-        [146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146];
-
-    #[rustfmt::skip]
-    pub(super) static MASK_4: [u8; 16] =
-        [36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36];
-
-    #[rustfmt::skip]
-    pub(super) static THRICE: [u8; 16] = [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5];
-
-    #[rustfmt::skip]
-    pub(super) static THRICE_2: [u8; 16] = [5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10];
-
-    #[rustfmt::skip]
-    pub(super) static THRICE_3: [u8; 16] =
-        [10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15];
-
     /// Moves coefficient i to place 3i.
     #[inline(always)]
     pub(super) fn fe_spread(a: &Trits) -> (Trits, Trits, Trits) {
@@ -3232,20 +3001,20 @@ mod avx2 {
         let t5 = mm_shuffle_epi8(moved, load128(&THRICE, 0));
         let t6 = mm_shuffle_epi8(moved_1, load128(&THRICE, 0));
         let t4 = Trits {
-            plus: mm_and_si128(t5, load128(&MASK_2, 0)),
-            minus: mm_and_si128(t6, load128(&MASK_2, 0)),
+            plus: mm_and_si128(t5, load128(&MASK_3, 0)),
+            minus: mm_and_si128(t6, load128(&MASK_3, 0)),
         };
         let t8 = mm_shuffle_epi8(moved, load128(&THRICE_2, 0));
         let t9 = mm_shuffle_epi8(moved_1, load128(&THRICE_2, 0));
         let t7 = Trits {
-            plus: mm_and_si128(t8, load128(&MASK_3, 0)),
-            minus: mm_and_si128(t9, load128(&MASK_3, 0)),
+            plus: mm_and_si128(t8, load128(&MASK_4, 0)),
+            minus: mm_and_si128(t9, load128(&MASK_4, 0)),
         };
         let t11 = mm_shuffle_epi8(moved, load128(&THRICE_3, 0));
         let t12 = mm_shuffle_epi8(moved_1, load128(&THRICE_3, 0));
         let t10 = Trits {
-            plus: mm_and_si128(t11, load128(&MASK_4, 0)),
-            minus: mm_and_si128(t12, load128(&MASK_4, 0)),
+            plus: mm_and_si128(t11, load128(&MASK_5, 0)),
+            minus: mm_and_si128(t12, load128(&MASK_5, 0)),
         };
         (t4, t7, t10)
     }
@@ -3431,222 +3200,1052 @@ mod avx2 {
         result
     }
 
-    /// a + b.
-    #[inline(always)]
-    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
-        let plus: [u64; 2] = [0; 2];
-        let minus: [u64; 2] = [0; 2];
-        let mut result = Element { plus, minus };
-        let t0 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let t1 = Trits {
-            plus: load128(&b.plus, 0),
-            minus: load128(&b.minus, 0),
-        };
-        let t2 = fe_trits_add(&t0, &t1);
-        store128(&mut result.plus, 0, t2.plus);
-        store128(&mut result.minus, 0, t2.minus);
-        result
-    }
-
-    /// a - b.
-    #[inline(always)]
-    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
-        let plus: [u64; 2] = [0; 2];
-        let minus: [u64; 2] = [0; 2];
-        let mut result = Element { plus, minus };
-        let t0 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let t1 = Trits {
-            plus: load128(&b.plus, 0),
-            minus: load128(&b.minus, 0),
-        };
-        let t2 = fe_trits_sub(&t0, &t1);
-        store128(&mut result.plus, 0, t2.plus);
-        store128(&mut result.minus, 0, t2.minus);
-        result
-    }
-
-    /// \-a.
-    #[inline(always)]
-    pub(super) fn fe_neg(a: &Element) -> Element {
-        let plus: [u64; 2] = [0; 2];
-        let minus: [u64; 2] = [0; 2];
-        let mut result = Element { plus, minus };
-        let t0 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let t1 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let t2 = Trits {
-            plus: t1.minus,
-            minus: t0.plus,
-        };
-        store128(&mut result.plus, 0, t2.plus);
-        store128(&mut result.minus, 0, t2.minus);
-        result
-    }
-
-    /// A sum of products, before its division by the modulus.
+    /// 4 elements, one in each lane of the vectors.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [Trits; 2],
-    }
-
-    /// The product of polynomials with 127 coefficients.
-    #[inline(never)]
-    pub(super) fn fe_product_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
-        fe_comb_127(a, b)
-    }
-
-    /// a * b, as polynomials.
-    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 1] = [zero; 1];
-        words[0] = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits; 1] = [zero_1; 1];
-        words_1[0] = Trits {
-            plus: load128(&b.plus, 0),
-            minus: load128(&b.minus, 0),
-        };
-        let t0 = fe_product_127(&words, &words_1);
-        Unreduced { words: t0 }
+    pub(super) struct Quad {
+        pub(super) plus: [__m512i; 1],
+        pub(super) minus: [__m512i; 1],
     }
 
     #[inline(always)]
-    pub(super) fn fe_unreduced_sub(a: &Unreduced, b: &Unreduced) -> Unreduced {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let words: [Trits; 2] = [zero; 2];
-        let mut result = Unreduced { words };
-        result.words[0] = fe_trits_sub(&a.words[0], &b.words[0]);
-        result.words[1] = fe_trits_sub(&a.words[1], &b.words[1]);
-        result
+    pub(super) fn mm512_inserti64x4<const IMMEDIATE: i32>(a: __m512i, b: __m256i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_inserti64x4::<IMMEDIATE>(a, b) }
     }
 
-    /// The remainder by the modulus.
-    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
+    #[inline(always)]
+    pub(super) fn mm512_zextsi256_si512(a: __m256i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_zextsi256_si512(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_pack(a: &Element, b: &Element, c: &Element, d: &Element) -> Quad {
+        let t0 = mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0));
+        let t1 = mm256_set_m128i(load128(&d.plus, 0), load128(&c.plus, 0));
+        let vectors0 = mm512_inserti64x4::<1>(mm512_zextsi256_si512(t0), t1);
+        let t2 = mm256_set_m128i(load128(&b.minus, 0), load128(&a.minus, 0));
+        let t3 = mm256_set_m128i(load128(&d.minus, 0), load128(&c.minus, 0));
+        let vectors1 = mm512_inserti64x4::<1>(mm512_zextsi256_si512(t2), t3);
+        let plus: [__m512i; 1] = [vectors0];
+        let minus: [__m512i; 1] = [vectors1];
+        Quad { plus, minus }
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_3: [u8; 64] = [
+        0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2,
+        3, 10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0,
+        1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_4: [u8; 64] = [
+        0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144,
+        4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4, 20, 132, 148,
+        32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176,
+        36, 52, 164, 180,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_6: [u8; 64] = [
+        73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73,
+        146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146, 36, 73, 146,
+        36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36,
+        73, 146, 36, 73,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_7: [u8; 64] = [
+        146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146,
+        36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36, 73, 146, 36,
+        73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73,
+        146, 36, 73, 146,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_8: [u8; 64] = [
+        36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36,
+        73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73, 146, 36, 73,
+        146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146,
+        36, 73, 146, 36,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_4: [u8; 64] = [
+        0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4,
+        4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3,
+        3, 3, 4, 4, 4, 5,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_5: [u8; 64] = [
+        5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9,
+        9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8,
+        8, 8, 9, 9, 9, 10, 10,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_6: [u8; 64] = [
+        10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12,
+        12, 13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14,
+        14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
+    ];
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn quad_spread(a: &Trits2) -> (Trits2, Trits2, Trits2) {
+        let x = a.plus;
+        let low = load512(&SPREAD_3, 0);
+        let high = load512(&SPREAD_4, 0);
+        let x_1 = mm512_srli_epi64::<4>(x);
+        let t0 = mm512_and_si512(x, mm512_set1_epi8(15));
+        let t1 = mm512_and_si512(x_1, mm512_set1_epi8(15));
+        let t2 = mm512_shuffle_epi8(high, t1);
+        let moved = mm512_or_si512(mm512_shuffle_epi8(low, t0), t2);
+        let x_2 = a.minus;
+        let low_1 = load512(&SPREAD_3, 0);
+        let high_1 = load512(&SPREAD_4, 0);
+        let x_3 = mm512_srli_epi64::<4>(x_2);
+        let t3 = mm512_and_si512(x_2, mm512_set1_epi8(15));
+        let t4 = mm512_and_si512(x_3, mm512_set1_epi8(15));
+        let t5 = mm512_shuffle_epi8(high_1, t4);
+        let moved_1 = mm512_or_si512(mm512_shuffle_epi8(low_1, t3), t5);
+        let t7 = mm512_shuffle_epi8(moved, load512(&THRICE_4, 0));
+        let t8 = mm512_shuffle_epi8(moved_1, load512(&THRICE_4, 0));
+        let t6 = Trits2 {
+            plus: mm512_and_si512(t7, load512(&MASK_6, 0)),
+            minus: mm512_and_si512(t8, load512(&MASK_6, 0)),
+        };
+        let t10 = mm512_shuffle_epi8(moved, load512(&THRICE_5, 0));
+        let t11 = mm512_shuffle_epi8(moved_1, load512(&THRICE_5, 0));
+        let t9 = Trits2 {
+            plus: mm512_and_si512(t10, load512(&MASK_7, 0)),
+            minus: mm512_and_si512(t11, load512(&MASK_7, 0)),
+        };
+        let t13 = mm512_shuffle_epi8(moved, load512(&THRICE_6, 0));
+        let t14 = mm512_shuffle_epi8(moved_1, load512(&THRICE_6, 0));
+        let t12 = Trits2 {
+            plus: mm512_and_si512(t13, load512(&MASK_8, 0)),
+            minus: mm512_and_si512(t14, load512(&MASK_8, 0)),
+        };
+        (t6, t9, t12)
+    }
+
+    /// The coefficients of two words from number 51 on.
+    #[inline(always)]
+    pub(super) fn quad_window_51(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_slli_epi64::<13>(middle);
+        let t1 = mm512_slli_epi64::<13>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(mm512_srli_epi64::<51>(low_1), t0),
+            minus: mm512_or_si512(mm512_srli_epi64::<51>(low_2), t1),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_trits_sub(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let odd = ternary512::<150>(a0, b0, a1);
+        let odd_1 = ternary512::<150>(a1, b1, a0);
+        Trits2 {
+            plus: ternary512::<144>(odd, a1, b1),
+            minus: ternary512::<144>(odd_1, a0, b0),
+        }
+    }
+
+    /// The coefficients of two words from number 102 on.
+    #[inline(always)]
+    pub(super) fn quad_window_102(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<38>(middle);
+        let t1 = mm512_srli_epi64::<38>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<26>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<26>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_trits_add(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary512::<150>(a0, b0, a1);
+        let odd_1 = ternary512::<150>(a1, b1, a0);
+        Trits2 {
+            plus: ternary512::<144>(odd, a1, b1),
+            minus: ternary512::<144>(odd_1, a0, b0),
+        }
+    }
+
+    /// The coefficients of two words from number 25 on.
+    #[inline(always)]
+    pub(super) fn quad_window_25(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_slli_epi64::<39>(middle);
+        let t1 = mm512_slli_epi64::<39>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(mm512_srli_epi64::<25>(low_1), t0),
+            minus: mm512_or_si512(mm512_srli_epi64::<25>(low_2), t1),
+        }
+    }
+
+    /// The coefficients of two words from number 76 on.
+    #[inline(always)]
+    pub(super) fn quad_window_76(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<12>(middle);
+        let t1 = mm512_srli_epi64::<12>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<52>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<52>(high_2)),
+        }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static MASK_9: [u8; 64] = [
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127, 255,
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127, 255, 255,
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127, 255, 255, 255,
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_10: [u8; 64] = [
+        0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0,
+    ];
+
+    /// Coefficient 127, in every place.
+    #[inline(always)]
+    pub(super) fn quad_trit_127(a: &Trits2) -> Trits2 {
+        let bytes_0 = mm512_shuffle_epi8(a.plus, mm512_set1_epi8(15));
+        let bytes_1 = mm512_shuffle_epi8(a.minus, mm512_set1_epi8(15));
+        let x = mm512_srli_epi64::<7>(bytes_0);
+        let x_1 = mm512_srli_epi64::<7>(bytes_1);
+        let bits0 = mm512_and_si512(x, mm512_set1_epi8(1));
+        let bits1 = mm512_and_si512(x_1, mm512_set1_epi8(1));
+        Trits2 {
+            plus: mm512_shuffle_epi8(load512(&MASK_10, 0), bits0),
+            minus: mm512_shuffle_epi8(load512(&MASK_10, 0), bits1),
+        }
+    }
+
+    /// Coefficient by coefficient.
+    #[inline(always)]
+    pub(super) fn quad_trits_mul(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a_plus = a.plus;
+        let a_minus = a.minus;
+        let b_plus = b.plus;
+        let b_minus = b.minus;
+        let t0 = mm512_and_si512(a_minus, b_minus);
+        let t1 = mm512_and_si512(a_plus, b_minus);
+        Trits2 {
+            plus: mm512_or_si512(mm512_and_si512(a_plus, b_plus), t0),
+            minus: mm512_or_si512(t1, mm512_and_si512(a_minus, b_plus)),
+        }
+    }
+
+    /// a^3, which is a(t^3).
+    pub(super) fn quad_cube(a: &Quad) -> Quad {
         // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
+        let plus: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut total: [Trits; 1] = [zero; 1];
-        total[0] = a.words[1];
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let zero = Trits2 { plus, minus };
+        let mut words: [Trits2; 3] = [zero; 3];
+        let t0 = Trits2 {
+            plus: a.plus[0],
+            minus: a.minus[0],
+        };
+        let (t1, t2, t3) = quad_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
         // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
+        let plus_1: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
+        let minus_1: __m512i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits2 {
             plus: plus_1,
             minus: minus_1,
         };
-        let mut total_1: [Trits; 1] = [zero_1; 1];
-        total_1[0] = total[0];
+        let mut total: [Trits2; 2] = [zero_1; 2];
+        total[0] = words[1];
+        total[1] = words[2];
         // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
+        let plus_2: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let t0 = Trits {
+        let minus_2: __m512i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits2 {
             plus: plus_2,
             minus: minus_2,
         };
-        let t1 = fe_window_51(&total[0], &t0);
-        total_1[0] = fe_trits_sub(&total_1[0], &t1);
+        let mut total_1: [Trits2; 2] = [zero_2; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = quad_window_51(&total[0], &total[1]);
+        total_1[0] = quad_trits_sub(&total_1[0], &t4);
         // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m128i = unsafe { core::mem::zeroed() };
+        let plus_3: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m128i = unsafe { core::mem::zeroed() };
-        let t2 = Trits {
+        let minus_3: __m512i = unsafe { core::mem::zeroed() };
+        let t5 = Trits2 {
             plus: plus_3,
             minus: minus_3,
         };
-        let t3 = fe_window_102(&total[0], &t2);
-        total_1[0] = fe_trits_add(&total_1[0], &t3);
+        let t6 = quad_window_51(&total[1], &t5);
+        total_1[1] = quad_trits_sub(&total_1[1], &t6);
+        let t7 = quad_window_102(&total[0], &total[1]);
+        total_1[0] = quad_trits_add(&total_1[0], &t7);
         // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m128i = unsafe { core::mem::zeroed() };
+        let plus_4: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m128i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
+        let minus_4: __m512i = unsafe { core::mem::zeroed() };
+        let t8 = Trits2 {
             plus: plus_4,
             minus: minus_4,
         };
-        let mut total_2: [Trits; 1] = [zero_2; 1];
-        total_2[0] = a.words[0];
+        let t9 = quad_window_102(&total[1], &t8);
+        total_1[1] = quad_trits_add(&total_1[1], &t9);
+        total_1[0] = quad_trits_sub(&total_1[0], &total[1]);
         // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m128i = unsafe { core::mem::zeroed() };
+        let plus_5: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m128i = unsafe { core::mem::zeroed() };
-        let t4 = Trits {
+        let minus_5: __m512i = unsafe { core::mem::zeroed() };
+        let t10 = Trits2 {
             plus: plus_5,
             minus: minus_5,
         };
-        let t5 = fe_window_51(&t4, &total_1[0]);
-        total_2[0] = fe_trits_sub(&total_2[0], &t5);
-        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        let t11 = quad_window_25(&total[1], &t10);
+        total_1[0] = quad_trits_sub(&total_1[0], &t11);
         // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m128i = unsafe { core::mem::zeroed() };
+        let plus_6: __m512i = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m128i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
+        let minus_6: __m512i = unsafe { core::mem::zeroed() };
+        let t12 = Trits2 {
             plus: plus_6,
             minus: minus_6,
         };
-        let mut words: [Trits; 1] = [zero_3; 1];
-        words[0] = total_2[0];
-        let kept = load128(&MASK, 0);
-        words[0] = Trits {
-            plus: mm_and_si128(words[0].plus, kept),
-            minus: mm_and_si128(words[0].minus, kept),
-        };
-        let excess = fe_trit_127(&total_2[0]);
-        let t6 = Trits {
-            plus: load128(&T_TO_THE_127.plus, 0),
-            minus: load128(&T_TO_THE_127.minus, 0),
-        };
-        let t7 = fe_trits_mul(&excess, &t6);
-        words[0] = fe_trits_add(&words[0], &t7);
-        let plus_7: [u64; 2] = [0; 2];
-        let minus_7: [u64; 2] = [0; 2];
-        let mut result = Element {
+        let t13 = quad_window_51(&total[1], &t12);
+        total_1[0] = quad_trits_sub(&total_1[0], &t13);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m512i = unsafe { core::mem::zeroed() };
+        let t14 = Trits2 {
             plus: plus_7,
             minus: minus_7,
         };
-        store128(&mut result.plus, 0, words[0].plus);
-        store128(&mut result.minus, 0, words[0].minus);
+        let t15 = quad_window_76(&total[1], &t14);
+        total_1[0] = quad_trits_add(&total_1[0], &t15);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m512i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits2 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut total_2: [Trits2; 1] = [zero_3; 1];
+        total_2[0] = words[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m512i = unsafe { core::mem::zeroed() };
+        let t16 = Trits2 {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t17 = quad_window_51(&t16, &total_1[0]);
+        total_2[0] = quad_trits_sub(&total_2[0], &t17);
+        total_2[0] = quad_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m512i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits2 {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let mut words_1: [Trits2; 1] = [zero_4; 1];
+        words_1[0] = total_2[0];
+        let kept = load512(&MASK_9, 0);
+        words_1[0] = Trits2 {
+            plus: mm512_and_si512(words_1[0].plus, kept),
+            minus: mm512_and_si512(words_1[0].minus, kept),
+        };
+        let excess = quad_trit_127(&total_2[0]);
+        let power = quad_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
+        let t18 = Trits2 {
+            plus: power.plus[0],
+            minus: power.minus[0],
+        };
+        let t19 = quad_trits_mul(&excess, &t18);
+        words_1[0] = quad_trits_add(&words_1[0], &t19);
+        // SAFETY: every pattern of bits is a vector.
+        let zero_5: __m512i = unsafe { core::mem::zeroed() };
+        let plus_11: [__m512i; 1] = [zero_5; 1];
+        // SAFETY: every pattern of bits is a vector.
+        let zero_6: __m512i = unsafe { core::mem::zeroed() };
+        let minus_11: [__m512i; 1] = [zero_6; 1];
+        let mut result = Quad {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t20 = words_1[0].plus;
+        let t21 = words_1[0].minus;
+        result.plus[0] = t20;
+        result.minus[0] = t21;
         result
     }
 
     #[inline(always)]
-    pub(super) fn mm_set1_epi64x(a: i64) -> __m128i {
+    pub(super) fn mm512_castsi512_si128(a: __m512i) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_set1_epi64x(a) }
+        unsafe { _mm512_castsi512_si128(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_extracti32x4_epi32<const IMMEDIATE: i32>(a: __m512i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_extracti32x4_epi32::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_unpack(a: &Quad) -> (Element, Element, Element, Element) {
+        let vectors0 = mm512_castsi512_si128(a.plus[0]);
+        let vectors1 = mm512_castsi512_si128(a.minus[0]);
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits {
+            plus: vectors0,
+            minus: vectors1,
+        };
+        store128(&mut result.plus, 0, t0.plus);
+        store128(&mut result.minus, 0, t0.minus);
+        let vectors0_1 = mm512_extracti32x4_epi32::<1>(a.plus[0]);
+        let vectors1_1 = mm512_extracti32x4_epi32::<1>(a.minus[0]);
+        let plus_1: [u64; 2] = [0; 2];
+        let minus_1: [u64; 2] = [0; 2];
+        let mut result_1 = Element {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t1 = Trits {
+            plus: vectors0_1,
+            minus: vectors1_1,
+        };
+        store128(&mut result_1.plus, 0, t1.plus);
+        store128(&mut result_1.minus, 0, t1.minus);
+        let vectors0_2 = mm512_extracti32x4_epi32::<2>(a.plus[0]);
+        let vectors1_2 = mm512_extracti32x4_epi32::<2>(a.minus[0]);
+        let plus_2: [u64; 2] = [0; 2];
+        let minus_2: [u64; 2] = [0; 2];
+        let mut result_2 = Element {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t2 = Trits {
+            plus: vectors0_2,
+            minus: vectors1_2,
+        };
+        store128(&mut result_2.plus, 0, t2.plus);
+        store128(&mut result_2.minus, 0, t2.minus);
+        let vectors0_3 = mm512_extracti32x4_epi32::<3>(a.plus[0]);
+        let vectors1_3 = mm512_extracti32x4_epi32::<3>(a.minus[0]);
+        let plus_3: [u64; 2] = [0; 2];
+        let minus_3: [u64; 2] = [0; 2];
+        let mut result_3 = Element {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t3 = Trits {
+            plus: vectors0_3,
+            minus: vectors1_3,
+        };
+        store128(&mut result_3.plus, 0, t3.plus);
+        store128(&mut result_3.minus, 0, t3.minus);
+        (result, result_1, result_2, result_3)
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_lanes_window_512_127(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<63>(middle);
+        let t1 = mm512_srli_epi64::<63>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<1>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<1>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_lanes_add_512(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let odd = ternary512::<150>(a0, b0, a1);
+        let odd_1 = ternary512::<150>(a1, b1, a0);
+        Trits2 {
+            plus: ternary512::<144>(odd, a1, b1),
+            minus: ternary512::<144>(odd_1, a0, b0),
+        }
+    }
+
+    /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
+    #[inline(always)]
+    pub(super) fn quad_multiples_by_byte(once: &Trits2) -> [__m512i; 8] {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let t0 = Trits2 { plus, minus };
+        let shifted = quad_lanes_window_512_127(&t0, once);
+        let both = quad_lanes_add_512(once, &shifted);
+        let t1 = Trits2 {
+            plus: shifted.minus,
+            minus: shifted.plus,
+        };
+        let opposed = quad_lanes_add_512(once, &t1);
+        let rows0 = once.plus;
+        let rows1 = once.minus;
+        let rows2 = shifted.plus;
+        let rows3 = shifted.minus;
+        let rows4 = both.plus;
+        let rows5 = both.minus;
+        let rows6 = opposed.plus;
+        let rows7 = opposed.minus;
+        let low0 = mm512_unpacklo_epi8(rows0, rows1);
+        let low1 = mm512_unpacklo_epi8(rows2, rows3);
+        let low2 = mm512_unpacklo_epi8(rows4, rows5);
+        let low3 = mm512_unpacklo_epi8(rows6, rows7);
+        let high0 = mm512_unpackhi_epi8(rows0, rows1);
+        let high1 = mm512_unpackhi_epi8(rows2, rows3);
+        let high2 = mm512_unpackhi_epi8(rows4, rows5);
+        let high3 = mm512_unpackhi_epi8(rows6, rows7);
+        let low0_1 = mm512_unpacklo_epi16(low0, low1);
+        let low1_1 = mm512_unpacklo_epi16(low2, low3);
+        let high0_1 = mm512_unpackhi_epi16(low0, low1);
+        let high1_1 = mm512_unpackhi_epi16(low2, low3);
+        let low0_2 = mm512_unpacklo_epi32(low0_1, low1_1);
+        let high0_2 = mm512_unpackhi_epi32(low0_1, low1_1);
+        let low0_3 = mm512_unpacklo_epi32(high0_1, high1_1);
+        let high0_3 = mm512_unpackhi_epi32(high0_1, high1_1);
+        let low0_4 = mm512_unpacklo_epi16(high0, high1);
+        let low1_2 = mm512_unpacklo_epi16(high2, high3);
+        let high0_4 = mm512_unpackhi_epi16(high0, high1);
+        let high1_2 = mm512_unpackhi_epi16(high2, high3);
+        let low0_5 = mm512_unpacklo_epi32(low0_4, low1_2);
+        let high0_5 = mm512_unpackhi_epi32(low0_4, low1_2);
+        let low0_6 = mm512_unpacklo_epi32(high0_4, high1_2);
+        let high0_6 = mm512_unpackhi_epi32(high0_4, high1_2);
+        [
+            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+        ]
+    }
+
+    /// Where each digit finds its two planes in half 0 of a table.
+    #[inline(always)]
+    pub(super) fn quad_entries_0(digits: __m512i) -> [__m512i; 2] {
+        [
+            mm512_shuffle_epi8(load512(&ENTRY, 0), digits),
+            mm512_shuffle_epi8(load512(&ENTRY_2, 0), digits),
+        ]
+    }
+
+    /// Where each digit finds its two planes in half 1 of a table.
+    #[inline(always)]
+    pub(super) fn quad_entries_1(digits: __m512i) -> [__m512i; 2] {
+        [
+            mm512_shuffle_epi8(load512(&ENTRY_3, 0), digits),
+            mm512_shuffle_epi8(load512(&ENTRY_4, 0), digits),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_term(table: __m512i, places: &[__m512i; 2]) -> Trits2 {
+        Trits2 {
+            plus: mm512_shuffle_epi8(table, places[0]),
+            minus: mm512_shuffle_epi8(table, places[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_lanes_window_512_120(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        Trits2 {
+            plus: mm512_alignr_epi8::<15>(high_1, low_1),
+            minus: mm512_alignr_epi8::<15>(high_2, low_2),
+        }
+    }
+
+    /// The two words of the product by the polynomial that has a digit in each byte.
+    ///
+    /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
+    #[inline(always)]
+    pub(super) fn quad_digit_product_127(
+        tables: &[__m512i; 8],
+        digits: __m512i,
+    ) -> (Trits2, Trits2) {
+        let t0 = quad_entries_0(digits);
+        let t1 = quad_entries_1(digits);
+        let part = quad_term(tables[7], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let words1 = Trits2 { plus, minus };
+        let part_1 = quad_term(tables[7], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m512i = unsafe { core::mem::zeroed() };
+        let t2 = Trits2 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t3 = quad_lanes_window_512_120(&t2, &part);
+        let t4 = quad_lanes_window_512_120(&part, &words1);
+        let t5 = quad_lanes_add_512(&t3, &part_1);
+        let part_2 = quad_term(tables[6], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m512i = unsafe { core::mem::zeroed() };
+        let t6 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t7 = quad_lanes_window_512_120(&t6, &t5);
+        let t8 = quad_lanes_window_512_120(&t5, &t4);
+        let t9 = quad_lanes_add_512(&t7, &part_2);
+        let part_3 = quad_term(tables[6], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m512i = unsafe { core::mem::zeroed() };
+        let t10 = Trits2 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t11 = quad_lanes_window_512_120(&t10, &t9);
+        let t12 = quad_lanes_window_512_120(&t9, &t8);
+        let t13 = quad_lanes_add_512(&t11, &part_3);
+        let part_4 = quad_term(tables[5], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m512i = unsafe { core::mem::zeroed() };
+        let t14 = Trits2 {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t15 = quad_lanes_window_512_120(&t14, &t13);
+        let t16 = quad_lanes_window_512_120(&t13, &t12);
+        let t17 = quad_lanes_add_512(&t15, &part_4);
+        let part_5 = quad_term(tables[5], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m512i = unsafe { core::mem::zeroed() };
+        let t18 = Trits2 {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t19 = quad_lanes_window_512_120(&t18, &t17);
+        let t20 = quad_lanes_window_512_120(&t17, &t16);
+        let t21 = quad_lanes_add_512(&t19, &part_5);
+        let part_6 = quad_term(tables[4], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m512i = unsafe { core::mem::zeroed() };
+        let t22 = Trits2 {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t23 = quad_lanes_window_512_120(&t22, &t21);
+        let t24 = quad_lanes_window_512_120(&t21, &t20);
+        let t25 = quad_lanes_add_512(&t23, &part_6);
+        let part_7 = quad_term(tables[4], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m512i = unsafe { core::mem::zeroed() };
+        let t26 = Trits2 {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t27 = quad_lanes_window_512_120(&t26, &t25);
+        let t28 = quad_lanes_window_512_120(&t25, &t24);
+        let t29 = quad_lanes_add_512(&t27, &part_7);
+        let part_8 = quad_term(tables[3], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m512i = unsafe { core::mem::zeroed() };
+        let t30 = Trits2 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let t31 = quad_lanes_window_512_120(&t30, &t29);
+        let t32 = quad_lanes_window_512_120(&t29, &t28);
+        let t33 = quad_lanes_add_512(&t31, &part_8);
+        let part_9 = quad_term(tables[3], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m512i = unsafe { core::mem::zeroed() };
+        let t34 = Trits2 {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t35 = quad_lanes_window_512_120(&t34, &t33);
+        let t36 = quad_lanes_window_512_120(&t33, &t32);
+        let t37 = quad_lanes_add_512(&t35, &part_9);
+        let part_10 = quad_term(tables[2], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m512i = unsafe { core::mem::zeroed() };
+        let t38 = Trits2 {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let t39 = quad_lanes_window_512_120(&t38, &t37);
+        let t40 = quad_lanes_window_512_120(&t37, &t36);
+        let t41 = quad_lanes_add_512(&t39, &part_10);
+        let part_11 = quad_term(tables[2], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_11: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_11: __m512i = unsafe { core::mem::zeroed() };
+        let t42 = Trits2 {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t43 = quad_lanes_window_512_120(&t42, &t41);
+        let t44 = quad_lanes_window_512_120(&t41, &t40);
+        let t45 = quad_lanes_add_512(&t43, &part_11);
+        let part_12 = quad_term(tables[1], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_12: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_12: __m512i = unsafe { core::mem::zeroed() };
+        let t46 = Trits2 {
+            plus: plus_12,
+            minus: minus_12,
+        };
+        let t47 = quad_lanes_window_512_120(&t46, &t45);
+        let t48 = quad_lanes_window_512_120(&t45, &t44);
+        let t49 = quad_lanes_add_512(&t47, &part_12);
+        let part_13 = quad_term(tables[1], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_13: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_13: __m512i = unsafe { core::mem::zeroed() };
+        let t50 = Trits2 {
+            plus: plus_13,
+            minus: minus_13,
+        };
+        let t51 = quad_lanes_window_512_120(&t50, &t49);
+        let t52 = quad_lanes_window_512_120(&t49, &t48);
+        let t53 = quad_lanes_add_512(&t51, &part_13);
+        let part_14 = quad_term(tables[0], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_14: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_14: __m512i = unsafe { core::mem::zeroed() };
+        let t54 = Trits2 {
+            plus: plus_14,
+            minus: minus_14,
+        };
+        let t55 = quad_lanes_window_512_120(&t54, &t53);
+        let t56 = quad_lanes_window_512_120(&t53, &t52);
+        let t57 = quad_lanes_add_512(&t55, &part_14);
+        let part_15 = quad_term(tables[0], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_15: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_15: __m512i = unsafe { core::mem::zeroed() };
+        let t58 = Trits2 {
+            plus: plus_15,
+            minus: minus_15,
+        };
+        let t59 = quad_lanes_window_512_120(&t58, &t57);
+        let t60 = quad_lanes_window_512_120(&t57, &t56);
+        let t61 = quad_lanes_add_512(&t59, &part_15);
+        (t61, t60)
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_lanes_window_512_126(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<62>(middle);
+        let t1 = mm512_srli_epi64::<62>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<2>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<2>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_lanes_window_512_124(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm512_srli_epi64::<60>(middle);
+        let t1 = mm512_srli_epi64::<60>(middle_1);
+        Trits2 {
+            plus: mm512_or_si512(t0, mm512_slli_epi64::<4>(high_1)),
+            minus: mm512_or_si512(t1, mm512_slli_epi64::<4>(high_2)),
+        }
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(always)]
+    pub(super) fn quad_comb_127(a: &[Trits2; 1], b: &[Trits2; 1]) -> [Trits2; 2] {
+        let tables = quad_multiples_by_byte(&b[0]);
+        let plus = a[0].plus;
+        let minus = a[0].minus;
+        let x = mm512_slli_epi64::<2>(minus);
+        let x_1 = mm512_srli_epi64::<2>(plus);
+        let x_2 = mm512_srli_epi64::<4>(plus);
+        let x_3 = mm512_srli_epi64::<2>(minus);
+        let x_4 = mm512_srli_epi64::<6>(plus);
+        let x_5 = mm512_srli_epi64::<4>(minus);
+        let t0 = mm512_and_si512(plus, mm512_set1_epi8(3));
+        let digits0 = mm512_or_si512(t0, mm512_and_si512(x, mm512_set1_epi8(12)));
+        let t1 = mm512_and_si512(minus, mm512_set1_epi8(12));
+        let digits1 = mm512_or_si512(mm512_and_si512(x_1, mm512_set1_epi8(3)), t1);
+        let t2 = mm512_and_si512(x_3, mm512_set1_epi8(12));
+        let digits2 = mm512_or_si512(mm512_and_si512(x_2, mm512_set1_epi8(3)), t2);
+        let t3 = mm512_and_si512(x_5, mm512_set1_epi8(12));
+        let digits3 = mm512_or_si512(mm512_and_si512(x_4, mm512_set1_epi8(3)), t3);
+        let (t4, t5) = quad_digit_product_127(&tables, digits0);
+        let (t6, t7) = quad_digit_product_127(&tables, digits1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m512i = unsafe { core::mem::zeroed() };
+        let t8 = Trits2 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t9 = quad_lanes_window_512_126(&t8, &t6);
+        let t10 = quad_lanes_window_512_126(&t6, &t7);
+        let t11 = quad_lanes_add_512(&t4, &t9);
+        let t12 = quad_lanes_add_512(&t5, &t10);
+        let (t13, t14) = quad_digit_product_127(&tables, digits2);
+        let (t15, t16) = quad_digit_product_127(&tables, digits3);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m512i = unsafe { core::mem::zeroed() };
+        let t17 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t18 = quad_lanes_window_512_126(&t17, &t15);
+        let t19 = quad_lanes_window_512_126(&t15, &t16);
+        let t20 = quad_lanes_add_512(&t13, &t18);
+        let t21 = quad_lanes_add_512(&t14, &t19);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m512i = unsafe { core::mem::zeroed() };
+        let t22 = Trits2 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t23 = quad_lanes_window_512_124(&t22, &t20);
+        let t24 = quad_lanes_window_512_124(&t20, &t21);
+        let low = quad_lanes_add_512(&t11, &t23);
+        let high = quad_lanes_add_512(&t12, &t24);
+        [low, high]
+    }
+
+    /// a * b.
+    #[inline(never)]
+    pub(super) fn quad_mul(a: &Quad, b: &Quad) -> Quad {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m512i = unsafe { core::mem::zeroed() };
+        let zero = Trits2 { plus, minus };
+        let mut words: [Trits2; 1] = [zero; 1];
+        words[0] = Trits2 {
+            plus: a.plus[0],
+            minus: a.minus[0],
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m512i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits2 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut words_1: [Trits2; 1] = [zero_1; 1];
+        words_1[0] = Trits2 {
+            plus: b.plus[0],
+            minus: b.minus[0],
+        };
+        let t0 = quad_comb_127(&words, &words_1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m512i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total: [Trits2; 1] = [zero_2; 1];
+        total[0] = t0[1];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m512i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits2 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let mut total_1: [Trits2; 1] = [zero_3; 1];
+        total_1[0] = total[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m512i = unsafe { core::mem::zeroed() };
+        let t1 = Trits2 {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t2 = quad_window_51(&total[0], &t1);
+        total_1[0] = quad_trits_sub(&total_1[0], &t2);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m512i = unsafe { core::mem::zeroed() };
+        let t3 = Trits2 {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t4 = quad_window_102(&total[0], &t3);
+        total_1[0] = quad_trits_add(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m512i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits2 {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let mut total_2: [Trits2; 1] = [zero_4; 1];
+        total_2[0] = t0[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m512i = unsafe { core::mem::zeroed() };
+        let t5 = Trits2 {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t6 = quad_window_51(&t5, &total_1[0]);
+        total_2[0] = quad_trits_sub(&total_2[0], &t6);
+        total_2[0] = quad_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m512i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m512i = unsafe { core::mem::zeroed() };
+        let zero_5 = Trits2 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut words_2: [Trits2; 1] = [zero_5; 1];
+        words_2[0] = total_2[0];
+        let kept = load512(&MASK_9, 0);
+        words_2[0] = Trits2 {
+            plus: mm512_and_si512(words_2[0].plus, kept),
+            minus: mm512_and_si512(words_2[0].minus, kept),
+        };
+        let excess = quad_trit_127(&total_2[0]);
+        let power = quad_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
+        let t7 = Trits2 {
+            plus: power.plus[0],
+            minus: power.minus[0],
+        };
+        let t8 = quad_trits_mul(&excess, &t7);
+        words_2[0] = quad_trits_add(&words_2[0], &t8);
+        // SAFETY: every pattern of bits is a vector.
+        let zero_6: __m512i = unsafe { core::mem::zeroed() };
+        let plus_9: [__m512i; 1] = [zero_6; 1];
+        // SAFETY: every pattern of bits is a vector.
+        let zero_7: __m512i = unsafe { core::mem::zeroed() };
+        let minus_9: [__m512i; 1] = [zero_7; 1];
+        let mut result = Quad {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t9 = words_2[0].plus;
+        let t10 = words_2[0].minus;
+        result.plus[0] = t9;
+        result.minus[0] = t10;
+        result
     }
 
     /// The coefficient of t^i, in every place.
@@ -3690,6 +4289,2336 @@ mod avx2 {
         result
     }
 
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let t1 = fe_add(&P1.Z, &B);
+        let t2 = quad_pack(&t0, &t1, &t0, &t0);
+        let t3 = quad_cube(&t2);
+        let (U, V, _t4, _t5) = quad_unpack(&t3);
+        let t6 = fe_sub(&V, &U);
+        let t7 = quad_pack(&B, &A, &P1.Z, &B);
+        let t8 = quad_pack(&U, &V, &t6, &U);
+        let t9 = quad_mul(&t7, &t8);
+        let (F, G, Z3, _t10) = quad_unpack(&t9);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_add(&P2.X, &P2.Y);
+        let t1 = fe_sub(&P2.X, &P2.Y);
+        let t2 = quad_pack(&P1.X, &P1.Y, &t0, &t1);
+        let t3 = quad_pack(&P2.Z, &P2.Z, &P1.Z, &P1.Z);
+        let t4 = quad_mul(&t2, &t3);
+        let (t0_1, t1_1, F, G) = quad_unpack(&t4);
+        let A = fe_add(&t0_1, &t1_1);
+        let B = fe_sub(&t0_1, &t1_1);
+        let t5 = fe_add(&t0_1, &F);
+        let t6 = fe_add(&t5, &G);
+        let H = fe_mul(&B, &F);
+        let t7 = quad_pack(&A, &B, &F, &A);
+        let t8 = quad_pack(&G, &H, &H, &G);
+        let t9 = quad_mul(&t7, &t8);
+        let (J, t10, t11, _t12) = quad_unpack(&t9);
+        let t13 = fe_cube(&t6);
+        let t14 = quad_pack(&G, &A, &t13, &G);
+        let t15 = quad_pack(&J, &J, &CONSTANT, &J);
+        let t16 = quad_mul(&t14, &t15);
+        let (t17, t18, Z3, _t19) = quad_unpack(&t16);
+        let U = fe_sub(&t10, &t17);
+        let V = fe_sub(&t18, &t11);
+        let t20 = fe_add(&U, &V);
+        let X3 = fe_neg(&t20);
+        let Y3 = fe_sub(&V, &U);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = quad_pack(&P.X, &Q.X, &P.Y, &Q.Y);
+        let t1 = quad_pack(&Q.Z, &P.Z, &Q.Z, &P.Z);
+        let t2 = quad_mul(&t0, &t1);
+        let (t3, t4, t5, t6) = quad_unpack(&t2);
+        let x_difference = fe_sub(&t3, &t4);
+        let y_difference = fe_sub(&t5, &t6);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(unused_imports)]
+use self::avx2::*;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod avx2 {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::x86_64::*;
+
+    /// 2 elements, one in each lane of the vectors.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Pair {
+        pub(super) plus: [__m256i; 1],
+        pub(super) minus: [__m256i; 1],
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_pack(a: &Element, b: &Element) -> Pair {
+        let vectors0 = mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0));
+        let vectors1 = mm256_set_m128i(load128(&b.minus, 0), load128(&a.minus, 0));
+        let plus: [__m256i; 1] = [vectors0];
+        let minus: [__m256i; 1] = [vectors1];
+        Pair { plus, minus }
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m256i,
+        pub(super) minus: __m256i,
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_lanes_window_256_127(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<63>(middle);
+        let t1 = mm256_srli_epi64::<63>(middle_1);
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_xor_si256(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_xor_si256(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_andnot_si256(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_andnot_si256(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_lanes_add_256(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = mm256_xor_si256(a0, b0);
+        let minus = mm256_xor_si256(a1, b1);
+        Trits {
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpacklo_epi8(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpacklo_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpackhi_epi8(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpackhi_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpacklo_epi16(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpacklo_epi16(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpackhi_epi16(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpackhi_epi16(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpacklo_epi32(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpacklo_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_unpackhi_epi32(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpackhi_epi32(a, b) }
+    }
+
+    /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
+    #[inline(always)]
+    pub(super) fn pair_multiples_by_byte(once: &Trits) -> [__m256i; 8] {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let t0 = Trits { plus, minus };
+        let shifted = pair_lanes_window_256_127(&t0, once);
+        let both = pair_lanes_add_256(once, &shifted);
+        let t1 = Trits {
+            plus: shifted.minus,
+            minus: shifted.plus,
+        };
+        let opposed = pair_lanes_add_256(once, &t1);
+        let rows0 = once.plus;
+        let rows1 = once.minus;
+        let rows2 = shifted.plus;
+        let rows3 = shifted.minus;
+        let rows4 = both.plus;
+        let rows5 = both.minus;
+        let rows6 = opposed.plus;
+        let rows7 = opposed.minus;
+        let low0 = mm256_unpacklo_epi8(rows0, rows1);
+        let low1 = mm256_unpacklo_epi8(rows2, rows3);
+        let low2 = mm256_unpacklo_epi8(rows4, rows5);
+        let low3 = mm256_unpacklo_epi8(rows6, rows7);
+        let high0 = mm256_unpackhi_epi8(rows0, rows1);
+        let high1 = mm256_unpackhi_epi8(rows2, rows3);
+        let high2 = mm256_unpackhi_epi8(rows4, rows5);
+        let high3 = mm256_unpackhi_epi8(rows6, rows7);
+        let low0_1 = mm256_unpacklo_epi16(low0, low1);
+        let low1_1 = mm256_unpacklo_epi16(low2, low3);
+        let high0_1 = mm256_unpackhi_epi16(low0, low1);
+        let high1_1 = mm256_unpackhi_epi16(low2, low3);
+        let low0_2 = mm256_unpacklo_epi32(low0_1, low1_1);
+        let high0_2 = mm256_unpackhi_epi32(low0_1, low1_1);
+        let low0_3 = mm256_unpacklo_epi32(high0_1, high1_1);
+        let high0_3 = mm256_unpackhi_epi32(high0_1, high1_1);
+        let low0_4 = mm256_unpacklo_epi16(high0, high1);
+        let low1_2 = mm256_unpacklo_epi16(high2, high3);
+        let high0_4 = mm256_unpackhi_epi16(high0, high1);
+        let high1_2 = mm256_unpackhi_epi16(high2, high3);
+        let low0_5 = mm256_unpacklo_epi32(low0_4, low1_2);
+        let high0_5 = mm256_unpackhi_epi32(low0_4, low1_2);
+        let low0_6 = mm256_unpacklo_epi32(high0_4, high1_2);
+        let high0_6 = mm256_unpackhi_epi32(high0_4, high1_2);
+        [
+            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_and_si256(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_and_si256(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_set1_epi8(a: i8) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_set1_epi8(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_shuffle_epi8(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_shuffle_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn load256<T>(array: &[T], index: usize) -> __m256i {
+        let words = &array[index..index + 32 / size_of::<T>()];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // The slice is as long as a vector, and needs no alignment.
+        unsafe { _mm256_loadu_si256(words.as_ptr().cast()) }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY: [u8; 32] = [
+        128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
+        128, 3, 6, 128, 128, 5, 128, 128, 128,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_2: [u8; 32] = [
+        128, 1, 3, 5, 0, 128, 6, 128, 2, 7, 128, 128, 4, 128, 128, 128, 128, 1, 3, 5, 0, 128, 6,
+        128, 2, 7, 128, 128, 4, 128, 128, 128,
+    ];
+
+    /// Where each digit finds its two planes in half 0 of a table.
+    #[inline(always)]
+    pub(super) fn pair_entries_0(digits: __m256i) -> [__m256i; 2] {
+        [
+            mm256_shuffle_epi8(load256(&ENTRY, 0), digits),
+            mm256_shuffle_epi8(load256(&ENTRY_2, 0), digits),
+        ]
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_3: [u8; 32] = [
+        128, 8, 10, 12, 9, 128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128, 128, 8, 10, 12, 9,
+        128, 15, 128, 11, 14, 128, 128, 13, 128, 128, 128,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_4: [u8; 32] = [
+        128, 9, 11, 13, 8, 128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128, 128, 9, 11, 13, 8,
+        128, 14, 128, 10, 15, 128, 128, 12, 128, 128, 128,
+    ];
+
+    /// Where each digit finds its two planes in half 1 of a table.
+    #[inline(always)]
+    pub(super) fn pair_entries_1(digits: __m256i) -> [__m256i; 2] {
+        [
+            mm256_shuffle_epi8(load256(&ENTRY_3, 0), digits),
+            mm256_shuffle_epi8(load256(&ENTRY_4, 0), digits),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_term(table: __m256i, places: &[__m256i; 2]) -> Trits {
+        Trits {
+            plus: mm256_shuffle_epi8(table, places[0]),
+            minus: mm256_shuffle_epi8(table, places[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_lanes_window_256_120(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        Trits {
+            plus: mm256_alignr_epi8::<15>(high_1, low_1),
+            minus: mm256_alignr_epi8::<15>(high_2, low_2),
+        }
+    }
+
+    /// The two words of the product by the polynomial that has a digit in each byte.
+    ///
+    /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
+    #[inline(always)]
+    pub(super) fn pair_digit_product_127(tables: &[__m256i; 8], digits: __m256i) -> (Trits, Trits) {
+        let t0 = pair_entries_0(digits);
+        let t1 = pair_entries_1(digits);
+        let part = pair_term(tables[7], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let words1 = Trits { plus, minus };
+        let part_1 = pair_term(tables[7], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let t2 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t3 = pair_lanes_window_256_120(&t2, &part);
+        let t4 = pair_lanes_window_256_120(&part, &words1);
+        let t5 = pair_lanes_add_256(&t3, &part_1);
+        let part_2 = pair_term(tables[6], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m256i = unsafe { core::mem::zeroed() };
+        let t6 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t7 = pair_lanes_window_256_120(&t6, &t5);
+        let t8 = pair_lanes_window_256_120(&t5, &t4);
+        let t9 = pair_lanes_add_256(&t7, &part_2);
+        let part_3 = pair_term(tables[6], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m256i = unsafe { core::mem::zeroed() };
+        let t10 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t11 = pair_lanes_window_256_120(&t10, &t9);
+        let t12 = pair_lanes_window_256_120(&t9, &t8);
+        let t13 = pair_lanes_add_256(&t11, &part_3);
+        let part_4 = pair_term(tables[5], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m256i = unsafe { core::mem::zeroed() };
+        let t14 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t15 = pair_lanes_window_256_120(&t14, &t13);
+        let t16 = pair_lanes_window_256_120(&t13, &t12);
+        let t17 = pair_lanes_add_256(&t15, &part_4);
+        let part_5 = pair_term(tables[5], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m256i = unsafe { core::mem::zeroed() };
+        let t18 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t19 = pair_lanes_window_256_120(&t18, &t17);
+        let t20 = pair_lanes_window_256_120(&t17, &t16);
+        let t21 = pair_lanes_add_256(&t19, &part_5);
+        let part_6 = pair_term(tables[4], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m256i = unsafe { core::mem::zeroed() };
+        let t22 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t23 = pair_lanes_window_256_120(&t22, &t21);
+        let t24 = pair_lanes_window_256_120(&t21, &t20);
+        let t25 = pair_lanes_add_256(&t23, &part_6);
+        let part_7 = pair_term(tables[4], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m256i = unsafe { core::mem::zeroed() };
+        let t26 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t27 = pair_lanes_window_256_120(&t26, &t25);
+        let t28 = pair_lanes_window_256_120(&t25, &t24);
+        let t29 = pair_lanes_add_256(&t27, &part_7);
+        let part_8 = pair_term(tables[3], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m256i = unsafe { core::mem::zeroed() };
+        let t30 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let t31 = pair_lanes_window_256_120(&t30, &t29);
+        let t32 = pair_lanes_window_256_120(&t29, &t28);
+        let t33 = pair_lanes_add_256(&t31, &part_8);
+        let part_9 = pair_term(tables[3], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m256i = unsafe { core::mem::zeroed() };
+        let t34 = Trits {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t35 = pair_lanes_window_256_120(&t34, &t33);
+        let t36 = pair_lanes_window_256_120(&t33, &t32);
+        let t37 = pair_lanes_add_256(&t35, &part_9);
+        let part_10 = pair_term(tables[2], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m256i = unsafe { core::mem::zeroed() };
+        let t38 = Trits {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let t39 = pair_lanes_window_256_120(&t38, &t37);
+        let t40 = pair_lanes_window_256_120(&t37, &t36);
+        let t41 = pair_lanes_add_256(&t39, &part_10);
+        let part_11 = pair_term(tables[2], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_11: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_11: __m256i = unsafe { core::mem::zeroed() };
+        let t42 = Trits {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t43 = pair_lanes_window_256_120(&t42, &t41);
+        let t44 = pair_lanes_window_256_120(&t41, &t40);
+        let t45 = pair_lanes_add_256(&t43, &part_11);
+        let part_12 = pair_term(tables[1], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_12: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_12: __m256i = unsafe { core::mem::zeroed() };
+        let t46 = Trits {
+            plus: plus_12,
+            minus: minus_12,
+        };
+        let t47 = pair_lanes_window_256_120(&t46, &t45);
+        let t48 = pair_lanes_window_256_120(&t45, &t44);
+        let t49 = pair_lanes_add_256(&t47, &part_12);
+        let part_13 = pair_term(tables[1], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_13: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_13: __m256i = unsafe { core::mem::zeroed() };
+        let t50 = Trits {
+            plus: plus_13,
+            minus: minus_13,
+        };
+        let t51 = pair_lanes_window_256_120(&t50, &t49);
+        let t52 = pair_lanes_window_256_120(&t49, &t48);
+        let t53 = pair_lanes_add_256(&t51, &part_13);
+        let part_14 = pair_term(tables[0], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_14: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_14: __m256i = unsafe { core::mem::zeroed() };
+        let t54 = Trits {
+            plus: plus_14,
+            minus: minus_14,
+        };
+        let t55 = pair_lanes_window_256_120(&t54, &t53);
+        let t56 = pair_lanes_window_256_120(&t53, &t52);
+        let t57 = pair_lanes_add_256(&t55, &part_14);
+        let part_15 = pair_term(tables[0], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_15: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_15: __m256i = unsafe { core::mem::zeroed() };
+        let t58 = Trits {
+            plus: plus_15,
+            minus: minus_15,
+        };
+        let t59 = pair_lanes_window_256_120(&t58, &t57);
+        let t60 = pair_lanes_window_256_120(&t57, &t56);
+        let t61 = pair_lanes_add_256(&t59, &part_15);
+        (t61, t60)
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_lanes_window_256_126(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<62>(middle);
+        let t1 = mm256_srli_epi64::<62>(middle_1);
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_lanes_window_256_124(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<60>(middle);
+        let t1 = mm256_srli_epi64::<60>(middle_1);
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<4>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<4>(high_2)),
+        }
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(always)]
+    pub(super) fn pair_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
+        let tables = pair_multiples_by_byte(&b[0]);
+        let plus = a[0].plus;
+        let minus = a[0].minus;
+        let x = mm256_slli_epi64::<2>(minus);
+        let x_1 = mm256_srli_epi64::<2>(plus);
+        let x_2 = mm256_srli_epi64::<4>(plus);
+        let x_3 = mm256_srli_epi64::<2>(minus);
+        let x_4 = mm256_srli_epi64::<6>(plus);
+        let x_5 = mm256_srli_epi64::<4>(minus);
+        let t0 = mm256_and_si256(plus, mm256_set1_epi8(3));
+        let digits0 = mm256_or_si256(t0, mm256_and_si256(x, mm256_set1_epi8(12)));
+        let t1 = mm256_and_si256(minus, mm256_set1_epi8(12));
+        let digits1 = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t1);
+        let t2 = mm256_and_si256(x_3, mm256_set1_epi8(12));
+        let digits2 = mm256_or_si256(mm256_and_si256(x_2, mm256_set1_epi8(3)), t2);
+        let t3 = mm256_and_si256(x_5, mm256_set1_epi8(12));
+        let digits3 = mm256_or_si256(mm256_and_si256(x_4, mm256_set1_epi8(3)), t3);
+        let (t4, t5) = pair_digit_product_127(&tables, digits0);
+        let (t6, t7) = pair_digit_product_127(&tables, digits1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let t8 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t9 = pair_lanes_window_256_126(&t8, &t6);
+        let t10 = pair_lanes_window_256_126(&t6, &t7);
+        let t11 = pair_lanes_add_256(&t4, &t9);
+        let t12 = pair_lanes_add_256(&t5, &t10);
+        let (t13, t14) = pair_digit_product_127(&tables, digits2);
+        let (t15, t16) = pair_digit_product_127(&tables, digits3);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m256i = unsafe { core::mem::zeroed() };
+        let t17 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t18 = pair_lanes_window_256_126(&t17, &t15);
+        let t19 = pair_lanes_window_256_126(&t15, &t16);
+        let t20 = pair_lanes_add_256(&t13, &t18);
+        let t21 = pair_lanes_add_256(&t14, &t19);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m256i = unsafe { core::mem::zeroed() };
+        let t22 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t23 = pair_lanes_window_256_124(&t22, &t20);
+        let t24 = pair_lanes_window_256_124(&t20, &t21);
+        let low = pair_lanes_add_256(&t11, &t23);
+        let high = pair_lanes_add_256(&t12, &t24);
+        [low, high]
+    }
+
+    /// The coefficients of two words from number 51 on.
+    #[inline(always)]
+    pub(super) fn pair_window_51(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_slli_epi64::<13>(middle);
+        let t1 = mm256_slli_epi64::<13>(middle_1);
+        Trits {
+            plus: mm256_or_si256(mm256_srli_epi64::<51>(low_1), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<51>(low_2), t1),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_trits_sub(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let plus = mm256_xor_si256(a0, b0);
+        let minus = mm256_xor_si256(a1, b1);
+        Trits {
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+        }
+    }
+
+    /// The coefficients of two words from number 102 on.
+    #[inline(always)]
+    pub(super) fn pair_window_102(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<38>(middle);
+        let t1 = mm256_srli_epi64::<38>(middle_1);
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<26>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<26>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_trits_add(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = mm256_xor_si256(a0, b0);
+        let minus = mm256_xor_si256(a1, b1);
+        Trits {
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+        }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static MASK: [u8; 32] = [
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127, 255,
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_2: [u8; 32] = [
+        0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0,
+    ];
+
+    /// Coefficient 127, in every place.
+    #[inline(always)]
+    pub(super) fn pair_trit_127(a: &Trits) -> Trits {
+        let bytes_0 = mm256_shuffle_epi8(a.plus, mm256_set1_epi8(15));
+        let bytes_1 = mm256_shuffle_epi8(a.minus, mm256_set1_epi8(15));
+        let x = mm256_srli_epi64::<7>(bytes_0);
+        let x_1 = mm256_srli_epi64::<7>(bytes_1);
+        let bits0 = mm256_and_si256(x, mm256_set1_epi8(1));
+        let bits1 = mm256_and_si256(x_1, mm256_set1_epi8(1));
+        Trits {
+            plus: mm256_shuffle_epi8(load256(&MASK_2, 0), bits0),
+            minus: mm256_shuffle_epi8(load256(&MASK_2, 0), bits1),
+        }
+    }
+
+    /// Coefficient by coefficient.
+    #[inline(always)]
+    pub(super) fn pair_trits_mul(a: &Trits, b: &Trits) -> Trits {
+        let a_plus = a.plus;
+        let a_minus = a.minus;
+        let b_plus = b.plus;
+        let b_minus = b.minus;
+        let t0 = mm256_and_si256(a_minus, b_minus);
+        let t1 = mm256_and_si256(a_plus, b_minus);
+        Trits {
+            plus: mm256_or_si256(mm256_and_si256(a_plus, b_plus), t0),
+            minus: mm256_or_si256(t1, mm256_and_si256(a_minus, b_plus)),
+        }
+    }
+
+    /// a * b.
+    #[inline(never)]
+    pub(super) fn pair_mul(a: &Pair, b: &Pair) -> Pair {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut words: [Trits; 1] = [zero; 1];
+        words[0] = Trits {
+            plus: a.plus[0],
+            minus: a.minus[0],
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut words_1: [Trits; 1] = [zero_1; 1];
+        words_1[0] = Trits {
+            plus: b.plus[0],
+            minus: b.minus[0],
+        };
+        let t0 = pair_comb_127(&words, &words_1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m256i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total: [Trits; 1] = [zero_2; 1];
+        total[0] = t0[1];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m256i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let mut total_1: [Trits; 1] = [zero_3; 1];
+        total_1[0] = total[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m256i = unsafe { core::mem::zeroed() };
+        let t1 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t2 = pair_window_51(&total[0], &t1);
+        total_1[0] = pair_trits_sub(&total_1[0], &t2);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m256i = unsafe { core::mem::zeroed() };
+        let t3 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t4 = pair_window_102(&total[0], &t3);
+        total_1[0] = pair_trits_add(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m256i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let mut total_2: [Trits; 1] = [zero_4; 1];
+        total_2[0] = t0[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m256i = unsafe { core::mem::zeroed() };
+        let t5 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t6 = pair_window_51(&t5, &total_1[0]);
+        total_2[0] = pair_trits_sub(&total_2[0], &t6);
+        total_2[0] = pair_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m256i = unsafe { core::mem::zeroed() };
+        let zero_5 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut words_2: [Trits; 1] = [zero_5; 1];
+        words_2[0] = total_2[0];
+        let kept = load256(&MASK, 0);
+        words_2[0] = Trits {
+            plus: mm256_and_si256(words_2[0].plus, kept),
+            minus: mm256_and_si256(words_2[0].minus, kept),
+        };
+        let excess = pair_trit_127(&total_2[0]);
+        let power = pair_pack(&T_TO_THE_127, &T_TO_THE_127);
+        let t7 = Trits {
+            plus: power.plus[0],
+            minus: power.minus[0],
+        };
+        let t8 = pair_trits_mul(&excess, &t7);
+        words_2[0] = pair_trits_add(&words_2[0], &t8);
+        // SAFETY: every pattern of bits is a vector.
+        let zero_6: __m256i = unsafe { core::mem::zeroed() };
+        let plus_9: [__m256i; 1] = [zero_6; 1];
+        // SAFETY: every pattern of bits is a vector.
+        let zero_7: __m256i = unsafe { core::mem::zeroed() };
+        let minus_9: [__m256i; 1] = [zero_7; 1];
+        let mut result = Pair {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t9 = words_2[0].plus;
+        let t10 = words_2[0].minus;
+        result.plus[0] = t9;
+        result.minus[0] = t10;
+        result
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+
+    #[inline(always)]
+    pub(super) fn pair_unpack(a: &Pair) -> (Element, Element) {
+        let vectors0 = mm256_castsi256_si128(a.plus[0]);
+        let vectors1 = mm256_castsi256_si128(a.minus[0]);
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits2 {
+            plus: vectors0,
+            minus: vectors1,
+        };
+        store128(&mut result.plus, 0, t0.plus);
+        store128(&mut result.minus, 0, t0.minus);
+        let vectors0_1 = mm256_extracti128_si256::<1>(a.plus[0]);
+        let vectors1_1 = mm256_extracti128_si256::<1>(a.minus[0]);
+        let plus_1: [u64; 2] = [0; 2];
+        let minus_1: [u64; 2] = [0; 2];
+        let mut result_1 = Element {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t1 = Trits2 {
+            plus: vectors0_1,
+            minus: vectors1_1,
+        };
+        store128(&mut result_1.plus, 0, t1.plus);
+        store128(&mut result_1.minus, 0, t1.minus);
+        (result, result_1)
+    }
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn fe_spread(a: &Trits2) -> (Trits2, Trits2, Trits2) {
+        let x = a.plus;
+        let low = load128(&SPREAD, 0);
+        let high = load128(&SPREAD_2, 0);
+        let x_1 = mm_srli_epi64::<4>(x);
+        let t0 = mm_shuffle_epi8(high, mm_and_si128(x_1, mm_set1_epi8(15)));
+        let t1 = mm_shuffle_epi8(low, mm_and_si128(x, mm_set1_epi8(15)));
+        let moved = mm_or_si128(t1, t0);
+        let x_2 = a.minus;
+        let low_1 = load128(&SPREAD, 0);
+        let high_1 = load128(&SPREAD_2, 0);
+        let x_3 = mm_srli_epi64::<4>(x_2);
+        let t2 = mm_shuffle_epi8(high_1, mm_and_si128(x_3, mm_set1_epi8(15)));
+        let t3 = mm_shuffle_epi8(low_1, mm_and_si128(x_2, mm_set1_epi8(15)));
+        let moved_1 = mm_or_si128(t3, t2);
+        let t5 = mm_shuffle_epi8(moved, load128(&THRICE, 0));
+        let t6 = mm_shuffle_epi8(moved_1, load128(&THRICE, 0));
+        let t4 = Trits2 {
+            plus: mm_and_si128(t5, load128(&MASK_3, 0)),
+            minus: mm_and_si128(t6, load128(&MASK_3, 0)),
+        };
+        let t8 = mm_shuffle_epi8(moved, load128(&THRICE_2, 0));
+        let t9 = mm_shuffle_epi8(moved_1, load128(&THRICE_2, 0));
+        let t7 = Trits2 {
+            plus: mm_and_si128(t8, load128(&MASK_4, 0)),
+            minus: mm_and_si128(t9, load128(&MASK_4, 0)),
+        };
+        let t11 = mm_shuffle_epi8(moved, load128(&THRICE_3, 0));
+        let t12 = mm_shuffle_epi8(moved_1, load128(&THRICE_3, 0));
+        let t10 = Trits2 {
+            plus: mm_and_si128(t11, load128(&MASK_5, 0)),
+            minus: mm_and_si128(t12, load128(&MASK_5, 0)),
+        };
+        (t4, t7, t10)
+    }
+
+    /// The coefficients of two words from number 51 on.
+    #[inline(always)]
+    pub(super) fn fe_window_51(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_slli_epi64::<13>(middle);
+        let t1 = mm_slli_epi64::<13>(middle_1);
+        Trits2 {
+            plus: mm_or_si128(mm_srli_epi64::<51>(low_1), t0),
+            minus: mm_or_si128(mm_srli_epi64::<51>(low_2), t1),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_xor_si128(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_xor_si128(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_andnot_si128(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_andnot_si128(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_trits_sub(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let plus = mm_xor_si128(a0, b0);
+        let minus = mm_xor_si128(a1, b1);
+        Trits2 {
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+        }
+    }
+
+    /// The coefficients of two words from number 102 on.
+    #[inline(always)]
+    pub(super) fn fe_window_102(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_srli_epi64::<38>(middle);
+        let t1 = mm_srli_epi64::<38>(middle_1);
+        Trits2 {
+            plus: mm_or_si128(t0, mm_slli_epi64::<26>(high_1)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<26>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_trits_add(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = mm_xor_si128(a0, b0);
+        let minus = mm_xor_si128(a1, b1);
+        Trits2 {
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+        }
+    }
+
+    /// The coefficients of two words from number 25 on.
+    #[inline(always)]
+    pub(super) fn fe_window_25(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_slli_epi64::<39>(middle);
+        let t1 = mm_slli_epi64::<39>(middle_1);
+        Trits2 {
+            plus: mm_or_si128(mm_srli_epi64::<25>(low_1), t0),
+            minus: mm_or_si128(mm_srli_epi64::<25>(low_2), t1),
+        }
+    }
+
+    /// The coefficients of two words from number 76 on.
+    #[inline(always)]
+    pub(super) fn fe_window_76(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_srli_epi64::<12>(middle);
+        let t1 = mm_srli_epi64::<12>(middle_1);
+        Trits2 {
+            plus: mm_or_si128(t0, mm_slli_epi64::<52>(high_1)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<52>(high_2)),
+        }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static MASK_6: [u8; 16] =
+        [255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 127];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_7: [u8; 16] = [0, 255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+
+    /// Coefficient 127, in every place.
+    #[inline(always)]
+    pub(super) fn fe_trit_127(a: &Trits2) -> Trits2 {
+        let bytes_0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
+        let bytes_1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
+        let x = mm_srli_epi64::<7>(bytes_0);
+        let x_1 = mm_srli_epi64::<7>(bytes_1);
+        let bits0 = mm_and_si128(x, mm_set1_epi8(1));
+        let bits1 = mm_and_si128(x_1, mm_set1_epi8(1));
+        Trits2 {
+            plus: mm_shuffle_epi8(load128(&MASK_7, 0), bits0),
+            minus: mm_shuffle_epi8(load128(&MASK_7, 0), bits1),
+        }
+    }
+
+    /// Coefficient by coefficient.
+    #[inline(always)]
+    pub(super) fn fe_trits_mul(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a_plus = a.plus;
+        let a_minus = a.minus;
+        let b_plus = b.plus;
+        let b_minus = b.minus;
+        let t0 = mm_and_si128(a_minus, b_minus);
+        let t1 = mm_and_si128(a_plus, b_minus);
+        Trits2 {
+            plus: mm_or_si128(mm_and_si128(a_plus, b_plus), t0),
+            minus: mm_or_si128(t1, mm_and_si128(a_minus, b_plus)),
+        }
+    }
+
+    /// a^3, which is a(t^3).
+    pub(super) fn fe_cube(a: &Element) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m128i = unsafe { core::mem::zeroed() };
+        let zero = Trits2 { plus, minus };
+        let mut words: [Trits2; 3] = [zero; 3];
+        let t0 = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let (t1, t2, t3) = fe_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m128i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits2 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut total: [Trits2; 2] = [zero_1; 2];
+        total[0] = words[1];
+        total[1] = words[2];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m128i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total_1: [Trits2; 2] = [zero_2; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = fe_window_51(&total[0], &total[1]);
+        total_1[0] = fe_trits_sub(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m128i = unsafe { core::mem::zeroed() };
+        let t5 = Trits2 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t6 = fe_window_51(&total[1], &t5);
+        total_1[1] = fe_trits_sub(&total_1[1], &t6);
+        let t7 = fe_window_102(&total[0], &total[1]);
+        total_1[0] = fe_trits_add(&total_1[0], &t7);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m128i = unsafe { core::mem::zeroed() };
+        let t8 = Trits2 {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t9 = fe_window_102(&total[1], &t8);
+        total_1[1] = fe_trits_add(&total_1[1], &t9);
+        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m128i = unsafe { core::mem::zeroed() };
+        let t10 = Trits2 {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t11 = fe_window_25(&total[1], &t10);
+        total_1[0] = fe_trits_sub(&total_1[0], &t11);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m128i = unsafe { core::mem::zeroed() };
+        let t12 = Trits2 {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t13 = fe_window_51(&total[1], &t12);
+        total_1[0] = fe_trits_sub(&total_1[0], &t13);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m128i = unsafe { core::mem::zeroed() };
+        let t14 = Trits2 {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t15 = fe_window_76(&total[1], &t14);
+        total_1[0] = fe_trits_add(&total_1[0], &t15);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m128i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits2 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut total_2: [Trits2; 1] = [zero_3; 1];
+        total_2[0] = words[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m128i = unsafe { core::mem::zeroed() };
+        let t16 = Trits2 {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t17 = fe_window_51(&t16, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t17);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m128i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits2 {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let mut words_1: [Trits2; 1] = [zero_4; 1];
+        words_1[0] = total_2[0];
+        let kept = load128(&MASK_6, 0);
+        words_1[0] = Trits2 {
+            plus: mm_and_si128(words_1[0].plus, kept),
+            minus: mm_and_si128(words_1[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t18 = Trits2 {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t19 = fe_trits_mul(&excess, &t18);
+        words_1[0] = fe_trits_add(&words_1[0], &t19);
+        let plus_11: [u64; 2] = [0; 2];
+        let minus_11: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        store128(&mut result.plus, 0, words_1[0].plus);
+        store128(&mut result.minus, 0, words_1[0].minus);
+        result
+    }
+
+    /// a + b.
+    #[inline(always)]
+    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits2 {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t2 = fe_trits_add(&t0, &t1);
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// a - b.
+    #[inline(always)]
+    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits2 {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t2 = fe_trits_sub(&t0, &t1);
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// 1 if P's coordinates meet the equation of the curve.
+    pub(super) fn is_on_curve(P: &Affine) -> u32 {
+        let t0 = pair_pack(&P.y, &P.x);
+        let t1 = pair_pack(&P.y, &P.x);
+        let t2 = pair_mul(&t0, &t1);
+        let (t3, t4) = pair_unpack(&t2);
+        let t5 = fe_cube(&P.x);
+        let t6 = fe_add(&t5, &t4);
+        let t7 = fe_add(&t6, &CURVE_B);
+        let residue = fe_sub(&t3, &t7);
+        fe_is_zero(&residue) & 1
+    }
+
+    /// \-a.
+    #[inline(always)]
+    pub(super) fn fe_neg(a: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t2 = Trits2 {
+            plus: t1.minus,
+            minus: t0.plus,
+        };
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// P3 = P1, Z3 = 1.
+    ///
+    /// Formula: ternary/scaled/from-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 2D.
+    /// Assumes: nothing more.
+    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
+        let t0 = pair_pack(&CURVE_C, &CURVE_C);
+        let t1 = pair_pack(&P1.x, &P1.y);
+        let t2 = pair_mul(&t0, &t1);
+        let (X3, Y3) = pair_unpack(&t2);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: FE_ONE,
+        }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_3: [u8; 32] = [
+        0, 1, 8, 9, 64, 65, 72, 73, 2, 3, 10, 11, 66, 67, 74, 75, 0, 1, 8, 9, 64, 65, 72, 73, 2,
+        3, 10, 11, 66, 67, 74, 75,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_4: [u8; 32] = [
+        0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144,
+        4, 20, 132, 148, 32, 48, 160, 176, 36, 52, 164, 180,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_8: [u8; 32] = [
+        73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 73, 146, 36, 73,
+        146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_9: [u8; 32] = [
+        146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 146, 36, 73, 146,
+        36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_10: [u8; 32] = [
+        36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36, 36, 73, 146, 36,
+        73, 146, 36, 73, 146, 36, 73, 146, 36, 73, 146, 36,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_4: [u8; 32] = [
+        0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4,
+        4, 4, 5,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_5: [u8; 32] = [
+        5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 10, 10, 5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9,
+        9, 10, 10,
+    ];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_6: [u8; 32] = [
+        10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15, 10, 11, 11, 11, 12, 12,
+        12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
+    ];
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn pair_spread(a: &Trits) -> (Trits, Trits, Trits) {
+        let x = a.plus;
+        let low = load256(&SPREAD_3, 0);
+        let high = load256(&SPREAD_4, 0);
+        let x_1 = mm256_srli_epi64::<4>(x);
+        let t0 = mm256_and_si256(x, mm256_set1_epi8(15));
+        let t1 = mm256_and_si256(x_1, mm256_set1_epi8(15));
+        let t2 = mm256_shuffle_epi8(high, t1);
+        let moved = mm256_or_si256(mm256_shuffle_epi8(low, t0), t2);
+        let x_2 = a.minus;
+        let low_1 = load256(&SPREAD_3, 0);
+        let high_1 = load256(&SPREAD_4, 0);
+        let x_3 = mm256_srli_epi64::<4>(x_2);
+        let t3 = mm256_and_si256(x_2, mm256_set1_epi8(15));
+        let t4 = mm256_and_si256(x_3, mm256_set1_epi8(15));
+        let t5 = mm256_shuffle_epi8(high_1, t4);
+        let moved_1 = mm256_or_si256(mm256_shuffle_epi8(low_1, t3), t5);
+        let t7 = mm256_shuffle_epi8(moved, load256(&THRICE_4, 0));
+        let t8 = mm256_shuffle_epi8(moved_1, load256(&THRICE_4, 0));
+        let t6 = Trits {
+            plus: mm256_and_si256(t7, load256(&MASK_8, 0)),
+            minus: mm256_and_si256(t8, load256(&MASK_8, 0)),
+        };
+        let t10 = mm256_shuffle_epi8(moved, load256(&THRICE_5, 0));
+        let t11 = mm256_shuffle_epi8(moved_1, load256(&THRICE_5, 0));
+        let t9 = Trits {
+            plus: mm256_and_si256(t10, load256(&MASK_9, 0)),
+            minus: mm256_and_si256(t11, load256(&MASK_9, 0)),
+        };
+        let t13 = mm256_shuffle_epi8(moved, load256(&THRICE_6, 0));
+        let t14 = mm256_shuffle_epi8(moved_1, load256(&THRICE_6, 0));
+        let t12 = Trits {
+            plus: mm256_and_si256(t13, load256(&MASK_10, 0)),
+            minus: mm256_and_si256(t14, load256(&MASK_10, 0)),
+        };
+        (t6, t9, t12)
+    }
+
+    /// The coefficients of two words from number 25 on.
+    #[inline(always)]
+    pub(super) fn pair_window_25(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_slli_epi64::<39>(middle);
+        let t1 = mm256_slli_epi64::<39>(middle_1);
+        Trits {
+            plus: mm256_or_si256(mm256_srli_epi64::<25>(low_1), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<25>(low_2), t1),
+        }
+    }
+
+    /// The coefficients of two words from number 76 on.
+    #[inline(always)]
+    pub(super) fn pair_window_76(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<12>(middle);
+        let t1 = mm256_srli_epi64::<12>(middle_1);
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<52>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<52>(high_2)),
+        }
+    }
+
+    /// a^3, which is a(t^3).
+    pub(super) fn pair_cube(a: &Pair) -> Pair {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut words: [Trits; 3] = [zero; 3];
+        let t0 = Trits {
+            plus: a.plus[0],
+            minus: a.minus[0],
+        };
+        let (t1, t2, t3) = pair_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut total: [Trits; 2] = [zero_1; 2];
+        total[0] = words[1];
+        total[1] = words[2];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m256i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total_1: [Trits; 2] = [zero_2; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = pair_window_51(&total[0], &total[1]);
+        total_1[0] = pair_trits_sub(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m256i = unsafe { core::mem::zeroed() };
+        let t5 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t6 = pair_window_51(&total[1], &t5);
+        total_1[1] = pair_trits_sub(&total_1[1], &t6);
+        let t7 = pair_window_102(&total[0], &total[1]);
+        total_1[0] = pair_trits_add(&total_1[0], &t7);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m256i = unsafe { core::mem::zeroed() };
+        let t8 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t9 = pair_window_102(&total[1], &t8);
+        total_1[1] = pair_trits_add(&total_1[1], &t9);
+        total_1[0] = pair_trits_sub(&total_1[0], &total[1]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m256i = unsafe { core::mem::zeroed() };
+        let t10 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t11 = pair_window_25(&total[1], &t10);
+        total_1[0] = pair_trits_sub(&total_1[0], &t11);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m256i = unsafe { core::mem::zeroed() };
+        let t12 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t13 = pair_window_51(&total[1], &t12);
+        total_1[0] = pair_trits_sub(&total_1[0], &t13);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m256i = unsafe { core::mem::zeroed() };
+        let t14 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t15 = pair_window_76(&total[1], &t14);
+        total_1[0] = pair_trits_add(&total_1[0], &t15);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m256i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut total_2: [Trits; 1] = [zero_3; 1];
+        total_2[0] = words[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m256i = unsafe { core::mem::zeroed() };
+        let t16 = Trits {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t17 = pair_window_51(&t16, &total_1[0]);
+        total_2[0] = pair_trits_sub(&total_2[0], &t17);
+        total_2[0] = pair_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m256i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let mut words_1: [Trits; 1] = [zero_4; 1];
+        words_1[0] = total_2[0];
+        let kept = load256(&MASK, 0);
+        words_1[0] = Trits {
+            plus: mm256_and_si256(words_1[0].plus, kept),
+            minus: mm256_and_si256(words_1[0].minus, kept),
+        };
+        let excess = pair_trit_127(&total_2[0]);
+        let power = pair_pack(&T_TO_THE_127, &T_TO_THE_127);
+        let t18 = Trits {
+            plus: power.plus[0],
+            minus: power.minus[0],
+        };
+        let t19 = pair_trits_mul(&excess, &t18);
+        words_1[0] = pair_trits_add(&words_1[0], &t19);
+        // SAFETY: every pattern of bits is a vector.
+        let zero_5: __m256i = unsafe { core::mem::zeroed() };
+        let plus_11: [__m256i; 1] = [zero_5; 1];
+        // SAFETY: every pattern of bits is a vector.
+        let zero_6: __m256i = unsafe { core::mem::zeroed() };
+        let minus_11: [__m256i; 1] = [zero_6; 1];
+        let mut result = Pair {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t20 = words_1[0].plus;
+        let t21 = words_1[0].minus;
+        result.plus[0] = t20;
+        result.minus[0] = t21;
+        result
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_broadcastsi128_si256(a: __m128i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_broadcastsi128_si256(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_256_127(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<63>(middle);
+        let t1 = mm256_srli_epi64::<63>(middle_1);
+        TritLanes256 {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_add_256(a: &TritLanes256, b: &TritLanes256) -> TritLanes256 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = mm256_xor_si256(a0, b0);
+        let minus = mm256_xor_si256(a1, b1);
+        TritLanes256 {
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+        }
+    }
+
+    /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
+    #[inline(always)]
+    pub(super) fn fe_multiples_by_byte(once: &TritLanes256) -> [__m256i; 8] {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let t0 = TritLanes256 { plus, minus };
+        let shifted = fe_lanes_window_256_127(&t0, once);
+        let both = fe_lanes_add_256(once, &shifted);
+        let t1 = TritLanes256 {
+            plus: shifted.minus,
+            minus: shifted.plus,
+        };
+        let opposed = fe_lanes_add_256(once, &t1);
+        let rows0 = once.plus;
+        let rows1 = once.minus;
+        let rows2 = shifted.plus;
+        let rows3 = shifted.minus;
+        let rows4 = both.plus;
+        let rows5 = both.minus;
+        let rows6 = opposed.plus;
+        let rows7 = opposed.minus;
+        let low0 = mm256_unpacklo_epi8(rows0, rows1);
+        let low1 = mm256_unpacklo_epi8(rows2, rows3);
+        let low2 = mm256_unpacklo_epi8(rows4, rows5);
+        let low3 = mm256_unpacklo_epi8(rows6, rows7);
+        let high0 = mm256_unpackhi_epi8(rows0, rows1);
+        let high1 = mm256_unpackhi_epi8(rows2, rows3);
+        let high2 = mm256_unpackhi_epi8(rows4, rows5);
+        let high3 = mm256_unpackhi_epi8(rows6, rows7);
+        let low0_1 = mm256_unpacklo_epi16(low0, low1);
+        let low1_1 = mm256_unpacklo_epi16(low2, low3);
+        let high0_1 = mm256_unpackhi_epi16(low0, low1);
+        let high1_1 = mm256_unpackhi_epi16(low2, low3);
+        let low0_2 = mm256_unpacklo_epi32(low0_1, low1_1);
+        let high0_2 = mm256_unpackhi_epi32(low0_1, low1_1);
+        let low0_3 = mm256_unpacklo_epi32(high0_1, high1_1);
+        let high0_3 = mm256_unpackhi_epi32(high0_1, high1_1);
+        let low0_4 = mm256_unpacklo_epi16(high0, high1);
+        let low1_2 = mm256_unpacklo_epi16(high2, high3);
+        let high0_4 = mm256_unpackhi_epi16(high0, high1);
+        let high1_2 = mm256_unpackhi_epi16(high2, high3);
+        let low0_5 = mm256_unpacklo_epi32(low0_4, low1_2);
+        let high0_5 = mm256_unpackhi_epi32(low0_4, low1_2);
+        let low0_6 = mm256_unpacklo_epi32(high0_4, high1_2);
+        let high0_6 = mm256_unpackhi_epi32(high0_4, high1_2);
+        [
+            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+        ]
+    }
+
+    #[rustfmt::skip]
+    pub(super) static FIRST_DIGIT_OF_LANE: [u8; 32] = [
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0,
+        0, 0, 0,
+    ];
+
+    #[inline(always)]
+    pub(super) fn mm256_srlv_epi64(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_srlv_epi64(a, b) }
+    }
+
+    /// Where each digit finds its two planes in half 0 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_0(digits: __m256i) -> [__m256i; 2] {
+        [
+            mm256_shuffle_epi8(load256(&ENTRY, 0), digits),
+            mm256_shuffle_epi8(load256(&ENTRY_2, 0), digits),
+        ]
+    }
+
+    /// Where each digit finds its two planes in half 1 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_1(digits: __m256i) -> [__m256i; 2] {
+        [
+            mm256_shuffle_epi8(load256(&ENTRY_3, 0), digits),
+            mm256_shuffle_epi8(load256(&ENTRY_4, 0), digits),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_term(table: __m256i, places: &[__m256i; 2]) -> TritLanes256 {
+        TritLanes256 {
+            plus: mm256_shuffle_epi8(table, places[0]),
+            minus: mm256_shuffle_epi8(table, places[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_256_120(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        TritLanes256 {
+            plus: mm256_alignr_epi8::<15>(high_1, low_1),
+            minus: mm256_alignr_epi8::<15>(high_2, low_2),
+        }
+    }
+
+    /// The two words of the product by the polynomial that has a digit in each byte.
+    ///
+    /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
+    #[inline(always)]
+    pub(super) fn fe_digit_product_127(
+        tables: &[__m256i; 8],
+        digits: __m256i,
+    ) -> (TritLanes256, TritLanes256) {
+        let t0 = fe_entries_0(digits);
+        let t1 = fe_entries_1(digits);
+        let part = fe_term(tables[7], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m256i = unsafe { core::mem::zeroed() };
+        let words1 = TritLanes256 { plus, minus };
+        let part_1 = fe_term(tables[7], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let t2 = TritLanes256 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t3 = fe_lanes_window_256_120(&t2, &part);
+        let t4 = fe_lanes_window_256_120(&part, &words1);
+        let t5 = fe_lanes_add_256(&t3, &part_1);
+        let part_2 = fe_term(tables[6], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m256i = unsafe { core::mem::zeroed() };
+        let t6 = TritLanes256 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t7 = fe_lanes_window_256_120(&t6, &t5);
+        let t8 = fe_lanes_window_256_120(&t5, &t4);
+        let t9 = fe_lanes_add_256(&t7, &part_2);
+        let part_3 = fe_term(tables[6], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m256i = unsafe { core::mem::zeroed() };
+        let t10 = TritLanes256 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t11 = fe_lanes_window_256_120(&t10, &t9);
+        let t12 = fe_lanes_window_256_120(&t9, &t8);
+        let t13 = fe_lanes_add_256(&t11, &part_3);
+        let part_4 = fe_term(tables[5], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m256i = unsafe { core::mem::zeroed() };
+        let t14 = TritLanes256 {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t15 = fe_lanes_window_256_120(&t14, &t13);
+        let t16 = fe_lanes_window_256_120(&t13, &t12);
+        let t17 = fe_lanes_add_256(&t15, &part_4);
+        let part_5 = fe_term(tables[5], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m256i = unsafe { core::mem::zeroed() };
+        let t18 = TritLanes256 {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t19 = fe_lanes_window_256_120(&t18, &t17);
+        let t20 = fe_lanes_window_256_120(&t17, &t16);
+        let t21 = fe_lanes_add_256(&t19, &part_5);
+        let part_6 = fe_term(tables[4], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m256i = unsafe { core::mem::zeroed() };
+        let t22 = TritLanes256 {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t23 = fe_lanes_window_256_120(&t22, &t21);
+        let t24 = fe_lanes_window_256_120(&t21, &t20);
+        let t25 = fe_lanes_add_256(&t23, &part_6);
+        let part_7 = fe_term(tables[4], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m256i = unsafe { core::mem::zeroed() };
+        let t26 = TritLanes256 {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t27 = fe_lanes_window_256_120(&t26, &t25);
+        let t28 = fe_lanes_window_256_120(&t25, &t24);
+        let t29 = fe_lanes_add_256(&t27, &part_7);
+        let part_8 = fe_term(tables[3], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m256i = unsafe { core::mem::zeroed() };
+        let t30 = TritLanes256 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let t31 = fe_lanes_window_256_120(&t30, &t29);
+        let t32 = fe_lanes_window_256_120(&t29, &t28);
+        let t33 = fe_lanes_add_256(&t31, &part_8);
+        let part_9 = fe_term(tables[3], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: __m256i = unsafe { core::mem::zeroed() };
+        let t34 = TritLanes256 {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t35 = fe_lanes_window_256_120(&t34, &t33);
+        let t36 = fe_lanes_window_256_120(&t33, &t32);
+        let t37 = fe_lanes_add_256(&t35, &part_9);
+        let part_10 = fe_term(tables[2], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: __m256i = unsafe { core::mem::zeroed() };
+        let t38 = TritLanes256 {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let t39 = fe_lanes_window_256_120(&t38, &t37);
+        let t40 = fe_lanes_window_256_120(&t37, &t36);
+        let t41 = fe_lanes_add_256(&t39, &part_10);
+        let part_11 = fe_term(tables[2], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_11: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_11: __m256i = unsafe { core::mem::zeroed() };
+        let t42 = TritLanes256 {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t43 = fe_lanes_window_256_120(&t42, &t41);
+        let t44 = fe_lanes_window_256_120(&t41, &t40);
+        let t45 = fe_lanes_add_256(&t43, &part_11);
+        let part_12 = fe_term(tables[1], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_12: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_12: __m256i = unsafe { core::mem::zeroed() };
+        let t46 = TritLanes256 {
+            plus: plus_12,
+            minus: minus_12,
+        };
+        let t47 = fe_lanes_window_256_120(&t46, &t45);
+        let t48 = fe_lanes_window_256_120(&t45, &t44);
+        let t49 = fe_lanes_add_256(&t47, &part_12);
+        let part_13 = fe_term(tables[1], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_13: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_13: __m256i = unsafe { core::mem::zeroed() };
+        let t50 = TritLanes256 {
+            plus: plus_13,
+            minus: minus_13,
+        };
+        let t51 = fe_lanes_window_256_120(&t50, &t49);
+        let t52 = fe_lanes_window_256_120(&t49, &t48);
+        let t53 = fe_lanes_add_256(&t51, &part_13);
+        let part_14 = fe_term(tables[0], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_14: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_14: __m256i = unsafe { core::mem::zeroed() };
+        let t54 = TritLanes256 {
+            plus: plus_14,
+            minus: minus_14,
+        };
+        let t55 = fe_lanes_window_256_120(&t54, &t53);
+        let t56 = fe_lanes_window_256_120(&t53, &t52);
+        let t57 = fe_lanes_add_256(&t55, &part_14);
+        let part_15 = fe_term(tables[0], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_15: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_15: __m256i = unsafe { core::mem::zeroed() };
+        let t58 = TritLanes256 {
+            plus: plus_15,
+            minus: minus_15,
+        };
+        let t59 = fe_lanes_window_256_120(&t58, &t57);
+        let t60 = fe_lanes_window_256_120(&t57, &t56);
+        let t61 = fe_lanes_add_256(&t59, &part_15);
+        (t61, t60)
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_256_126(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm256_srli_epi64::<62>(middle);
+        let t1 = mm256_srli_epi64::<62>(middle_1);
+        TritLanes256 {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(high_1)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_124(low: &Trits2, high: &Trits2) -> Trits2 {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = mm_alignr_epi8::<8>(high_1, low_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
+        let t0 = mm_srli_epi64::<60>(middle);
+        let t1 = mm_srli_epi64::<60>(middle_1);
+        Trits2 {
+            plus: mm_or_si128(t0, mm_slli_epi64::<4>(high_1)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<4>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_add_128(a: &Trits2, b: &Trits2) -> Trits2 {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = mm_xor_si128(a0, b0);
+        let minus = mm_xor_si128(a1, b1);
+        Trits2 {
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+        }
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(always)]
+    pub(super) fn fe_comb_127(a: &[Trits2; 1], b: &[Trits2; 1]) -> [Trits2; 2] {
+        let t0 = TritLanes256 {
+            plus: mm256_broadcastsi128_si256(b[0].plus),
+            minus: mm256_broadcastsi128_si256(b[0].minus),
+        };
+        let tables = fe_multiples_by_byte(&t0);
+        let t1 = TritLanes256 {
+            plus: mm256_broadcastsi128_si256(a[0].plus),
+            minus: mm256_broadcastsi128_si256(a[0].minus),
+        };
+        let t2 = TritLanes256 {
+            plus: mm256_broadcastsi128_si256(a[0].plus),
+            minus: mm256_broadcastsi128_si256(a[0].minus),
+        };
+        let mut plus = t1.plus;
+        let mut minus = t2.minus;
+        let counts = load256(&FIRST_DIGIT_OF_LANE, 0);
+        let t3 = mm256_srlv_epi64(plus, counts);
+        let t4 = mm256_srlv_epi64(minus, counts);
+        plus = t3;
+        minus = t4;
+        let x = mm256_slli_epi64::<2>(minus);
+        let x_1 = mm256_srli_epi64::<2>(plus);
+        let t5 = mm256_and_si256(plus, mm256_set1_epi8(3));
+        let digits0 = mm256_or_si256(t5, mm256_and_si256(x, mm256_set1_epi8(12)));
+        let t6 = mm256_and_si256(minus, mm256_set1_epi8(12));
+        let digits1 = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t6);
+        let (t7, t8) = fe_digit_product_127(&tables, digits0);
+        let (t9, t10) = fe_digit_product_127(&tables, digits1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m256i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m256i = unsafe { core::mem::zeroed() };
+        let t11 = TritLanes256 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t12 = fe_lanes_window_256_126(&t11, &t9);
+        let t13 = fe_lanes_window_256_126(&t9, &t10);
+        let t14 = fe_lanes_add_256(&t7, &t12);
+        let t15 = fe_lanes_add_256(&t8, &t13);
+        let halves0_0 = Trits2 {
+            plus: mm256_castsi256_si128(t14.plus),
+            minus: mm256_castsi256_si128(t14.minus),
+        };
+        let halves0_1 = Trits2 {
+            plus: mm256_extracti128_si256::<1>(t14.plus),
+            minus: mm256_extracti128_si256::<1>(t14.minus),
+        };
+        let halves1_0 = Trits2 {
+            plus: mm256_castsi256_si128(t15.plus),
+            minus: mm256_castsi256_si128(t15.minus),
+        };
+        let halves1_1 = Trits2 {
+            plus: mm256_extracti128_si256::<1>(t15.plus),
+            minus: mm256_extracti128_si256::<1>(t15.minus),
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m128i = unsafe { core::mem::zeroed() };
+        let t16 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t17 = fe_lanes_window_128_124(&t16, &halves0_1);
+        let t18 = fe_lanes_window_128_124(&halves0_1, &halves1_1);
+        let low = fe_lanes_add_128(&halves0_0, &t17);
+        let high = fe_lanes_add_128(&halves1_0, &t18);
+        [low, high]
+    }
+
+    /// a * b.
+    #[inline(never)]
+    pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m128i = unsafe { core::mem::zeroed() };
+        let zero = Trits2 { plus, minus };
+        let mut words: [Trits2; 1] = [zero; 1];
+        words[0] = Trits2 {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: __m128i = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits2 {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut words_1: [Trits2; 1] = [zero_1; 1];
+        words_1[0] = Trits2 {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t0 = fe_comb_127(&words, &words_1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: __m128i = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits2 {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total: [Trits2; 1] = [zero_2; 1];
+        total[0] = t0[1];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: __m128i = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits2 {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let mut total_1: [Trits2; 1] = [zero_3; 1];
+        total_1[0] = total[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: __m128i = unsafe { core::mem::zeroed() };
+        let t1 = Trits2 {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t2 = fe_window_51(&total[0], &t1);
+        total_1[0] = fe_trits_sub(&total_1[0], &t2);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: __m128i = unsafe { core::mem::zeroed() };
+        let t3 = Trits2 {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t4 = fe_window_102(&total[0], &t3);
+        total_1[0] = fe_trits_add(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: __m128i = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits2 {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let mut total_2: [Trits2; 1] = [zero_4; 1];
+        total_2[0] = t0[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: __m128i = unsafe { core::mem::zeroed() };
+        let t5 = Trits2 {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t6 = fe_window_51(&t5, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t6);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: __m128i = unsafe { core::mem::zeroed() };
+        let zero_5 = Trits2 {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut words_2: [Trits2; 1] = [zero_5; 1];
+        words_2[0] = total_2[0];
+        let kept = load128(&MASK_6, 0);
+        words_2[0] = Trits2 {
+            plus: mm_and_si128(words_2[0].plus, kept),
+            minus: mm_and_si128(words_2[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t7 = Trits2 {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t8 = fe_trits_mul(&excess, &t7);
+        words_2[0] = fe_trits_add(&words_2[0], &t8);
+        let plus_9: [u64; 2] = [0; 2];
+        let minus_9: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        store128(&mut result.plus, 0, words_2[0].plus);
+        store128(&mut result.minus, 0, words_2[0].minus);
+        result
+    }
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let t1 = fe_add(&P1.Z, &B);
+        let t2 = pair_pack(&t0, &t1);
+        let t3 = pair_cube(&t2);
+        let (U, V) = pair_unpack(&t3);
+        let t4 = fe_sub(&V, &U);
+        let t5 = pair_pack(&B, &A);
+        let t6 = pair_pack(&U, &V);
+        let t7 = pair_mul(&t5, &t6);
+        let (F, G) = pair_unpack(&t7);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        let Z3 = fe_mul(&P1.Z, &t4);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_add(&P2.X, &P2.Y);
+        let t1 = fe_sub(&P2.X, &P2.Y);
+        let t2 = pair_pack(&P1.X, &P1.Y);
+        let t3 = pair_pack(&P2.Z, &P2.Z);
+        let t4 = pair_mul(&t2, &t3);
+        let (t0_1, t1_1) = pair_unpack(&t4);
+        let A = fe_add(&t0_1, &t1_1);
+        let B = fe_sub(&t0_1, &t1_1);
+        let t5 = pair_pack(&t0, &t1);
+        let t6 = pair_pack(&P1.Z, &P1.Z);
+        let t7 = pair_mul(&t5, &t6);
+        let (F, G) = pair_unpack(&t7);
+        let t8 = fe_add(&t0_1, &F);
+        let t9 = fe_add(&t8, &G);
+        let t10 = pair_pack(&B, &A);
+        let t11 = pair_pack(&F, &G);
+        let t12 = pair_mul(&t10, &t11);
+        let (H, J) = pair_unpack(&t12);
+        let t13 = fe_cube(&t9);
+        let t14 = pair_pack(&B, &G);
+        let t15 = pair_pack(&H, &J);
+        let t16 = pair_mul(&t14, &t15);
+        let (t17, t18) = pair_unpack(&t16);
+        let U = fe_sub(&t17, &t18);
+        let t19 = pair_pack(&A, &F);
+        let t20 = pair_pack(&J, &H);
+        let t21 = pair_mul(&t19, &t20);
+        let (t22, t23) = pair_unpack(&t21);
+        let V = fe_sub(&t22, &t23);
+        let t24 = fe_add(&U, &V);
+        let X3 = fe_neg(&t24);
+        let Y3 = fe_sub(&V, &U);
+        let Z3 = fe_mul(&t13, &CONSTANT);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = pair_pack(&P.X, &Q.X);
+        let t1 = pair_pack(&Q.Z, &P.Z);
+        let t2 = pair_mul(&t0, &t1);
+        let (t3, t4) = pair_unpack(&t2);
+        let x_difference = fe_sub(&t3, &t4);
+        let t5 = pair_pack(&P.Y, &Q.Y);
+        let t6 = pair_pack(&Q.Z, &P.Z);
+        let t7 = pair_mul(&t5, &t6);
+        let (t8, t9) = pair_unpack(&t7);
+        let y_difference = fe_sub(&t8, &t9);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+
+    /// The coefficient of t^i, in every place.
+    #[inline(always)]
+    pub(super) fn fe_coefficient(a: &Element, i: usize) -> Trits2 {
+        let t0 = (shift_right_u64(a.plus[i / 64], i % 64) as u32) & 1;
+        let plus = barrier_u64(t0 as u64).wrapping_neg();
+        let t1 = (shift_right_u64(a.minus[i / 64], i % 64) as u32) & 1;
+        let minus = barrier_u64(t1 as u64).wrapping_neg();
+        Trits2 {
+            plus: mm_set1_epi64x(plus as i64),
+            minus: mm_set1_epi64x(minus as i64),
+        }
+    }
+
+    /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
+    pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: __m128i = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: __m128i = unsafe { core::mem::zeroed() };
+        let zero = Trits2 { plus, minus };
+        let mut total: [Trits2; 1] = [zero; 1];
+        for row in 0..127 {
+            let c = fe_coefficient(a, row);
+            let t0 = Trits2 {
+                plus: load128(&images[row].plus, 0),
+                minus: load128(&images[row].minus, 0),
+            };
+            let t1 = fe_trits_mul(&c, &t0);
+            total[0] = fe_trits_add(&total[0], &t1);
+        }
+        let plus_1: [u64; 2] = [0; 2];
+        let minus_1: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        store128(&mut result.plus, 0, total[0].plus);
+        store128(&mut result.minus, 0, total[0].minus);
+        result
+    }
+
     /// a times the coefficient of t^0 in b.
     #[inline(always)]
     pub(super) fn fe_times_constant_term(a: &Element, b: &Element) -> Element {
@@ -3697,7 +6626,7 @@ mod avx2 {
         let plus: [u64; 2] = [0; 2];
         let minus: [u64; 2] = [0; 2];
         let mut result = Element { plus, minus };
-        let t0 = Trits {
+        let t0 = Trits2 {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
         };
@@ -3706,13 +6635,1287 @@ mod avx2 {
         store128(&mut result.minus, 0, t1.minus);
         result
     }
+
+    /// P3 = P1.
+    ///
+    /// Formula: ternary/scaled/to-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 1I + 2M + 1D.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
+        let t0 = fe_mul(&P1.Z, &CURVE_C);
+        let inverse = fe_inverse(&t0);
+        let t1 = pair_pack(&P1.X, &P1.Y);
+        let t2 = pair_pack(&inverse, &inverse);
+        let t3 = pair_mul(&t1, &t2);
+        let (x3, y3) = pair_unpack(&t3);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(unused_imports)]
+use self::neon::*;
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(clippy::incompatible_msrv)]
+mod neon {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::aarch64::*;
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: uint64x2_t,
+        pub(super) minus: uint64x2_t,
+    }
+
+    #[inline(always)]
+    pub(super) fn load128<T>(array: &[T], index: usize) -> uint64x2_t {
+        let words = &array[index..index + 16 / size_of::<T>()];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // The slice is as long as a vector, and needs no alignment.
+        unsafe { vld1q_u64(words.as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vextq_u64<const IMMEDIATE: i32>(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vextq_u64::<IMMEDIATE>(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vorrq_u64(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vorrq_u64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vshrq_n_u64<const IMMEDIATE: i32>(a: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vshrq_n_u64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vshlq_n_u64<const IMMEDIATE: i32>(a: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vshlq_n_u64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_127(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshrq_n_u64::<63>(middle);
+        let t1 = cpu_vshrq_n_u64::<63>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<1>(high_1)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<1>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_veorq_u64(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { veorq_u64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vbicq_u64(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vbicq_u64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_add_128(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = cpu_veorq_u64(a0, b0);
+        let minus = cpu_veorq_u64(a1, b1);
+        Trits {
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+        }
+    }
+
+    /// The pieces of 8 bits of the low words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_low8(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u8(vzip1q_u8(a, b)) }
+    }
+
+    /// The pieces of 8 bits of the high words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_high8(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u8(vzip2q_u8(a, b)) }
+    }
+
+    /// The pieces of 16 bits of the low words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_low16(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u16_u64(a), vreinterpretq_u16_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u16(vzip1q_u16(a, b)) }
+    }
+
+    /// The pieces of 16 bits of the high words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_high16(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u16_u64(a), vreinterpretq_u16_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u16(vzip2q_u16(a, b)) }
+    }
+
+    /// The pieces of 32 bits of the low words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_low32(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u32(vzip1q_u32(a, b)) }
+    }
+
+    /// The pieces of 32 bits of the high words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_high32(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u32(vzip2q_u32(a, b)) }
+    }
+
+    /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
+    #[inline(always)]
+    pub(super) fn fe_multiples_by_byte(once: &Trits) -> [uint64x2_t; 8] {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t0 = Trits { plus, minus };
+        let shifted = fe_lanes_window_128_127(&t0, once);
+        let both = fe_lanes_add_128(once, &shifted);
+        let t1 = Trits {
+            plus: shifted.minus,
+            minus: shifted.plus,
+        };
+        let opposed = fe_lanes_add_128(once, &t1);
+        let rows0 = once.plus;
+        let rows1 = once.minus;
+        let rows2 = shifted.plus;
+        let rows3 = shifted.minus;
+        let rows4 = both.plus;
+        let rows5 = both.minus;
+        let rows6 = opposed.plus;
+        let rows7 = opposed.minus;
+        let low0 = zip_low8(rows0, rows1);
+        let low1 = zip_low8(rows2, rows3);
+        let low2 = zip_low8(rows4, rows5);
+        let low3 = zip_low8(rows6, rows7);
+        let high0 = zip_high8(rows0, rows1);
+        let high1 = zip_high8(rows2, rows3);
+        let high2 = zip_high8(rows4, rows5);
+        let high3 = zip_high8(rows6, rows7);
+        let low0_1 = zip_low16(low0, low1);
+        let low1_1 = zip_low16(low2, low3);
+        let high0_1 = zip_high16(low0, low1);
+        let high1_1 = zip_high16(low2, low3);
+        let low0_2 = zip_low32(low0_1, low1_1);
+        let high0_2 = zip_high32(low0_1, low1_1);
+        let low0_3 = zip_low32(high0_1, high1_1);
+        let high0_3 = zip_high32(high0_1, high1_1);
+        let low0_4 = zip_low16(high0, high1);
+        let low1_2 = zip_low16(high2, high3);
+        let high0_4 = zip_high16(high0, high1);
+        let high1_2 = zip_high16(high2, high3);
+        let low0_5 = zip_low32(low0_4, low1_2);
+        let high0_5 = zip_high32(low0_4, low1_2);
+        let low0_6 = zip_low32(high0_4, high1_2);
+        let high0_6 = zip_high32(high0_4, high1_2);
+        [
+            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vandq_u64(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vandq_u64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vdupq_n_u64(a: u64) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vdupq_n_u64(a) }
+    }
+
+    /// The bytes of a that those of b number, or 0 for a number past 15.
+    #[inline(always)]
+    pub(super) fn table_bytes(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u8_u64(a), vreinterpretq_u8_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u8(vqtbl1q_u8(a, b)) }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY: [u64; 2] = [0x8007800104020080, 0x8080800580800603];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_2: [u64; 2] = [0x8006800005030180, 0x8080800480800702];
+
+    /// Where each digit finds its two planes in half 0 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_0(digits: uint64x2_t) -> [uint64x2_t; 2] {
+        [
+            table_bytes(load128(&ENTRY, 0), digits),
+            table_bytes(load128(&ENTRY_2, 0), digits),
+        ]
+    }
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_3: [u64; 2] = [0x800f80090c0a0880, 0x8080800d80800e0b];
+
+    #[rustfmt::skip]
+    pub(super) static ENTRY_4: [u64; 2] = [0x800e80080d0b0980, 0x8080800c80800f0a];
+
+    /// Where each digit finds its two planes in half 1 of a table.
+    #[inline(always)]
+    pub(super) fn fe_entries_1(digits: uint64x2_t) -> [uint64x2_t; 2] {
+        [
+            table_bytes(load128(&ENTRY_3, 0), digits),
+            table_bytes(load128(&ENTRY_4, 0), digits),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_term(table: uint64x2_t, places: &[uint64x2_t; 2]) -> Trits {
+        Trits {
+            plus: table_bytes(table, places[0]),
+            minus: table_bytes(table, places[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn as_words(a: uint8x16_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u8(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu_vextq_u8<const IMMEDIATE: i32>(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vextq_u8::<IMMEDIATE>(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn as_bytes(a: uint64x2_t) -> uint8x16_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u8_u64(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_120(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let t0 = cpu_vextq_u8::<15>(as_bytes(low_1), as_bytes(high_1));
+        let t1 = cpu_vextq_u8::<15>(as_bytes(low_2), as_bytes(high_2));
+        Trits {
+            plus: as_words(t0),
+            minus: as_words(t1),
+        }
+    }
+
+    /// The two words of the product by the polynomial that has a digit in each byte.
+    ///
+    /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
+    #[inline(always)]
+    pub(super) fn fe_digit_product_127(
+        tables: &[uint64x2_t; 8],
+        digits: uint64x2_t,
+    ) -> (Trits, Trits) {
+        let t0 = fe_entries_0(digits);
+        let t1 = fe_entries_1(digits);
+        let part = fe_term(tables[7], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let words1 = Trits { plus, minus };
+        let part_1 = fe_term(tables[7], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t3 = fe_lanes_window_128_120(&t2, &part);
+        let t4 = fe_lanes_window_128_120(&part, &words1);
+        let t5 = fe_lanes_add_128(&t3, &part_1);
+        let part_2 = fe_term(tables[6], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t6 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t7 = fe_lanes_window_128_120(&t6, &t5);
+        let t8 = fe_lanes_window_128_120(&t5, &t4);
+        let t9 = fe_lanes_add_128(&t7, &part_2);
+        let part_3 = fe_term(tables[6], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t10 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t11 = fe_lanes_window_128_120(&t10, &t9);
+        let t12 = fe_lanes_window_128_120(&t9, &t8);
+        let t13 = fe_lanes_add_128(&t11, &part_3);
+        let part_4 = fe_term(tables[5], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t14 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t15 = fe_lanes_window_128_120(&t14, &t13);
+        let t16 = fe_lanes_window_128_120(&t13, &t12);
+        let t17 = fe_lanes_add_128(&t15, &part_4);
+        let part_5 = fe_term(tables[5], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t18 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t19 = fe_lanes_window_128_120(&t18, &t17);
+        let t20 = fe_lanes_window_128_120(&t17, &t16);
+        let t21 = fe_lanes_add_128(&t19, &part_5);
+        let part_6 = fe_term(tables[4], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t22 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t23 = fe_lanes_window_128_120(&t22, &t21);
+        let t24 = fe_lanes_window_128_120(&t21, &t20);
+        let t25 = fe_lanes_add_128(&t23, &part_6);
+        let part_7 = fe_term(tables[4], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t26 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t27 = fe_lanes_window_128_120(&t26, &t25);
+        let t28 = fe_lanes_window_128_120(&t25, &t24);
+        let t29 = fe_lanes_add_128(&t27, &part_7);
+        let part_8 = fe_term(tables[3], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t30 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let t31 = fe_lanes_window_128_120(&t30, &t29);
+        let t32 = fe_lanes_window_128_120(&t29, &t28);
+        let t33 = fe_lanes_add_128(&t31, &part_8);
+        let part_9 = fe_term(tables[3], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t34 = Trits {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t35 = fe_lanes_window_128_120(&t34, &t33);
+        let t36 = fe_lanes_window_128_120(&t33, &t32);
+        let t37 = fe_lanes_add_128(&t35, &part_9);
+        let part_10 = fe_term(tables[2], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t38 = Trits {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let t39 = fe_lanes_window_128_120(&t38, &t37);
+        let t40 = fe_lanes_window_128_120(&t37, &t36);
+        let t41 = fe_lanes_add_128(&t39, &part_10);
+        let part_11 = fe_term(tables[2], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_11: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_11: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t42 = Trits {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        let t43 = fe_lanes_window_128_120(&t42, &t41);
+        let t44 = fe_lanes_window_128_120(&t41, &t40);
+        let t45 = fe_lanes_add_128(&t43, &part_11);
+        let part_12 = fe_term(tables[1], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_12: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_12: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t46 = Trits {
+            plus: plus_12,
+            minus: minus_12,
+        };
+        let t47 = fe_lanes_window_128_120(&t46, &t45);
+        let t48 = fe_lanes_window_128_120(&t45, &t44);
+        let t49 = fe_lanes_add_128(&t47, &part_12);
+        let part_13 = fe_term(tables[1], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_13: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_13: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t50 = Trits {
+            plus: plus_13,
+            minus: minus_13,
+        };
+        let t51 = fe_lanes_window_128_120(&t50, &t49);
+        let t52 = fe_lanes_window_128_120(&t49, &t48);
+        let t53 = fe_lanes_add_128(&t51, &part_13);
+        let part_14 = fe_term(tables[0], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_14: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_14: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t54 = Trits {
+            plus: plus_14,
+            minus: minus_14,
+        };
+        let t55 = fe_lanes_window_128_120(&t54, &t53);
+        let t56 = fe_lanes_window_128_120(&t53, &t52);
+        let t57 = fe_lanes_add_128(&t55, &part_14);
+        let part_15 = fe_term(tables[0], &t0);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_15: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_15: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t58 = Trits {
+            plus: plus_15,
+            minus: minus_15,
+        };
+        let t59 = fe_lanes_window_128_120(&t58, &t57);
+        let t60 = fe_lanes_window_128_120(&t57, &t56);
+        let t61 = fe_lanes_add_128(&t59, &part_15);
+        (t61, t60)
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_126(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshrq_n_u64::<62>(middle);
+        let t1 = cpu_vshrq_n_u64::<62>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<2>(high_1)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<2>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_128_124(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshrq_n_u64::<60>(middle);
+        let t1 = cpu_vshrq_n_u64::<60>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<4>(high_1)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<4>(high_2)),
+        }
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(always)]
+    pub(super) fn fe_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
+        let tables = fe_multiples_by_byte(&b[0]);
+        let plus = a[0].plus;
+        let minus = a[0].minus;
+        let x = cpu_vshlq_n_u64::<2>(minus);
+        let x_1 = cpu_vshrq_n_u64::<2>(plus);
+        let x_2 = cpu_vshrq_n_u64::<4>(plus);
+        let x_3 = cpu_vshrq_n_u64::<2>(minus);
+        let x_4 = cpu_vshrq_n_u64::<6>(plus);
+        let x_5 = cpu_vshrq_n_u64::<4>(minus);
+        let t0 = cpu_vandq_u64(plus, cpu_vdupq_n_u64(0x303030303030303));
+        let t1 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
+        let digits0 = cpu_vorrq_u64(t0, t1);
+        let t2 = cpu_vandq_u64(minus, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
+        let t3 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0x303030303030303));
+        let digits1 = cpu_vorrq_u64(t3, t2);
+        let t4 = cpu_vandq_u64(x_2, cpu_vdupq_n_u64(0x303030303030303));
+        let t5 = cpu_vandq_u64(x_3, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
+        let digits2 = cpu_vorrq_u64(t4, t5);
+        let t6 = cpu_vandq_u64(x_4, cpu_vdupq_n_u64(0x303030303030303));
+        let t7 = cpu_vandq_u64(x_5, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
+        let digits3 = cpu_vorrq_u64(t6, t7);
+        let (t8, t9) = fe_digit_product_127(&tables, digits0);
+        let (t10, t11) = fe_digit_product_127(&tables, digits1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t12 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let t13 = fe_lanes_window_128_126(&t12, &t10);
+        let t14 = fe_lanes_window_128_126(&t10, &t11);
+        let t15 = fe_lanes_add_128(&t8, &t13);
+        let t16 = fe_lanes_add_128(&t9, &t14);
+        let (t17, t18) = fe_digit_product_127(&tables, digits2);
+        let (t19, t20) = fe_digit_product_127(&tables, digits3);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t21 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t22 = fe_lanes_window_128_126(&t21, &t19);
+        let t23 = fe_lanes_window_128_126(&t19, &t20);
+        let t24 = fe_lanes_add_128(&t17, &t22);
+        let t25 = fe_lanes_add_128(&t18, &t23);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t26 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t27 = fe_lanes_window_128_124(&t26, &t24);
+        let t28 = fe_lanes_window_128_124(&t24, &t25);
+        let low = fe_lanes_add_128(&t15, &t27);
+        let high = fe_lanes_add_128(&t16, &t28);
+        [low, high]
+    }
+
+    /// The coefficients of two words from number 51 on.
+    #[inline(always)]
+    pub(super) fn fe_window_51(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshlq_n_u64::<13>(middle);
+        let t1 = cpu_vshlq_n_u64::<13>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<51>(low_1), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<51>(low_2), t1),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_trits_sub(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let plus = cpu_veorq_u64(a0, b0);
+        let minus = cpu_veorq_u64(a1, b1);
+        Trits {
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+        }
+    }
+
+    /// The coefficients of two words from number 102 on.
+    #[inline(always)]
+    pub(super) fn fe_window_102(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshrq_n_u64::<38>(middle);
+        let t1 = cpu_vshrq_n_u64::<38>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<26>(high_1)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<26>(high_2)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let plus = cpu_veorq_u64(a0, b0);
+        let minus = cpu_veorq_u64(a1, b1);
+        Trits {
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+        }
+    }
+
+    #[rustfmt::skip]
+    pub(super) static MASK: [u64; 2] = [0xffffffffffffffff, 0x7fffffffffffffff];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_2: [u64; 2] = [0xff00, 0];
+
+    /// Coefficient 127, in every place.
+    #[inline(always)]
+    pub(super) fn fe_trit_127(a: &Trits) -> Trits {
+        let bytes_0 = table_bytes(a.plus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let bytes_1 = table_bytes(a.minus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let x = cpu_vshrq_n_u64::<7>(bytes_0);
+        let x_1 = cpu_vshrq_n_u64::<7>(bytes_1);
+        let bits0 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0x101010101010101));
+        let bits1 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0x101010101010101));
+        Trits {
+            plus: table_bytes(load128(&MASK_2, 0), bits0),
+            minus: table_bytes(load128(&MASK_2, 0), bits1),
+        }
+    }
+
+    /// Coefficient by coefficient.
+    #[inline(always)]
+    pub(super) fn fe_trits_mul(a: &Trits, b: &Trits) -> Trits {
+        let a_plus = a.plus;
+        let a_minus = a.minus;
+        let b_plus = b.plus;
+        let b_minus = b.minus;
+        let t0 = cpu_vandq_u64(a_minus, b_minus);
+        let t1 = cpu_vandq_u64(a_plus, b_minus);
+        Trits {
+            plus: cpu_vorrq_u64(cpu_vandq_u64(a_plus, b_plus), t0),
+            minus: cpu_vorrq_u64(t1, cpu_vandq_u64(a_minus, b_plus)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store128<T>(array: &mut [T], index: usize, a: uint64x2_t) {
+        let words = &mut array[index..index + 16 / size_of::<T>()];
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        // The slice is as long as a vector, and needs no alignment.
+        unsafe { vst1q_u64(words.as_mut_ptr().cast(), a) }
+    }
+
+    /// a * b.
+    #[inline(never)]
+    pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut words: [Trits; 1] = [zero; 1];
+        words[0] = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut words_1: [Trits; 1] = [zero_1; 1];
+        words_1[0] = Trits {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t0 = fe_comb_127(&words, &words_1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total: [Trits; 1] = [zero_2; 1];
+        total[0] = t0[1];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let mut total_1: [Trits; 1] = [zero_3; 1];
+        total_1[0] = total[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t1 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t2 = fe_window_51(&total[0], &t1);
+        total_1[0] = fe_trits_sub(&total_1[0], &t2);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t3 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t4 = fe_window_102(&total[0], &t3);
+        total_1[0] = fe_trits_add(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let mut total_2: [Trits; 1] = [zero_4; 1];
+        total_2[0] = t0[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t5 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t6 = fe_window_51(&t5, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t6);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_5 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut words_2: [Trits; 1] = [zero_5; 1];
+        words_2[0] = total_2[0];
+        let kept = load128(&MASK, 0);
+        words_2[0] = Trits {
+            plus: cpu_vandq_u64(words_2[0].plus, kept),
+            minus: cpu_vandq_u64(words_2[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t7 = Trits {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t8 = fe_trits_mul(&excess, &t7);
+        words_2[0] = fe_trits_add(&words_2[0], &t8);
+        let plus_9: [u64; 2] = [0; 2];
+        let minus_9: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        store128(&mut result.plus, 0, words_2[0].plus);
+        store128(&mut result.minus, 0, words_2[0].minus);
+        result
+    }
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD: [u64; 2] = [0x4948414009080100, 0x4b4a43420b0a0302];
+
+    #[rustfmt::skip]
+    pub(super) static SPREAD_2: [u64; 2] = [0x9484140490801000, 0xb4a43424b0a03020];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_3: [u64; 2] = [0x9249249249249249, 0x4924924924924924];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_4: [u64; 2] = [0x2492492492492492, 0x9249249249249249];
+
+    #[rustfmt::skip]
+    pub(super) static MASK_5: [u64; 2] = [0x4924924924924924, 0x2492492492492492];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE: [u64; 2] = [0x202010101000000, 0x504040403030302];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_2: [u64; 2] = [0x707070606060505, 0xa0a090909080808];
+
+    #[rustfmt::skip]
+    pub(super) static THRICE_3: [u64; 2] = [0xd0c0c0c0b0b0b0a, 0xf0f0f0e0e0e0d0d];
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn fe_spread(a: &Trits) -> (Trits, Trits, Trits) {
+        let x = a.plus;
+        let low = load128(&SPREAD, 0);
+        let high = load128(&SPREAD_2, 0);
+        let x_1 = cpu_vshrq_n_u64::<4>(x);
+        let t0 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let t1 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let moved = cpu_vorrq_u64(table_bytes(low, t0), table_bytes(high, t1));
+        let x_2 = a.minus;
+        let low_1 = load128(&SPREAD, 0);
+        let high_1 = load128(&SPREAD_2, 0);
+        let x_3 = cpu_vshrq_n_u64::<4>(x_2);
+        let t2 = cpu_vandq_u64(x_2, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let t3 = cpu_vandq_u64(x_3, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let t4 = table_bytes(high_1, t3);
+        let moved_1 = cpu_vorrq_u64(table_bytes(low_1, t2), t4);
+        let t6 = table_bytes(moved, load128(&THRICE, 0));
+        let t7 = table_bytes(moved_1, load128(&THRICE, 0));
+        let t5 = Trits {
+            plus: cpu_vandq_u64(t6, load128(&MASK_3, 0)),
+            minus: cpu_vandq_u64(t7, load128(&MASK_3, 0)),
+        };
+        let t9 = table_bytes(moved, load128(&THRICE_2, 0));
+        let t10 = table_bytes(moved_1, load128(&THRICE_2, 0));
+        let t8 = Trits {
+            plus: cpu_vandq_u64(t9, load128(&MASK_4, 0)),
+            minus: cpu_vandq_u64(t10, load128(&MASK_4, 0)),
+        };
+        let t12 = table_bytes(moved, load128(&THRICE_3, 0));
+        let t13 = table_bytes(moved_1, load128(&THRICE_3, 0));
+        let t11 = Trits {
+            plus: cpu_vandq_u64(t12, load128(&MASK_5, 0)),
+            minus: cpu_vandq_u64(t13, load128(&MASK_5, 0)),
+        };
+        (t5, t8, t11)
+    }
+
+    /// The coefficients of two words from number 25 on.
+    #[inline(always)]
+    pub(super) fn fe_window_25(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshlq_n_u64::<39>(middle);
+        let t1 = cpu_vshlq_n_u64::<39>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<25>(low_1), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<25>(low_2), t1),
+        }
+    }
+
+    /// The coefficients of two words from number 76 on.
+    #[inline(always)]
+    pub(super) fn fe_window_76(low: &Trits, high: &Trits) -> Trits {
+        let low_1 = low.plus;
+        let high_1 = high.plus;
+        let middle = cpu_vextq_u64::<1>(low_1, high_1);
+        let low_2 = low.minus;
+        let high_2 = high.minus;
+        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
+        let t0 = cpu_vshrq_n_u64::<12>(middle);
+        let t1 = cpu_vshrq_n_u64::<12>(middle_1);
+        Trits {
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<52>(high_1)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<52>(high_2)),
+        }
+    }
+
+    /// a^3, which is a(t^3).
+    pub(super) fn fe_cube(a: &Element) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut words: [Trits; 3] = [zero; 3];
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let (t1, t2, t3) = fe_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut total: [Trits; 2] = [zero_1; 2];
+        total[0] = words[1];
+        total[1] = words[2];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let mut total_1: [Trits; 2] = [zero_2; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = fe_window_51(&total[0], &total[1]);
+        total_1[0] = fe_trits_sub(&total_1[0], &t4);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t5 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t6 = fe_window_51(&total[1], &t5);
+        total_1[1] = fe_trits_sub(&total_1[1], &t6);
+        let t7 = fe_window_102(&total[0], &total[1]);
+        total_1[0] = fe_trits_add(&total_1[0], &t7);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t8 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let t9 = fe_window_102(&total[1], &t8);
+        total_1[1] = fe_trits_add(&total_1[1], &t9);
+        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t10 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t11 = fe_window_25(&total[1], &t10);
+        total_1[0] = fe_trits_sub(&total_1[0], &t11);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t12 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let t13 = fe_window_51(&total[1], &t12);
+        total_1[0] = fe_trits_sub(&total_1[0], &t13);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t14 = Trits {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        let t15 = fe_window_76(&total[1], &t14);
+        total_1[0] = fe_trits_add(&total_1[0], &t15);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits {
+            plus: plus_8,
+            minus: minus_8,
+        };
+        let mut total_2: [Trits; 1] = [zero_3; 1];
+        total_2[0] = words[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_9: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_9: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t16 = Trits {
+            plus: plus_9,
+            minus: minus_9,
+        };
+        let t17 = fe_window_51(&t16, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t17);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_10: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_10: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_4 = Trits {
+            plus: plus_10,
+            minus: minus_10,
+        };
+        let mut words_1: [Trits; 1] = [zero_4; 1];
+        words_1[0] = total_2[0];
+        let kept = load128(&MASK, 0);
+        words_1[0] = Trits {
+            plus: cpu_vandq_u64(words_1[0].plus, kept),
+            minus: cpu_vandq_u64(words_1[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t18 = Trits {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t19 = fe_trits_mul(&excess, &t18);
+        words_1[0] = fe_trits_add(&words_1[0], &t19);
+        let plus_11: [u64; 2] = [0; 2];
+        let minus_11: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_11,
+            minus: minus_11,
+        };
+        store128(&mut result.plus, 0, words_1[0].plus);
+        store128(&mut result.minus, 0, words_1[0].minus);
+        result
+    }
+
+    /// A sum of products, before its division by the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [Trits; 2],
+    }
+
+    /// The product of polynomials with 127 coefficients.
+    #[inline(never)]
+    pub(super) fn fe_product_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
+        fe_comb_127(a, b)
+    }
+
+    /// a * b, as polynomials.
+    pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut words: [Trits; 1] = [zero; 1];
+        words[0] = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut words_1: [Trits; 1] = [zero_1; 1];
+        words_1[0] = Trits {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t0 = fe_product_127(&words, &words_1);
+        Unreduced { words: t0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_unreduced_sub(a: &Unreduced, b: &Unreduced) -> Unreduced {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let words: [Trits; 2] = [zero; 2];
+        let mut result = Unreduced { words };
+        result.words[0] = fe_trits_sub(&a.words[0], &b.words[0]);
+        result.words[1] = fe_trits_sub(&a.words[1], &b.words[1]);
+        result
+    }
+
+    /// The remainder by the modulus.
+    pub(super) fn fe_reduce(a: &Unreduced) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut total: [Trits; 1] = [zero; 1];
+        total[0] = a.words[1];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_1 = Trits {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        let mut total_1: [Trits; 1] = [zero_1; 1];
+        total_1[0] = total[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t0 = Trits {
+            plus: plus_2,
+            minus: minus_2,
+        };
+        let t1 = fe_window_51(&total[0], &t0);
+        total_1[0] = fe_trits_sub(&total_1[0], &t1);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = Trits {
+            plus: plus_3,
+            minus: minus_3,
+        };
+        let t3 = fe_window_102(&total[0], &t2);
+        total_1[0] = fe_trits_add(&total_1[0], &t3);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_2 = Trits {
+            plus: plus_4,
+            minus: minus_4,
+        };
+        let mut total_2: [Trits; 1] = [zero_2; 1];
+        total_2[0] = a.words[0];
+        // SAFETY: every pattern of bits is a vector.
+        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t4 = Trits {
+            plus: plus_5,
+            minus: minus_5,
+        };
+        let t5 = fe_window_51(&t4, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t5);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        // SAFETY: every pattern of bits is a vector.
+        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero_3 = Trits {
+            plus: plus_6,
+            minus: minus_6,
+        };
+        let mut words: [Trits; 1] = [zero_3; 1];
+        words[0] = total_2[0];
+        let kept = load128(&MASK, 0);
+        words[0] = Trits {
+            plus: cpu_vandq_u64(words[0].plus, kept),
+            minus: cpu_vandq_u64(words[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t6 = Trits {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t7 = fe_trits_mul(&excess, &t6);
+        words[0] = fe_trits_add(&words[0], &t7);
+        let plus_7: [u64; 2] = [0; 2];
+        let minus_7: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_7,
+            minus: minus_7,
+        };
+        store128(&mut result.plus, 0, words[0].plus);
+        store128(&mut result.minus, 0, words[0].minus);
+        result
+    }
+
+    /// The coefficient of t^i, in every place.
+    #[inline(always)]
+    pub(super) fn fe_coefficient(a: &Element, i: usize) -> Trits {
+        let t0 = (shift_right_u64(a.plus[i / 64], i % 64) as u32) & 1;
+        let plus = barrier_u64(t0 as u64).wrapping_neg();
+        let t1 = (shift_right_u64(a.minus[i / 64], i % 64) as u32) & 1;
+        let minus = barrier_u64(t1 as u64).wrapping_neg();
+        Trits {
+            plus: cpu_vdupq_n_u64(plus),
+            minus: cpu_vdupq_n_u64(minus),
+        }
+    }
+
+    /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
+    pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
+        // SAFETY: every pattern of bits is a vector.
+        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
+        let zero = Trits { plus, minus };
+        let mut total: [Trits; 1] = [zero; 1];
+        for row in 0..127 {
+            let c = fe_coefficient(a, row);
+            let t0 = Trits {
+                plus: load128(&images[row].plus, 0),
+                minus: load128(&images[row].minus, 0),
+            };
+            let t1 = fe_trits_mul(&c, &t0);
+            total[0] = fe_trits_add(&total[0], &t1);
+        }
+        let plus_1: [u64; 2] = [0; 2];
+        let minus_1: [u64; 2] = [0; 2];
+        let mut result = Element {
+            plus: plus_1,
+            minus: minus_1,
+        };
+        store128(&mut result.plus, 0, total[0].plus);
+        store128(&mut result.minus, 0, total[0].minus);
+        result
+    }
 }
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
 #[allow(unused_imports)]
 use self::portable::*;
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
 mod portable {
     #[allow(unused_imports)]
     use super::*;
@@ -3764,14 +7967,14 @@ mod portable {
 
     #[inline(always)]
     pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let mixed = (a_plus | b_minus) ^ (a_minus | b_plus);
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.plus;
+        let b1 = b.minus;
+        let mixed = (a0 | b1) ^ (a1 | b0);
         Trits {
-            plus: (a_minus | b_minus) ^ mixed,
-            minus: (a_plus | b_plus) ^ mixed,
+            plus: (a1 | b1) ^ mixed,
+            minus: (a0 | b0) ^ mixed,
         }
     }
 
@@ -3814,14 +8017,14 @@ mod portable {
 
     #[inline(always)]
     pub(super) fn fe_trits_sub(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.minus;
-        let b_minus = b.plus;
-        let mixed = (a_plus | b_minus) ^ (a_minus | b_plus);
+        let a0 = a.plus;
+        let a1 = a.minus;
+        let b0 = b.minus;
+        let b1 = b.plus;
+        let mixed = (a0 | b1) ^ (a1 | b0);
         Trits {
-            plus: (a_minus | b_minus) ^ mixed,
-            minus: (a_plus | b_plus) ^ mixed,
+            plus: (a1 | b1) ^ mixed,
+            minus: (a0 | b0) ^ mixed,
         }
     }
 
@@ -3922,11 +8125,11 @@ mod portable {
     #[inline(always)]
     pub(super) fn fe_dilate(x: u64) -> u64 {
         let mut x_1 = x & 0x3fffff;
-        x_1 = (x_1 | (x_1 << 32)) & 0x3f00000000ffff;
-        x_1 = (x_1 | (x_1 << 16)) & 0x3f0000ff0000ff;
-        x_1 = (x_1 | (x_1 << 8)) & 0x300f00f00f00f00f;
-        x_1 = (x_1 | (x_1 << 4)) & 0x30c30c30c30c30c3;
-        (x_1 | (x_1 << 2)) & 0x9249249249249249
+        x_1 = (x_1 | barrier_u64(x_1 << 32)) & 0x3f00000000ffff;
+        x_1 = (x_1 | barrier_u64(x_1 << 16)) & 0x3f0000ff0000ff;
+        x_1 = (x_1 | barrier_u64(x_1 << 8)) & 0x300f00f00f00f00f;
+        x_1 = (x_1 | barrier_u64(x_1 << 4)) & 0x30c30c30c30c30c3;
+        (x_1 | barrier_u64(x_1 << 2)) & 0x9249249249249249
     }
 
     /// Moves coefficient i to place 3i.
@@ -4349,6 +8552,291 @@ mod portable {
     }
 }
 
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(unused_imports)]
+use self::avx512_or_neon_or_portable::*;
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_or_neon_or_portable {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// a^2
+    pub(super) fn fe_square(a: &Element) -> Element {
+        fe_mul(a, a)
+    }
+
+    /// P3 = P1, Z3 = 1.
+    ///
+    /// Formula: ternary/scaled/from-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 2D.
+    /// Assumes: nothing more.
+    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
+        let X3 = fe_mul(&P1.x, &CURVE_C);
+        let Y3 = fe_mul(&P1.y, &CURVE_C);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: FE_ONE,
+        }
+    }
+
+    /// 1 if P's coordinates meet the equation of the curve.
+    pub(super) fn is_on_curve(P: &Affine) -> u32 {
+        let t0 = fe_square(&P.y);
+        let t1 = fe_cube(&P.x);
+        let t2 = fe_square(&P.x);
+        let t3 = fe_add(&t1, &t2);
+        let t4 = fe_add(&t3, &CURVE_B);
+        let residue = fe_sub(&t0, &t4);
+        fe_is_zero(&residue) & 1
+    }
+
+    /// P3 = P1.
+    ///
+    /// Formula: ternary/scaled/to-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 1I + 2M + 1D.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
+        let t0 = fe_mul(&P1.Z, &CURVE_C);
+        let inverse = fe_inverse(&t0);
+        let x3 = fe_mul(&P1.X, &inverse);
+        let y3 = fe_mul(&P1.Y, &inverse);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    all(target_arch = "aarch64", target_feature = "neon")
+))]
+#[allow(unused_imports)]
+use self::avx512_or_neon::*;
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    all(target_arch = "aarch64", target_feature = "neon")
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_or_neon {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// a + b.
+    #[inline(always)]
+    pub(super) fn fe_add(a: &Element, b: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t2 = fe_trits_add(&t0, &t1);
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// a - b.
+    #[inline(always)]
+    pub(super) fn fe_sub(a: &Element, b: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits {
+            plus: load128(&b.plus, 0),
+            minus: load128(&b.minus, 0),
+        };
+        let t2 = fe_trits_sub(&t0, &t1);
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// \-a.
+    #[inline(always)]
+    pub(super) fn fe_neg(a: &Element) -> Element {
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t2 = Trits {
+            plus: t1.minus,
+            minus: t0.plus,
+        };
+        store128(&mut result.plus, 0, t2.plus);
+        store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// a times the coefficient of t^0 in b.
+    #[inline(always)]
+    pub(super) fn fe_times_constant_term(a: &Element, b: &Element) -> Element {
+        let factor = fe_coefficient(b, 0);
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
+        };
+        let t1 = fe_trits_mul(&factor, &t0);
+        store128(&mut result.plus, 0, t1.plus);
+        store128(&mut result.minus, 0, t1.minus);
+        result
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(unused_imports)]
+use self::neon_or_portable::*;
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(clippy::incompatible_msrv)]
+mod neon_or_portable {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let U = fe_cube(&t0);
+        let t1 = fe_add(&P1.Z, &B);
+        let V = fe_cube(&t1);
+        let F = fe_mul(&B, &U);
+        let G = fe_mul(&A, &V);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        let t2 = fe_sub(&V, &U);
+        let Z3 = fe_mul(&P1.Z, &t2);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_mul(&P1.X, &P2.Z);
+        let t1 = fe_mul(&P1.Y, &P2.Z);
+        let A = fe_add(&t0, &t1);
+        let B = fe_sub(&t0, &t1);
+        let t2 = fe_add(&P2.X, &P2.Y);
+        let F = fe_mul(&t2, &P1.Z);
+        let t3 = fe_sub(&P2.X, &P2.Y);
+        let G = fe_mul(&t3, &P1.Z);
+        let H = fe_mul(&B, &F);
+        let J = fe_mul(&A, &G);
+        let t4 = fe_mul_unreduced(&B, &H);
+        let t5 = fe_mul_unreduced(&G, &J);
+        let t6 = fe_unreduced_sub(&t4, &t5);
+        let U = fe_reduce(&t6);
+        let t7 = fe_mul_unreduced(&A, &J);
+        let t8 = fe_mul_unreduced(&F, &H);
+        let t9 = fe_unreduced_sub(&t7, &t8);
+        let V = fe_reduce(&t9);
+        let t10 = fe_add(&U, &V);
+        let X3 = fe_neg(&t10);
+        let Y3 = fe_sub(&V, &U);
+        let t11 = fe_add(&t0, &F);
+        let t12 = fe_add(&t11, &G);
+        let t13 = fe_cube(&t12);
+        let Z3 = fe_mul(&t13, &CONSTANT);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = fe_mul_unreduced(&P.X, &Q.Z);
+        let t1 = fe_mul_unreduced(&Q.X, &P.Z);
+        let t2 = fe_unreduced_sub(&t0, &t1);
+        let x_difference = fe_reduce(&t2);
+        let t3 = fe_mul_unreduced(&P.Y, &Q.Z);
+        let t4 = fe_mul_unreduced(&Q.Y, &P.Z);
+        let t5 = fe_unreduced_sub(&t3, &t4);
+        let y_difference = fe_reduce(&t5);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+}
+
 impl core::fmt::Display for Error {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         formatter.write_str(match self {
@@ -4378,7 +8866,9 @@ impl core::error::Error for Error {}
 // "a4":"0x0","a6":"0x1f31aeb8f423279b869f35c37de0f84f2f47b52432924aa1254","order":"0xd0b2c448fbd12|
 // 50537195f2c72e30f5744c0da5dffbb030d2f","cofactor":"0x3","generator":["0xba8bdecccbc432b8e118c478|
 // ea0380ce1fb161cc74d223e8e2","0x22c00a7ffcfa9d586a8e21821ab7d2de705009e87707f5054f4"]},"model_tex|
-// t":"","paths":[{"name":"avx2","features":["avx2"]},{"name":"portable","features":[]}],"element":|
-// "","structs":{},"functions":{"mul_bytes":["mul_bytes",[["u8",25],["u8",53]],[["u8",53]],true,[]]|
-// },"constants":{},"algorithms":{"fixed-window":"mul_bytes"},"summaries":{"fixed-window":"signed w|
-// indows of 5 bits, with masked look-ups in a table of 16 points"},"formulas":{}}297f3a83|
+// t":"","paths":[{"name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw"]},{"name":"av|
+// x2","features":["avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch64"},{"name":"p|
+// ortable","features":[]}],"element":"","structs":{},"functions":{"mul_bytes":["mul_bytes",[["u8",|
+// 25],["u8",53]],[["u8",53]],true,[]]},"constants":{},"algorithms":{"fixed-window":"mul_bytes"},"s|
+// ummaries":{"fixed-window":"signed windows of 5 bits, with masked look-ups in a table of 16 point|
+// s"},"formulas":{}}406a5717|

@@ -13,6 +13,17 @@ from opgen.verify import verify
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Their commands take long, and they have no Python.
+SLOW = [
+    "algorithms",
+    "atomic-blocks",
+    "campaigns",
+    "commands",
+    "cpus",
+    "fields",
+    "generated-code",
+    "pairing",
+]
 
 
 def blocks(page, *languages):
@@ -20,9 +31,13 @@ def blocks(page, *languages):
     return [(language, text) for language, text in found if language in languages]
 
 
-def having(*languages):
-    pages = [page for page in PAGES if blocks(page, *languages)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+def having(*languages, slow=()):
+    pages = [
+        pytest.param(page, marks=[pytest.mark.full] if page.stem in slow else [], id=page.name)
+        for page in PAGES
+        if blocks(page, *languages)
+    ]
+    return pytest.mark.parametrize("page", pages)
 
 
 @having("op")
@@ -34,7 +49,7 @@ def test_formulas_are_proved(page):
             assert verify(formula).is_proved, formula.name
 
 
-@having("sh", "python")
+@having("sh", "python", slow=SLOW)
 def test_commands_run(page, tmp_path, require):
     """A block whose first line is `# NAME.op` (or .toml, .c, .low) is saved as that file."""
     require("gcc", "make")

@@ -20,6 +20,7 @@ def no_sum_of_floats(monkeypatch):
     monkeypatch.setattr(builtins, "sum", checked)
 
 
+@pytest.mark.full
 def test_a_search_and_its_report():
     assert "<svg" in api.report(["edwards/projective/add-textbook"], "S=0.8,A=0.01", 100).html
 

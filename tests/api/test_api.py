@@ -38,6 +38,7 @@ def test_importing_loads_no_command():
     assert {name for name in loaded if name.startswith("opgen")} == {"opgen", "opgen.api"}
 
 
+@pytest.mark.full
 def test_one_field_makes_a_flag_a_key_and_a_recorded_word(tmp_path):
     """A copy of the package gets one more option of `generate`, and one of the search."""
     shutil.copytree(ROOT / "opgen", tmp_path / "opgen")
@@ -85,12 +86,14 @@ def test_fuse_gives_both_orders_cheaper_first():
     assert api.verify(first.formula).is_proved
 
 
+@pytest.mark.full
 def test_carry_finds_modified_jacobian_coordinates():
     carried = api.carry(api.load_formula(DOUBLE), cost="S=0.8,D=1,A=0", moves=2000)
     assert carried.best.price < carried.plain.price
     assert [api.verify(x).is_proved for x in carried.conversions] == [True, True]
 
 
+@pytest.mark.full
 def test_atomic_tables_go_round_through_a_file(opgen, tmp_path):
     keywords = {"pattern": "SANAMA", "blocks": "4:6", "ahead": 1}
     packed = api.atomic("a-minus-3", **keywords)
@@ -110,6 +113,7 @@ def test_show_gives_a_file_that_parses():
     assert api.cost(formula) == api.cost(api.load_formula(DOUBLE))
 
 
+@pytest.mark.full
 def test_generated_code_is_checked_and_measured(require, tmp_path):
     require("gcc")
     order = api.Order("k163", algorithms=("ladder",), limb_bits=32, only=("mul_bytes",))

@@ -40,6 +40,7 @@ def sample_of(quick, everything):
     return [pytest.param(x, marks=[] if x in quick else pytest.mark.full) for x in everything]
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("name", sample_of(("b163", "p256", "ss47"), curve_names()))
 def test_strict_warnings_find_nothing(name, require, tmp_path):
     require(*COMPILERS)

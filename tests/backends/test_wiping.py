@@ -178,6 +178,7 @@ def secrets_found(slots, stack):
     return [piece for piece in pieces if piece in stack or piece[::-1] in stack]
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(("lang", "compiler"), [("c", "gcc -O2"), ("rust", "rustc -Copt-level=2")])
 @pytest.mark.parametrize("wipe", [False, True])
 def test_the_scalar_and_the_shared_secret_are_gone(lang, compiler, wipe, require, tmp_path):

@@ -14,6 +14,7 @@ def results(process):
     return json.loads(process.stdout)["results"]
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize("language", ["c", "rust"])
 def test_counts_are_those_of_the_formulas(language, opgen, require, tmp_path):
     require("gcc", "rustc")
@@ -27,6 +28,7 @@ def test_counts_are_those_of_the_formulas(language, opgen, require, tmp_path):
     assert rows["wnaf"]["stack_bytes"] > rows["fe_mul"]["stack_bytes"]
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("command", ["generate", "vendor"])
 def test_a_folder_is_counted_with_the_options_that_made_it(command, opgen, require, tmp_path):
     require("gcc")
@@ -51,6 +53,7 @@ def test_a_folder_is_counted_with_the_options_that_made_it(command, opgen, requi
     assert inexact.results[0].operations == exact.results[0].operations
 
 
+@pytest.mark.full
 def test_algorithms_are_compared_on_a_curve(opgen, require, tmp_path):
     require("gcc")
     curve = tiny_curve(3, 5, a2=-1)

@@ -96,6 +96,7 @@ def test_the_table_and_chart_show_misses_and_growth():
     assert "<200> against Peer" in list(ElementTree.fromstring(chart(results)).itertext())
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "rows", [["oef7"], pytest.param([row.name for row in ROWS], marks=pytest.mark.full)]
 )

@@ -115,6 +115,7 @@ def test_a_toolchain_that_cannot_work_is_named(tiny, variables, emulator, messag
         statuses(tiny, emulator=emulator)
 
 
+@pytest.mark.full
 def test_a_cross_compiler_needs_an_emulator(require, tmp_path, opgen):
     require("aarch64-linux-gnu-gcc", "qemu-aarch64")
     products("b163", "c", tmp_path)

@@ -68,6 +68,7 @@ def test_builds_with_and_without_libraries_run(machine, language, tmp_path, monk
     assert [result.status for result in results] == [Status.PASSED] * 2, results
 
 
+@pytest.mark.full
 def test_bench_counts_what_an_edit_adds(products, monkeypatch, require, opgen):
     M4.choose(monkeypatch, require)
 

@@ -23,6 +23,7 @@ def test_help_loads_none_of_the_slow_libraries():
     assert "typer" in loaded and not {"sympy", "z3", "lark", "jinja2"} & set(loaded)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [

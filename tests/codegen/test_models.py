@@ -134,6 +134,7 @@ def small_curve(model):
             return read_curve(json.dumps(entries), Path("small.json"), [model])
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(
     ("source", "algorithms"),
     [
@@ -188,6 +189,7 @@ def test_edwards25519_agrees_with_rfc_8032(require, tmp_path):
     assert (int(y) | int(x) % 2 << 255).to_bytes(32, "little") == key
 
 
+@pytest.mark.full
 def test_a_law_with_further_exceptions_in_the_subgroup_is_refused(monkeypatch):
     monkeypatch.setattr("opgen.codegen.selection.candidates.library_formulas", lambda curve: [])
     curve = small_curve(model_of(CUBIC.replace(CHORD, UNIFIED)))

@@ -74,6 +74,7 @@ def test_64_bit_limbs_need_no_int128(name, require, tmp_path):
         passes_suites(code)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", FAMILIES)
 def test_it_is_also_c_plus_plus(name, require, tmp_path):
     require("g++")
@@ -83,6 +84,7 @@ def test_it_is_also_c_plus_plus(name, require, tmp_path):
         passes_suites(code)
 
 
+@pytest.mark.full
 def test_two_outputs_share_a_program_and_a_translation_unit(require, tmp_path):
     require("gcc", "nm")
     curve = load_curve("k163")
@@ -109,6 +111,7 @@ def lint(request, folder):
         run("clippy-driver", *flags, *rust_flags(path), "lib.rs", cwd=folder)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     "name",
     [

@@ -21,6 +21,7 @@ from tests.tiny_curves import tiny_curve, write_curve
 HOSTILE = 'a */ #error out /* ??/\n#error line\\\n``` \u202e {x} {{ y }} $_ "\\'
 
 
+@pytest.mark.full
 def test_the_command_writes_the_same_bytes_under_any_hash_seed(opgen, tmp_path):
     texts = []
     for seed in "12":
@@ -38,6 +39,7 @@ def test_the_command_writes_the_same_bytes_under_any_hash_seed(opgen, tmp_path):
         assert line in header
 
 
+@pytest.mark.full
 def test_the_command_in_the_header_makes_the_same_files(opgen, tmp_path):
     write_curve(tiny_curve(251, a4=-3), tmp_path)
     (tmp_path / "my file.op").write_text(OWN_DOUBLE)
@@ -62,6 +64,7 @@ def test_a_model_may_come_alone_in_an_input_file(tmp_path):
     assert str(tmp_path) not in request.command
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("name", ["k163", "edwards25519"])
 def test_pinned_formulas_give_the_same_files_with_no_search(name, monkeypatch):
     request = Request(load_curve(name))

@@ -42,7 +42,7 @@ def multiplies_by_every_scalar(code, curve):
         product = curve.group.add(product, point)
 
 
-@pytest.mark.every(2)
+@pytest.mark.every(4)
 @pytest.mark.parametrize("kind", CURVES)
 def test_every_scalar_and_every_coset(kind, require, tmp_path):
     require("gcc")

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,6 +60,7 @@ def test_the_library_reads_back_unchanged():
         assert parse(format_file([formula])).formulas()[-1] == formula
 
 
+@pytest.mark.full
 @given(st.text())
 def test_any_source_stays_text(source):
     formula = replace(BASE, source=source)

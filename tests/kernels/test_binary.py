@@ -42,6 +42,7 @@ def random_field(m, seed):
             return binary_field(*exponents)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(("curve", "path", "toolchain"), sample_of(NIST_MATRIX, NIST_SAMPLE))
 def test_nist_fields(reference, require, tmp_path, curve, path, toolchain):
     require(TOOLCHAINS[toolchain][0])
@@ -57,6 +58,7 @@ def check_every_path(field, toolchain, folder, options=None):
             compiled.check_against_reference(count=2)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     "exponents", [(2, 1), (7, 6), (64, 4, 3, 1), (127, 126), (239, 158)], ids=str
 )

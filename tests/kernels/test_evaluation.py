@@ -34,6 +34,8 @@ FIELDS = [
 def drawn(F, kind, rng):
     if F.choices(kind):
         return rng.choice(F.choices(kind))
+    if kind is Kind.WORD:
+        return rng.getrandbits(32)
     if kind is Kind.BYTES:
         return tuple(rng.randrange(rng.choice((F.field.size, 256**F.BYTES))).to_bytes(F.BYTES))
     return from_stored(F.type_of(kind), F.forms[kind].sample(rng))

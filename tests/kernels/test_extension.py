@@ -40,6 +40,7 @@ def test_outside_vectors(reference, tmp_path, curve, path, toolchain, bits):
         program.check_against_reference(count=2)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(("name", "path", "toolchain", "bits"), sampled(FIELDS))
 def test_any_modulus(tmp_path, name, path, toolchain, bits):
     field = random_field(*FIELDS[name])

@@ -76,6 +76,7 @@ def check_extreme_words(program, bits):
             assert program.call("fe_inverse", raw(a)) == raw(a and pow(a, -1, field.p))
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(("curve", "path", "toolchain", "bits"), sampled(CURVES, each=2))
 def test_outside_vectors(reference, tmp_path, curve, path, toolchain, bits):
     field, vectors = field_vectors(reference, curve)
@@ -85,6 +86,7 @@ def test_outside_vectors(reference, tmp_path, curve, path, toolchain, bits):
         check_extreme_words(program, bits)
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(("name", "path", "toolchain", "bits"), sampled(PRIMES))
 def test_any_prime(tmp_path, name, path, toolchain, bits):
     with compiled(finite_field(PRIMES[name]), path, toolchain, bits, tmp_path) as program:

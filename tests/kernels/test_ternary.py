@@ -80,6 +80,7 @@ FIELD_SAMPLE = [
 ]
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(("curve", "target", "toolchain"), matrix(CURVES.split(), VECTOR_SAMPLE))
 def test_outside_vectors(reference, tmp_path, curve, target, toolchain):
     field, vectors = field_vectors(reference, curve)
@@ -88,6 +89,7 @@ def test_outside_vectors(reference, tmp_path, curve, target, toolchain):
         program.check_against_reference(count=2)
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(("name", "target", "toolchain"), matrix(FIELDS, FIELD_SAMPLE))
 def test_any_modulus(tmp_path, name, target, toolchain):
     with compiled(FIELDS[name](), target, toolchain, tmp_path) as program:

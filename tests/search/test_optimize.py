@@ -46,6 +46,7 @@ def test_a_unified_formula_stays_so_even_if_it_does_not_say_so():
     assert same_up_to_constants(formula, result.formula)
 
 
+@pytest.mark.full
 def test_a_rescaled_result_says_where_it_may_fail():
     formula = library().formula("edwards/projective/double-textbook")
     result = optimize(formula, EFD, Options(Budget(moves=100_000), target=6.2))
@@ -122,6 +123,7 @@ def test_bad_identity_files(tmp_path, text, cause):
         identities(tmp_path, text)
 
 
+@pytest.mark.full
 def test_the_output_explains_and_repeats_itself(opgen, tmp_path):
     run = opgen("optimize", DOUBLE, "--cost", "efd", "--moves", 100, "-o", "out.op", cwd=tmp_path)
     text = (tmp_path / "out.op").read_text()
@@ -156,6 +158,7 @@ def test_a_wrong_input_exits_1_and_writes_nothing(opgen, tmp_path):
     assert run.returncode == 1 and "refuted" in run.stderr and not (tmp_path / "out.op").exists()
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     "flags, message",
     [

@@ -47,6 +47,7 @@ def formulas(reference):
     return load_formulas([reference / "efd"])
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize("batch", range(4))
 def test_prover_and_evaluation_agree(formulas, batch):
     right = 0

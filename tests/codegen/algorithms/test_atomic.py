@@ -41,6 +41,7 @@ TABLES = {
 }
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(
     ("tables", "language"), [("thesis", "c"), ("right-to-left", "rust"), ("double-base", "c")]
 )
@@ -54,6 +55,7 @@ def test_every_scalar_of_a_tiny_curve(tables, language, require, tmp_path):
         check_products(code, curve, every_scalar(curve))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "plan", "language"),
     [

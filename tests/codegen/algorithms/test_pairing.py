@@ -78,6 +78,7 @@ def test_the_reference_gives_the_outside_vectors(reference, name):
             assert tuple(value) == vector[key]
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(
     ("name", "language", "path"),
     sampled(
@@ -107,6 +108,7 @@ def test_outside_vectors_and_bilinearity(reference, tmp_path, name, language, pa
             assert any(left[1:])
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(
     ("m", "b"),
     sampled(
@@ -134,6 +136,7 @@ def test_check_finds_a_wrong_pairing(tmp_path):
         suite.run(Trial(code, Reference(curve)))
 
 
+@pytest.mark.full
 def test_the_cheapest_sparse_product_is_used_whatever_its_name():
     def products(formula):
         return cost_of(formula)["M"] + cost_of(formula)["S"]

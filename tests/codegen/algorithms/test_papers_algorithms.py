@@ -86,6 +86,7 @@ def every_scalar(curve):
         yield k, multiples[base], multiples[k * base % curve.order]
 
 
+@pytest.mark.every(4)
 @pytest.mark.parametrize(
     ("name", "language"),
     matrix([(name,) for name in curve_names() if name not in WITHOUT_VECTORS], VECTOR_SAMPLE),
@@ -119,6 +120,7 @@ def test_other_models_agree_with_their_group_law(name, language, tmp_path):
         check_products(code, curve, cases)
 
 
+@pytest.mark.every(3)
 @pytest.mark.parametrize(("name", "language"), matrix([(name,) for name in TINY], TINY_SAMPLE))
 def test_every_scalar_on_a_tiny_curve(name, language, require, tmp_path):
     require("gcc", "rustc")
@@ -142,6 +144,7 @@ SETTINGS = [
 ]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "options"),
     [pytest.param(*case, marks=[pytest.mark.full] * bool(i)) for i, case in enumerate(SETTINGS)],
@@ -179,6 +182,7 @@ def test_a_failing_condition_is_named(algorithm, curve, condition):
         algorithms()[algorithm].require(given)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "toolchain",
     [

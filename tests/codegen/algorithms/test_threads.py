@@ -101,6 +101,7 @@ def run(*command, cwd):
     return result.stdout
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("curve", "algorithm"), CASES)
 def test_the_c_is_clean_under_thread_sanitizer(curve, algorithm, require, tmp_path):
     require("gcc", "g++")
@@ -113,6 +114,7 @@ def test_the_c_is_clean_under_thread_sanitizer(curve, algorithm, require, tmp_pa
     run("g++", "-fsyntax-only", "-Wall", "-x", "c++", code.source.with_suffix(".h"), cwd=tmp_path)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("curve", "algorithm"), CASES)
 def test_the_rust_worker_runs_in_a_tidy_no_std_crate(curve, algorithm, require, tmp_path):
     require("rustc", "rustfmt", "clippy-driver")

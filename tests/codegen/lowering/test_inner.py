@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from opgen.codegen import generate as driver
 from opgen.codegen.request import Request
 from opgen.kernels.runtime import runtime_for
@@ -10,6 +12,7 @@ from tests.codegen.lowering.toy_paths import with_narrow_limbs_inside
 from tests.generated import passes_suites, start, write
 
 
+@pytest.mark.full
 def test_one_path_multiplies_in_other_limbs_under_the_same_header(require, tmp_path, monkeypatch):
     require("gcc")
     request = Request(load_curve("k163"), algorithms=("ladder", "parallel-halve"))

@@ -78,6 +78,7 @@ def test_wide_vectors_take_no_more_rounds_than_the_longest_chain(name, count, ro
     assert kernels["mul"] + kernels["square"] == rounds
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     ("shape", "count"),
     [((2, 7, 2), 8), pytest.param((2, 7, 2), 4, marks=pytest.mark.full), ((251,), 4)],

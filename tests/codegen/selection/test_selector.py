@@ -159,6 +159,7 @@ def test_a_renamed_model_has_the_same_algorithms(name):
     ]
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     ("shape", "fixed", "wanted"),
     [

@@ -34,6 +34,7 @@ def kernels(field, build):
     return [runtime.kernels(path) for path in runtime.paths if name in ("every", path.name)]
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize(
     ("shape", "p", "m", "build"),
     [

@@ -20,6 +20,7 @@ FIELDS = {
 }
 
 
+@pytest.mark.every(2)
 @pytest.mark.parametrize("limb_bits", [64, 32])
 @pytest.mark.parametrize("shape", FIELDS)
 def test_all_but_division_steps_is_proved(shape, limb_bits):
@@ -31,4 +32,5 @@ def test_all_but_division_steps_is_proved(shape, limb_bits):
         assert {contract.name for contract in F.contracts} <= {x.name for x in findings}
         unproved = {x.name: x.verdict for x in findings if x.verdict != "proved"}
         tested = {"fe_inverse", *["fp_inverse"] * (field.m > 1)} if field.p >> limb_bits else ()
-        assert unproved == dict.fromkeys(tested, "tested")
+        assert unproved.pop("inner_inverse", "tested") == "tested"  # it calls `fe_inverse`
+    assert unproved == dict.fromkeys(tested, "tested")

@@ -72,6 +72,7 @@ def walks(*library, **environment):
     return result.stdout
 
 
+@pytest.mark.full
 def test_a_plain_build_under_sanitizers_finds_the_same(require, tmp_path, monkeypatch):
     require("gcc")
     monkeypatch.setenv("CC", "gcc")
