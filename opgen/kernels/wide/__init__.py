@@ -36,7 +36,14 @@ def suits_lanes(F: Kernels) -> bool:
     """Whether these kernels are those of a prime field, on a path that IFMA can extend."""
     is_prime = isinstance(F.ELEMENT_FORM, Residue) and set(word_types(F.Element)) == {u64}
     is_tuned = F.path.target is not None and F.path.runs_wherever(IFMA)
-    return is_prime and is_tuned and F.field.p.bit_length() in _BITS
+    return is_prime and is_tuned and F.field.p.bit_length() in _BITS and _can_reduce(F.field.p)
+
+
+def _can_reduce(p: int) -> bool:
+    """Not so where p folds but is far below its limbs' range, as a factor of 2^k - c is."""
+    layout = Layout(p)
+    forms = (layout.factor, layout.product, layout.loose)
+    return all(recipe_for(layout, in_each_lane(1), [form], layout.tight) for form in forms)
 
 
 class Wide:
