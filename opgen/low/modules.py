@@ -5,6 +5,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
 from opgen.errors import InputError, suggest
@@ -170,7 +171,9 @@ class _File(Specialiser):
 
     def check_type(self, node: ast.AnnAssign, value: object) -> None:
         wanted = self.scope.evaluate(node.annotation)
-        if not isinstance(value, getattr(wanted, "__origin__", wanted)):  # `list[int]` as `list`
+        if not isinstance(wanted, UnionType):  # from Python 3.14, that has an origin too
+            wanted = getattr(wanted, "__origin__", wanted)  # `list[int]` as `list`
+        if not isinstance(value, wanted):
             name, annotation = ast.unparse(node.target), ast.unparse(node.annotation)
             cause = f"`{name}` is declared as {annotation}, and is {reprlib.repr(value)}"
             raise InputError(cause, "", self.source.locate(node))
