@@ -62,8 +62,10 @@ def _barrier(of: Word) -> Primitive:
 
 @cache
 def _declassify(of: Word) -> Primitive:
+    """Without a barrier, a branch on the value can become one on each secret that it comes from."""
     doc = "Marks a value that comes from secrets, but that the caller may learn."
-    return _primitive("declassify", of, "x", lambda x: x, doc, public_result=True)
+    needs = (_barrier(of).intrinsic,)
+    return _primitive("declassify", of, "x", lambda x: x, doc, public_result=True, needs=needs)
 
 
 @cache

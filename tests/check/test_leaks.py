@@ -8,6 +8,7 @@ import pytest
 from opgen.check import leaks
 from opgen.check.runner import Status, check, check_time
 from opgen.check.toolchains import c_compiler, constant_time_toolchains
+from opgen.codegen.features.registry import FEATURES
 from opgen.codegen.request import Request
 from opgen.library.curves import load_curve
 from opgen.low import PORTABLE
@@ -93,6 +94,34 @@ def test_default_algorithms_are_constant_time(name, require, tmp_path, monkeypat
     require("clang")
     monkeypatch.setenv("CC", "clang -O3")
     passes_in_constant_time(Request(load_curve(name), only=("mul_bytes",)), tmp_path)
+
+
+def test_a_borrow_becomes_a_mask_with_no_branch(require, tmp_path):
+    """LLVM chose this mask by a branch, when it was short of registers in the window's loop."""
+    require("rustc")
+    request = Request(load_curve("p256"), "rust", only=("mul_bytes",), limb_bits=32)
+    passes_in_constant_time(request, tmp_path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("language", "limb_bits", "variable", "flags"),
+    [
+        ("rust", 32, "RUSTFLAGS", "-Copt-level=3"),
+        ("rust", 64, "RUSTFLAGS", "-Copt-level=s"),
+        ("c", 32, "CC", "clang -Os"),
+    ],
+)
+@pytest.mark.parametrize("name", ["p256", "edwards25519", "curve25519", "k163", "ss47", "oef7"])
+def test_every_feature_is_constant_time(
+    name, language, limb_bits, variable, flags, require, tmp_path, monkeypatch
+):
+    require("clang", "rustc")
+    monkeypatch.setenv(variable, flags)
+    curve = load_curve(name)
+    features = tuple(name for name, feature in FEATURES.items() if not feature.unmet(curve))
+    request = Request(curve, language, features=features, limb_bits=limb_bits)
+    passes_in_constant_time(request, tmp_path)
 
 
 @pytest.mark.full

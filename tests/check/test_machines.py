@@ -35,6 +35,13 @@ def test_traces_are_equal(name, machine, language, require, tmp_path, monkeypatc
     passes(MACHINES[machine].check(write(request, tmp_path)))
 
 
+def test_only_the_declassified_bit_decides_a_branch(require, tmp_path, monkeypatch):
+    """Given the chance, LLVM compares the bytes with p a word at a time."""
+    MACHINES["m4"].choose(monkeypatch, require, "rust")
+    request = Request(load_curve("p256"), "rust", limb_bits=32, only=("fe_from_bytes",))
+    passes(MACHINES["m4"].check(write(request, tmp_path)))
+
+
 def test_cortex_m0_leaks_through_libgcc_and_not_without_it(require, tmp_path, monkeypatch):
     m0 = MACHINES["m0"]
     m0.choose(monkeypatch, require)
