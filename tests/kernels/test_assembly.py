@@ -51,6 +51,12 @@ def test_a_bound_that_is_too_generous_is_refuted():
     assert finding(wrong, "add_loose", search=300_000).verdict is Verdict.REFUTED
 
 
+def test_a_second_borrow_too_rare_for_tests_is_not_proved():
+    F = kernels(2**255 - 19).inner.kernels
+    wrong = replace(F, ELEMENT_FORM=F.LOOSE_FORM)
+    assert finding(wrong, "sub_loose").verdict is not Verdict.PROVED
+
+
 def test_an_inner_kernel_that_calls_the_wrong_public_one_is_refuted():
     F = kernels(2**127 - 1).inner.kernels
     assert finding(replace(F, is_zero=F.parity), "is_zero").verdict is Verdict.REFUTED

@@ -23,9 +23,10 @@ def _chain(name: str, n: int, a: Any, b: Any) -> Any:
     # The low part has a word to spare, which ends as its carry, or as minus its borrow.
     k, a, b = _LONGEST - 1, list(let("a", a)), list(let("b", b))
     *low, carry = _chain(name, k + 1, _words([*a[:k], 0]), _words([*b[:k], 0]))
-    high = _chain(name, n - k, _words(a[k:]), _words(b[k:]))
-    carried = [carry if name == "add_chain" else carry & 1, *[0] * (n - k - 1)]
-    return _words([*low, *_chain(name, n - k, high, _words(carried))])
+    # The high part begins with a word that carries, or borrows, just if the low part has.
+    first = 2**64 - 1 if name == "add_chain" else 0
+    _, *high = _chain(name, n - k + 1, _words([first, *a[k:]]), _words([carry, *b[k:]]))
+    return _words([*low, *high])
 
 
 def _row(n: int, total: Any, a: Any, factor: Any) -> Any:

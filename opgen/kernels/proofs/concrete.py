@@ -16,6 +16,7 @@ from opgen.low.tree import Function
 
 _STATEMENTS_OF_A_TRY = 100  # what drawing and judging it cost
 _FEWEST_TRIES = 8
+_MOST_STATEMENTS = 3_000_000  # for those tries, since one of a long chain can take seconds
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,8 @@ def counterexample(
                 for kind, x in zip(contract.operands, arguments, strict=True)
             )
             return Counterexample(tuple(numbers), fault)
-        if (
-            evaluator.statements + _STATEMENTS_OF_A_TRY * tries > statements
-            and tries >= _FEWEST_TRIES
-        ):
+        spent = evaluator.statements + _STATEMENTS_OF_A_TRY * tries
+        if spent > (statements if tries >= _FEWEST_TRIES else max(statements, _MOST_STATEMENTS)):
             break
     return None
 

@@ -149,7 +149,8 @@ class Prover:
         found = Finding(contract.name, weak.cpu_path, Verdict.UNDECIDED, reason, weak.trace)
         if weak.verdict is Verdict.TESTED:
             return replace(found, verdict=Verdict.TESTED)
-        return self._searched(found, contract, function)
+        is_refuted = weak.verdict is Verdict.REFUTED
+        return self._searched(found, contract, function) if is_refuted else found
 
     def _searched(
         self, found: Finding, contract: Contract, function: Function, witness: object = None

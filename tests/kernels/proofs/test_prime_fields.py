@@ -3,6 +3,7 @@
 import pytest
 
 from opgen.algebra.fields import finite_field
+from opgen.kernels.prime.aarch64 import UMULH
 from opgen.kernels.proofs.prover import Prover
 from opgen.kernels.runtime import FieldOptions, runtime_for
 from opgen.library.curves import load_curve
@@ -33,4 +34,10 @@ def test_all_but_division_steps_is_proved(shape, limb_bits):
         unproved = {x.name: x.verdict for x in findings if x.verdict != "proved"}
         tested = {"fe_inverse", *["fp_inverse"] * (field.m > 1)} if field.p >> limb_bits else ()
         assert unproved.pop("inner_inverse", "tested") == "tested"  # it calls `fe_inverse`
-    assert unproved == dict.fromkeys(tested, "tested")
+        assert unproved == dict.fromkeys(tested, "tested")
+
+
+def test_a_chain_that_is_cut_twice_is_proved():
+    F = runtime_for(finite_field(2**1023 + 1155)).kernels(UMULH)
+    for contract in (x for x in F.contracts if x.role in ("add", "sub")):
+        assert Prover(F, search=0).finding(contract, F.function(contract)).verdict == "proved"
