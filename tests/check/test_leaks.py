@@ -108,7 +108,7 @@ def test_a_borrow_becomes_a_mask_with_no_branch(require, tmp_path):
     ("language", "limb_bits", "variable", "flags"),
     [
         ("rust", 32, "RUSTFLAGS", "-Copt-level=3"),
-        ("rust", 64, "RUSTFLAGS", "-Copt-level=s"),
+        ("rust", 32, "RUSTFLAGS", "-Copt-level=s"),
         ("c", 32, "CC", "clang -Os"),
     ],
 )

@@ -24,8 +24,8 @@ def _chain(name: str, n: int, a: Any, b: Any) -> Any:
     k, a, b = _LONGEST - 1, list(let("a", a)), list(let("b", b))
     *low, carry = _chain(name, k + 1, _words([*a[:k], 0]), _words([*b[:k], 0]))
     # The high part begins with a word that carries, or borrows, just if the low part has.
-    first = 2**64 - 1 if name == "add_chain" else 0
-    _, *high = _chain(name, n - k + 1, _words([first, *a[k:]]), _words([carry, *b[k:]]))
+    first, bit = (2**64 - 1, carry) if name == "add_chain" else (0, carry & 1)
+    _, *high = _chain(name, n - k + 1, _words([first, *a[k:]]), _words([bit, *b[k:]]))
     return _words([*low, *high])
 
 

@@ -37,7 +37,8 @@ def test_all_but_division_steps_is_proved(shape, limb_bits):
         assert unproved == dict.fromkeys(tested, "tested")
 
 
-def test_a_chain_that_is_cut_twice_is_proved():
-    F = runtime_for(finite_field(2**1023 + 1155)).kernels(UMULH)
+@pytest.mark.parametrize("p", [2**512 - 569, 2**1023 + 1155], ids=["once", "twice"])
+def test_a_chain_that_is_cut_is_proved(p):
+    F = runtime_for(finite_field(p)).kernels(UMULH)
     for contract in (x for x in F.contracts if x.role in ("add", "sub")):
         assert Prover(F, search=0).finding(contract, F.function(contract)).verdict == "proved"

@@ -88,8 +88,16 @@ class IntegerDraft(Draft):
         columns = ["$0"] * (len(total) + 1)
         for i, word in enumerate(words):
             if word:
-                columns[i : i + 2] = self.wide(self.stored(word))
+                columns[i : i + 2] = self._known_wide(word)
         return self.plus([*total, columns[-1]], columns[:-1])
+
+    def _known_wide(self, word: int) -> tuple[str, str]:
+        """Shifts have a third of a product's latency."""
+        if word == 1 or word.bit_count() > 1:
+            return self.wide(self.stored(word))
+        count = word.bit_length() - 1
+        low = self.do("shl", f"${count}", self.copy("rdx"))
+        return low, self.do("shr", f"${64 - count}", self.copy("rdx"))
 
     def known_row(self, n: int) -> list[str]:
         """n * factor, for an n of several words."""

@@ -102,13 +102,7 @@ class Folded(Residues):
         """For an a with one word of bits above bit k."""
         code, spare, gap, n = self.code, self.layout.spare_bits, self.layout.gap, self.length
         most = (largest >> self.p.bit_length()) * gap
-        code.new_line()
-        if len(a) == n:
-            excess = code.do("shr", f"${64 - spare}", code.copy(a[-1]))
-        else:
-            excess = code.do("shld", f"${spare}", a[n - 1], a[n]) if spare else a[n]
-        if spare:
-            code.do("and", code.known(2 ** (64 - spare) - 1), a[n - 1])
+        excess = self._taken_excess(a)
         total: Places
         if most >> 64:
             code.factor(excess)
@@ -120,6 +114,23 @@ class Folded(Residues):
         if not spare:
             total = self._wrapped(total, most + gap)
         return self._below(total, self.p) if self.bounds.tight < self.p else total
+
+    def _taken_excess(self, a: Places) -> str:
+        """The bits above bit k, which are cleared in a."""
+        code, spare, n = self.code, self.layout.spare_bits, self.length
+        code.new_line()
+        if len(a) == n:
+            excess = code.do("shr", f"${64 - spare}", code.copy(a[-1]))
+        elif spare == 1:  # `shld` is microcoded on AMD
+            code.do("add", a[n - 1], a[n - 1])
+            excess = code.do("adc", a[n], a[n])
+            code.do("shr", "$1", a[n - 1])
+            return excess
+        else:
+            excess = code.do("shld", f"${spare}", a[n - 1], a[n]) if spare else a[n]
+        if spare:
+            code.do("and", code.known(2 ** (64 - spare) - 1), a[n - 1])
+        return excess
 
     def _wrapped(self, a: Places, largest: int, is_borrow: bool = False) -> Places:
         """Brings the carry back in at the bottom. It goes no further than `largest` does."""

@@ -34,7 +34,7 @@ class TernaryLogic(DigitLogic):
     """A bit that is not 0 or 1 is the numbers of some forms, and a table over them."""
 
     p = 3
-    widest_summarised = 1024
+    widest_summarised = 2048
 
     def __init__(self, summaries: Summaries) -> None:
         super().__init__(summaries)
