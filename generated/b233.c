@@ -129,16 +129,6 @@ typedef struct {
     uint32_t infinity;
 } b233_affine;
 
-/* Marks a value that comes from secrets, but that the caller may learn. */
-b233_INLINE uint32_t b233_declassify_u32(uint32_t x)
-{
-#if defined(OPGEN_VALGRIND)
-    extern void opgen_declassify(void *address, size_t length);
-    opgen_declassify(&x, sizeof x);
-#endif
-    return x;
-}
-
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 b233_INLINE uint32_t b233_barrier_u32(uint32_t x)
 {
@@ -151,7 +141,29 @@ b233_INLINE uint32_t b233_barrier_u32(uint32_t x)
 #endif
 }
 
+/* Marks a value that comes from secrets, but that the caller may learn. */
+b233_INLINE uint32_t b233_declassify_u32(uint32_t x)
+{
+#if defined(OPGEN_VALGRIND)
+    extern void opgen_declassify(void *address, size_t length);
+    opgen_declassify(&x, sizeof x);
+#endif
+    return b233_barrier_u32(x);
+}
+
 static const b233_affine b233_AFFINE_NEUTRAL = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, 1};
+
+/* Hides a word from the optimiser, which might turn a mask into a branch. */
+b233_INLINE uint8_t b233_barrier_u8(uint8_t x)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(x));
+    return x;
+#else
+    volatile uint8_t hidden = x;
+    return hidden;
+#endif
+}
 
 /* Marks a value that comes from secrets, but that the caller may learn. */
 b233_INLINE uint8_t b233_declassify_u8(uint8_t x)
@@ -160,7 +172,7 @@ b233_INLINE uint8_t b233_declassify_u8(uint8_t x)
     extern void opgen_declassify(void *address, size_t length);
     opgen_declassify(&x, sizeof x);
 #endif
-    return x;
+    return b233_barrier_u8(x);
 }
 
 /* Reads 30 big-endian bytes, in which bit i is the coefficient of x^i. */

@@ -102,22 +102,6 @@ struct Affine {
     infinity: u32,
 }
 
-/// Marks a value that comes from secrets, but that the caller may learn.
-#[inline(always)]
-fn declassify_u32(x: u32) -> u32 {
-    #[cfg(opgen_valgrind)]
-    let x = {
-        unsafe extern "C" {
-            fn opgen_declassify(address: *mut u8, length: usize);
-        }
-        let mut x = x;
-        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
-        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
-        x
-    };
-    x
-}
-
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u32(x: u32) -> u32 {
@@ -133,6 +117,22 @@ fn barrier_u32(x: u32) -> u32 {
     unsafe {
         core::ptr::read_volatile(&x)
     }
+}
+
+/// Marks a value that comes from secrets, but that the caller may learn.
+#[inline(always)]
+fn declassify_u32(x: u32) -> u32 {
+    #[cfg(opgen_valgrind)]
+    let x = {
+        unsafe extern "C" {
+            fn opgen_declassify(address: *mut u8, length: usize);
+        }
+        let mut x = x;
+        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
+        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
+        x
+    };
+    barrier_u32(x)
 }
 
 #[rustfmt::skip]
@@ -151,31 +151,6 @@ fn shift_left_u64(a: u64, count: usize) -> u64 {
     ((((high & !past) | (low & past)) as u64) << 32) | (low & !past) as u64
 }
 
-/// Marks a value that comes from secrets, but that the caller may learn.
-#[inline(always)]
-fn declassify_u64(x: u64) -> u64 {
-    #[cfg(opgen_valgrind)]
-    let x = {
-        unsafe extern "C" {
-            fn opgen_declassify(address: *mut u8, length: usize);
-        }
-        let mut x = x;
-        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
-        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
-        x
-    };
-    x
-}
-
-#[rustfmt::skip]
-const FE_MONTGOMERY_FACTOR: Element =
-    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
-
-#[rustfmt::skip]
-const CURVE_B: Element = Element {
-    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
-};
-
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u64(x: u64) -> u64 {
@@ -192,6 +167,31 @@ fn barrier_u64(x: u64) -> u64 {
         core::ptr::read_volatile(&x)
     }
 }
+
+/// Marks a value that comes from secrets, but that the caller may learn.
+#[inline(always)]
+fn declassify_u64(x: u64) -> u64 {
+    #[cfg(opgen_valgrind)]
+    let x = {
+        unsafe extern "C" {
+            fn opgen_declassify(address: *mut u8, length: usize);
+        }
+        let mut x = x;
+        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
+        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
+        x
+    };
+    barrier_u64(x)
+}
+
+#[rustfmt::skip]
+const FE_MONTGOMERY_FACTOR: Element =
+    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
+
+#[rustfmt::skip]
+const CURVE_B: Element = Element {
+    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
+};
 
 /// 1 if a is zero, else 0.
 fn fe_is_zero(a: &Element) -> u32 {
@@ -1621,7 +1621,7 @@ mod adx {
 
     /// The instructions of fe_mul_loose.
     #[inline(always)]
-    pub(super) fn fe_mul_loose_block(a: &[u64; 4], b: &[u64; 4], constants: &[u64; 4]) -> [u64; 4] {
+    pub(super) fn fe_mul_loose_block(a: &[u64; 4], b: &[u64; 4], constants: &[u64; 3]) -> [u64; 4] {
         let mut out = [0; 4];
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
@@ -1645,24 +1645,28 @@ mod adx {
                 "adcxq {r6}, {r1}; adoxq {r4}, {r0}; mulxq 16({a}), {b}, {r6}",
                 "adcxq {b}, {r0}; adoxq {r6}, {r2}; mulxq 24({a}), {r4}, {b}",
                 "adcxq {r4}, {r2}; adoxq 0({constants}), {b}; adcq $0, {b}",
-                "movq {r8}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r8}",
+                "movq {r8}, %rdx; movq %rdx, {r6}; shlq $32, {r6}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r4}, {r8}",
                 "addq {r6}, {r7}; adcq {a}, {r5}; adcq {r4}, {r3}",
                 "adcq $0, {r8}",
-                "movq {r7}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r7}",
+                "movq {r7}, %rdx; movq %rdx, {r6}; shlq $32, {r6}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r4}, {r7}",
                 "addq {r6}, {r5}; adcq {a}, {r3}; adcq {r4}, {r8}",
                 "adcq $0, {r7}",
-                "movq {r5}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r5}",
+                "movq {r5}, %rdx; movq %rdx, {r6}; shlq $32, {r6}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r4}, {r5}",
                 "addq {r6}, {r3}; adcq {a}, {r8}; adcq {r4}, {r7}",
                 "adcq $0, {r5}",
-                "movq {r3}, %rdx; mulxq 8({constants}), {r6}, {a}; mulxq 16({constants}), {r4}, {r3}",
+                "movq {r3}, %rdx; movq %rdx, {r6}; shlq $32, {r6}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r4}, {r3}",
                 "addq {r6}, {r8}; adcq {a}, {r7}; adcq {r4}, {r5}",
                 "adcq $0, {r3}",
                 "addq {r1}, {r8}; adcq {r0}, {r7}; adcq {r2}, {r5}",
                 "adcq {b}, {r3}; movq $0, {r6}; adcq $0, {r6}",
                 "movq {r8}, {a}; movq {r7}, {r4}; movq {r5}, {r1}",
                 "movq {r3}, {r0}",
-                "subq $-1, {a}; sbbq 24({constants}), {r4}; sbbq $0, {r1}",
-                "sbbq 16({constants}), {r0}; sbbq $0, {r6}; cmovcq {r8}, {a}",
+                "subq $-1, {a}; sbbq 16({constants}), {r4}; sbbq $0, {r1}",
+                "sbbq 8({constants}), {r0}; sbbq $0, {r6}; cmovcq {r8}, {a}",
                 "cmovcq {r7}, {r4}; cmovcq {r5}, {r1}; cmovcq {r3}, {r0}",
                 a = inout(reg) a.as_ptr() as u64 => out[0],
                 b = inout(reg) b.as_ptr() as u64 => _,
@@ -1684,8 +1688,7 @@ mod adx {
     }
 
     #[rustfmt::skip]
-    pub(super) static FE_MUL_LOOSE_CONSTANTS: [u64; 4] =
-        [0, 0x100000000, 0xffffffff00000001, 0xffffffff];
+    pub(super) static FE_MUL_LOOSE_CONSTANTS: [u64; 3] = [0, 0xffffffff00000001, 0xffffffff];
 
     /// a * b, where a factor may be a loose sum.
     #[inline(always)]
@@ -1702,7 +1705,7 @@ mod adx {
 
     /// The instructions of fe_square_loose.
     #[inline(always)]
-    pub(super) fn fe_square_loose_block(a: &[u64; 4], constants: &[u64; 4]) -> [u64; 4] {
+    pub(super) fn fe_square_loose_block(a: &[u64; 4], constants: &[u64; 3]) -> [u64; 4] {
         let mut out = [0; 4];
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // They read within the given arrays, and write only to their results.
@@ -1724,24 +1727,28 @@ mod adx {
                 "adoxq {r0}, {r4}; adcxq {r5}, {r5}; adoxq {r7}, {r5}",
                 "movq 24({a}), %rdx; mulxq %rdx, {r2}, {r0}; adcxq {r3}, {r3}",
                 "adoxq {r2}, {r3}; adoxq 0({constants}), {r0}; adcq $0, {r0}",
-                "movq {r1}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r1}",
+                "movq {r1}, %rdx; movq %rdx, {r7}; shlq $32, {r7}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r2}, {r1}",
                 "addq {r7}, {r9}; adcq {a}, {r8}; adcq {r2}, {r6}",
                 "adcq $0, {r1}",
-                "movq {r9}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r9}",
+                "movq {r9}, %rdx; movq %rdx, {r7}; shlq $32, {r7}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r2}, {r9}",
                 "addq {r7}, {r8}; adcq {a}, {r6}; adcq {r2}, {r1}",
                 "adcq $0, {r9}",
-                "movq {r8}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r8}",
+                "movq {r8}, %rdx; movq %rdx, {r7}; shlq $32, {r7}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r2}, {r8}",
                 "addq {r7}, {r6}; adcq {a}, {r1}; adcq {r2}, {r9}",
                 "adcq $0, {r8}",
-                "movq {r6}, %rdx; mulxq 8({constants}), {r7}, {a}; mulxq 16({constants}), {r2}, {r6}",
+                "movq {r6}, %rdx; movq %rdx, {r7}; shlq $32, {r7}",
+                "movq %rdx, {a}; shrq $32, {a}; mulxq 8({constants}), {r2}, {r6}",
                 "addq {r7}, {r1}; adcq {a}, {r9}; adcq {r2}, {r8}",
                 "adcq $0, {r6}",
                 "addq {r4}, {r1}; adcq {r5}, {r9}; adcq {r3}, {r8}",
                 "adcq {r0}, {r6}; movq $0, {r7}; adcq $0, {r7}",
                 "movq {r1}, {a}; movq {r9}, {r2}; movq {r8}, {r4}",
                 "movq {r6}, {r5}",
-                "subq $-1, {a}; sbbq 24({constants}), {r2}; sbbq $0, {r4}",
-                "sbbq 16({constants}), {r5}; sbbq $0, {r7}; cmovcq {r1}, {a}",
+                "subq $-1, {a}; sbbq 16({constants}), {r2}; sbbq $0, {r4}",
+                "sbbq 8({constants}), {r5}; sbbq $0, {r7}; cmovcq {r1}, {a}",
                 "cmovcq {r9}, {r2}; cmovcq {r8}, {r4}; cmovcq {r6}, {r5}",
                 a = inout(reg) a.as_ptr() as u64 => out[0],
                 constants = in(reg) constants.as_ptr(),
@@ -1763,8 +1770,7 @@ mod adx {
     }
 
     #[rustfmt::skip]
-    pub(super) static FE_SQUARE_LOOSE_CONSTANTS: [u64; 4] =
-        [0, 0x100000000, 0xffffffff00000001, 0xffffffff];
+    pub(super) static FE_SQUARE_LOOSE_CONSTANTS: [u64; 3] = [0, 0xffffffff00000001, 0xffffffff];
 
     /// a^2, where a may be a loose sum.
     #[inline(always)]
@@ -2382,7 +2388,7 @@ mod portable {
         let t3;
         (t3, carry) = sub_carry_u64(a[3], b[3], carry);
         let t4;
-        (t4, carry) = sub_carry_u64(a[4], b[4], carry);
+        (t4, carry) = sub_carry_u64(a[4], b[4], barrier_u64(carry));
         [t0, t1, t2, t3, t4]
     }
 

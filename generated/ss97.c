@@ -73,16 +73,6 @@ typedef struct {
     uint32_t infinity;
 } ss97_affine;
 
-/* Marks a value that comes from secrets, but that the caller may learn. */
-ss97_INLINE uint32_t ss97_declassify_u32(uint32_t x)
-{
-#if defined(OPGEN_VALGRIND)
-    extern void opgen_declassify(void *address, size_t length);
-    opgen_declassify(&x, sizeof x);
-#endif
-    return x;
-}
-
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 ss97_INLINE uint32_t ss97_barrier_u32(uint32_t x)
 {
@@ -93,6 +83,16 @@ ss97_INLINE uint32_t ss97_barrier_u32(uint32_t x)
     volatile uint32_t hidden = x;
     return hidden;
 #endif
+}
+
+/* Marks a value that comes from secrets, but that the caller may learn. */
+ss97_INLINE uint32_t ss97_declassify_u32(uint32_t x)
+{
+#if defined(OPGEN_VALGRIND)
+    extern void opgen_declassify(void *address, size_t length);
+    opgen_declassify(&x, sizeof x);
+#endif
+    return ss97_barrier_u32(x);
 }
 
 static const ss97_affine ss97_AFFINE_NEUTRAL = {{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}, 1};

@@ -113,22 +113,6 @@ struct Affine {
     infinity: u32,
 }
 
-/// Marks a value that comes from secrets, but that the caller may learn.
-#[inline(always)]
-fn declassify_u32(x: u32) -> u32 {
-    #[cfg(opgen_valgrind)]
-    let x = {
-        unsafe extern "C" {
-            fn opgen_declassify(address: *mut u8, length: usize);
-        }
-        let mut x = x;
-        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
-        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
-        x
-    };
-    x
-}
-
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
 fn barrier_u32(x: u32) -> u32 {
@@ -144,6 +128,22 @@ fn barrier_u32(x: u32) -> u32 {
     unsafe {
         core::ptr::read_volatile(&x)
     }
+}
+
+/// Marks a value that comes from secrets, but that the caller may learn.
+#[inline(always)]
+fn declassify_u32(x: u32) -> u32 {
+    #[cfg(opgen_valgrind)]
+    let x = {
+        unsafe extern "C" {
+            fn opgen_declassify(address: *mut u8, length: usize);
+        }
+        let mut x = x;
+        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
+        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
+        x
+    };
+    barrier_u32(x)
 }
 
 #[rustfmt::skip]
@@ -1736,8 +1736,7 @@ fn window_signed_entry(multiples: &[Point; 16], window: u32) -> Point {
     };
     let mut entry = Point { X, Y, Z };
     for i in 0..16 {
-        let t0 = index ^ (i as u32);
-        let is_wanted = (barrier_u32(t0 | t0.wrapping_neg()) >> 31) ^ 1;
+        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
         let take = barrier_u64(is_wanted as u64).wrapping_neg();
         entry.X.plus[0] |= multiples[i].X.plus[0] & take;
         entry.X.plus[1] |= multiples[i].X.plus[1] & take;
@@ -1891,8 +1890,7 @@ fn window_multiply(k: &Scalar, P: &Affine) -> Affine {
     };
     let mut R = Point { X, Y, Z };
     for i in 0..16 {
-        let t4 = index ^ (i as u32);
-        let is_wanted = (barrier_u32(t4 | t4.wrapping_neg()) >> 31) ^ 1;
+        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
         let take = barrier_u64(is_wanted as u64).wrapping_neg();
         R.X.plus[0] |= multiples[i].X.plus[0] & take;
         R.X.plus[1] |= multiples[i].X.plus[1] & take;
