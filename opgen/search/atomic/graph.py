@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from operator import mul
 from random import Random
 
 from opgen.algebra.field import Element
@@ -172,15 +173,17 @@ def _output_choices(
         multiple = dict(implementation.operation.terms)[name]
         point = group.add(point, group.multiply(multiple, instance.points[port.name]))
     affine = dict(zip(system.model.coordinates, point or (), strict=True))
-    for signed in product(*(dict.fromkeys([value, -value]) for value in outputs)):
-        variables = dict(zip(system.variables, signed, strict=True))
+    computed, target = instance.run(), implementation.operation.target
+    exact = [computed[name] for name in implementation.formula.program.outputs]
+    for signs in product(dict.fromkeys([sampler.field.one, -sampler.field.one]), repeat=len(exact)):
+        variables = dict(zip(system.variables, map(mul, signs, exact), strict=True))
         values = sampler.constants | affine | variables
         if all(values[name] == value for name, value in affine.items()) and all(
             value_of(relation.difference, sampler.field, values) == 0
             for relation in system.relations
         ):
-            target = implementation.operation.target
-            yield {variable_name(name, target): value for name, value in variables.items()}
+            names = (variable_name(name, target) for name in system.variables)
+            yield dict(zip(names, map(mul, signs, outputs), strict=True))
 
 
 def _ratio_choices(

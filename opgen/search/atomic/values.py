@@ -7,12 +7,13 @@ checker proves whatever is found.
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from random import Random
 
 from opgen.algebra.field import Element
 from opgen.algebra.instances import Instance
 from opgen.errors import InputError
 from opgen.ir.elementary import elementary
-from opgen.ir.expression import Apply, Expression
+from opgen.ir.expression import Apply, Expression, names_in
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import is_anonymous
 from opgen.search.atomic.formula_sets import Implementation
@@ -57,13 +58,13 @@ class Pool:
         self.inputs: dict[Element, str] = {}
         self.computed: list[Element] = []
         names = implementation.names
-        for name, value in instance.values.items():
+        values = instance.values | self._stand_ins(instance)
+        for name, value in values.items():
             self.meanings.setdefault(value, name)
             if names.get(name) in moving:
                 self.inputs[value] = names[name]
             else:
                 self._store(value, names.get(name, name))
-        values = dict(instance.values)
         for step in elementary(formula.program, formula.characteristic).steps:
             x = [self._literal(o) if isinstance(o, int) else values[o] for o in step.operands]
             if step.op not in (*_SLOT_OPS, Op.COPY) and not all(v in self.stored for v in x):
@@ -81,6 +82,17 @@ class Pool:
 
     def is_small_integer(self, value: Element) -> bool:
         return value in self._integers or -value in self._integers
+
+    def _stand_ins(self, instance: Instance) -> dict[str, Element]:
+        """Random values for constants such as a sign, which are small integers only by chance."""
+        constants, rng = instance.sampler.formula.constants, Random(1)
+        given = {x.left for x in constants.assumptions if not any(names_in(x.right))}
+        return {
+            name: self._field.random(rng)
+            for name, value in instance.values.items()
+            if name in constants.names and name not in given
+            if value == 0 or self.is_small_integer(value)
+        }
 
     def _is_known(self, value: Element) -> bool:
         return value in self.meanings or -value in self.meanings

@@ -1,6 +1,7 @@
 """The search for atomic blocks. `pack` has each result checked, so these look at its quality."""
 
 import json
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -175,3 +176,31 @@ def test_the_formula_search_supplies_variants():
     only_variant = replace(widened.operations[0], formulas=(variant,))
     found = pack(replace(widened, operations=(only_variant, plan.operations[1])), Limits(1))
     assert found.plan.table("doubling", 0).formula.endswith("twice-variant-1")
+
+
+SIGNED = """
+plan signs:
+    subtraction merged
+    operation tripling: Q = 3*Q
+        runs 1
+        formulas supersingular/projective/triple
+"""
+ZERO_OR_ONE = """
+use binary
+formula twice on affine:
+    assume a^2 = a
+    claim P3 = 2*P1
+    slope = x1 + y1/x1
+    x3 = slope^2 + slope + a
+    y3 = x1^2 + slope*x3 + x3
+plan either:
+    operation doubling: Q = 2*Q
+        runs 1
+        formulas twice
+"""
+
+
+@pytest.mark.parametrize(("text", "constant"), [(SIGNED, "mu"), (ZERO_OR_ONE, "a")])
+def test_a_constant_with_two_values_is_not_taken_for_one_of_them(text, constant):
+    found = pack(parse_plan(text), Limits(patterns=1))
+    assert re.search(rf"\b{constant}\b", as_text(found.plan, found))
