@@ -33,6 +33,7 @@ class Integers(Domain):
         self._products: dict[frozenset[Unknown], Unknown] = {}
         self._xors: dict[Linear, frozenset[Linear]] = {}
         self._decided: dict[Linear, int] = {}
+        self._last_mask: tuple[Linear, Word] | None = None  # which met 1, and made no cases
         self._choices = choices
         self._other_cases: list[list[int]] = []
 
@@ -57,7 +58,11 @@ class Integers(Domain):
                 raise _stuck(otherwise, form.latest)
 
     def require_multiple(self, form: Linear, prime: int, otherwise: str) -> None:
-        if (remainder := self.facts.remainder(form, prime)).terms:
+        remainder = self.facts.remainder(form, prime)
+        if remainder.terms and self._last_mask:
+            self.decide(*self._last_mask)  # it was no borrow, but each word of p is 0 or 1
+            remainder = self.facts.remainder(form, prime)
+        if remainder.terms:
             lost = (unknown for unknown in self.facts.wrapped if unknown in remainder.terms)
             raise _stuck(otherwise, next(lost, remainder.latest))
 
@@ -213,6 +218,8 @@ class Integers(Domain):
         if not x.unknowns:
             x, y = y, x
         if _has_two_values(x) and (not x.unknowns or y.least == y.most == 1):
+            if _is_mask(x, of):
+                self._last_mask = (x, of)
             return _mapped(x, lambda n: known(n, y.least))
         for mask, other in ((x, y), (y, x)):
             if _is_mask(mask, of):
