@@ -60,62 +60,14 @@ static void b233_clear(void *result, size_t length)
 }
 
 /* A system header may have made these names macros. */
-#pragma push_macro("A_A_X2_t")
-#undef A_A_X2_t
-#pragma push_macro("A_X2")
-#undef A_X2
-#pragma push_macro("A_x1_T_t")
-#undef A_x1_T_t
-#pragma push_macro("B_A_t_t")
-#undef B_A_t_t
-#pragma push_macro("B_Z5_T_t")
-#undef B_Z5_T_t
-#pragma push_macro("B_t")
-#undef B_t
 #pragma push_macro("R0")
 #undef R0
 #pragma push_macro("R1")
 #undef R1
-#pragma push_macro("X2_X2")
-#undef X2_X2
-#pragma push_macro("X3_Z2")
-#undef X3_Z2
-#pragma push_macro("X3_Z3_Z2_X2")
-#undef X3_Z3_Z2_X2
-#pragma push_macro("X5_t")
-#undef X5_t
-#pragma push_macro("Z2_X2_r_Z2")
-#undef Z2_X2_r_Z2
-#pragma push_macro("Z2_Z3")
-#undef Z2_Z3
-#pragma push_macro("Z2_r")
-#undef Z2_r
-#pragma push_macro("Z4_X4")
-#undef Z4_X4
-#pragma push_macro("Z5_A")
-#undef Z5_A
-#pragma push_macro("Z5_T")
-#undef Z5_T
-#pragma push_macro("Z5_t_T_Z4")
-#undef Z5_t_T_Z4
-#pragma push_macro("t_A")
-#undef t_A
-#pragma push_macro("t_T")
-#undef t_T
-#pragma push_macro("t_X5_t_t")
-#undef t_X5_t_t
-#pragma push_macro("t_t_X4_t")
-#undef t_t_X4_t
-#pragma push_macro("t_t_X4_t_1")
-#undef t_t_X4_t_1
 #pragma push_macro("vector")
 #undef vector
-#pragma push_macro("x1_B")
-#undef x1_B
-#pragma push_macro("xZ2")
-#undef xZ2
-#pragma push_macro("xZ3")
-#undef xZ3
+
+/* ==== Types ==== */
 
 /* An element of GF(2^233). Use it only through the functions here. */
 typedef struct {
@@ -128,6 +80,1096 @@ typedef struct {
     b233_element y;
     uint32_t infinity;
 } b233_affine;
+
+/* An integer, lowest word first. */
+typedef struct {
+    uint32_t words[9];
+} b233_multiplier;
+
+/* A point in xz coordinates: x = X/Z. */
+typedef struct {
+    b233_element X;
+    b233_element Z;
+} b233_xz;
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+
+/* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
+typedef struct {
+    __m128i part[7];
+} b233_unreduced128;
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+/* 4 elements, one in each lane of the vectors. */
+typedef struct {
+    __m512i part[2];
+} b233_quad;
+
+/* The variables of a loop, in the lanes where a step leaves them. */
+typedef struct {
+    b233_quad vector[3];
+} b233_loop_state;
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL)
+
+/* 2 elements, one in each lane of the vectors. */
+typedef struct {
+    __m256i part[2];
+} b233_pair;
+
+/* The variables of a loop, in the lanes where a step leaves them. */
+typedef struct {
+    b233_pair vector[3];
+} b233_loop_state;
+
+#endif
+
+#if defined(b233_PATH_PMULL)
+
+/* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
+typedef struct {
+    uint64x2_t part[7];
+} b233_unreduced128;
+
+#endif
+
+#if defined(b233_PATH_PORTABLE)
+
+/* A product of elements, or a sum of products, before its reduction. */
+typedef struct {
+    uint64_t limb[8];
+} b233_unreduced;
+
+#endif
+
+/* ==== Entry points ==== */
+
+static void b233_multiplier_from_bytes(b233_multiplier *out, const uint8_t data[30]);
+static void b233_encode(uint8_t out[61], const b233_affine *P);
+static int b233_decode(b233_affine *out, const uint8_t data[61]);
+static void b233_ladder_multiply(b233_affine *out, const b233_multiplier *k, const b233_affine *P);
+
+int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t point[61])
+{
+    b233_affine t0;
+    const int status = b233_decode(&t0, point);
+    if (status) {
+        b233_clear(out, 61 * sizeof *out);
+        return status;
+    }
+    b233_multiplier t1;
+    b233_multiplier_from_bytes(&t1, scalar);
+    b233_affine t2;
+    b233_ladder_multiply(&t2, &t1, &t0);
+    b233_encode(out, &t2);
+    return 0;
+}
+
+/* ==== Formulas ==== */
+
+static uint32_t b233_fe_is_zero(const b233_element *a);
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b);
+static void b233_fe_inverse(b233_element *out, const b233_element *a);
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a);
+b233_INLINE void b233_fe_mul_unreduced(
+    b233_unreduced128 *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b);
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c);
+#endif
+#if defined(b233_PATH_PORTABLE)
+static void b233_fe_mul_unreduced(
+    b233_unreduced *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b);
+static void b233_fe_reduce(b233_element *out, const b233_unreduced *c);
+static void b233_fe_square(b233_element *out, const b233_element *a);
+static void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b);
+#endif
+
+static const b233_element b233_FE_ONE = {{1, 0, 0, 0}};
+
+/*
+ * P3 = P1.
+ *
+ * Formula: binary/xz/derived-convert, proved.
+ * Source: derived from the coordinates' relations.
+ * Cost: 0M.
+ * Assumes: nothing more.
+ */
+static void b233_formula_derived_convert(b233_xz *out, const b233_affine *P1)
+{
+    const b233_element X3 = P1->x;
+    out->X = X3;
+    out->Z = b233_FE_ONE;
+}
+
+/*
+ * P3 = -P1.
+ *
+ * Formula: binary/affine/negate, proved.
+ * Source: The group law.
+ * Cost: 1A.
+ * Assumes: nothing more.
+ */
+static void b233_formula_negate(b233_affine *out, const b233_affine *P1)
+{
+    const b233_element x3 = P1->x;
+    b233_element y3;
+    b233_fe_add(&y3, &P1->x, &P1->y);
+    b233_affine result;
+    result.x = x3;
+    result.y = y3;
+    result.infinity = P1->infinity;
+    *out = result;
+}
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/*
+ * P4 = P2, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/recover, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 1I + 10M + 1S + 6A.
+ * Assumes: nothing more.
+ * Also right for: P3 = -P2.
+ * Wrong for: P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: x1.
+ */
+static void b233_formula_recover(
+    b233_affine *out, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element xZ3;
+    b233_fe_mul(&xZ3, &P1->x, &P3->Z);
+    b233_element xZ2;
+    b233_fe_mul(&xZ2, &P1->x, &P2->Z);
+    b233_element t0;
+    b233_fe_mul(&t0, &xZ3, &P2->Z);
+    b233_element inverse;
+    b233_fe_inverse(&inverse, &t0);
+    b233_element t1;
+    b233_fe_mul(&t1, &P2->X, &xZ3);
+    b233_element x4;
+    b233_fe_mul(&x4, &t1, &inverse);
+    b233_element t2;
+    b233_fe_add(&t2, &P2->X, &xZ2);
+    b233_element t3;
+    b233_fe_add(&t3, &P3->X, &xZ3);
+    b233_unreduced128 t4;
+    b233_fe_mul_unreduced(&t4, &t2, &t3);
+    b233_element t5;
+    b233_fe_square(&t5, &P1->x);
+    b233_element t6;
+    b233_fe_add(&t6, &t5, &P1->y);
+    b233_element t7;
+    b233_fe_mul(&t7, &P2->Z, &P3->Z);
+    b233_unreduced128 t8;
+    b233_fe_mul_unreduced(&t8, &t6, &t7);
+    b233_unreduced128 t9;
+    b233_fe_add_unreduced(&t9, &t4, &t8);
+    b233_element N;
+    b233_fe_reduce(&N, &t9);
+    b233_element t10;
+    b233_fe_add(&t10, &P1->x, &x4);
+    b233_element t11;
+    b233_fe_mul(&t11, &t10, &N);
+    b233_element t12;
+    b233_fe_mul(&t12, &t11, &inverse);
+    b233_element y4;
+    b233_fe_add(&y4, &t12, &P1->y);
+    b233_affine result;
+    result.x = x4;
+    result.y = y4;
+    result.infinity = P1->infinity | b233_fe_is_zero(&t0);
+    *out = result;
+}
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+static const b233_element b233_CURVE_SQRTB =
+    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/*
+ * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/ladder-step, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 5M + 4S + 1D + 3A.
+ * Assumes: sqrtb^2 = b.
+ * Also right for: P3 = -P2; P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
+ */
+static void b233_formula_ladder_step(
+    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element A;
+    b233_fe_mul(&A, &P2->X, &P3->Z);
+    b233_element B;
+    b233_fe_mul(&B, &P3->X, &P2->Z);
+    b233_element t0;
+    b233_fe_add(&t0, &A, &B);
+    b233_element Z5;
+    b233_fe_square(&Z5, &t0);
+    b233_unreduced128 t1;
+    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
+    b233_unreduced128 t2;
+    b233_fe_mul_unreduced(&t2, &A, &B);
+    b233_unreduced128 t3;
+    b233_fe_add_unreduced(&t3, &t1, &t2);
+    b233_element X5;
+    b233_fe_reduce(&X5, &t3);
+    b233_element XX;
+    b233_fe_square(&XX, &P2->X);
+    b233_element ZZ;
+    b233_fe_square(&ZZ, &P2->Z);
+    b233_element t4;
+    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
+    b233_element t5;
+    b233_fe_add(&t5, &XX, &t4);
+    b233_element X4;
+    b233_fe_square(&X4, &t5);
+    b233_element Z4;
+    b233_fe_mul(&Z4, &XX, &ZZ);
+    out0->X = X4;
+    out0->Z = Z4;
+    out1->X = X5;
+    out1->Z = Z5;
+}
+
+#endif
+
+#if defined(b233_PATH_PORTABLE)
+
+/*
+ * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/ladder-step, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 5M + 4S + 1D + 3A.
+ * Assumes: sqrtb^2 = b.
+ * Also right for: P3 = -P2; P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
+ */
+static void b233_formula_ladder_step(
+    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element A;
+    b233_fe_mul(&A, &P2->X, &P3->Z);
+    b233_element B;
+    b233_fe_mul(&B, &P3->X, &P2->Z);
+    b233_element t0;
+    b233_fe_add(&t0, &A, &B);
+    b233_element Z5;
+    b233_fe_square(&Z5, &t0);
+    b233_unreduced t1;
+    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
+    b233_unreduced t2;
+    b233_fe_mul_unreduced(&t2, &A, &B);
+    b233_unreduced t3;
+    b233_fe_add_unreduced(&t3, &t1, &t2);
+    b233_element X5;
+    b233_fe_reduce(&X5, &t3);
+    b233_element XX;
+    b233_fe_square(&XX, &P2->X);
+    b233_element ZZ;
+    b233_fe_square(&ZZ, &P2->Z);
+    b233_element t4;
+    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
+    b233_element t5;
+    b233_fe_add(&t5, &XX, &t4);
+    b233_element X4;
+    b233_fe_square(&X4, &t5);
+    b233_element Z4;
+    b233_fe_mul(&Z4, &XX, &ZZ);
+    out0->X = X4;
+    out0->Z = Z4;
+    out1->X = X5;
+    out1->Z = Z5;
+}
+
+/*
+ * P4 = P2, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/recover, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 1I + 10M + 1S + 6A.
+ * Assumes: nothing more.
+ * Also right for: P3 = -P2.
+ * Wrong for: P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: x1.
+ */
+static void b233_formula_recover(
+    b233_affine *out, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element xZ3;
+    b233_fe_mul(&xZ3, &P1->x, &P3->Z);
+    b233_element xZ2;
+    b233_fe_mul(&xZ2, &P1->x, &P2->Z);
+    b233_element t0;
+    b233_fe_mul(&t0, &xZ3, &P2->Z);
+    b233_element inverse;
+    b233_fe_inverse(&inverse, &t0);
+    b233_element t1;
+    b233_fe_mul(&t1, &P2->X, &xZ3);
+    b233_element x4;
+    b233_fe_mul(&x4, &t1, &inverse);
+    b233_element t2;
+    b233_fe_add(&t2, &P2->X, &xZ2);
+    b233_element t3;
+    b233_fe_add(&t3, &P3->X, &xZ3);
+    b233_unreduced t4;
+    b233_fe_mul_unreduced(&t4, &t2, &t3);
+    b233_element t5;
+    b233_fe_square(&t5, &P1->x);
+    b233_element t6;
+    b233_fe_add(&t6, &t5, &P1->y);
+    b233_element t7;
+    b233_fe_mul(&t7, &P2->Z, &P3->Z);
+    b233_unreduced t8;
+    b233_fe_mul_unreduced(&t8, &t6, &t7);
+    b233_unreduced t9;
+    b233_fe_add_unreduced(&t9, &t4, &t8);
+    b233_element N;
+    b233_fe_reduce(&N, &t9);
+    b233_element t10;
+    b233_fe_add(&t10, &P1->x, &x4);
+    b233_element t11;
+    b233_fe_mul(&t11, &t10, &N);
+    b233_element t12;
+    b233_fe_mul(&t12, &t11, &inverse);
+    b233_element y4;
+    b233_fe_add(&y4, &t12, &P1->y);
+    b233_affine result;
+    result.x = x4;
+    result.y = y4;
+    result.infinity = P1->infinity | b233_fe_is_zero(&t0);
+    *out = result;
+}
+
+#endif
+
+/* ==== Algorithms ==== */
+
+b233_INLINE uint32_t b233_barrier_u32(uint32_t x);
+b233_INLINE uint32_t b233_declassify_u32(uint32_t x);
+static int b233_fe_from_bytes(b233_element *out, const uint8_t encoding[30]);
+b233_INLINE void b233_fe_trace(b233_element *out, const b233_element *a);
+b233_INLINE void b233_sub_carry_u32(
+    uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c);
+static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a);
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b);
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b);
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b);
+#endif
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a);
+#endif
+#if defined(b233_PATH_VPCLMUL512)
+b233_INLINE void b233_quad_pack(
+    b233_quad *out, const b233_element *a, const b233_element *b, const b233_element *c,
+    const b233_element *d);
+b233_INLINE void b233_quad_square(b233_quad *out, const b233_quad *a);
+b233_INLINE void b233_quad_permute_4523(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_6570(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_mul(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_3123(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_add(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_unpack(
+    b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
+    const b233_quad *a);
+b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_select(
+    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b);
+b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b);
+#endif
+#if defined(b233_PATH_VPCLMUL)
+b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a);
+b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a);
+b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_select(
+    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b);
+#endif
+#if defined(b233_PATH_PORTABLE)
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a);
+#endif
+
+static const b233_affine b233_AFFINE_NEUTRAL = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, 1};
+
+static const b233_element b233_CURVE_B =
+    {{0x81fe115f7d8f90adu, 0x213b333b20e9ce42u, 0x332c7f8c0923bb58u, 0x66647ede6cu}};
+
+static const b233_multiplier b233_ORDER_MULTIPLE =
+    {{0xe7f06b80u, 0x18e9301, 0x97c53491u, 0x9f4ba73, 0, 0, 0, 0x8000, 0}};
+
+/* a - b modulo 2^288, and 1 if b is the larger. */
+static void b233_multiplier_subtract(
+    b233_multiplier *out0, uint32_t *out1, const b233_multiplier *a, const b233_multiplier *b)
+{
+    b233_multiplier difference = {{0}};
+    uint32_t borrow = 0;
+    for (size_t i = 0; i < 9; i++) {
+        uint32_t t0;
+        uint32_t t1;
+        b233_sub_carry_u32(&t0, &t1, a->words[i], b->words[i], borrow);
+        difference.words[i] = t0;
+        borrow = t1;
+    }
+    *out0 = difference;
+    *out1 = borrow;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+static void b233_multiplier_select(
+    b233_multiplier *out, uint32_t bit, const b233_multiplier *a, const b233_multiplier *b)
+{
+    b233_multiplier chosen = {{0}};
+    const uint32_t take = -b233_barrier_u32(bit);
+    for (size_t i = 0; i < 9; i++) {
+        chosen.words[i] = b->words[i] ^ ((a->words[i] ^ b->words[i]) & take);
+    }
+    *out = chosen;
+}
+
+/* a/2, rounded down. */
+static void b233_multiplier_halve(b233_multiplier *out, const b233_multiplier *a)
+{
+    b233_multiplier half = {{0}};
+    for (size_t i = 0; i < 8; i++) {
+        half.words[i] = (a->words[i] >> 1) | (a->words[i + 1] << 31);
+    }
+    half.words[8] = a->words[8] >> 1;
+    *out = half;
+}
+
+/* The big-endian integer, modulo n. */
+static void b233_multiplier_from_bytes(b233_multiplier *out, const uint8_t data[30])
+{
+    b233_multiplier k = {{0}};
+    for (size_t i = 0; i < 30; i++) {
+        k.words[i / 4] |= (uint32_t)data[29 - i] << ((i % 4) * 8);
+    }
+    b233_multiplier multiple = b233_ORDER_MULTIPLE;
+    for (size_t t0 = 0; t0 < 8; t0++) {
+        b233_multiplier smaller;
+        uint32_t is_below;
+        b233_multiplier_subtract(&smaller, &is_below, &k, &multiple);
+        b233_multiplier_select(&k, is_below, &k, &smaller);
+        b233_multiplier_halve(&multiple, &multiple);
+    }
+    *out = k;
+}
+
+static const b233_xz b233_LINE_NEUTRAL = {{{1, 0, 0, 0}}, {{0, 0, 0, 0}}};
+
+/* One bit of a. */
+b233_INLINE uint32_t b233_multiplier_bit(const b233_multiplier *a, size_t position)
+{
+    return (a->words[position / 32] >> (position % 32)) & 1;
+}
+
+/* 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace. */
+static uint32_t b233_is_a_multiple(const b233_affine *P)
+{
+    b233_element t0;
+    b233_fe_add(&t0, &P->x, &b233_FE_ONE);
+    b233_element test0;
+    b233_fe_trace(&test0, &t0);
+    return b233_fe_is_zero(&test0) & 1;
+}
+
+/* -P */
+static void b233_affine_neg(b233_affine *out, const b233_affine *P)
+{
+    b233_formula_negate(out, P);
+}
+
+/* P if the bit is 1, and Q if it is 0. */
+static void b233_affine_select(
+    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
+{
+    b233_element t0;
+    b233_fe_select(&t0, bit, &P->x, &Q->x);
+    b233_element t1;
+    b233_fe_select(&t1, bit, &P->y, &Q->y);
+    const uint32_t a = P->infinity;
+    const uint32_t b = Q->infinity;
+    out->x = t0;
+    out->y = t1;
+    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
+}
+
+/* 04 || x || y. Infinity is as many zero bytes. */
+static void b233_encode(uint8_t out[61], const b233_affine *P)
+{
+    uint8_t data[61] = {0};
+    data[0] = 4;
+    uint8_t t0[30];
+    b233_fe_to_bytes(t0, &P->x);
+    for (size_t i = 0; i < 30; i++) {
+        data[i + 1] = t0[i];
+    }
+    uint8_t t1[30];
+    b233_fe_to_bytes(t1, &P->y);
+    for (size_t i = 0; i < 30; i++) {
+        data[i + 31] = t1[i];
+    }
+    const uint8_t keep = (uint8_t)-b233_barrier_u32(P->infinity ^ 1);
+    for (size_t i = 0; i < 61; i++) {
+        data[i] &= keep;
+    }
+    for (size_t i = 0; i < 61; i++) {
+        out[i] = data[i];
+    }
+}
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+/*
+ * k*P and (k + 1)*P, without y.
+ *
+ * The step is proved right where either point or their sum is neutral, and the two never
+ * coincide, so no scalar is exceptional.
+ */
+static void b233_ladder_climb(
+    b233_xz *out0, b233_xz *out1, const b233_multiplier *k, const b233_affine *P)
+{
+    b233_xz R0 = b233_LINE_NEUTRAL;
+    b233_xz R1;
+    b233_formula_derived_convert(&R1, P);
+    uint32_t swapped = 0;
+    for (size_t i = 233; i-- > 0;) {
+        const uint32_t bit = b233_multiplier_bit(k, i);
+        const uint32_t bit_1 = bit ^ swapped;
+        b233_element t0;
+        b233_element t1;
+        b233_fe_cswap(&t0, &t1, bit_1, &R0.X, &R1.X);
+        b233_element t2;
+        b233_element t3;
+        b233_fe_cswap(&t2, &t3, bit_1, &R0.Z, &R1.Z);
+        b233_xz t4;
+        t4.X = t0;
+        t4.Z = t2;
+        b233_xz t5;
+        t5.X = t1;
+        t5.Z = t3;
+        R0 = t4;
+        R1 = t5;
+        swapped = bit;
+        b233_formula_ladder_step(&R0, &R1, P, &R0, &R1);
+    }
+    b233_element t0;
+    b233_element t1;
+    b233_fe_cswap(&t0, &t1, swapped, &R0.X, &R1.X);
+    b233_element t2;
+    b233_element t3;
+    b233_fe_cswap(&t2, &t3, swapped, &R0.Z, &R1.Z);
+    out0->X = t0;
+    out0->Z = t2;
+    out1->X = t1;
+    out1->Z = t3;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
+
+static const b233_element b233_FE_ZERO = {{0, 0, 0, 0}};
+
+static const b233_element b233_CURVE_R =
+    {{0x73f64b4dc0f2686cu, 0x70d3ce35cebba584u, 0xdff11ecdba39c309u, 0x7d5ef4389u}};
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_unreduced128 t0;
+    b233_fe_square_unreduced(&t0, &P->y);
+    b233_unreduced128 t1;
+    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
+    b233_unreduced128 t2;
+    b233_fe_add_unreduced(&t2, &t0, &t1);
+    b233_element t3;
+    b233_fe_reduce(&t3, &t2);
+    b233_element t4;
+    b233_fe_square(&t4, &P->x);
+    b233_element t5;
+    b233_fe_mul(&t5, &t4, &P->x);
+    b233_element t6;
+    b233_fe_square(&t6, &P->x);
+    b233_element t7;
+    b233_fe_add(&t7, &t5, &t6);
+    b233_element t8;
+    b233_fe_add(&t8, &t7, &b233_CURVE_B);
+    b233_element residue;
+    b233_fe_sub(&residue, &t3, &t8);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_quad v_y_y_x_x;
+    b233_quad_pack(&v_y_y_x_x, &P->y, &P->y, &P->x, &P->x);
+    b233_quad t0;
+    b233_quad_square(&t0, &v_y_y_x_x);
+    b233_quad v_a_a_a_a;
+    b233_quad_pack(&v_a_a_a_a, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE);
+    b233_quad v_a_a_x_x;
+    b233_quad_permute_4523(&v_a_a_x_x, &v_y_y_x_x, &v_a_a_a_a);
+    b233_quad v_t_t_t_y;
+    b233_quad_permute_6570(&v_t_t_t_y, &v_y_y_x_x, &t0);
+    b233_quad t1;
+    b233_quad_mul(&t1, &v_a_a_x_x, &v_t_t_t_y);
+    b233_quad t2;
+    b233_quad_permute_3123(&t2, &t1, &t1);
+    b233_quad t3;
+    b233_quad_add(&t3, &t0, &t2);
+    b233_quad t4;
+    b233_quad_permute_2123(&t4, &t1, &t1);
+    b233_quad t5;
+    b233_quad_add(&t5, &t4, &t1);
+    b233_quad v_b_b_b_b;
+    b233_quad_pack(&v_b_b_b_b, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B);
+    b233_quad t6;
+    b233_quad_add(&t6, &t5, &v_b_b_b_b);
+    b233_quad v_residue_t_t_t;
+    b233_quad_add(&v_residue_t_t_t, &t3, &t6);
+    b233_element residue;
+    b233_element t7;
+    b233_element t8;
+    b233_element t9;
+    b233_quad_unpack(&residue, &t7, &t8, &t9, &v_residue_t_t_t);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+/* The ladder step, on the two points exchanged if `swap` is 1. */
+b233_INLINE void b233_ladder_step(
+    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
+{
+    b233_quad t0;
+    b233_quad_permute_6303(&t0, &R->vector[0], &R->vector[1]);
+    b233_quad t1;
+    b233_quad_permute_0125(&t1, &t0, &R->vector[2]);
+    b233_quad t2;
+    b233_quad_permute_0036(&t2, &R->vector[0], &R->vector[1]);
+    b233_quad t3;
+    b233_quad_permute_5123(&t3, &t2, &R->vector[2]);
+    b233_quad v_X3_Z3_Z2_X2;
+    b233_quad_select(&v_X3_Z3_Z2_X2, swap, &t1, &t3);
+    b233_quad v_r_r_r_r;
+    b233_quad_pack(&v_r_r_r_r, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R);
+    b233_quad t4;
+    b233_quad_permute_4124(&t4, &v_r_r_r_r, &R->vector[0]);
+    b233_quad t5;
+    b233_quad_permute_0523(&t5, &t4, &R->vector[2]);
+    b233_quad t6;
+    b233_quad_permute_7127(&t6, &v_r_r_r_r, &R->vector[0]);
+    b233_quad t7;
+    b233_quad_permute_0623(&t7, &t6, &R->vector[1]);
+    b233_quad v_Z2_X2_r_Z2;
+    b233_quad_select(&v_Z2_X2_r_Z2, swap, &t5, &t7);
+    b233_quad v_B_A_t_t;
+    b233_quad_mul(&v_B_A_t_t, &v_X3_Z3_Z2_X2, &v_Z2_X2_r_Z2);
+    b233_quad t8;
+    b233_quad_permute_0113(&t8, &R->vector[2], &R->vector[2]);
+    b233_quad t9;
+    b233_quad_select(&t9, swap, &t8, &R->vector[1]);
+    b233_quad v_A_A_X2_t;
+    b233_quad_permute_5527(&v_A_A_X2_t, &t9, &v_B_A_t_t);
+    b233_quad t10;
+    b233_quad_add(&t10, &v_A_A_X2_t, &v_B_A_t_t);
+    b233_quad t11;
+    b233_quad_permute_4563(&t11, &v_B_A_t_t, &t10);
+    b233_quad v_Z5_t_T_Z4;
+    b233_quad_square(&v_Z5_t_T_Z4, &t11);
+    b233_quad v_x1_x1_x1_x1;
+    b233_quad_pack(&v_x1_x1_x1_x1, &P->x, &P->x, &P->x, &P->x);
+    b233_quad t12;
+    b233_quad_permute_4127(&t12, &v_x1_x1_x1_x1, &v_A_A_X2_t);
+    b233_quad v_A_x1_T_t;
+    b233_quad_permute_0163(&v_A_x1_T_t, &t12, &v_Z5_t_T_Z4);
+    b233_quad v_B_Z5_T_t;
+    b233_quad_permute_0463(&v_B_Z5_T_t, &v_B_A_t_t, &v_Z5_t_T_Z4);
+    b233_quad v_t_t_X4_t;
+    b233_quad_mul(&v_t_t_X4_t, &v_A_x1_T_t, &v_B_Z5_T_t);
+    b233_quad v_t_t_X4_t_1;
+    b233_quad_permute_0023(&v_t_t_X4_t_1, &v_t_t_X4_t, &v_t_t_X4_t);
+    b233_quad v_t_X5_t_t;
+    b233_quad_add(&v_t_X5_t_t, &v_t_t_X4_t, &v_t_t_X4_t_1);
+    out->vector[0] = v_Z5_t_T_Z4;
+    out->vector[1] = v_t_t_X4_t;
+    out->vector[2] = v_t_X5_t_t;
+}
+
+/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
+static void b233_ladder_climb(
+    b233_xz *out0, b233_xz *out1, const b233_multiplier *k, const b233_affine *P)
+{
+    b233_xz t0;
+    b233_formula_derived_convert(&t0, P);
+    b233_quad t1;
+    b233_quad_pack(&t1, &t0.Z, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.Z);
+    b233_quad t2;
+    b233_quad_pack(&t2, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.X, &b233_FE_ZERO);
+    b233_quad t3;
+    b233_quad_pack(&t3, &b233_FE_ZERO, &t0.X, &b233_FE_ZERO, &b233_FE_ZERO);
+    b233_loop_state R;
+    R.vector[0] = t1;
+    R.vector[1] = t2;
+    R.vector[2] = t3;
+    uint32_t swapped = 0;
+    for (size_t i = 233; i-- > 0;) {
+        const uint32_t bit = b233_multiplier_bit(k, i);
+        b233_ladder_step(&R, P, &R, bit ^ swapped);
+        swapped = bit;
+    }
+    b233_element t4;
+    b233_element t5;
+    b233_element t6;
+    b233_element t7;
+    b233_quad_unpack(&t4, &t5, &t6, &t7, &R.vector[0]);
+    b233_element t8;
+    b233_element t9;
+    b233_element t10;
+    b233_element t11;
+    b233_quad_unpack(&t8, &t9, &t10, &t11, &R.vector[1]);
+    b233_element t12;
+    b233_element t13;
+    b233_element t14;
+    b233_element t15;
+    b233_quad_unpack(&t12, &t13, &t14, &t15, &R.vector[2]);
+    b233_xz t16;
+    t16.X = t10;
+    t16.Z = t7;
+    b233_xz t17;
+    t17.X = t13;
+    t17.Z = t4;
+    b233_element t18;
+    b233_element t19;
+    b233_fe_cswap(&t18, &t19, swapped, &t16.X, &t17.X);
+    b233_element t20;
+    b233_element t21;
+    b233_fe_cswap(&t20, &t21, swapped, &t16.Z, &t17.Z);
+    out0->X = t18;
+    out0->Z = t20;
+    out1->X = t19;
+    out1->Z = t21;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_pair v_x_x;
+    b233_pair_pack(&v_x_x, &P->x, &P->x);
+    b233_pair t0;
+    b233_pair_square(&t0, &v_x_x);
+    b233_pair v_y_y;
+    b233_pair_pack(&v_y_y, &P->y, &P->y);
+    b233_pair v_t_y;
+    b233_pair_permute_21(&v_t_y, &v_y_y, &t0);
+    b233_pair t1;
+    b233_pair_mul(&t1, &v_t_y, &v_x_x);
+    b233_pair v_y_t;
+    b233_pair_permute_03(&v_y_t, &v_y_y, &t0);
+    b233_pair v_a_a;
+    b233_pair_pack(&v_a_a, &b233_FE_ONE, &b233_FE_ONE);
+    b233_pair v_y_a;
+    b233_pair_permute_03(&v_y_a, &v_y_y, &v_a_a);
+    b233_pair t2;
+    b233_pair_mul(&t2, &v_y_t, &v_y_a);
+    b233_pair t3;
+    b233_pair_permute_11(&t3, &t1, &t1);
+    b233_pair t4;
+    b233_pair_add(&t4, &t2, &t3);
+    b233_pair t5;
+    b233_pair_permute_11(&t5, &t2, &t2);
+    b233_pair t6;
+    b233_pair_add(&t6, &t1, &t5);
+    b233_pair v_b_b;
+    b233_pair_pack(&v_b_b, &b233_CURVE_B, &b233_CURVE_B);
+    b233_pair t7;
+    b233_pair_add(&t7, &t6, &v_b_b);
+    b233_pair v_residue_t;
+    b233_pair_add(&v_residue_t, &t4, &t7);
+    b233_element residue;
+    b233_element t8;
+    b233_pair_unpack(&residue, &t8, &v_residue_t);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+/* The ladder step, on the two points exchanged if `swap` is 1. */
+b233_INLINE void b233_ladder_step(
+    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
+{
+    b233_pair t0;
+    b233_pair_permute_00(&t0, &R->vector[2], &R->vector[2]);
+    b233_pair t1;
+    b233_pair_permute_11(&t1, &R->vector[1], &R->vector[1]);
+    b233_pair v_X2_X2;
+    b233_pair_select(&v_X2_X2, swap, &t0, &t1);
+    b233_pair t2;
+    b233_pair_permute_02(&t2, &R->vector[0], &R->vector[1]);
+    b233_pair t3;
+    b233_pair_permute_20(&t3, &R->vector[0], &R->vector[1]);
+    b233_pair v_Z2_Z3;
+    b233_pair_select(&v_Z2_Z3, swap, &t2, &t3);
+    b233_pair v_t_A;
+    b233_pair_mul(&v_t_A, &v_X2_X2, &v_Z2_Z3);
+    b233_pair t4;
+    b233_pair_permute_30(&t4, &R->vector[0], &R->vector[1]);
+    b233_pair t5;
+    b233_pair_permute_20(&t5, &R->vector[1], &R->vector[2]);
+    b233_pair v_X3_Z2;
+    b233_pair_select(&v_X3_Z2, swap, &t4, &t5);
+    b233_pair v_r_r;
+    b233_pair_pack(&v_r_r, &b233_CURVE_R, &b233_CURVE_R);
+    b233_pair t6;
+    b233_pair_permute_21(&t6, &v_r_r, &R->vector[0]);
+    b233_pair t7;
+    b233_pair_permute_21(&t7, &v_r_r, &R->vector[1]);
+    b233_pair v_Z2_r;
+    b233_pair_select(&v_Z2_r, swap, &t6, &t7);
+    b233_pair v_B_t;
+    b233_pair_mul(&v_B_t, &v_X3_Z2, &v_Z2_r);
+    b233_pair v_A_X2;
+    b233_pair_permute_31(&v_A_X2, &v_X2_X2, &v_t_A);
+    b233_pair t8;
+    b233_pair_add(&t8, &v_A_X2, &v_B_t);
+    b233_pair v_Z5_T;
+    b233_pair_square(&v_Z5_T, &t8);
+    b233_pair v_x1_x1;
+    b233_pair_pack(&v_x1_x1, &P->x, &P->x);
+    b233_pair v_x1_B;
+    b233_pair_permute_02(&v_x1_B, &v_x1_x1, &v_B_t);
+    b233_pair v_Z5_A;
+    b233_pair_permute_21(&v_Z5_A, &v_t_A, &v_Z5_T);
+    b233_pair t9;
+    b233_pair_mul(&t9, &v_x1_B, &v_Z5_A);
+    b233_pair v_t_T;
+    b233_pair_permute_03(&v_t_T, &v_t_A, &v_Z5_T);
+    b233_pair v_Z4_X4;
+    b233_pair_square(&v_Z4_X4, &v_t_T);
+    b233_pair t10;
+    b233_pair_permute_11(&t10, &t9, &t9);
+    b233_pair v_X5_t;
+    b233_pair_add(&v_X5_t, &t9, &t10);
+    out->vector[0] = v_Z5_T;
+    out->vector[1] = v_Z4_X4;
+    out->vector[2] = v_X5_t;
+}
+
+/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
+static void b233_ladder_climb(
+    b233_xz *out0, b233_xz *out1, const b233_multiplier *k, const b233_affine *P)
+{
+    b233_xz t0;
+    b233_formula_derived_convert(&t0, P);
+    b233_pair t1;
+    b233_pair_pack(&t1, &t0.Z, &b233_FE_ZERO);
+    b233_pair t2;
+    b233_pair_pack(&t2, &b233_LINE_NEUTRAL.Z, &b233_LINE_NEUTRAL.X);
+    b233_pair t3;
+    b233_pair_pack(&t3, &t0.X, &b233_FE_ZERO);
+    b233_loop_state R;
+    R.vector[0] = t1;
+    R.vector[1] = t2;
+    R.vector[2] = t3;
+    uint32_t swapped = 0;
+    for (size_t i = 233; i-- > 0;) {
+        const uint32_t bit = b233_multiplier_bit(k, i);
+        b233_ladder_step(&R, P, &R, bit ^ swapped);
+        swapped = bit;
+    }
+    b233_element t4;
+    b233_element t5;
+    b233_pair_unpack(&t4, &t5, &R.vector[0]);
+    b233_element t6;
+    b233_element t7;
+    b233_pair_unpack(&t6, &t7, &R.vector[1]);
+    b233_element t8;
+    b233_element t9;
+    b233_pair_unpack(&t8, &t9, &R.vector[2]);
+    b233_xz t10;
+    t10.X = t7;
+    t10.Z = t6;
+    b233_xz t11;
+    t11.X = t8;
+    t11.Z = t4;
+    b233_element t12;
+    b233_element t13;
+    b233_fe_cswap(&t12, &t13, swapped, &t10.X, &t11.X);
+    b233_element t14;
+    b233_element t15;
+    b233_fe_cswap(&t14, &t15, swapped, &t10.Z, &t11.Z);
+    out0->X = t12;
+    out0->Z = t14;
+    out1->X = t13;
+    out1->Z = t15;
+}
+
+#endif
+
+#if defined(b233_PATH_PORTABLE)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_unreduced t0;
+    b233_fe_square_unreduced(&t0, &P->y);
+    b233_unreduced t1;
+    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
+    b233_unreduced t2;
+    b233_fe_add_unreduced(&t2, &t0, &t1);
+    b233_element t3;
+    b233_fe_reduce(&t3, &t2);
+    b233_element t4;
+    b233_fe_square(&t4, &P->x);
+    b233_element t5;
+    b233_fe_mul(&t5, &t4, &P->x);
+    b233_element t6;
+    b233_fe_square(&t6, &P->x);
+    b233_element t7;
+    b233_fe_add(&t7, &t5, &t6);
+    b233_element t8;
+    b233_fe_add(&t8, &t7, &b233_CURVE_B);
+    b233_element residue;
+    b233_fe_sub(&residue, &t3, &t8);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+#endif
+
+/*
+ * The point with this encoding; all zeros give the neutral element.
+ *
+ * It fails unless the encoding is canonical, and the point is on the curve and in the
+ * subgroup of prime order. Its time shows only that, and whether the point is neutral.
+ */
+static int b233_decode(b233_affine *out, const uint8_t data[61])
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 61; i++) {
+        bits |= (uint32_t)data[i];
+    }
+    const uint32_t t0 = bits;
+    if (b233_declassify_u32(b233_barrier_u32(t0 | (-t0)) >> 31) == 0) {
+        *out = b233_AFFINE_NEUTRAL;
+        return 0;
+    }
+    const uint32_t t1 = (uint32_t)data[0] ^ 4;
+    if (b233_declassify_u32(b233_barrier_u32(t1 | (-t1)) >> 31) != 0) {
+        b233_clear(out, sizeof *out);
+        return b233_NOT_CANONICAL;
+    }
+    uint8_t t2[30] = {0};
+    for (size_t i = 0; i < 30; i++) {
+        t2[i] = data[i + 1];
+    }
+    b233_element t3;
+    const int status = b233_fe_from_bytes(&t3, t2);
+    if (status) {
+        b233_clear(out, sizeof *out);
+        return status;
+    }
+    uint8_t t4[30] = {0};
+    for (size_t i = 0; i < 30; i++) {
+        t4[i] = data[i + 31];
+    }
+    b233_element t5;
+    const int status_1 = b233_fe_from_bytes(&t5, t4);
+    if (status_1) {
+        b233_clear(out, sizeof *out);
+        return status_1;
+    }
+    b233_affine P;
+    P.x = t3;
+    P.y = t5;
+    P.infinity = 0;
+    if (b233_declassify_u32(b233_is_on_curve(&P)) == 0) {
+        b233_clear(out, sizeof *out);
+        return b233_NOT_ON_CURVE;
+    }
+    if (b233_declassify_u32(b233_is_a_multiple(&P)) == 0) {
+        b233_clear(out, sizeof *out);
+        return b233_NOT_IN_SUBGROUP;
+    }
+    *out = P;
+    return 0;
+}
+
+/* k*P. Recovering y fails only where P, k*P or (k + 1)*P is neutral. */
+static void b233_ladder_multiply(b233_affine *out, const b233_multiplier *k, const b233_affine *P)
+{
+    b233_xz R0;
+    b233_xz R1;
+    b233_ladder_climb(&R0, &R1, k, P);
+    b233_affine product;
+    b233_formula_recover(&product, P, &R0, &R1);
+    b233_affine t0;
+    b233_affine_neg(&t0, P);
+    b233_affine_select(&product, b233_fe_is_zero(&R1.Z), &t0, &product);
+    b233_affine_select(out, b233_fe_is_zero(&R0.Z) | P->infinity, &b233_AFFINE_NEUTRAL, &product);
+}
+
+/* ==== Field arithmetic ==== */
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+b233_INLINE void b233_fe_leap_58(b233_element *out, const b233_element *a);
+b233_INLINE void b233_fe_leap_116(b233_element *out, const b233_element *a);
+#endif
 
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 b233_INLINE uint32_t b233_barrier_u32(uint32_t x)
@@ -150,8 +1192,6 @@ b233_INLINE uint32_t b233_declassify_u32(uint32_t x)
 #endif
     return b233_barrier_u32(x);
 }
-
-static const b233_affine b233_AFFINE_NEUTRAL = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, 1};
 
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 b233_INLINE uint8_t b233_barrier_u8(uint8_t x)
@@ -200,11 +1240,6 @@ static int b233_fe_from_bytes(b233_element *out, const uint8_t encoding[30])
     return 0;
 }
 
-static const b233_element b233_FE_ONE = {{1, 0, 0, 0}};
-
-static const b233_element b233_CURVE_B =
-    {{0x81fe115f7d8f90adu, 0x213b333b20e9ce42u, 0x332c7f8c0923bb58u, 0x66647ede6cu}};
-
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 b233_INLINE uint64_t b233_barrier_u64(uint64_t x)
 {
@@ -230,14 +1265,6 @@ b233_INLINE void b233_fe_trace(b233_element *out, const b233_element *a)
     out->limb[3] = 0;
 }
 
-/* An integer, lowest word first. */
-typedef struct {
-    uint32_t words[9];
-} b233_scalar;
-
-static const b233_scalar b233_ORDER_MULTIPLE =
-    {{0xe7f06b80u, 0x18e9301, 0x97c53491u, 0x9f4ba73, 0, 0, 0, 0x8000, 0}};
-
 /* a - b - c for a bit c, and the bit that is carried on. */
 b233_INLINE void b233_sub_carry_u32(
     uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c)
@@ -252,93 +1279,6 @@ b233_INLINE void b233_sub_carry_u32(
     *out0 = result;
     *out1 = b233_barrier_u32(((~a & b) | ((~a | b) & result)) >> 31);
 #endif
-}
-
-/* a - b modulo 2^288, and 1 if b is the larger. */
-static void b233_scalar_subtract(
-    b233_scalar *out0, uint32_t *out1, const b233_scalar *a, const b233_scalar *b)
-{
-    b233_scalar difference = {{0}};
-    uint32_t borrow = 0;
-    for (size_t i = 0; i < 9; i++) {
-        uint32_t t0;
-        uint32_t t1;
-        b233_sub_carry_u32(&t0, &t1, a->words[i], b->words[i], borrow);
-        difference.words[i] = t0;
-        borrow = t1;
-    }
-    *out0 = difference;
-    *out1 = borrow;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-static void b233_scalar_select(
-    b233_scalar *out, uint32_t bit, const b233_scalar *a, const b233_scalar *b)
-{
-    b233_scalar chosen = {{0}};
-    const uint32_t take = -b233_barrier_u32(bit);
-    for (size_t i = 0; i < 9; i++) {
-        chosen.words[i] = b->words[i] ^ ((a->words[i] ^ b->words[i]) & take);
-    }
-    *out = chosen;
-}
-
-/* a/2, rounded down. */
-static void b233_scalar_halve(b233_scalar *out, const b233_scalar *a)
-{
-    b233_scalar half = {{0}};
-    for (size_t i = 0; i < 8; i++) {
-        half.words[i] = (a->words[i] >> 1) | (a->words[i + 1] << 31);
-    }
-    half.words[8] = a->words[8] >> 1;
-    *out = half;
-}
-
-/* The big-endian integer, modulo n. */
-static void b233_scalar_from_bytes(b233_scalar *out, const uint8_t data[30])
-{
-    b233_scalar k = {{0}};
-    for (size_t i = 0; i < 30; i++) {
-        k.words[i / 4] |= (uint32_t)data[29 - i] << ((i % 4) * 8);
-    }
-    b233_scalar multiple = b233_ORDER_MULTIPLE;
-    for (size_t t0 = 0; t0 < 8; t0++) {
-        b233_scalar smaller;
-        uint32_t is_below;
-        b233_scalar_subtract(&smaller, &is_below, &k, &multiple);
-        b233_scalar_select(&k, is_below, &k, &smaller);
-        b233_scalar_halve(&multiple, &multiple);
-    }
-    *out = k;
-}
-
-/* A point in xz coordinates: x = X/Z. */
-typedef struct {
-    b233_element X;
-    b233_element Z;
-} b233_xz;
-
-/*
- * P3 = P1.
- *
- * Formula: binary/xz/derived-convert, proved.
- * Source: derived from the coordinates' relations.
- * Cost: 0M.
- * Assumes: nothing more.
- */
-static void b233_formula_derived_convert(b233_xz *out, const b233_affine *P1)
-{
-    const b233_element X3 = P1->x;
-    out->X = X3;
-    out->Z = b233_FE_ONE;
-}
-
-static const b233_xz b233_LINE_NEUTRAL = {{{1, 0, 0, 0}}, {{0, 0, 0, 0}}};
-
-/* One bit of a. */
-b233_INLINE uint32_t b233_scalar_bit(const b233_scalar *a, size_t position)
-{
-    return (a->words[position / 32] >> (position % 32)) & 1;
 }
 
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
@@ -386,6 +1326,1744 @@ b233_INLINE uint64_t b233_shift_right_u64(uint64_t a, size_t count)
     return (uint64_t)(((uint64_t)(high & ~past) << 32 | (low & ~past) | (high & past)) ^ sign);
 #endif
 }
+
+/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
+static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
+{
+    b233_element a_1;
+    b233_fe_canonical(&a_1, a);
+    uint8_t encoding[30] = {0};
+    for (size_t i = 0; i < 3; i++) {
+        const size_t end = 29 - i * 8;
+        encoding[end] = (uint8_t)a_1.limb[i];
+        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
+        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
+        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
+        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
+        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
+        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
+        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
+    }
+    encoding[5] = (uint8_t)a_1.limb[3];
+    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
+    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
+    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
+    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
+    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
+    for (size_t i = 0; i < 30; i++) {
+        out[i] = encoding[i];
+    }
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
+
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_xor_si128(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_xor_si128(t2, t3);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
+    b233_element difference = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
+    b233_element t4;
+    b233_fe_add(&t4, a, &difference);
+    b233_element t5;
+    b233_fe_add(&t5, b, &difference);
+    *out0 = t4;
+    *out1 = t5;
+}
+
+/* The high word of a, then the low word of b. */
+b233_INLINE __m128i b233_straddle128(__m128i a, __m128i b)
+{
+    return _mm_castpd_si128(_mm_shuffle_pd(_mm_castsi128_pd(a), _mm_castsi128_pd(b), 1));
+}
+
+/* a*b */
+b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
+    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
+    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
+    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
+    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
+    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
+    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
+    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
+    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
+    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
+    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
+    const __m128i x0 = _mm_xor_si128(a0, a1);
+    const __m128i y0 = _mm_xor_si128(b0, b1);
+    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
+    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
+    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
+    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
+    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
+    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
+    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
+    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
+    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
+    const __m128i top = _mm_xor_si128(last, _mm_srli_si128(cross, 8));
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
+    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
+    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
+    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, cross));
+    const __m128i c0 = _mm_xor_si128(first_1, _mm_slli_epi64(top_1, 23));
+    const __m128i c1 = _mm_xor_si128(cross_1, _mm_srli_epi64(top_1, 41));
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
+    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
+    const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
+    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
+    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
+    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
+    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(c6, 23));
+    const __m128i c3 = _mm_srli_epi64(c6, 41);
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(c6, 33));
+    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(c6, 31));
+    const __m128i top = _mm_xor_si128(c4_1, _mm_srli_si128(c3_1, 8));
+    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top, 23));
+    const __m128i c1 = _mm_srli_epi64(top, 41);
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top, 33));
+    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top, 31));
+    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
+    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+b233_INLINE void b233_fe_mul_unreduced(
+    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
+    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
+    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
+    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
+    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
+    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
+    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
+    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
+    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
+    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
+    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
+    const __m128i x0 = _mm_xor_si128(a0, a1);
+    const __m128i y0 = _mm_xor_si128(b0, b1);
+    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
+    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
+    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
+    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
+    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
+    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
+    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
+    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
+    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
+    out->part[0] = first_1;
+    out->part[1] = cross_1;
+    out->part[2] = c2;
+    out->part[3] = c3;
+    out->part[4] = c4;
+    out->part[5] = cross;
+    out->part[6] = last;
+}
+
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
+{
+    b233_unreduced128 result;
+    result.part[0] = _mm_xor_si128(a->part[0], b->part[0]);
+    result.part[1] = _mm_xor_si128(a->part[1], b->part[1]);
+    result.part[2] = _mm_xor_si128(a->part[2], b->part[2]);
+    result.part[3] = _mm_xor_si128(a->part[3], b->part[3]);
+    result.part[4] = _mm_xor_si128(a->part[4], b->part[4]);
+    result.part[5] = _mm_xor_si128(a->part[5], b->part[5]);
+    result.part[6] = _mm_xor_si128(a->part[6], b->part[6]);
+    *out = result;
+}
+
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
+{
+    const __m128i c0 = c->part[0];
+    const __m128i c1 = c->part[1];
+    const __m128i c2 = c->part[2];
+    const __m128i c3 = c->part[3];
+    const __m128i c4 = c->part[4];
+    const __m128i c5 = c->part[5];
+    const __m128i c6 = c->part[6];
+    const __m128i top = _mm_xor_si128(c6, _mm_srli_si128(c5, 8));
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
+    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
+    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
+    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, c5));
+    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top_1, 23));
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_srli_epi64(top_1, 41));
+    const __m128i c1_2 = _mm_xor_si128(c1_1, _mm_slli_epi64(top_1, 33));
+    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
+    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_2, 8));
+    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_2, c3_2));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    const __m128i take = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
+    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(_mm_xor_si128(t0, b0), take));
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(_mm_xor_si128(t1, b1), take));
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
+
+/* The image of a under the linear map that takes x^i to row i. */
+static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+{
+    b233_element t0;
+    b233_fe_canonical(&t0, a);
+    __m256i sums[1];
+    sums[0] = _mm256_setzero_si256();
+    for (size_t i = 0; i < 7; i++) {
+        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        __m256i choices = _mm256_set1_epi32(t1);
+        for (size_t row = 32; row-- > 0;) {
+            const __m256i chosen = _mm256_srai_epi32(choices, 31);
+            const __m256i t2 = _mm256_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
+        }
+    }
+    for (size_t i = 7; i < 8; i++) {
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        __m256i choices = _mm256_set1_epi32((int32_t)t1);
+        for (size_t row = 9; row-- > 0;) {
+            const __m256i chosen = _mm256_srai_epi32(choices, 31);
+            const __m256i t2 = _mm256_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
+        }
+    }
+    b233_element total = {{0}};
+    _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
+    *out = total;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_PORTABLE)
+
+/* a*b, without the compiler's own routine, which may branch on the operands. */
+b233_INLINE uint64_t b233_wide_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    uint64_t total = 0;
+    for (int i = 0; i < 32; i++, b <<= 1) {
+        total = (total << 1) + (a & (0 - b233_barrier_u32(b >> 31)));
+    }
+    return total;
+#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
+    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
+    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
+    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
+#else
+    (void)b233_barrier_u32;
+    return (uint64_t)a * b;
+#endif
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+b233_INLINE void b233_quad_pack(
+    b233_quad *out, const b233_element *a, const b233_element *b, const b233_element *c,
+    const b233_element *d)
+{
+    b233_quad result;
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[0]);
+    const __m512i t4 = _mm512_zextsi256_si512(_mm256_set_m128i(t0, t1));
+    result.part[0] = _mm512_inserti64x4(t4, _mm256_set_m128i(t2, t3), 1);
+    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[2]);
+    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[2]);
+    const __m512i t9 = _mm512_zextsi256_si512(_mm256_set_m128i(t5, t6));
+    result.part[1] = _mm512_inserti64x4(t9, _mm256_set_m128i(t7, t8), 1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_quad_square(b233_quad *out, const b233_quad *a)
+{
+    const __m512i a0 = a->part[0];
+    const __m512i a1 = a->part[1];
+    const __m512i c6 = _mm512_clmulepi64_epi128(a1, a1, 17);
+    const __m512i c4 = _mm512_clmulepi64_epi128(a1, a1, 0);
+    const __m512i c2 = _mm512_clmulepi64_epi128(a0, a0, 17);
+    const __m512i c0 = _mm512_clmulepi64_epi128(a0, a0, 0);
+    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(c6, 23));
+    const __m512i c3 = _mm512_srli_epi64(c6, 41);
+    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_slli_epi64(c6, 33));
+    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(c6, 31));
+    const __m512i top = _mm512_xor_si512(c4_1, _mm512_bsrli_epi128(c3_1, 8));
+    const __m512i c0_1 = _mm512_xor_si512(c0, _mm512_slli_epi64(top, 23));
+    const __m512i c1 = _mm512_srli_epi64(top, 41);
+    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top, 33));
+    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top, 31));
+    out->part[0] = _mm512_xor_si512(c0_1, _mm512_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_1, c1_1, 8));
+}
+
+/* Lanes 4, 5, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4523(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(15, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(15, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_6570[8] = {12, 13, 10, 11, 14, 15, 0, 1};
+
+/* Lanes 6, 5, 7, 0 of a and b side by side. */
+b233_INLINE void b233_quad_permute_6570(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_quad_mul(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    const __m512i a0 = a->part[0];
+    const __m512i a1 = a->part[1];
+    const __m512i b0 = b->part[0];
+    const __m512i b1 = b->part[1];
+    const __m512i last = _mm512_clmulepi64_epi128(a1, b1, 17);
+    const __m512i first = _mm512_clmulepi64_epi128(a1, b1, 0);
+    const __m512i u = _mm512_xor_si512(a1, _mm512_alignr_epi8(a1, a1, 8));
+    const __m512i v = _mm512_xor_si512(b1, _mm512_alignr_epi8(b1, b1, 8));
+    const __m512i t0 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u, v, 0), first);
+    const __m512i cross = _mm512_xor_si512(t0, last);
+    const __m512i last_1 = _mm512_clmulepi64_epi128(a0, b0, 17);
+    const __m512i first_1 = _mm512_clmulepi64_epi128(a0, b0, 0);
+    const __m512i u_1 = _mm512_xor_si512(a0, _mm512_alignr_epi8(a0, a0, 8));
+    const __m512i v_1 = _mm512_xor_si512(b0, _mm512_alignr_epi8(b0, b0, 8));
+    const __m512i t1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_1, v_1, 0), first_1);
+    const __m512i cross_1 = _mm512_xor_si512(t1, last_1);
+    const __m512i x0 = _mm512_xor_si512(a0, a1);
+    const __m512i y0 = _mm512_xor_si512(b0, b1);
+    const __m512i last_2 = _mm512_clmulepi64_epi128(x0, y0, 17);
+    const __m512i first_2 = _mm512_clmulepi64_epi128(x0, y0, 0);
+    const __m512i u_2 = _mm512_xor_si512(x0, _mm512_alignr_epi8(x0, x0, 8));
+    const __m512i v_2 = _mm512_xor_si512(y0, _mm512_alignr_epi8(y0, y0, 8));
+    const __m512i t2 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_2, v_2, 0), first_2);
+    const __m512i cross_2 = _mm512_xor_si512(t2, last_2);
+    const __m512i t3 = _mm512_xor_si512(_mm512_xor_si512(first_1, first), first_2);
+    const __m512i c2 = _mm512_xor_si512(last_1, t3);
+    const __m512i c3 = _mm512_xor_si512(_mm512_xor_si512(cross_1, cross), cross_2);
+    const __m512i t4 = _mm512_xor_si512(_mm512_xor_si512(last_1, last), last_2);
+    const __m512i c4 = _mm512_xor_si512(first, t4);
+    const __m512i top = _mm512_xor_si512(last, _mm512_bsrli_epi128(cross, 8));
+    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(top, 23));
+    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_srli_epi64(top, 41));
+    const __m512i c3_2 = _mm512_xor_si512(c3_1, _mm512_slli_epi64(top, 33));
+    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(top, 31));
+    const __m512i top_1 = _mm512_xor_si512(c4_1, _mm512_alignr_epi8(cross, c3_2, 8));
+    const __m512i c0 = _mm512_xor_si512(first_1, _mm512_slli_epi64(top_1, 23));
+    const __m512i c1 = _mm512_xor_si512(cross_1, _mm512_srli_epi64(top_1, 41));
+    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top_1, 33));
+    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top_1, 31));
+    out->part[0] = _mm512_xor_si512(c0, _mm512_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_2, c1_1, 8));
+}
+
+/* Lanes 3, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_3123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 231);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 231);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_quad_add(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_xor_si512(a->part[0], b->part[0]);
+    result.part[1] = _mm512_xor_si512(a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 2, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 230);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 230);
+    *out = result;
+}
+
+b233_INLINE void b233_quad_unpack(
+    b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
+    const b233_quad *a)
+{
+    const __m128i r0 = _mm512_castsi512_si128(a->part[0]);
+    const __m128i r1 = _mm512_castsi512_si128(a->part[1]);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i r0_1 = _mm512_extracti32x4_epi32(a->part[0], 1);
+    const __m128i r1_1 = _mm512_extracti32x4_epi32(a->part[1], 1);
+    b233_element result_1 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    const __m128i r0_2 = _mm512_extracti32x4_epi32(a->part[0], 2);
+    const __m128i r1_2 = _mm512_extracti32x4_epi32(a->part[1], 2);
+    b233_element result_2 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[0], r0_2);
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[2], r1_2);
+    const __m128i r0_3 = _mm512_extracti32x4_epi32(a->part[0], 3);
+    const __m128i r1_3 = _mm512_extracti32x4_epi32(a->part[1], 3);
+    b233_element result_3 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[0], r0_3);
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[2], r1_3);
+    *out0 = result;
+    *out1 = result_1;
+    *out2 = result_2;
+    *out3 = result_3;
+}
+
+static const uint64_t b233_LANES_6303[8] = {12, 13, 6, 7, 0, 1, 6, 7};
+
+/* Lanes 6, 3, 0, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0125[8] = {0, 1, 2, 3, 4, 5, 10, 11};
+
+/* Lanes 0, 1, 2, 5 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0036[8] = {0, 1, 0, 1, 6, 7, 12, 13};
+
+/* Lanes 0, 0, 3, 6 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_5123[8] = {10, 11, 2, 3, 4, 5, 6, 7};
+
+/* Lanes 5, 1, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* a*b. */
+b233_INLINE uint32_t b233_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    return (uint32_t)b233_wide_product_u32((uint32_t)a, (uint32_t)b);
+#else
+    (void)b233_wide_product_u32;
+    return (uint32_t)((uint32_t)a * (uint32_t)b);
+#endif
+}
+
+/* Lane i of a if bit i is set, and else that of b. */
+b233_INLINE void b233_quad_select_each(
+    b233_quad *out, uint32_t bits, const b233_quad *a, const b233_quad *b)
+{
+    const uint32_t t0 = (((bits | (bits << 2)) & 51) | (((bits | (bits << 2)) & 51) << 1)) & 85;
+    const uint8_t chosen = (uint8_t)b233_barrier_u32(b233_product_u32(t0, 3));
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(chosen, b->part[0], a->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(chosen, b->part[1], a->part[1]);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_quad_select(
+    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad_select_each(out, (-b233_barrier_u32(bit)) & 15, a, b);
+}
+
+static const uint64_t b233_LANES_4124[8] = {8, 9, 2, 3, 4, 5, 8, 9};
+
+/* Lanes 4, 1, 2, 4 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 5, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(12, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(12, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_7127[8] = {14, 15, 2, 3, 4, 5, 14, 15};
+
+/* Lanes 7, 1, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0623[8] = {0, 1, 12, 13, 4, 5, 6, 7};
+
+/* Lanes 0, 6, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 1, 1, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 212);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 212);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_5527[8] = {10, 11, 10, 11, 4, 5, 14, 15};
+
+/* Lanes 5, 5, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 4, 5, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(63, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(63, a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 4, 1, 2, 7 of a and b side by side. */
+b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(195, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(195, a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 1, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    result.part[0] = _mm512_mask_blend_epi64(48, a->part[0], b->part[0]);
+    result.part[1] = _mm512_mask_blend_epi64(48, a->part[1], b->part[1]);
+    *out = result;
+}
+
+static const uint64_t b233_LANES_0463[8] = {0, 1, 8, 9, 12, 13, 6, 7};
+
+/* Lanes 0, 4, 6, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    b233_quad result;
+    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
+    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
+    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
+    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
+    *out = result;
+}
+
+/* Lanes 0, 0, 2, 3 of a and b side by side. */
+b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b)
+{
+    (void)b;
+    b233_quad result;
+    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 224);
+    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 224);
+    *out = result;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL)
+
+b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b)
+{
+    b233_pair result;
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    result.part[0] = _mm256_set_m128i(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    result.part[1] = _mm256_set_m128i(t2, t3);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
+{
+    const __m256i a0 = a->part[0];
+    const __m256i a1 = a->part[1];
+    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
+    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
+    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
+    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
+    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
+    const __m256i c3 = _mm256_srli_epi64(c6, 41);
+    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
+    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(c6, 31));
+    const __m256i top = _mm256_xor_si256(c4_1, _mm256_bsrli_epi128(c3_1, 8));
+    const __m256i c0_1 = _mm256_xor_si256(c0, _mm256_slli_epi64(top, 23));
+    const __m256i c1 = _mm256_srli_epi64(top, 41);
+    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top, 33));
+    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top, 31));
+    out->part[0] = _mm256_xor_si256(c0_1, _mm256_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
+}
+
+/* Lanes 2, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 15);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 15);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    const __m256i a0 = a->part[0];
+    const __m256i a1 = a->part[1];
+    const __m256i b0 = b->part[0];
+    const __m256i b1 = b->part[1];
+    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
+    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
+    const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
+    const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
+    const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
+    const __m256i cross = _mm256_xor_si256(t0, last);
+    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
+    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
+    const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
+    const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
+    const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
+    const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
+    const __m256i x0 = _mm256_xor_si256(a0, a1);
+    const __m256i y0 = _mm256_xor_si256(b0, b1);
+    const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
+    const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
+    const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
+    const __m256i v_2 = _mm256_xor_si256(y0, _mm256_shuffle_epi32(y0, 78));
+    const __m256i t2 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_2, v_2, 0), first_2);
+    const __m256i cross_2 = _mm256_xor_si256(t2, last_2);
+    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
+    const __m256i c2 = _mm256_xor_si256(last_1, t3);
+    const __m256i c3 = _mm256_xor_si256(_mm256_xor_si256(cross_1, cross), cross_2);
+    const __m256i t4 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
+    const __m256i c4 = _mm256_xor_si256(first, t4);
+    const __m256i top = _mm256_xor_si256(last, _mm256_bsrli_epi128(cross, 8));
+    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(top, 23));
+    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_srli_epi64(top, 41));
+    const __m256i c3_2 = _mm256_xor_si256(c3_1, _mm256_slli_epi64(top, 33));
+    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(top, 31));
+    const __m256i top_1 = _mm256_xor_si256(c4_1, _mm256_alignr_epi8(cross, c3_2, 8));
+    const __m256i c0 = _mm256_xor_si256(first_1, _mm256_slli_epi64(top_1, 23));
+    const __m256i c1 = _mm256_xor_si256(cross_1, _mm256_srli_epi64(top_1, 41));
+    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top_1, 33));
+    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top_1, 31));
+    out->part[0] = _mm256_xor_si256(c0, _mm256_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_2, c1_1, 8));
+}
+
+/* Lanes 0, 3 of a and b side by side. */
+b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
+    *out = result;
+}
+
+/* Lanes 1, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 17);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 17);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_xor_si256(a->part[0], b->part[0]);
+    result.part[1] = _mm256_xor_si256(a->part[1], b->part[1]);
+    *out = result;
+}
+
+b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a)
+{
+    const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
+    const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
+    const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
+    b233_element result_1 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    *out0 = result;
+    *out1 = result_1;
+}
+
+/* Lanes 0, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 0);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 0);
+    *out = result;
+}
+
+static const uint8_t b233_LANE_BITS[32] = {
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
+    2,
+};
+
+/* Lane i of a if bit i is set, and else that of b. */
+b233_INLINE void b233_pair_select_each(
+    b233_pair *out, uint32_t bits, const b233_pair *a, const b233_pair *b)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i t1 = _mm256_and_si256(_mm256_set1_epi8((int8_t)b233_barrier_u32(bits)), t0);
+    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i chosen = _mm256_cmpeq_epi8(t1, t2);
+    b233_pair result;
+    result.part[0] = _mm256_blendv_epi8(b->part[0], a->part[0], chosen);
+    result.part[1] = _mm256_blendv_epi8(b->part[1], a->part[1], chosen);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_pair_select(
+    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair_select_each(out, (-b233_barrier_u32(bit)) & 3, a, b);
+}
+
+/* Lanes 0, 2 of a and b side by side. */
+b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 32);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 32);
+    *out = result;
+}
+
+/* Lanes 2, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 2);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 2);
+    *out = result;
+}
+
+/* Lanes 3, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 3);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 3);
+    *out = result;
+}
+
+/* Lanes 3, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 19);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 19);
+    *out = result;
+}
+
+#endif
+
+#if defined(b233_PATH_PCLMUL)
+
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
+{
+    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
+    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
+    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
+    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
+    out->part[0] = c0;
+    out->part[1] = _mm_setzero_si128();
+    out->part[2] = c2;
+    out->part[3] = _mm_setzero_si128();
+    out->part[4] = c4;
+    out->part[5] = _mm_setzero_si128();
+    out->part[6] = c6;
+}
+
+/* The image of a under the linear map that takes x^i to row i. */
+static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+{
+    b233_element t0;
+    b233_fe_canonical(&t0, a);
+    __m128i sums[2];
+    sums[0] = _mm_setzero_si128();
+    sums[1] = _mm_setzero_si128();
+    for (size_t i = 0; i < 7; i++) {
+        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        __m128i choices = _mm_set1_epi32(t1);
+        for (size_t row = 32; row-- > 0;) {
+            const __m128i chosen = _mm_srai_epi32(choices, 31);
+            const __m128i t2 = _mm_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
+            const size_t t5 = (i * 32 + row) * 4 + 2;
+            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
+        }
+    }
+    for (size_t i = 7; i < 8; i++) {
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        __m128i choices = _mm_set1_epi32((int32_t)t1);
+        for (size_t row = 9; row-- > 0;) {
+            const __m128i chosen = _mm_srai_epi32(choices, 31);
+            const __m128i t2 = _mm_slli_epi32(choices, 1);
+            choices = t2;
+            const size_t t3 = (i * 32 + row) * 4;
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
+            const size_t t5 = (i * 32 + row) * 4 + 2;
+            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
+        }
+    }
+    b233_element total = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&total.limb[0], sums[0]);
+    _mm_storeu_si128((__m128i *)(void *)&total.limb[2], sums[1]);
+    *out = total;
+}
+
+#endif
+
+#if defined(b233_PATH_PMULL)
+
+/* The carry-less product of the high words. */
+b233_INLINE uint64x2_t b233_pmull_high(uint64x2_t a, uint64x2_t b)
+{
+    uint64x2_t product;
+    __asm__(".arch_extension aes\n pmull2 %0.1q, %1.2d, %2.2d" : "=w"(product) : "w"(a), "w"(b));
+    return product;
+}
+
+/* The carry-less product of the low words. */
+b233_INLINE uint64x2_t b233_pmull_low(uint64x2_t a, uint64x2_t b)
+{
+    uint64x2_t product;
+    __asm__(".arch_extension aes\n pmull %0.1q, %1.1d, %2.1d" : "=w"(product) : "w"(a), "w"(b));
+    return product;
+}
+
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t c6 = b233_pmull_high(a1, a1);
+    const uint64x2_t c4 = b233_pmull_low(a1, a1);
+    const uint64x2_t c2 = b233_pmull_high(a0, a0);
+    const uint64x2_t c0 = b233_pmull_low(a0, a0);
+    out->part[0] = c0;
+    out->part[1] = vdupq_n_u64(0);
+    out->part[2] = c2;
+    out->part[3] = vdupq_n_u64(0);
+    out->part[4] = c4;
+    out->part[5] = vdupq_n_u64(0);
+    out->part[6] = c6;
+}
+
+b233_INLINE void b233_fe_mul_unreduced(
+    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t last = b233_pmull_high(a1, b1);
+    const uint64x2_t first = b233_pmull_low(a1, b1);
+    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
+    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
+    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
+    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
+    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
+    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
+    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
+    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
+    const uint64x2_t x0 = veorq_u64(a0, a1);
+    const uint64x2_t y0 = veorq_u64(b0, b1);
+    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
+    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
+    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
+    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
+    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
+    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
+    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
+    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
+    out->part[0] = first_1;
+    out->part[1] = cross_1;
+    out->part[2] = c2;
+    out->part[3] = c3;
+    out->part[4] = c4;
+    out->part[5] = cross;
+    out->part[6] = last;
+}
+
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
+{
+    b233_unreduced128 result;
+    result.part[0] = veorq_u64(a->part[0], b->part[0]);
+    result.part[1] = veorq_u64(a->part[1], b->part[1]);
+    result.part[2] = veorq_u64(a->part[2], b->part[2]);
+    result.part[3] = veorq_u64(a->part[3], b->part[3]);
+    result.part[4] = veorq_u64(a->part[4], b->part[4]);
+    result.part[5] = veorq_u64(a->part[5], b->part[5]);
+    result.part[6] = veorq_u64(a->part[6], b->part[6]);
+    *out = result;
+}
+
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
+{
+    const uint64x2_t c0 = c->part[0];
+    const uint64x2_t c1 = c->part[1];
+    const uint64x2_t c2 = c->part[2];
+    const uint64x2_t c3 = c->part[3];
+    const uint64x2_t c4 = c->part[4];
+    const uint64x2_t c5 = c->part[5];
+    const uint64x2_t c6 = c->part[6];
+    const uint64x2_t top = veorq_u64(c6, vextq_u64(c5, vdupq_n_u64(0), 1));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
+    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
+    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
+    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, c5, 1));
+    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top_1, 23));
+    const uint64x2_t c1_1 = veorq_u64(c1, vshrq_n_u64(top_1, 41));
+    const uint64x2_t c1_2 = veorq_u64(c1_1, vshlq_n_u64(top_1, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
+    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_2, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_2, c3_2, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t c6 = b233_pmull_high(a1, a1);
+    const uint64x2_t c4 = b233_pmull_low(a1, a1);
+    const uint64x2_t c2 = b233_pmull_high(a0, a0);
+    const uint64x2_t c0 = b233_pmull_low(a0, a0);
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(c6, 23));
+    const uint64x2_t c3 = vshrq_n_u64(c6, 41);
+    const uint64x2_t c3_1 = veorq_u64(c3, vshlq_n_u64(c6, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(c6, 31));
+    const uint64x2_t top = veorq_u64(c4_1, vextq_u64(c3_1, vdupq_n_u64(0), 1));
+    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top, 23));
+    const uint64x2_t c1 = vshrq_n_u64(top, 41);
+    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top, 31));
+    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_1, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_1, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t last = b233_pmull_high(a1, b1);
+    const uint64x2_t first = b233_pmull_low(a1, b1);
+    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
+    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
+    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
+    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
+    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
+    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
+    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
+    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
+    const uint64x2_t x0 = veorq_u64(a0, a1);
+    const uint64x2_t y0 = veorq_u64(b0, b1);
+    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
+    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
+    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
+    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
+    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
+    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
+    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
+    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
+    const uint64x2_t top = veorq_u64(last, vextq_u64(cross, vdupq_n_u64(0), 1));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
+    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
+    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
+    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
+    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, cross, 1));
+    const uint64x2_t c0 = veorq_u64(first_1, vshlq_n_u64(top_1, 23));
+    const uint64x2_t c1 = veorq_u64(cross_1, vshrq_n_u64(top_1, 41));
+    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top_1, 33));
+    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
+    const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1_1, 1));
+    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_2, 1));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t r0 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
+    const uint64x2_t t1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t r1 = veorq_u64(t1, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    const uint64x2_t swap = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
+    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
+    const uint64x2_t t1 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
+    const uint64x2_t r0 = vandq_u64(t1, swap);
+    const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
+    const uint64x2_t t3 = veorq_u64(t2, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
+    const uint64x2_t r1 = vandq_u64(t3, swap);
+    b233_element difference = {{0}};
+    vst1q_u64((uint64_t *)(void *)&difference.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&difference.limb[2], r1);
+    b233_element t4;
+    b233_fe_add(&t4, a, &difference);
+    b233_element t5;
+    b233_fe_add(&t5, b, &difference);
+    *out0 = t4;
+    *out1 = t5;
+}
+
+/* All ones in the words that have their top bit. */
+b233_INLINE uint64x2_t b233_negative_words(uint64x2_t a)
+{
+    return vcltzq_s64(vreinterpretq_s64_u64(a));
+}
+
+/* The image of a under the linear map that takes x^i to row i. */
+static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+{
+    b233_element t0;
+    b233_fe_canonical(&t0, a);
+    uint64x2_t sums[2];
+    sums[0] = vdupq_n_u64(0);
+    sums[1] = vdupq_n_u64(0);
+    for (size_t i = 0; i < 7; i++) {
+        const uint64_t t1 = (uint64_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
+        uint64x2_t choices = vdupq_n_u64(t1 << 32);
+        for (size_t row = 32; row-- > 0;) {
+            const uint64x2_t chosen = b233_negative_words(choices);
+            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
+            choices = t2;
+            const size_t t4 = (i * 32 + row) * 4;
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
+            const size_t t6 = (i * 32 + row) * 4 + 2;
+            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+        }
+    }
+    for (size_t i = 7; i < 8; i++) {
+        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
+        uint64x2_t choices = vdupq_n_u64((uint64_t)t1 << 32);
+        for (size_t row = 9; row-- > 0;) {
+            const uint64x2_t chosen = b233_negative_words(choices);
+            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
+            choices = t2;
+            const size_t t4 = (i * 32 + row) * 4;
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
+            const size_t t6 = (i * 32 + row) * 4 + 2;
+            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+        }
+    }
+    b233_element total = {{0}};
+    vst1q_u64((uint64_t *)(void *)&total.limb[0], sums[0]);
+    vst1q_u64((uint64_t *)(void *)&total.limb[2], sums[1]);
+    *out = total;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    const uint64x2_t take = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
+    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
+    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
+    const uint64x2_t t0 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[0]), b0);
+    const uint64x2_t r0 = veorq_u64(b0, vandq_u64(t0, take));
+    const uint64x2_t t1 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[2]), b1);
+    const uint64x2_t r1 = veorq_u64(b1, vandq_u64(t1, take));
+    b233_element result = {{0}};
+    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    *out = result;
+}
+
+#endif
+
+#if defined(b233_PATH_PORTABLE)
+
+/* The square of the low half of x: its bits, with zeros between them. */
+b233_INLINE uint64_t b233_fe_spread(uint64_t x)
+{
+    uint64_t x_1 = x & 0xffffffffu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 16)) & 0xffff0000ffffu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 8)) & 0xff00ff00ff00ffu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 4)) & 0xf0f0f0f0f0f0f0fu;
+    x_1 = (x_1 | b233_barrier_u64(x_1 << 2)) & 0x3333333333333333u;
+    return (x_1 | b233_barrier_u64(x_1 << 1)) & 0x5555555555555555u;
+}
+
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a)
+{
+    b233_unreduced c = {{0}};
+    c.limb[0] = b233_fe_spread(a->limb[0]);
+    c.limb[1] = b233_fe_spread(a->limb[0] >> 32);
+    c.limb[2] = b233_fe_spread(a->limb[1]);
+    c.limb[3] = b233_fe_spread(a->limb[1] >> 32);
+    c.limb[4] = b233_fe_spread(a->limb[2]);
+    c.limb[5] = b233_fe_spread(a->limb[2] >> 32);
+    c.limb[6] = b233_fe_spread(a->limb[3]);
+    c.limb[7] = b233_fe_spread(a->limb[3] >> 32);
+    *out = c;
+}
+
+/* The low and high words of a*b + c + d. */
+b233_INLINE void b233_mul_add_u32(
+    uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+#if defined(__clang__) && defined(__thumb__) && !defined(__thumb2__)
+    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0 + (c & 0xffff) + (d & 0xffff);
+    const uint32_t left = a1 * b0 + (low >> 16) + (c >> 16);
+    const uint32_t right = a0 * b1 + (left & 0xffff) + (d >> 16);
+    (void)b233_wide_product_u32;
+    *out0 = right << 16 | (low & 0xffff);
+    *out1 = a1 * b1 + (left >> 16) + (right >> 16);
+#else
+    const uint64_t wide = b233_wide_product_u32(a, b) + c + d;
+    *out0 = (uint32_t)wide;
+    *out1 = (uint32_t)(wide >> 32);
+#endif
+}
+
+/* The low and high words of a*b + c + d. */
+b233_INLINE void b233_mul_add_u64(
+    uint64_t *out0, uint64_t *out1, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+{
+#if defined(__SIZEOF_INT128__) && !(defined(__riscv) && !defined(__riscv_mul)) && \
+        !defined(__wasm__) && !defined(__sparc__)
+    __extension__ const unsigned __int128 sum = (unsigned __int128)a * b + c + d;
+    (void)b233_mul_add_u32;
+    *out0 = (uint64_t)sum;
+    *out1 = (uint64_t)(sum >> 64);
+#else
+    const uint32_t a1 = (uint32_t)(a >> 32), b1 = (uint32_t)(b >> 32);
+    uint32_t w0, w1, w2, w3;
+    b233_mul_add_u32(&w0, &w1, (uint32_t)a, (uint32_t)b, (uint32_t)c, (uint32_t)d);
+    b233_mul_add_u32(&w1, &w2, a1, (uint32_t)b, w1, (uint32_t)(c >> 32));
+    b233_mul_add_u32(&w1, &w3, (uint32_t)a, b1, w1, (uint32_t)(d >> 32));
+    b233_mul_add_u32(&w2, &w3, a1, b1, w2, w3);
+    *out0 = (uint64_t)w1 << 32 | w0;
+    *out1 = (uint64_t)w3 << 32 | w2;
+#endif
+}
+
+/* A carry-less product. With only every fourth bit set, carries die in the gaps. */
+static void b233_fe_limb_product(uint64_t out[2], uint64_t a, uint64_t b)
+{
+    const uint64_t x0 = a & 0x1111111111111110u;
+    const uint64_t x1 = a & 0x2222222222222220u;
+    const uint64_t x2 = a & 0x4444444444444440u;
+    const uint64_t x3 = a & 0x8888888888888880u;
+    const uint64_t y0 = b & 0x1111111111111111u;
+    const uint64_t y1 = b & 0x2222222222222222u;
+    const uint64_t y2 = b & 0x4444444444444444u;
+    const uint64_t y3 = b & 0x8888888888888888u;
+    uint64_t t0;
+    uint64_t t1;
+    b233_mul_add_u64(&t0, &t1, x0, y0, 0, 0);
+    uint64_t t2;
+    uint64_t t3;
+    b233_mul_add_u64(&t2, &t3, x1, y3, 0, 0);
+    uint64_t t4;
+    uint64_t t5;
+    b233_mul_add_u64(&t4, &t5, x2, y2, 0, 0);
+    uint64_t t6;
+    uint64_t t7;
+    b233_mul_add_u64(&t6, &t7, x3, y1, 0, 0);
+    uint64_t low = (t0 ^ t2 ^ t4 ^ t6) & 0x1111111111111111u;
+    uint64_t high = (t1 ^ t3 ^ t5 ^ t7) & 0x1111111111111111u;
+    uint64_t t8;
+    uint64_t t9;
+    b233_mul_add_u64(&t8, &t9, x0, y1, 0, 0);
+    uint64_t t10;
+    uint64_t t11;
+    b233_mul_add_u64(&t10, &t11, x1, y0, 0, 0);
+    uint64_t t12;
+    uint64_t t13;
+    b233_mul_add_u64(&t12, &t13, x2, y3, 0, 0);
+    uint64_t t14;
+    uint64_t t15;
+    b233_mul_add_u64(&t14, &t15, x3, y2, 0, 0);
+    low |= (t8 ^ t10 ^ t12 ^ t14) & 0x2222222222222222u;
+    high |= (t9 ^ t11 ^ t13 ^ t15) & 0x2222222222222222u;
+    uint64_t t16;
+    uint64_t t17;
+    b233_mul_add_u64(&t16, &t17, x0, y2, 0, 0);
+    uint64_t t18;
+    uint64_t t19;
+    b233_mul_add_u64(&t18, &t19, x1, y1, 0, 0);
+    uint64_t t20;
+    uint64_t t21;
+    b233_mul_add_u64(&t20, &t21, x2, y0, 0, 0);
+    uint64_t t22;
+    uint64_t t23;
+    b233_mul_add_u64(&t22, &t23, x3, y3, 0, 0);
+    low |= (t16 ^ t18 ^ t20 ^ t22) & 0x4444444444444444u;
+    high |= (t17 ^ t19 ^ t21 ^ t23) & 0x4444444444444444u;
+    uint64_t t24;
+    uint64_t t25;
+    b233_mul_add_u64(&t24, &t25, x0, y3, 0, 0);
+    uint64_t t26;
+    uint64_t t27;
+    b233_mul_add_u64(&t26, &t27, x1, y2, 0, 0);
+    uint64_t t28;
+    uint64_t t29;
+    b233_mul_add_u64(&t28, &t29, x2, y1, 0, 0);
+    uint64_t t30;
+    uint64_t t31;
+    b233_mul_add_u64(&t30, &t31, x3, y0, 0, 0);
+    low |= (t24 ^ t26 ^ t28 ^ t30) & 0x8888888888888888u;
+    high |= (t25 ^ t27 ^ t29 ^ t31) & 0x8888888888888888u;
+    const uint64_t row = b & (-b233_barrier_u64(a & 1));
+    low ^= row;
+    const uint64_t row_1 = b & (-b233_barrier_u64((a >> 1) & 1));
+    low ^= row_1 << 1;
+    high ^= row_1 >> 63;
+    const uint64_t row_2 = b & (-b233_barrier_u64((a >> 2) & 1));
+    low ^= row_2 << 2;
+    high ^= row_2 >> 62;
+    const uint64_t row_3 = b & (-b233_barrier_u64((a >> 3) & 1));
+    low ^= row_3 << 3;
+    high ^= row_3 >> 61;
+    out[0] = low;
+    out[1] = high;
+}
+
+/* The product of two polynomials of 2 limbs, by Karatsuba's method. */
+static void b233_fe_product_2(uint64_t out[4], const uint64_t a[2], const uint64_t b[2])
+{
+    const uint64_t a0 = a[0];
+    const uint64_t b0 = b[0];
+    uint64_t low[2];
+    b233_fe_limb_product(low, a0, b0);
+    const uint64_t a0_1 = a[1];
+    const uint64_t b0_1 = b[1];
+    uint64_t high[2];
+    b233_fe_limb_product(high, a0_1, b0_1);
+    const uint64_t sums0_0 = a[0] ^ a[1];
+    const uint64_t sums1_0 = b[0] ^ b[1];
+    uint64_t middle[2];
+    b233_fe_limb_product(middle, sums0_0, sums1_0);
+    uint64_t c[4] = {low[0], low[1], high[0], high[1]};
+    c[1] ^= middle[0] ^ low[0] ^ high[0];
+    c[2] ^= middle[1] ^ low[1] ^ high[1];
+    out[0] = c[0];
+    out[1] = c[1];
+    out[2] = c[2];
+    out[3] = c[3];
+}
+
+/* The product of two polynomials of 4 limbs, by Karatsuba's method. */
+static void b233_fe_product_4(uint64_t out[8], const uint64_t a[4], const uint64_t b[4])
+{
+    const uint64_t a0 = a[0];
+    const uint64_t a1 = a[1];
+    const uint64_t b0 = b[0];
+    const uint64_t b1 = b[1];
+    const uint64_t t0[2] = {a0, a1};
+    const uint64_t t1[2] = {b0, b1};
+    uint64_t low[4];
+    b233_fe_product_2(low, t0, t1);
+    const uint64_t a0_1 = a[2];
+    const uint64_t a1_1 = a[3];
+    const uint64_t b0_1 = b[2];
+    const uint64_t b1_1 = b[3];
+    const uint64_t t2[2] = {a0_1, a1_1};
+    const uint64_t t3[2] = {b0_1, b1_1};
+    uint64_t high[4];
+    b233_fe_product_2(high, t2, t3);
+    const uint64_t sums0_0 = a[0] ^ a[2];
+    const uint64_t sums0_1 = a[1] ^ a[3];
+    const uint64_t sums1_0 = b[0] ^ b[2];
+    const uint64_t sums1_1 = b[1] ^ b[3];
+    const uint64_t t4[2] = {sums0_0, sums0_1};
+    const uint64_t t5[2] = {sums1_0, sums1_1};
+    uint64_t middle[4];
+    b233_fe_product_2(middle, t4, t5);
+    uint64_t c[8] = {low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+    c[2] ^= middle[0] ^ low[0] ^ high[0];
+    c[3] ^= middle[1] ^ low[1] ^ high[1];
+    c[4] ^= middle[2] ^ low[2] ^ high[2];
+    c[5] ^= middle[3] ^ low[3] ^ high[3];
+    out[0] = c[0];
+    out[1] = c[1];
+    out[2] = c[2];
+    out[3] = c[3];
+    out[4] = c[4];
+    out[5] = c[5];
+    out[6] = c[6];
+    out[7] = c[7];
+}
+
+static void b233_fe_mul_unreduced(
+    b233_unreduced *out, const b233_element *a, const b233_element *b)
+{
+    const uint64_t a0 = a->limb[0];
+    const uint64_t a1 = a->limb[1];
+    const uint64_t a2 = a->limb[2];
+    const uint64_t a3 = a->limb[3];
+    const uint64_t b0 = b->limb[0];
+    const uint64_t b1 = b->limb[1];
+    const uint64_t b2 = b->limb[2];
+    const uint64_t b3 = b->limb[3];
+    const uint64_t t0[4] = {a0, a1, a2, a3};
+    const uint64_t t1[4] = {b0, b1, b2, b3};
+    uint64_t t2[8];
+    b233_fe_product_4(t2, t0, t1);
+    out->limb[0] = t2[0];
+    out->limb[1] = t2[1];
+    out->limb[2] = t2[2];
+    out->limb[3] = t2[3];
+    out->limb[4] = t2[4];
+    out->limb[5] = t2[5];
+    out->limb[6] = t2[6];
+    out->limb[7] = t2[7];
+}
+
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b)
+{
+    b233_unreduced total = *a;
+    for (size_t i = 0; i < 8; i++) {
+        total.limb[i] ^= b->limb[i];
+    }
+    *out = total;
+}
+
+static void b233_fe_reduce(b233_element *out, const b233_unreduced *c)
+{
+    const uint64_t c0 = c->limb[0];
+    const uint64_t c1 = c->limb[1];
+    const uint64_t c2 = c->limb[2];
+    const uint64_t c3 = c->limb[3];
+    const uint64_t c4 = c->limb[4];
+    const uint64_t c5 = c->limb[5];
+    const uint64_t c6 = c->limb[6];
+    const uint64_t c7 = c->limb[7];
+    const uint64_t q0 = (c3 >> 41) ^ (c4 << 23);
+    const uint64_t q1 = (c4 >> 41) ^ (c5 << 23);
+    const uint64_t q2 = (c5 >> 41) ^ (c6 << 23);
+    const uint64_t q3 = (c6 >> 41) ^ (c7 << 23);
+    const uint64_t q0_1 = q0 ^ ((q2 >> 31) ^ (q3 << 33));
+    const uint64_t q1_1 = q1 ^ (q3 >> 31);
+    const uint64_t r0 = c0 ^ q0_1;
+    const uint64_t r1 = c1 ^ ((q0_1 << 10) ^ q1_1);
+    const uint64_t r2 = c2 ^ ((q0_1 >> 54) ^ (q1_1 << 10) ^ q2);
+    const uint64_t r3 = c3 ^ ((q1_1 >> 54) ^ (q2 << 10) ^ q3);
+    const uint64_t r3_1 = r3 & 0x1ffffffffffu;
+    out->limb[0] = r0;
+    out->limb[1] = r1;
+    out->limb[2] = r2;
+    out->limb[3] = r3_1;
+}
+
+/* a^2 */
+static void b233_fe_square(b233_element *out, const b233_element *a)
+{
+    b233_unreduced t0;
+    b233_fe_square_unreduced(&t0, a);
+    b233_fe_reduce(out, &t0);
+}
+
+/* a*b */
+static void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    b233_unreduced t0;
+    b233_fe_mul_unreduced(&t0, a, b);
+    b233_fe_reduce(out, &t0);
+}
+
+/* a + b */
+b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    b233_element total = *a;
+    total.limb[0] ^= b->limb[0];
+    total.limb[1] ^= b->limb[1];
+    total.limb[2] ^= b->limb[2];
+    total.limb[3] ^= b->limb[3];
+    *out = total;
+}
+
+/* 1 if a is zero, else 0. */
+static uint32_t b233_fe_is_zero(const b233_element *a)
+{
+    const b233_element a_1 = *a;
+    uint64_t bits = a_1.limb[0];
+    for (size_t i = 1; i < 4; i++) {
+        bits |= a_1.limb[i];
+    }
+    const uint64_t t0 = bits;
+    return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
+}
+
+/* (b, a) if the bit is 1, and (a, b) if it is 0. */
+b233_INLINE void b233_fe_cswap(
+    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
+    const b233_element *b)
+{
+    b233_element first = *a;
+    b233_element second = *b;
+    const uint64_t swap = -b233_barrier_u64((uint64_t)bit);
+    const uint64_t difference = (first.limb[0] ^ second.limb[0]) & swap;
+    first.limb[0] ^= difference;
+    second.limb[0] ^= difference;
+    const uint64_t difference_1 = (first.limb[1] ^ second.limb[1]) & swap;
+    first.limb[1] ^= difference_1;
+    second.limb[1] ^= difference_1;
+    const uint64_t difference_2 = (first.limb[2] ^ second.limb[2]) & swap;
+    first.limb[2] ^= difference_2;
+    second.limb[2] ^= difference_2;
+    const uint64_t difference_3 = (first.limb[3] ^ second.limb[3]) & swap;
+    first.limb[3] ^= difference_3;
+    second.limb[3] ^= difference_3;
+    *out0 = first;
+    *out1 = second;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_fe_select(
+    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
+{
+    b233_element chosen = *b;
+    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
+    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
+    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
+    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
+    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
+    *out = chosen;
+}
+
+/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
+static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
+{
+    const b233_element a_1 = *a;
+    uint8_t encoding[30] = {0};
+    for (size_t i = 0; i < 3; i++) {
+        const size_t end = 29 - i * 8;
+        encoding[end] = (uint8_t)a_1.limb[i];
+        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
+        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
+        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
+        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
+        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
+        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
+        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
+    }
+    encoding[5] = (uint8_t)a_1.limb[3];
+    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
+    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
+    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
+    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
+    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
+    for (size_t i = 0; i < 30; i++) {
+        out[i] = encoding[i];
+    }
+}
+
+#endif
+
+/* a^(2^count) */
+static void b233_fe_squarings(b233_element *out, const b233_element *a, size_t count)
+{
+    b233_element a_1 = *a;
+    for (size_t i = 0; i < count; i++) {
+        b233_fe_square(&a_1, &a_1);
+    }
+    *out = a_1;
+}
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
+static void b233_fe_inverse(b233_element *out, const b233_element *a)
+{
+    /* t is a^(2^k - 1), for k = 1 at first and k = 232 at last. */
+    b233_element t = *a;
+    b233_element t0;
+    b233_fe_square(&t0, &t);
+    b233_fe_mul(&t, &t0, &t);
+    b233_element t1;
+    b233_fe_square(&t1, &t);
+    b233_fe_mul(&t, &t1, a);
+    b233_element t2;
+    b233_fe_squarings(&t2, &t, 3);
+    b233_fe_mul(&t, &t2, &t);
+    b233_element t3;
+    b233_fe_square(&t3, &t);
+    b233_fe_mul(&t, &t3, a);
+    b233_element t4;
+    b233_fe_squarings(&t4, &t, 7);
+    b233_fe_mul(&t, &t4, &t);
+    b233_element t5;
+    b233_fe_squarings(&t5, &t, 14);
+    b233_fe_mul(&t, &t5, &t);
+    b233_element t6;
+    b233_fe_square(&t6, &t);
+    b233_fe_mul(&t, &t6, a);
+    b233_element t7;
+    b233_fe_squarings(&t7, &t, 29);
+    b233_fe_mul(&t, &t7, &t);
+    b233_element t8;
+    b233_fe_leap_58(&t8, &t);
+    b233_fe_mul(&t, &t8, &t);
+    b233_element t9;
+    b233_fe_leap_116(&t9, &t);
+    b233_fe_mul(&t, &t9, &t);
+    b233_fe_square(out, &t);
+}
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+/* a - b, which is a + b. */
+b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b)
+{
+    b233_fe_add(out, a, b);
+}
+
+#endif
+
+#if defined(b233_PATH_PORTABLE)
+
+/* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
+static void b233_fe_inverse(b233_element *out, const b233_element *a)
+{
+    /* t is a^(2^k - 1), for k = 1 at first and k = 232 at last. */
+    b233_element t = *a;
+    b233_element t0;
+    b233_fe_square(&t0, &t);
+    b233_fe_mul(&t, &t0, &t);
+    b233_element t1;
+    b233_fe_square(&t1, &t);
+    b233_fe_mul(&t, &t1, a);
+    b233_element t2;
+    b233_fe_squarings(&t2, &t, 3);
+    b233_fe_mul(&t, &t2, &t);
+    b233_element t3;
+    b233_fe_square(&t3, &t);
+    b233_fe_mul(&t, &t3, a);
+    b233_element t4;
+    b233_fe_squarings(&t4, &t, 7);
+    b233_fe_mul(&t, &t4, &t);
+    b233_element t5;
+    b233_fe_squarings(&t5, &t, 14);
+    b233_fe_mul(&t, &t5, &t);
+    b233_element t6;
+    b233_fe_square(&t6, &t);
+    b233_fe_mul(&t, &t6, a);
+    b233_element t7;
+    b233_fe_squarings(&t7, &t, 29);
+    b233_fe_mul(&t, &t7, &t);
+    b233_element t8;
+    b233_fe_squarings(&t8, &t, 58);
+    b233_fe_mul(&t, &t8, &t);
+    b233_element t9;
+    b233_fe_squarings(&t9, &t, 116);
+    b233_fe_mul(&t, &t9, &t);
+    b233_fe_square(out, &t);
+}
+
+#endif
+
+/* ==== Tables ==== */
+
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 
 static const uint64_t b233_FE_FROBENIUS_58[932] = {
     1, 0, 0, 0, 0xfcff68d5b7a63f87u, 0xda7eec8f1e22540fu, 0xd004e82bd1e90429u, 0x7e41768691u,
@@ -857,2119 +3535,6 @@ static const uint64_t b233_FE_FROBENIUS_116[932] = {
     0xcc1665aafe82f649u, 0xa87c3ca175952d83u, 0x5f3fcec084689365u, 0x1560da2cc66u,
 };
 
-/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
-static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
-{
-    b233_element a_1;
-    b233_fe_canonical(&a_1, a);
-    uint8_t encoding[30] = {0};
-    for (size_t i = 0; i < 3; i++) {
-        const size_t end = 29 - i * 8;
-        encoding[end] = (uint8_t)a_1.limb[i];
-        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
-        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
-        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
-        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
-        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
-        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
-        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
-    }
-    encoding[5] = (uint8_t)a_1.limb[3];
-    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
-    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
-    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
-    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
-    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
-    for (size_t i = 0; i < 30; i++) {
-        out[i] = encoding[i];
-    }
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL)
-
-/* a + b */
-b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_xor_si128(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_xor_si128(t2, t3);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* (b, a) if the bit is 1, and (a, b) if it is 0. */
-b233_INLINE void b233_fe_cswap(
-    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
-    const b233_element *b)
-{
-    const __m128i swap = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i r0 = _mm_and_si128(_mm_xor_si128(t0, t1), swap);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i r1 = _mm_and_si128(_mm_xor_si128(t2, t3), swap);
-    b233_element difference = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&difference.limb[2], r1);
-    b233_element t4;
-    b233_fe_add(&t4, a, &difference);
-    b233_element t5;
-    b233_fe_add(&t5, b, &difference);
-    *out0 = t4;
-    *out1 = t5;
-}
-
-/* The high word of a, then the low word of b. */
-b233_INLINE __m128i b233_straddle128(__m128i a, __m128i b)
-{
-    return _mm_castpd_si128(_mm_shuffle_pd(_mm_castsi128_pd(a), _mm_castsi128_pd(b), 1));
-}
-
-/* a*b */
-b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
-    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
-    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
-    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
-    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
-    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
-    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
-    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
-    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
-    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
-    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
-    const __m128i x0 = _mm_xor_si128(a0, a1);
-    const __m128i y0 = _mm_xor_si128(b0, b1);
-    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
-    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
-    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
-    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
-    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
-    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
-    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
-    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
-    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
-    const __m128i top = _mm_xor_si128(last, _mm_srli_si128(cross, 8));
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
-    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
-    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, cross));
-    const __m128i c0 = _mm_xor_si128(first_1, _mm_slli_epi64(top_1, 23));
-    const __m128i c1 = _mm_xor_si128(cross_1, _mm_srli_epi64(top_1, 41));
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
-    const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
-    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
-    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
-    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(c6, 23));
-    const __m128i c3 = _mm_srli_epi64(c6, 41);
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(c6, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(c6, 31));
-    const __m128i top = _mm_xor_si128(c4_1, _mm_srli_si128(c3_1, 8));
-    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top, 23));
-    const __m128i c1 = _mm_srli_epi64(top, 41);
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top, 31));
-    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
-typedef struct {
-    __m128i part[7];
-} b233_unreduced128;
-
-b233_INLINE void b233_fe_mul_unreduced(
-    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i last = _mm_clmulepi64_si128(a1, b1, 17);
-    const __m128i first = _mm_clmulepi64_si128(a1, b1, 0);
-    const __m128i u = _mm_xor_si128(a1, _mm_shuffle_epi32(a1, 78));
-    const __m128i v = _mm_xor_si128(b1, _mm_shuffle_epi32(b1, 78));
-    const __m128i cross = _mm_xor_si128(_mm_xor_si128(_mm_clmulepi64_si128(u, v, 0), first), last);
-    const __m128i last_1 = _mm_clmulepi64_si128(a0, b0, 17);
-    const __m128i first_1 = _mm_clmulepi64_si128(a0, b0, 0);
-    const __m128i u_1 = _mm_xor_si128(a0, _mm_shuffle_epi32(a0, 78));
-    const __m128i v_1 = _mm_xor_si128(b0, _mm_shuffle_epi32(b0, 78));
-    const __m128i t0 = _mm_xor_si128(_mm_clmulepi64_si128(u_1, v_1, 0), first_1);
-    const __m128i cross_1 = _mm_xor_si128(t0, last_1);
-    const __m128i x0 = _mm_xor_si128(a0, a1);
-    const __m128i y0 = _mm_xor_si128(b0, b1);
-    const __m128i last_2 = _mm_clmulepi64_si128(x0, y0, 17);
-    const __m128i first_2 = _mm_clmulepi64_si128(x0, y0, 0);
-    const __m128i u_2 = _mm_xor_si128(x0, _mm_shuffle_epi32(x0, 78));
-    const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
-    const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
-    const __m128i cross_2 = _mm_xor_si128(t1, last_2);
-    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
-    const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
-    const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
-    out->part[0] = first_1;
-    out->part[1] = cross_1;
-    out->part[2] = c2;
-    out->part[3] = c3;
-    out->part[4] = c4;
-    out->part[5] = cross;
-    out->part[6] = last;
-}
-
-b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
-{
-    b233_unreduced128 result;
-    result.part[0] = _mm_xor_si128(a->part[0], b->part[0]);
-    result.part[1] = _mm_xor_si128(a->part[1], b->part[1]);
-    result.part[2] = _mm_xor_si128(a->part[2], b->part[2]);
-    result.part[3] = _mm_xor_si128(a->part[3], b->part[3]);
-    result.part[4] = _mm_xor_si128(a->part[4], b->part[4]);
-    result.part[5] = _mm_xor_si128(a->part[5], b->part[5]);
-    result.part[6] = _mm_xor_si128(a->part[6], b->part[6]);
-    *out = result;
-}
-
-b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
-{
-    const __m128i c0 = c->part[0];
-    const __m128i c1 = c->part[1];
-    const __m128i c2 = c->part[2];
-    const __m128i c3 = c->part[3];
-    const __m128i c4 = c->part[4];
-    const __m128i c5 = c->part[5];
-    const __m128i c6 = c->part[6];
-    const __m128i top = _mm_xor_si128(c6, _mm_srli_si128(c5, 8));
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
-    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
-    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, c5));
-    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top_1, 23));
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_srli_epi64(top_1, 41));
-    const __m128i c1_2 = _mm_xor_si128(c1_1, _mm_slli_epi64(top_1, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
-    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_2, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_2, c3_2));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    const __m128i take = _mm_set1_epi64x((int64_t)-b233_barrier_u64((uint64_t)bit));
-    const __m128i b0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i b1 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i r0 = _mm_xor_si128(b0, _mm_and_si128(_mm_xor_si128(t0, b0), take));
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i r1 = _mm_xor_si128(b1, _mm_and_si128(_mm_xor_si128(t1, b1), take));
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-#endif
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
-
-static const b233_element b233_CURVE_SQRTB =
-    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
-
-static const b233_element b233_FE_ZERO = {{0, 0, 0, 0}};
-
-static const b233_element b233_CURVE_R =
-    {{0x73f64b4dc0f2686cu, 0x70d3ce35cebba584u, 0xdff11ecdba39c309u, 0x7d5ef4389u}};
-
-/* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    __m256i sums[1];
-    sums[0] = _mm256_setzero_si256();
-    for (size_t i = 0; i < 7; i++) {
-        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
-        __m256i choices = _mm256_set1_epi32(t1);
-        for (size_t row = 32; row-- > 0;) {
-            const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            const __m256i t2 = _mm256_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
-        }
-    }
-    for (size_t i = 7; i < 8; i++) {
-        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
-        __m256i choices = _mm256_set1_epi32((int32_t)t1);
-        for (size_t row = 9; row-- > 0;) {
-            const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            const __m256i t2 = _mm256_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
-        }
-    }
-    b233_element total = {{0}};
-    _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
-    *out = total;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_PORTABLE)
-
-/* a*b, without the compiler's own routine, which may branch on the operands. */
-b233_INLINE uint64_t b233_wide_product_u32(uint32_t a, uint32_t b)
-{
-#if (defined(__riscv) && !defined(__riscv_mul))
-    uint64_t total = 0;
-    for (int i = 0; i < 32; i++, b <<= 1) {
-        total = (total << 1) + (a & (0 - b233_barrier_u32(b >> 31)));
-    }
-    return total;
-#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
-    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
-    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
-    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
-    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
-#else
-    (void)b233_barrier_u32;
-    return (uint64_t)a * b;
-#endif
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512)
-
-/* 4 elements, one in each lane of the vectors. */
-typedef struct {
-    __m512i part[2];
-} b233_quad;
-
-b233_INLINE void b233_quad_pack(
-    b233_quad *out, const b233_element *a, const b233_element *b, const b233_element *c,
-    const b233_element *d)
-{
-    b233_quad result;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[0]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[0]);
-    const __m512i t4 = _mm512_zextsi256_si512(_mm256_set_m128i(t0, t1));
-    result.part[0] = _mm512_inserti64x4(t4, _mm256_set_m128i(t2, t3), 1);
-    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&d->limb[2]);
-    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&c->limb[2]);
-    const __m512i t9 = _mm512_zextsi256_si512(_mm256_set_m128i(t5, t6));
-    result.part[1] = _mm512_inserti64x4(t9, _mm256_set_m128i(t7, t8), 1);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_quad_square(b233_quad *out, const b233_quad *a)
-{
-    const __m512i a0 = a->part[0];
-    const __m512i a1 = a->part[1];
-    const __m512i c6 = _mm512_clmulepi64_epi128(a1, a1, 17);
-    const __m512i c4 = _mm512_clmulepi64_epi128(a1, a1, 0);
-    const __m512i c2 = _mm512_clmulepi64_epi128(a0, a0, 17);
-    const __m512i c0 = _mm512_clmulepi64_epi128(a0, a0, 0);
-    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(c6, 23));
-    const __m512i c3 = _mm512_srli_epi64(c6, 41);
-    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_slli_epi64(c6, 33));
-    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(c6, 31));
-    const __m512i top = _mm512_xor_si512(c4_1, _mm512_bsrli_epi128(c3_1, 8));
-    const __m512i c0_1 = _mm512_xor_si512(c0, _mm512_slli_epi64(top, 23));
-    const __m512i c1 = _mm512_srli_epi64(top, 41);
-    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top, 33));
-    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top, 31));
-    out->part[0] = _mm512_xor_si512(c0_1, _mm512_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_1, c1_1, 8));
-}
-
-/* Lanes 4, 5, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4523(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(15, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(15, a->part[1], b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_6570[8] = {12, 13, 10, 11, 14, 15, 0, 1};
-
-/* Lanes 6, 5, 7, 0 of a and b side by side. */
-b233_INLINE void b233_quad_permute_6570(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6570[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* a*b */
-b233_INLINE void b233_quad_mul(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    const __m512i a0 = a->part[0];
-    const __m512i a1 = a->part[1];
-    const __m512i b0 = b->part[0];
-    const __m512i b1 = b->part[1];
-    const __m512i last = _mm512_clmulepi64_epi128(a1, b1, 17);
-    const __m512i first = _mm512_clmulepi64_epi128(a1, b1, 0);
-    const __m512i u = _mm512_xor_si512(a1, _mm512_alignr_epi8(a1, a1, 8));
-    const __m512i v = _mm512_xor_si512(b1, _mm512_alignr_epi8(b1, b1, 8));
-    const __m512i t0 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u, v, 0), first);
-    const __m512i cross = _mm512_xor_si512(t0, last);
-    const __m512i last_1 = _mm512_clmulepi64_epi128(a0, b0, 17);
-    const __m512i first_1 = _mm512_clmulepi64_epi128(a0, b0, 0);
-    const __m512i u_1 = _mm512_xor_si512(a0, _mm512_alignr_epi8(a0, a0, 8));
-    const __m512i v_1 = _mm512_xor_si512(b0, _mm512_alignr_epi8(b0, b0, 8));
-    const __m512i t1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_1, v_1, 0), first_1);
-    const __m512i cross_1 = _mm512_xor_si512(t1, last_1);
-    const __m512i x0 = _mm512_xor_si512(a0, a1);
-    const __m512i y0 = _mm512_xor_si512(b0, b1);
-    const __m512i last_2 = _mm512_clmulepi64_epi128(x0, y0, 17);
-    const __m512i first_2 = _mm512_clmulepi64_epi128(x0, y0, 0);
-    const __m512i u_2 = _mm512_xor_si512(x0, _mm512_alignr_epi8(x0, x0, 8));
-    const __m512i v_2 = _mm512_xor_si512(y0, _mm512_alignr_epi8(y0, y0, 8));
-    const __m512i t2 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_2, v_2, 0), first_2);
-    const __m512i cross_2 = _mm512_xor_si512(t2, last_2);
-    const __m512i t3 = _mm512_xor_si512(_mm512_xor_si512(first_1, first), first_2);
-    const __m512i c2 = _mm512_xor_si512(last_1, t3);
-    const __m512i c3 = _mm512_xor_si512(_mm512_xor_si512(cross_1, cross), cross_2);
-    const __m512i t4 = _mm512_xor_si512(_mm512_xor_si512(last_1, last), last_2);
-    const __m512i c4 = _mm512_xor_si512(first, t4);
-    const __m512i top = _mm512_xor_si512(last, _mm512_bsrli_epi128(cross, 8));
-    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(top, 23));
-    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_srli_epi64(top, 41));
-    const __m512i c3_2 = _mm512_xor_si512(c3_1, _mm512_slli_epi64(top, 33));
-    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(top, 31));
-    const __m512i top_1 = _mm512_xor_si512(c4_1, _mm512_alignr_epi8(cross, c3_2, 8));
-    const __m512i c0 = _mm512_xor_si512(first_1, _mm512_slli_epi64(top_1, 23));
-    const __m512i c1 = _mm512_xor_si512(cross_1, _mm512_srli_epi64(top_1, 41));
-    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top_1, 33));
-    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top_1, 31));
-    out->part[0] = _mm512_xor_si512(c0, _mm512_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_2, c1_1, 8));
-}
-
-/* Lanes 3, 1, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_3123(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 231);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 231);
-    *out = result;
-}
-
-/* a + b */
-b233_INLINE void b233_quad_add(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_xor_si512(a->part[0], b->part[0]);
-    result.part[1] = _mm512_xor_si512(a->part[1], b->part[1]);
-    *out = result;
-}
-
-/* Lanes 2, 1, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 230);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 230);
-    *out = result;
-}
-
-b233_INLINE void b233_quad_unpack(
-    b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
-    const b233_quad *a)
-{
-    const __m128i r0 = _mm512_castsi512_si128(a->part[0]);
-    const __m128i r1 = _mm512_castsi512_si128(a->part[1]);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    const __m128i r0_1 = _mm512_extracti32x4_epi32(a->part[0], 1);
-    const __m128i r1_1 = _mm512_extracti32x4_epi32(a->part[1], 1);
-    b233_element result_1 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
-    const __m128i r0_2 = _mm512_extracti32x4_epi32(a->part[0], 2);
-    const __m128i r1_2 = _mm512_extracti32x4_epi32(a->part[1], 2);
-    b233_element result_2 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[0], r0_2);
-    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[2], r1_2);
-    const __m128i r0_3 = _mm512_extracti32x4_epi32(a->part[0], 3);
-    const __m128i r1_3 = _mm512_extracti32x4_epi32(a->part[1], 3);
-    b233_element result_3 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[0], r0_3);
-    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[2], r1_3);
-    *out0 = result;
-    *out1 = result_1;
-    *out2 = result_2;
-    *out3 = result_3;
-}
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_quad y_y_x_x;
-    b233_quad_pack(&y_y_x_x, &P->y, &P->y, &P->x, &P->x);
-    b233_quad t0;
-    b233_quad_square(&t0, &y_y_x_x);
-    b233_quad a_a_a_a;
-    b233_quad_pack(&a_a_a_a, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE);
-    b233_quad a_a_x_x;
-    b233_quad_permute_4523(&a_a_x_x, &y_y_x_x, &a_a_a_a);
-    b233_quad t_t_t_y;
-    b233_quad_permute_6570(&t_t_t_y, &y_y_x_x, &t0);
-    b233_quad t1;
-    b233_quad_mul(&t1, &a_a_x_x, &t_t_t_y);
-    b233_quad t2;
-    b233_quad_permute_3123(&t2, &t1, &t1);
-    b233_quad t3;
-    b233_quad_add(&t3, &t0, &t2);
-    b233_quad t4;
-    b233_quad_permute_2123(&t4, &t1, &t1);
-    b233_quad t5;
-    b233_quad_add(&t5, &t4, &t1);
-    b233_quad b_b_b_b;
-    b233_quad_pack(&b_b_b_b, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B);
-    b233_quad t6;
-    b233_quad_add(&t6, &t5, &b_b_b_b);
-    b233_quad residue_t_t_t;
-    b233_quad_add(&residue_t_t_t, &t3, &t6);
-    b233_element residue;
-    b233_element t7;
-    b233_element t8;
-    b233_element t9;
-    b233_quad_unpack(&residue, &t7, &t8, &t9, &residue_t_t_t);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-/* The variables of a loop, in the lanes where a step leaves them. */
-typedef struct {
-    b233_quad vector[3];
-} b233_loop_state;
-
-static const uint64_t b233_LANES_6303[8] = {12, 13, 6, 7, 0, 1, 6, 7};
-
-/* Lanes 6, 3, 0, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0125[8] = {0, 1, 2, 3, 4, 5, 10, 11};
-
-/* Lanes 0, 1, 2, 5 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0036[8] = {0, 1, 0, 1, 6, 7, 12, 13};
-
-/* Lanes 0, 0, 3, 6 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_5123[8] = {10, 11, 2, 3, 4, 5, 6, 7};
-
-/* Lanes 5, 1, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* a*b. */
-b233_INLINE uint32_t b233_product_u32(uint32_t a, uint32_t b)
-{
-#if (defined(__riscv) && !defined(__riscv_mul))
-    return (uint32_t)b233_wide_product_u32((uint32_t)a, (uint32_t)b);
-#else
-    (void)b233_wide_product_u32;
-    return (uint32_t)((uint32_t)a * (uint32_t)b);
-#endif
-}
-
-/* Lane i of a if bit i is set, and else that of b. */
-b233_INLINE void b233_quad_select_each(
-    b233_quad *out, uint32_t bits, const b233_quad *a, const b233_quad *b)
-{
-    const uint32_t t0 = (((bits | (bits << 2)) & 51) | (((bits | (bits << 2)) & 51) << 1)) & 85;
-    const uint8_t chosen = (uint8_t)b233_barrier_u32(b233_product_u32(t0, 3));
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(chosen, b->part[0], a->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(chosen, b->part[1], a->part[1]);
-    *out = result;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_quad_select(
-    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad_select_each(out, (-b233_barrier_u32(bit)) & 15, a, b);
-}
-
-static const uint64_t b233_LANES_4124[8] = {8, 9, 2, 3, 4, 5, 8, 9};
-
-/* Lanes 4, 1, 2, 4 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 5, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(12, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(12, a->part[1], b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_7127[8] = {14, 15, 2, 3, 4, 5, 14, 15};
-
-/* Lanes 7, 1, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0623[8] = {0, 1, 12, 13, 4, 5, 6, 7};
-
-/* Lanes 0, 6, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 1, 1, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 212);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 212);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_5527[8] = {10, 11, 10, 11, 4, 5, 14, 15};
-
-/* Lanes 5, 5, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 4, 5, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(63, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(63, a->part[1], b->part[1]);
-    *out = result;
-}
-
-/* Lanes 4, 1, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(195, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(195, a->part[1], b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 1, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(48, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(48, a->part[1], b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0463[8] = {0, 1, 8, 9, 12, 13, 6, 7};
-
-/* Lanes 0, 4, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 0, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 224);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 224);
-    *out = result;
-}
-
-/* The ladder step, on the two points exchanged if `swap` is 1. */
-b233_INLINE void b233_ladder_step(
-    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
-{
-    b233_quad t0;
-    b233_quad_permute_6303(&t0, &R->vector[0], &R->vector[1]);
-    b233_quad t1;
-    b233_quad_permute_0125(&t1, &t0, &R->vector[2]);
-    b233_quad t2;
-    b233_quad_permute_0036(&t2, &R->vector[0], &R->vector[1]);
-    b233_quad t3;
-    b233_quad_permute_5123(&t3, &t2, &R->vector[2]);
-    b233_quad X3_Z3_Z2_X2;
-    b233_quad_select(&X3_Z3_Z2_X2, swap, &t1, &t3);
-    b233_quad r_r_r_r;
-    b233_quad_pack(&r_r_r_r, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R);
-    b233_quad t4;
-    b233_quad_permute_4124(&t4, &r_r_r_r, &R->vector[0]);
-    b233_quad t5;
-    b233_quad_permute_0523(&t5, &t4, &R->vector[2]);
-    b233_quad t6;
-    b233_quad_permute_7127(&t6, &r_r_r_r, &R->vector[0]);
-    b233_quad t7;
-    b233_quad_permute_0623(&t7, &t6, &R->vector[1]);
-    b233_quad Z2_X2_r_Z2;
-    b233_quad_select(&Z2_X2_r_Z2, swap, &t5, &t7);
-    b233_quad B_A_t_t;
-    b233_quad_mul(&B_A_t_t, &X3_Z3_Z2_X2, &Z2_X2_r_Z2);
-    b233_quad t8;
-    b233_quad_permute_0113(&t8, &R->vector[2], &R->vector[2]);
-    b233_quad t9;
-    b233_quad_select(&t9, swap, &t8, &R->vector[1]);
-    b233_quad A_A_X2_t;
-    b233_quad_permute_5527(&A_A_X2_t, &t9, &B_A_t_t);
-    b233_quad t10;
-    b233_quad_add(&t10, &A_A_X2_t, &B_A_t_t);
-    b233_quad t11;
-    b233_quad_permute_4563(&t11, &B_A_t_t, &t10);
-    b233_quad Z5_t_T_Z4;
-    b233_quad_square(&Z5_t_T_Z4, &t11);
-    b233_quad x1_x1_x1_x1;
-    b233_quad_pack(&x1_x1_x1_x1, &P->x, &P->x, &P->x, &P->x);
-    b233_quad t12;
-    b233_quad_permute_4127(&t12, &x1_x1_x1_x1, &A_A_X2_t);
-    b233_quad A_x1_T_t;
-    b233_quad_permute_0163(&A_x1_T_t, &t12, &Z5_t_T_Z4);
-    b233_quad B_Z5_T_t;
-    b233_quad_permute_0463(&B_Z5_T_t, &B_A_t_t, &Z5_t_T_Z4);
-    b233_quad t_t_X4_t;
-    b233_quad_mul(&t_t_X4_t, &A_x1_T_t, &B_Z5_T_t);
-    b233_quad t_t_X4_t_1;
-    b233_quad_permute_0023(&t_t_X4_t_1, &t_t_X4_t, &t_t_X4_t);
-    b233_quad t_X5_t_t;
-    b233_quad_add(&t_X5_t_t, &t_t_X4_t, &t_t_X4_t_1);
-    out->vector[0] = Z5_t_T_Z4;
-    out->vector[1] = t_t_X4_t;
-    out->vector[2] = t_X5_t_t;
-}
-
-/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
-static void b233_ladder_climb(
-    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
-{
-    b233_xz t0;
-    b233_formula_derived_convert(&t0, P);
-    b233_quad t1;
-    b233_quad_pack(&t1, &t0.Z, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.Z);
-    b233_quad t2;
-    b233_quad_pack(&t2, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.X, &b233_FE_ZERO);
-    b233_quad t3;
-    b233_quad_pack(&t3, &b233_FE_ZERO, &t0.X, &b233_FE_ZERO, &b233_FE_ZERO);
-    b233_loop_state R;
-    R.vector[0] = t1;
-    R.vector[1] = t2;
-    R.vector[2] = t3;
-    uint32_t swapped = 0;
-    for (size_t i = 233; i-- > 0;) {
-        const uint32_t bit = b233_scalar_bit(k, i);
-        b233_ladder_step(&R, P, &R, bit ^ swapped);
-        swapped = bit;
-    }
-    b233_element t4;
-    b233_element t5;
-    b233_element t6;
-    b233_element t7;
-    b233_quad_unpack(&t4, &t5, &t6, &t7, &R.vector[0]);
-    b233_element t8;
-    b233_element t9;
-    b233_element t10;
-    b233_element t11;
-    b233_quad_unpack(&t8, &t9, &t10, &t11, &R.vector[1]);
-    b233_element t12;
-    b233_element t13;
-    b233_element t14;
-    b233_element t15;
-    b233_quad_unpack(&t12, &t13, &t14, &t15, &R.vector[2]);
-    b233_xz t16;
-    t16.X = t10;
-    t16.Z = t7;
-    b233_xz t17;
-    t17.X = t13;
-    t17.Z = t4;
-    b233_element t18;
-    b233_element t19;
-    b233_fe_cswap(&t18, &t19, swapped, &t16.X, &t17.X);
-    b233_element t20;
-    b233_element t21;
-    b233_fe_cswap(&t20, &t21, swapped, &t16.Z, &t17.Z);
-    out0->X = t18;
-    out0->Z = t20;
-    out1->X = t19;
-    out1->Z = t21;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL)
-
-/* 2 elements, one in each lane of the vectors. */
-typedef struct {
-    __m256i part[2];
-} b233_pair;
-
-b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b)
-{
-    b233_pair result;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    result.part[0] = _mm256_set_m128i(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    result.part[1] = _mm256_set_m128i(t2, t3);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
-{
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
-    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
-    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
-    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
-    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
-    const __m256i c3 = _mm256_srli_epi64(c6, 41);
-    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
-    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(c6, 31));
-    const __m256i top = _mm256_xor_si256(c4_1, _mm256_bsrli_epi128(c3_1, 8));
-    const __m256i c0_1 = _mm256_xor_si256(c0, _mm256_slli_epi64(top, 23));
-    const __m256i c1 = _mm256_srli_epi64(top, 41);
-    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top, 33));
-    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top, 31));
-    out->part[0] = _mm256_xor_si256(c0_1, _mm256_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
-}
-
-/* Lanes 2, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 15);
-    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 15);
-    *out = result;
-}
-
-/* a*b */
-b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i b0 = b->part[0];
-    const __m256i b1 = b->part[1];
-    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
-    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
-    const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
-    const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
-    const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
-    const __m256i cross = _mm256_xor_si256(t0, last);
-    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
-    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
-    const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
-    const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
-    const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
-    const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
-    const __m256i x0 = _mm256_xor_si256(a0, a1);
-    const __m256i y0 = _mm256_xor_si256(b0, b1);
-    const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
-    const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
-    const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
-    const __m256i v_2 = _mm256_xor_si256(y0, _mm256_shuffle_epi32(y0, 78));
-    const __m256i t2 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_2, v_2, 0), first_2);
-    const __m256i cross_2 = _mm256_xor_si256(t2, last_2);
-    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
-    const __m256i c2 = _mm256_xor_si256(last_1, t3);
-    const __m256i c3 = _mm256_xor_si256(_mm256_xor_si256(cross_1, cross), cross_2);
-    const __m256i t4 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
-    const __m256i c4 = _mm256_xor_si256(first, t4);
-    const __m256i top = _mm256_xor_si256(last, _mm256_bsrli_epi128(cross, 8));
-    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(top, 23));
-    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_srli_epi64(top, 41));
-    const __m256i c3_2 = _mm256_xor_si256(c3_1, _mm256_slli_epi64(top, 33));
-    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(top, 31));
-    const __m256i top_1 = _mm256_xor_si256(c4_1, _mm256_alignr_epi8(cross, c3_2, 8));
-    const __m256i c0 = _mm256_xor_si256(first_1, _mm256_slli_epi64(top_1, 23));
-    const __m256i c1 = _mm256_xor_si256(cross_1, _mm256_srli_epi64(top_1, 41));
-    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top_1, 33));
-    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top_1, 31));
-    out->part[0] = _mm256_xor_si256(c0, _mm256_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_2, c1_1, 8));
-}
-
-/* Lanes 0, 3 of a and b side by side. */
-b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
-    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
-    *out = result;
-}
-
-/* Lanes 1, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 17);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 17);
-    *out = result;
-}
-
-/* a + b */
-b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_xor_si256(a->part[0], b->part[0]);
-    result.part[1] = _mm256_xor_si256(a->part[1], b->part[1]);
-    *out = result;
-}
-
-b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a)
-{
-    const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
-    const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
-    const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
-    b233_element result_1 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
-    *out0 = result;
-    *out1 = result_1;
-}
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_pair x_x;
-    b233_pair_pack(&x_x, &P->x, &P->x);
-    b233_pair t0;
-    b233_pair_square(&t0, &x_x);
-    b233_pair y_y;
-    b233_pair_pack(&y_y, &P->y, &P->y);
-    b233_pair t_y;
-    b233_pair_permute_21(&t_y, &y_y, &t0);
-    b233_pair t1;
-    b233_pair_mul(&t1, &t_y, &x_x);
-    b233_pair y_t;
-    b233_pair_permute_03(&y_t, &y_y, &t0);
-    b233_pair a_a;
-    b233_pair_pack(&a_a, &b233_FE_ONE, &b233_FE_ONE);
-    b233_pair y_a;
-    b233_pair_permute_03(&y_a, &y_y, &a_a);
-    b233_pair t2;
-    b233_pair_mul(&t2, &y_t, &y_a);
-    b233_pair t3;
-    b233_pair_permute_11(&t3, &t1, &t1);
-    b233_pair t4;
-    b233_pair_add(&t4, &t2, &t3);
-    b233_pair t5;
-    b233_pair_permute_11(&t5, &t2, &t2);
-    b233_pair t6;
-    b233_pair_add(&t6, &t1, &t5);
-    b233_pair b_b;
-    b233_pair_pack(&b_b, &b233_CURVE_B, &b233_CURVE_B);
-    b233_pair t7;
-    b233_pair_add(&t7, &t6, &b_b);
-    b233_pair residue_t;
-    b233_pair_add(&residue_t, &t4, &t7);
-    b233_element residue;
-    b233_element t8;
-    b233_pair_unpack(&residue, &t8, &residue_t);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-/* The variables of a loop, in the lanes where a step leaves them. */
-typedef struct {
-    b233_pair vector[3];
-} b233_loop_state;
-
-/* Lanes 0, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 0);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 0);
-    *out = result;
-}
-
-static const uint8_t b233_LANE_BITS[32] = {
-    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
-    2,
-};
-
-/* Lane i of a if bit i is set, and else that of b. */
-b233_INLINE void b233_pair_select_each(
-    b233_pair *out, uint32_t bits, const b233_pair *a, const b233_pair *b)
-{
-    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
-    const __m256i t1 = _mm256_and_si256(_mm256_set1_epi8((int8_t)b233_barrier_u32(bits)), t0);
-    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
-    const __m256i chosen = _mm256_cmpeq_epi8(t1, t2);
-    b233_pair result;
-    result.part[0] = _mm256_blendv_epi8(b->part[0], a->part[0], chosen);
-    result.part[1] = _mm256_blendv_epi8(b->part[1], a->part[1], chosen);
-    *out = result;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_pair_select(
-    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair_select_each(out, (-b233_barrier_u32(bit)) & 3, a, b);
-}
-
-/* Lanes 0, 2 of a and b side by side. */
-b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 32);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 32);
-    *out = result;
-}
-
-/* Lanes 2, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 2);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 2);
-    *out = result;
-}
-
-/* Lanes 3, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 3);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 3);
-    *out = result;
-}
-
-/* Lanes 3, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 19);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 19);
-    *out = result;
-}
-
-/* The ladder step, on the two points exchanged if `swap` is 1. */
-b233_INLINE void b233_ladder_step(
-    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
-{
-    b233_pair t0;
-    b233_pair_permute_00(&t0, &R->vector[2], &R->vector[2]);
-    b233_pair t1;
-    b233_pair_permute_11(&t1, &R->vector[1], &R->vector[1]);
-    b233_pair X2_X2;
-    b233_pair_select(&X2_X2, swap, &t0, &t1);
-    b233_pair t2;
-    b233_pair_permute_02(&t2, &R->vector[0], &R->vector[1]);
-    b233_pair t3;
-    b233_pair_permute_20(&t3, &R->vector[0], &R->vector[1]);
-    b233_pair Z2_Z3;
-    b233_pair_select(&Z2_Z3, swap, &t2, &t3);
-    b233_pair t_A;
-    b233_pair_mul(&t_A, &X2_X2, &Z2_Z3);
-    b233_pair t4;
-    b233_pair_permute_30(&t4, &R->vector[0], &R->vector[1]);
-    b233_pair t5;
-    b233_pair_permute_20(&t5, &R->vector[1], &R->vector[2]);
-    b233_pair X3_Z2;
-    b233_pair_select(&X3_Z2, swap, &t4, &t5);
-    b233_pair r_r;
-    b233_pair_pack(&r_r, &b233_CURVE_R, &b233_CURVE_R);
-    b233_pair t6;
-    b233_pair_permute_21(&t6, &r_r, &R->vector[0]);
-    b233_pair t7;
-    b233_pair_permute_21(&t7, &r_r, &R->vector[1]);
-    b233_pair Z2_r;
-    b233_pair_select(&Z2_r, swap, &t6, &t7);
-    b233_pair B_t;
-    b233_pair_mul(&B_t, &X3_Z2, &Z2_r);
-    b233_pair A_X2;
-    b233_pair_permute_31(&A_X2, &X2_X2, &t_A);
-    b233_pair t8;
-    b233_pair_add(&t8, &A_X2, &B_t);
-    b233_pair Z5_T;
-    b233_pair_square(&Z5_T, &t8);
-    b233_pair x1_x1;
-    b233_pair_pack(&x1_x1, &P->x, &P->x);
-    b233_pair x1_B;
-    b233_pair_permute_02(&x1_B, &x1_x1, &B_t);
-    b233_pair Z5_A;
-    b233_pair_permute_21(&Z5_A, &t_A, &Z5_T);
-    b233_pair t9;
-    b233_pair_mul(&t9, &x1_B, &Z5_A);
-    b233_pair t_T;
-    b233_pair_permute_03(&t_T, &t_A, &Z5_T);
-    b233_pair Z4_X4;
-    b233_pair_square(&Z4_X4, &t_T);
-    b233_pair t10;
-    b233_pair_permute_11(&t10, &t9, &t9);
-    b233_pair X5_t;
-    b233_pair_add(&X5_t, &t9, &t10);
-    out->vector[0] = Z5_T;
-    out->vector[1] = Z4_X4;
-    out->vector[2] = X5_t;
-}
-
-/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
-static void b233_ladder_climb(
-    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
-{
-    b233_xz t0;
-    b233_formula_derived_convert(&t0, P);
-    b233_pair t1;
-    b233_pair_pack(&t1, &t0.Z, &b233_FE_ZERO);
-    b233_pair t2;
-    b233_pair_pack(&t2, &b233_LINE_NEUTRAL.Z, &b233_LINE_NEUTRAL.X);
-    b233_pair t3;
-    b233_pair_pack(&t3, &t0.X, &b233_FE_ZERO);
-    b233_loop_state R;
-    R.vector[0] = t1;
-    R.vector[1] = t2;
-    R.vector[2] = t3;
-    uint32_t swapped = 0;
-    for (size_t i = 233; i-- > 0;) {
-        const uint32_t bit = b233_scalar_bit(k, i);
-        b233_ladder_step(&R, P, &R, bit ^ swapped);
-        swapped = bit;
-    }
-    b233_element t4;
-    b233_element t5;
-    b233_pair_unpack(&t4, &t5, &R.vector[0]);
-    b233_element t6;
-    b233_element t7;
-    b233_pair_unpack(&t6, &t7, &R.vector[1]);
-    b233_element t8;
-    b233_element t9;
-    b233_pair_unpack(&t8, &t9, &R.vector[2]);
-    b233_xz t10;
-    t10.X = t7;
-    t10.Z = t6;
-    b233_xz t11;
-    t11.X = t8;
-    t11.Z = t4;
-    b233_element t12;
-    b233_element t13;
-    b233_fe_cswap(&t12, &t13, swapped, &t10.X, &t11.X);
-    b233_element t14;
-    b233_element t15;
-    b233_fe_cswap(&t14, &t15, swapped, &t10.Z, &t11.Z);
-    out0->X = t12;
-    out0->Z = t14;
-    out1->X = t13;
-    out1->Z = t15;
-}
-
-#endif
-
-#if defined(b233_PATH_PCLMUL)
-
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
-{
-    const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
-    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
-    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
-    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
-    out->part[0] = c0;
-    out->part[1] = _mm_setzero_si128();
-    out->part[2] = c2;
-    out->part[3] = _mm_setzero_si128();
-    out->part[4] = c4;
-    out->part[5] = _mm_setzero_si128();
-    out->part[6] = c6;
-}
-
-/* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    __m128i sums[2];
-    sums[0] = _mm_setzero_si128();
-    sums[1] = _mm_setzero_si128();
-    for (size_t i = 0; i < 7; i++) {
-        const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
-        __m128i choices = _mm_set1_epi32(t1);
-        for (size_t row = 32; row-- > 0;) {
-            const __m128i chosen = _mm_srai_epi32(choices, 31);
-            const __m128i t2 = _mm_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
-            const size_t t5 = (i * 32 + row) * 4 + 2;
-            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
-        }
-    }
-    for (size_t i = 7; i < 8; i++) {
-        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
-        __m128i choices = _mm_set1_epi32((int32_t)t1);
-        for (size_t row = 9; row-- > 0;) {
-            const __m128i chosen = _mm_srai_epi32(choices, 31);
-            const __m128i t2 = _mm_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
-            const size_t t5 = (i * 32 + row) * 4 + 2;
-            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
-        }
-    }
-    b233_element total = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&total.limb[0], sums[0]);
-    _mm_storeu_si128((__m128i *)(void *)&total.limb[2], sums[1]);
-    *out = total;
-}
-
-#endif
-
-#if defined(b233_PATH_PMULL)
-
-/* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
-typedef struct {
-    uint64x2_t part[7];
-} b233_unreduced128;
-
-/* The carry-less product of the high words. */
-b233_INLINE uint64x2_t b233_pmull_high(uint64x2_t a, uint64x2_t b)
-{
-    uint64x2_t product;
-    __asm__(".arch_extension aes\n pmull2 %0.1q, %1.2d, %2.2d" : "=w"(product) : "w"(a), "w"(b));
-    return product;
-}
-
-/* The carry-less product of the low words. */
-b233_INLINE uint64x2_t b233_pmull_low(uint64x2_t a, uint64x2_t b)
-{
-    uint64x2_t product;
-    __asm__(".arch_extension aes\n pmull %0.1q, %1.1d, %2.1d" : "=w"(product) : "w"(a), "w"(b));
-    return product;
-}
-
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
-{
-    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t c6 = b233_pmull_high(a1, a1);
-    const uint64x2_t c4 = b233_pmull_low(a1, a1);
-    const uint64x2_t c2 = b233_pmull_high(a0, a0);
-    const uint64x2_t c0 = b233_pmull_low(a0, a0);
-    out->part[0] = c0;
-    out->part[1] = vdupq_n_u64(0);
-    out->part[2] = c2;
-    out->part[3] = vdupq_n_u64(0);
-    out->part[4] = c4;
-    out->part[5] = vdupq_n_u64(0);
-    out->part[6] = c6;
-}
-
-b233_INLINE void b233_fe_mul_unreduced(
-    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
-{
-    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
-    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
-    const uint64x2_t last = b233_pmull_high(a1, b1);
-    const uint64x2_t first = b233_pmull_low(a1, b1);
-    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
-    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
-    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
-    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
-    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
-    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
-    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
-    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
-    const uint64x2_t x0 = veorq_u64(a0, a1);
-    const uint64x2_t y0 = veorq_u64(b0, b1);
-    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
-    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
-    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
-    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
-    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
-    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
-    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
-    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
-    out->part[0] = first_1;
-    out->part[1] = cross_1;
-    out->part[2] = c2;
-    out->part[3] = c3;
-    out->part[4] = c4;
-    out->part[5] = cross;
-    out->part[6] = last;
-}
-
-b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
-{
-    b233_unreduced128 result;
-    result.part[0] = veorq_u64(a->part[0], b->part[0]);
-    result.part[1] = veorq_u64(a->part[1], b->part[1]);
-    result.part[2] = veorq_u64(a->part[2], b->part[2]);
-    result.part[3] = veorq_u64(a->part[3], b->part[3]);
-    result.part[4] = veorq_u64(a->part[4], b->part[4]);
-    result.part[5] = veorq_u64(a->part[5], b->part[5]);
-    result.part[6] = veorq_u64(a->part[6], b->part[6]);
-    *out = result;
-}
-
-b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
-{
-    const uint64x2_t c0 = c->part[0];
-    const uint64x2_t c1 = c->part[1];
-    const uint64x2_t c2 = c->part[2];
-    const uint64x2_t c3 = c->part[3];
-    const uint64x2_t c4 = c->part[4];
-    const uint64x2_t c5 = c->part[5];
-    const uint64x2_t c6 = c->part[6];
-    const uint64x2_t top = veorq_u64(c6, vextq_u64(c5, vdupq_n_u64(0), 1));
-    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
-    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
-    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
-    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
-    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, c5, 1));
-    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top_1, 23));
-    const uint64x2_t c1_1 = veorq_u64(c1, vshrq_n_u64(top_1, 41));
-    const uint64x2_t c1_2 = veorq_u64(c1_1, vshlq_n_u64(top_1, 33));
-    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
-    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_2, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_2, c3_2, 1));
-    b233_element result = {{0}};
-    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
-{
-    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t c6 = b233_pmull_high(a1, a1);
-    const uint64x2_t c4 = b233_pmull_low(a1, a1);
-    const uint64x2_t c2 = b233_pmull_high(a0, a0);
-    const uint64x2_t c0 = b233_pmull_low(a0, a0);
-    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(c6, 23));
-    const uint64x2_t c3 = vshrq_n_u64(c6, 41);
-    const uint64x2_t c3_1 = veorq_u64(c3, vshlq_n_u64(c6, 33));
-    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(c6, 31));
-    const uint64x2_t top = veorq_u64(c4_1, vextq_u64(c3_1, vdupq_n_u64(0), 1));
-    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top, 23));
-    const uint64x2_t c1 = vshrq_n_u64(top, 41);
-    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top, 33));
-    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top, 31));
-    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_1, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_1, 1));
-    b233_element result = {{0}};
-    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a*b */
-b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
-    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
-    const uint64x2_t last = b233_pmull_high(a1, b1);
-    const uint64x2_t first = b233_pmull_low(a1, b1);
-    const uint64x2_t u = veorq_u64(a1, vextq_u64(a1, a1, 1));
-    const uint64x2_t v = veorq_u64(b1, vextq_u64(b1, b1, 1));
-    const uint64x2_t cross = veorq_u64(veorq_u64(b233_pmull_low(u, v), first), last);
-    const uint64x2_t last_1 = b233_pmull_high(a0, b0);
-    const uint64x2_t first_1 = b233_pmull_low(a0, b0);
-    const uint64x2_t u_1 = veorq_u64(a0, vextq_u64(a0, a0, 1));
-    const uint64x2_t v_1 = veorq_u64(b0, vextq_u64(b0, b0, 1));
-    const uint64x2_t cross_1 = veorq_u64(veorq_u64(b233_pmull_low(u_1, v_1), first_1), last_1);
-    const uint64x2_t x0 = veorq_u64(a0, a1);
-    const uint64x2_t y0 = veorq_u64(b0, b1);
-    const uint64x2_t last_2 = b233_pmull_high(x0, y0);
-    const uint64x2_t first_2 = b233_pmull_low(x0, y0);
-    const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
-    const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
-    const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
-    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
-    const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
-    const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
-    const uint64x2_t top = veorq_u64(last, vextq_u64(cross, vdupq_n_u64(0), 1));
-    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
-    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
-    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
-    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
-    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, cross, 1));
-    const uint64x2_t c0 = veorq_u64(first_1, vshlq_n_u64(top_1, 23));
-    const uint64x2_t c1 = veorq_u64(cross_1, vshrq_n_u64(top_1, 41));
-    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top_1, 33));
-    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
-    const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1_1, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_2, 1));
-    b233_element result = {{0}};
-    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* a + b */
-b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t r0 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
-    const uint64x2_t t1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t r1 = veorq_u64(t1, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
-    b233_element result = {{0}};
-    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-/* (b, a) if the bit is 1, and (a, b) if it is 0. */
-b233_INLINE void b233_fe_cswap(
-    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
-    const b233_element *b)
-{
-    const uint64x2_t swap = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
-    const uint64x2_t t0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
-    const uint64x2_t t1 = veorq_u64(t0, vld1q_u64((const uint64_t *)(const void *)&b->limb[0]));
-    const uint64x2_t r0 = vandq_u64(t1, swap);
-    const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
-    const uint64x2_t t3 = veorq_u64(t2, vld1q_u64((const uint64_t *)(const void *)&b->limb[2]));
-    const uint64x2_t r1 = vandq_u64(t3, swap);
-    b233_element difference = {{0}};
-    vst1q_u64((uint64_t *)(void *)&difference.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&difference.limb[2], r1);
-    b233_element t4;
-    b233_fe_add(&t4, a, &difference);
-    b233_element t5;
-    b233_fe_add(&t5, b, &difference);
-    *out0 = t4;
-    *out1 = t5;
-}
-
-/* All ones in the words that have their top bit. */
-b233_INLINE uint64x2_t b233_negative_words(uint64x2_t a)
-{
-    return vcltzq_s64(vreinterpretq_s64_u64(a));
-}
-
-/* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
-{
-    b233_element t0;
-    b233_fe_canonical(&t0, a);
-    uint64x2_t sums[2];
-    sums[0] = vdupq_n_u64(0);
-    sums[1] = vdupq_n_u64(0);
-    for (size_t i = 0; i < 7; i++) {
-        const uint64_t t1 = (uint64_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
-        uint64x2_t choices = vdupq_n_u64(t1 << 32);
-        for (size_t row = 32; row-- > 0;) {
-            const uint64x2_t chosen = b233_negative_words(choices);
-            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
-            choices = t2;
-            const size_t t4 = (i * 32 + row) * 4;
-            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
-            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
-            const size_t t6 = (i * 32 + row) * 4 + 2;
-            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
-            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
-        }
-    }
-    for (size_t i = 7; i < 8; i++) {
-        const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
-        uint64x2_t choices = vdupq_n_u64((uint64_t)t1 << 32);
-        for (size_t row = 9; row-- > 0;) {
-            const uint64x2_t chosen = b233_negative_words(choices);
-            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
-            choices = t2;
-            const size_t t4 = (i * 32 + row) * 4;
-            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
-            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
-            const size_t t6 = (i * 32 + row) * 4 + 2;
-            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
-            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
-        }
-    }
-    b233_element total = {{0}};
-    vst1q_u64((uint64_t *)(void *)&total.limb[0], sums[0]);
-    vst1q_u64((uint64_t *)(void *)&total.limb[2], sums[1]);
-    *out = total;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    const uint64x2_t take = vdupq_n_u64(-b233_barrier_u64((uint64_t)bit));
-    const uint64x2_t b0 = vld1q_u64((const uint64_t *)(const void *)&b->limb[0]);
-    const uint64x2_t b1 = vld1q_u64((const uint64_t *)(const void *)&b->limb[2]);
-    const uint64x2_t t0 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[0]), b0);
-    const uint64x2_t r0 = veorq_u64(b0, vandq_u64(t0, take));
-    const uint64x2_t t1 = veorq_u64(vld1q_u64((const uint64_t *)(const void *)&a->limb[2]), b1);
-    const uint64x2_t r1 = veorq_u64(b1, vandq_u64(t1, take));
-    b233_element result = {{0}};
-    vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
-    *out = result;
-}
-
-#endif
-
-#if defined(b233_PATH_PORTABLE)
-
-/* A product of elements, or a sum of products, before its reduction. */
-typedef struct {
-    uint64_t limb[8];
-} b233_unreduced;
-
-/* The square of the low half of x: its bits, with zeros between them. */
-b233_INLINE uint64_t b233_fe_spread(uint64_t x)
-{
-    uint64_t x_1 = x & 0xffffffffu;
-    x_1 = (x_1 | b233_barrier_u64(x_1 << 16)) & 0xffff0000ffffu;
-    x_1 = (x_1 | b233_barrier_u64(x_1 << 8)) & 0xff00ff00ff00ffu;
-    x_1 = (x_1 | b233_barrier_u64(x_1 << 4)) & 0xf0f0f0f0f0f0f0fu;
-    x_1 = (x_1 | b233_barrier_u64(x_1 << 2)) & 0x3333333333333333u;
-    return (x_1 | b233_barrier_u64(x_1 << 1)) & 0x5555555555555555u;
-}
-
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a)
-{
-    b233_unreduced c = {{0}};
-    c.limb[0] = b233_fe_spread(a->limb[0]);
-    c.limb[1] = b233_fe_spread(a->limb[0] >> 32);
-    c.limb[2] = b233_fe_spread(a->limb[1]);
-    c.limb[3] = b233_fe_spread(a->limb[1] >> 32);
-    c.limb[4] = b233_fe_spread(a->limb[2]);
-    c.limb[5] = b233_fe_spread(a->limb[2] >> 32);
-    c.limb[6] = b233_fe_spread(a->limb[3]);
-    c.limb[7] = b233_fe_spread(a->limb[3] >> 32);
-    *out = c;
-}
-
-/* The low and high words of a*b + c + d. */
-b233_INLINE void b233_mul_add_u32(
-    uint32_t *out0, uint32_t *out1, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
-{
-#if defined(__clang__) && defined(__thumb__) && !defined(__thumb2__)
-    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
-    const uint32_t low = a0 * b0 + (c & 0xffff) + (d & 0xffff);
-    const uint32_t left = a1 * b0 + (low >> 16) + (c >> 16);
-    const uint32_t right = a0 * b1 + (left & 0xffff) + (d >> 16);
-    (void)b233_wide_product_u32;
-    *out0 = right << 16 | (low & 0xffff);
-    *out1 = a1 * b1 + (left >> 16) + (right >> 16);
-#else
-    const uint64_t wide = b233_wide_product_u32(a, b) + c + d;
-    *out0 = (uint32_t)wide;
-    *out1 = (uint32_t)(wide >> 32);
-#endif
-}
-
-/* The low and high words of a*b + c + d. */
-b233_INLINE void b233_mul_add_u64(
-    uint64_t *out0, uint64_t *out1, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
-{
-#if defined(__SIZEOF_INT128__) && !(defined(__riscv) && !defined(__riscv_mul)) && \
-        !defined(__wasm__) && !defined(__sparc__)
-    __extension__ const unsigned __int128 sum = (unsigned __int128)a * b + c + d;
-    (void)b233_mul_add_u32;
-    *out0 = (uint64_t)sum;
-    *out1 = (uint64_t)(sum >> 64);
-#else
-    const uint32_t a1 = (uint32_t)(a >> 32), b1 = (uint32_t)(b >> 32);
-    uint32_t w0, w1, w2, w3;
-    b233_mul_add_u32(&w0, &w1, (uint32_t)a, (uint32_t)b, (uint32_t)c, (uint32_t)d);
-    b233_mul_add_u32(&w1, &w2, a1, (uint32_t)b, w1, (uint32_t)(c >> 32));
-    b233_mul_add_u32(&w1, &w3, (uint32_t)a, b1, w1, (uint32_t)(d >> 32));
-    b233_mul_add_u32(&w2, &w3, a1, b1, w2, w3);
-    *out0 = (uint64_t)w1 << 32 | w0;
-    *out1 = (uint64_t)w3 << 32 | w2;
-#endif
-}
-
-/* A carry-less product. With only every fourth bit set, carries die in the gaps. */
-static void b233_fe_limb_product(uint64_t out[2], uint64_t a, uint64_t b)
-{
-    const uint64_t x0 = a & 0x1111111111111110u;
-    const uint64_t x1 = a & 0x2222222222222220u;
-    const uint64_t x2 = a & 0x4444444444444440u;
-    const uint64_t x3 = a & 0x8888888888888880u;
-    const uint64_t y0 = b & 0x1111111111111111u;
-    const uint64_t y1 = b & 0x2222222222222222u;
-    const uint64_t y2 = b & 0x4444444444444444u;
-    const uint64_t y3 = b & 0x8888888888888888u;
-    uint64_t t0;
-    uint64_t t1;
-    b233_mul_add_u64(&t0, &t1, x0, y0, 0, 0);
-    uint64_t t2;
-    uint64_t t3;
-    b233_mul_add_u64(&t2, &t3, x1, y3, 0, 0);
-    uint64_t t4;
-    uint64_t t5;
-    b233_mul_add_u64(&t4, &t5, x2, y2, 0, 0);
-    uint64_t t6;
-    uint64_t t7;
-    b233_mul_add_u64(&t6, &t7, x3, y1, 0, 0);
-    uint64_t low = (t0 ^ t2 ^ t4 ^ t6) & 0x1111111111111111u;
-    uint64_t high = (t1 ^ t3 ^ t5 ^ t7) & 0x1111111111111111u;
-    uint64_t t8;
-    uint64_t t9;
-    b233_mul_add_u64(&t8, &t9, x0, y1, 0, 0);
-    uint64_t t10;
-    uint64_t t11;
-    b233_mul_add_u64(&t10, &t11, x1, y0, 0, 0);
-    uint64_t t12;
-    uint64_t t13;
-    b233_mul_add_u64(&t12, &t13, x2, y3, 0, 0);
-    uint64_t t14;
-    uint64_t t15;
-    b233_mul_add_u64(&t14, &t15, x3, y2, 0, 0);
-    low |= (t8 ^ t10 ^ t12 ^ t14) & 0x2222222222222222u;
-    high |= (t9 ^ t11 ^ t13 ^ t15) & 0x2222222222222222u;
-    uint64_t t16;
-    uint64_t t17;
-    b233_mul_add_u64(&t16, &t17, x0, y2, 0, 0);
-    uint64_t t18;
-    uint64_t t19;
-    b233_mul_add_u64(&t18, &t19, x1, y1, 0, 0);
-    uint64_t t20;
-    uint64_t t21;
-    b233_mul_add_u64(&t20, &t21, x2, y0, 0, 0);
-    uint64_t t22;
-    uint64_t t23;
-    b233_mul_add_u64(&t22, &t23, x3, y3, 0, 0);
-    low |= (t16 ^ t18 ^ t20 ^ t22) & 0x4444444444444444u;
-    high |= (t17 ^ t19 ^ t21 ^ t23) & 0x4444444444444444u;
-    uint64_t t24;
-    uint64_t t25;
-    b233_mul_add_u64(&t24, &t25, x0, y3, 0, 0);
-    uint64_t t26;
-    uint64_t t27;
-    b233_mul_add_u64(&t26, &t27, x1, y2, 0, 0);
-    uint64_t t28;
-    uint64_t t29;
-    b233_mul_add_u64(&t28, &t29, x2, y1, 0, 0);
-    uint64_t t30;
-    uint64_t t31;
-    b233_mul_add_u64(&t30, &t31, x3, y0, 0, 0);
-    low |= (t24 ^ t26 ^ t28 ^ t30) & 0x8888888888888888u;
-    high |= (t25 ^ t27 ^ t29 ^ t31) & 0x8888888888888888u;
-    const uint64_t row = b & (-b233_barrier_u64(a & 1));
-    low ^= row;
-    const uint64_t row_1 = b & (-b233_barrier_u64((a >> 1) & 1));
-    low ^= row_1 << 1;
-    high ^= row_1 >> 63;
-    const uint64_t row_2 = b & (-b233_barrier_u64((a >> 2) & 1));
-    low ^= row_2 << 2;
-    high ^= row_2 >> 62;
-    const uint64_t row_3 = b & (-b233_barrier_u64((a >> 3) & 1));
-    low ^= row_3 << 3;
-    high ^= row_3 >> 61;
-    out[0] = low;
-    out[1] = high;
-}
-
-/* The product of two polynomials of 2 limbs, by Karatsuba's method. */
-static void b233_fe_product_2(uint64_t out[4], const uint64_t a[2], const uint64_t b[2])
-{
-    const uint64_t a0 = a[0];
-    const uint64_t b0 = b[0];
-    uint64_t low[2];
-    b233_fe_limb_product(low, a0, b0);
-    const uint64_t a0_1 = a[1];
-    const uint64_t b0_1 = b[1];
-    uint64_t high[2];
-    b233_fe_limb_product(high, a0_1, b0_1);
-    const uint64_t sums0_0 = a[0] ^ a[1];
-    const uint64_t sums1_0 = b[0] ^ b[1];
-    uint64_t middle[2];
-    b233_fe_limb_product(middle, sums0_0, sums1_0);
-    uint64_t c[4] = {low[0], low[1], high[0], high[1]};
-    c[1] ^= middle[0] ^ low[0] ^ high[0];
-    c[2] ^= middle[1] ^ low[1] ^ high[1];
-    out[0] = c[0];
-    out[1] = c[1];
-    out[2] = c[2];
-    out[3] = c[3];
-}
-
-/* The product of two polynomials of 4 limbs, by Karatsuba's method. */
-static void b233_fe_product_4(uint64_t out[8], const uint64_t a[4], const uint64_t b[4])
-{
-    const uint64_t a0 = a[0];
-    const uint64_t a1 = a[1];
-    const uint64_t b0 = b[0];
-    const uint64_t b1 = b[1];
-    const uint64_t t0[2] = {a0, a1};
-    const uint64_t t1[2] = {b0, b1};
-    uint64_t low[4];
-    b233_fe_product_2(low, t0, t1);
-    const uint64_t a0_1 = a[2];
-    const uint64_t a1_1 = a[3];
-    const uint64_t b0_1 = b[2];
-    const uint64_t b1_1 = b[3];
-    const uint64_t t2[2] = {a0_1, a1_1};
-    const uint64_t t3[2] = {b0_1, b1_1};
-    uint64_t high[4];
-    b233_fe_product_2(high, t2, t3);
-    const uint64_t sums0_0 = a[0] ^ a[2];
-    const uint64_t sums0_1 = a[1] ^ a[3];
-    const uint64_t sums1_0 = b[0] ^ b[2];
-    const uint64_t sums1_1 = b[1] ^ b[3];
-    const uint64_t t4[2] = {sums0_0, sums0_1};
-    const uint64_t t5[2] = {sums1_0, sums1_1};
-    uint64_t middle[4];
-    b233_fe_product_2(middle, t4, t5);
-    uint64_t c[8] = {low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
-    c[2] ^= middle[0] ^ low[0] ^ high[0];
-    c[3] ^= middle[1] ^ low[1] ^ high[1];
-    c[4] ^= middle[2] ^ low[2] ^ high[2];
-    c[5] ^= middle[3] ^ low[3] ^ high[3];
-    out[0] = c[0];
-    out[1] = c[1];
-    out[2] = c[2];
-    out[3] = c[3];
-    out[4] = c[4];
-    out[5] = c[5];
-    out[6] = c[6];
-    out[7] = c[7];
-}
-
-static void b233_fe_mul_unreduced(
-    b233_unreduced *out, const b233_element *a, const b233_element *b)
-{
-    const uint64_t a0 = a->limb[0];
-    const uint64_t a1 = a->limb[1];
-    const uint64_t a2 = a->limb[2];
-    const uint64_t a3 = a->limb[3];
-    const uint64_t b0 = b->limb[0];
-    const uint64_t b1 = b->limb[1];
-    const uint64_t b2 = b->limb[2];
-    const uint64_t b3 = b->limb[3];
-    const uint64_t t0[4] = {a0, a1, a2, a3};
-    const uint64_t t1[4] = {b0, b1, b2, b3};
-    uint64_t t2[8];
-    b233_fe_product_4(t2, t0, t1);
-    out->limb[0] = t2[0];
-    out->limb[1] = t2[1];
-    out->limb[2] = t2[2];
-    out->limb[3] = t2[3];
-    out->limb[4] = t2[4];
-    out->limb[5] = t2[5];
-    out->limb[6] = t2[6];
-    out->limb[7] = t2[7];
-}
-
-b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b)
-{
-    b233_unreduced total = *a;
-    for (size_t i = 0; i < 8; i++) {
-        total.limb[i] ^= b->limb[i];
-    }
-    *out = total;
-}
-
-static void b233_fe_reduce(b233_element *out, const b233_unreduced *c)
-{
-    const uint64_t c0 = c->limb[0];
-    const uint64_t c1 = c->limb[1];
-    const uint64_t c2 = c->limb[2];
-    const uint64_t c3 = c->limb[3];
-    const uint64_t c4 = c->limb[4];
-    const uint64_t c5 = c->limb[5];
-    const uint64_t c6 = c->limb[6];
-    const uint64_t c7 = c->limb[7];
-    const uint64_t q0 = (c3 >> 41) ^ (c4 << 23);
-    const uint64_t q1 = (c4 >> 41) ^ (c5 << 23);
-    const uint64_t q2 = (c5 >> 41) ^ (c6 << 23);
-    const uint64_t q3 = (c6 >> 41) ^ (c7 << 23);
-    const uint64_t q0_1 = q0 ^ ((q2 >> 31) ^ (q3 << 33));
-    const uint64_t q1_1 = q1 ^ (q3 >> 31);
-    const uint64_t r0 = c0 ^ q0_1;
-    const uint64_t r1 = c1 ^ ((q0_1 << 10) ^ q1_1);
-    const uint64_t r2 = c2 ^ ((q0_1 >> 54) ^ (q1_1 << 10) ^ q2);
-    const uint64_t r3 = c3 ^ ((q1_1 >> 54) ^ (q2 << 10) ^ q3);
-    const uint64_t r3_1 = r3 & 0x1ffffffffffu;
-    out->limb[0] = r0;
-    out->limb[1] = r1;
-    out->limb[2] = r2;
-    out->limb[3] = r3_1;
-}
-
-/* a^2 */
-static void b233_fe_square(b233_element *out, const b233_element *a)
-{
-    b233_unreduced t0;
-    b233_fe_square_unreduced(&t0, a);
-    b233_fe_reduce(out, &t0);
-}
-
-/* a*b */
-static void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    b233_unreduced t0;
-    b233_fe_mul_unreduced(&t0, a, b);
-    b233_fe_reduce(out, &t0);
-}
-
-/* a + b */
-b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    b233_element total = *a;
-    total.limb[0] ^= b->limb[0];
-    total.limb[1] ^= b->limb[1];
-    total.limb[2] ^= b->limb[2];
-    total.limb[3] ^= b->limb[3];
-    *out = total;
-}
-
-/* 1 if a is zero, else 0. */
-static uint32_t b233_fe_is_zero(const b233_element *a)
-{
-    const b233_element a_1 = *a;
-    uint64_t bits = a_1.limb[0];
-    for (size_t i = 1; i < 4; i++) {
-        bits |= a_1.limb[i];
-    }
-    const uint64_t t0 = bits;
-    return (uint32_t)(b233_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
-}
-
-/* (b, a) if the bit is 1, and (a, b) if it is 0. */
-b233_INLINE void b233_fe_cswap(
-    b233_element *out0, b233_element *out1, uint32_t bit, const b233_element *a,
-    const b233_element *b)
-{
-    b233_element first = *a;
-    b233_element second = *b;
-    const uint64_t swap = -b233_barrier_u64((uint64_t)bit);
-    const uint64_t difference = (first.limb[0] ^ second.limb[0]) & swap;
-    first.limb[0] ^= difference;
-    second.limb[0] ^= difference;
-    const uint64_t difference_1 = (first.limb[1] ^ second.limb[1]) & swap;
-    first.limb[1] ^= difference_1;
-    second.limb[1] ^= difference_1;
-    const uint64_t difference_2 = (first.limb[2] ^ second.limb[2]) & swap;
-    first.limb[2] ^= difference_2;
-    second.limb[2] ^= difference_2;
-    const uint64_t difference_3 = (first.limb[3] ^ second.limb[3]) & swap;
-    first.limb[3] ^= difference_3;
-    second.limb[3] ^= difference_3;
-    *out0 = first;
-    *out1 = second;
-}
-
-/*
- * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
- *
- * Formula: binary/xz/ladder-step, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 5M + 4S + 1D + 3A.
- * Assumes: sqrtb^2 = b.
- * Also right for: P3 = -P2; P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
- */
-static void b233_formula_ladder_step(
-    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element A;
-    b233_fe_mul(&A, &P2->X, &P3->Z);
-    b233_element B;
-    b233_fe_mul(&B, &P3->X, &P2->Z);
-    b233_element t0;
-    b233_fe_add(&t0, &A, &B);
-    b233_element Z5;
-    b233_fe_square(&Z5, &t0);
-    b233_unreduced t1;
-    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
-    b233_unreduced t2;
-    b233_fe_mul_unreduced(&t2, &A, &B);
-    b233_unreduced t3;
-    b233_fe_add_unreduced(&t3, &t1, &t2);
-    b233_element X5;
-    b233_fe_reduce(&X5, &t3);
-    b233_element XX;
-    b233_fe_square(&XX, &P2->X);
-    b233_element ZZ;
-    b233_fe_square(&ZZ, &P2->Z);
-    b233_element t4;
-    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
-    b233_element t5;
-    b233_fe_add(&t5, &XX, &t4);
-    b233_element X4;
-    b233_fe_square(&X4, &t5);
-    b233_element Z4;
-    b233_fe_mul(&Z4, &XX, &ZZ);
-    out0->X = X4;
-    out0->Z = Z4;
-    out1->X = X5;
-    out1->Z = Z5;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_fe_select(
-    b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b)
-{
-    b233_element chosen = *b;
-    const uint64_t take = -b233_barrier_u64((uint64_t)bit);
-    chosen.limb[0] ^= (chosen.limb[0] ^ a->limb[0]) & take;
-    chosen.limb[1] ^= (chosen.limb[1] ^ a->limb[1]) & take;
-    chosen.limb[2] ^= (chosen.limb[2] ^ a->limb[2]) & take;
-    chosen.limb[3] ^= (chosen.limb[3] ^ a->limb[3]) & take;
-    *out = chosen;
-}
-
-/* Writes 30 big-endian bytes, in which bit i is the coefficient of x^i. */
-static void b233_fe_to_bytes(uint8_t out[30], const b233_element *a)
-{
-    const b233_element a_1 = *a;
-    uint8_t encoding[30] = {0};
-    for (size_t i = 0; i < 3; i++) {
-        const size_t end = 29 - i * 8;
-        encoding[end] = (uint8_t)a_1.limb[i];
-        encoding[end - 1] = (uint8_t)(a_1.limb[i] >> 8);
-        encoding[end - 2] = (uint8_t)(a_1.limb[i] >> 16);
-        encoding[end - 3] = (uint8_t)(a_1.limb[i] >> 24);
-        encoding[end - 4] = (uint8_t)(a_1.limb[i] >> 32);
-        encoding[end - 5] = (uint8_t)(a_1.limb[i] >> 40);
-        encoding[end - 6] = (uint8_t)(a_1.limb[i] >> 48);
-        encoding[end - 7] = (uint8_t)(a_1.limb[i] >> 56);
-    }
-    encoding[5] = (uint8_t)a_1.limb[3];
-    encoding[4] = (uint8_t)(a_1.limb[3] >> 8);
-    encoding[3] = (uint8_t)(a_1.limb[3] >> 16);
-    encoding[2] = (uint8_t)(a_1.limb[3] >> 24);
-    encoding[1] = (uint8_t)(a_1.limb[3] >> 32);
-    encoding[0] = (uint8_t)(a_1.limb[3] >> 40);
-    for (size_t i = 0; i < 30; i++) {
-        out[i] = encoding[i];
-    }
-}
-
-#endif
-
-/* 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace. */
-static uint32_t b233_is_a_multiple(const b233_affine *P)
-{
-    b233_element t0;
-    b233_fe_add(&t0, &P->x, &b233_FE_ONE);
-    b233_element test0;
-    b233_fe_trace(&test0, &t0);
-    return b233_fe_is_zero(&test0) & 1;
-}
-
-/* a^(2^count) */
-static void b233_fe_squarings(b233_element *out, const b233_element *a, size_t count)
-{
-    b233_element a_1 = *a;
-    for (size_t i = 0; i < count; i++) {
-        b233_fe_square(&a_1, &a_1);
-    }
-    *out = a_1;
-}
-
-/*
- * P3 = -P1.
- *
- * Formula: binary/affine/negate, proved.
- * Source: The group law.
- * Cost: 1A.
- * Assumes: nothing more.
- */
-static void b233_formula_negate(b233_affine *out, const b233_affine *P1)
-{
-    const b233_element x3 = P1->x;
-    b233_element y3;
-    b233_fe_add(&y3, &P1->x, &P1->y);
-    b233_affine result;
-    result.x = x3;
-    result.y = y3;
-    result.infinity = P1->infinity;
-    *out = result;
-}
-
-/* -P */
-static void b233_affine_neg(b233_affine *out, const b233_affine *P)
-{
-    b233_formula_negate(out, P);
-}
-
-/* P if the bit is 1, and Q if it is 0. */
-static void b233_affine_select(
-    b233_affine *out, uint32_t bit, const b233_affine *P, const b233_affine *Q)
-{
-    b233_element t0;
-    b233_fe_select(&t0, bit, &P->x, &Q->x);
-    b233_element t1;
-    b233_fe_select(&t1, bit, &P->y, &Q->y);
-    const uint32_t a = P->infinity;
-    const uint32_t b = Q->infinity;
-    out->x = t0;
-    out->y = t1;
-    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
-}
-
-/* 04 || x || y. Infinity is as many zero bytes. */
-static void b233_encode(uint8_t out[61], const b233_affine *P)
-{
-    uint8_t data[61] = {0};
-    data[0] = 4;
-    uint8_t t0[30];
-    b233_fe_to_bytes(t0, &P->x);
-    for (size_t i = 0; i < 30; i++) {
-        data[i + 1] = t0[i];
-    }
-    uint8_t t1[30];
-    b233_fe_to_bytes(t1, &P->y);
-    for (size_t i = 0; i < 30; i++) {
-        data[i + 31] = t1[i];
-    }
-    const uint8_t keep = (uint8_t)-b233_barrier_u32(P->infinity ^ 1);
-    for (size_t i = 0; i < 61; i++) {
-        data[i] &= keep;
-    }
-    for (size_t i = 0; i < 61; i++) {
-        out[i] = data[i];
-    }
-}
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
 /* a^(2^58) */
 b233_INLINE void b233_fe_leap_58(b233_element *out, const b233_element *a)
 {
@@ -2982,484 +3547,11 @@ b233_INLINE void b233_fe_leap_116(b233_element *out, const b233_element *a)
     b233_fe_linear_map(out, b233_FE_FROBENIUS_116, a);
 }
 
-/* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
-static void b233_fe_inverse(b233_element *out, const b233_element *a)
-{
-    /* t is a^(2^k - 1), for k = 1 at first and k = 232 at last. */
-    b233_element t = *a;
-    b233_element t0;
-    b233_fe_square(&t0, &t);
-    b233_fe_mul(&t, &t0, &t);
-    b233_element t1;
-    b233_fe_square(&t1, &t);
-    b233_fe_mul(&t, &t1, a);
-    b233_element t2;
-    b233_fe_squarings(&t2, &t, 3);
-    b233_fe_mul(&t, &t2, &t);
-    b233_element t3;
-    b233_fe_square(&t3, &t);
-    b233_fe_mul(&t, &t3, a);
-    b233_element t4;
-    b233_fe_squarings(&t4, &t, 7);
-    b233_fe_mul(&t, &t4, &t);
-    b233_element t5;
-    b233_fe_squarings(&t5, &t, 14);
-    b233_fe_mul(&t, &t5, &t);
-    b233_element t6;
-    b233_fe_square(&t6, &t);
-    b233_fe_mul(&t, &t6, a);
-    b233_element t7;
-    b233_fe_squarings(&t7, &t, 29);
-    b233_fe_mul(&t, &t7, &t);
-    b233_element t8;
-    b233_fe_leap_58(&t8, &t);
-    b233_fe_mul(&t, &t8, &t);
-    b233_element t9;
-    b233_fe_leap_116(&t9, &t);
-    b233_fe_mul(&t, &t9, &t);
-    b233_fe_square(out, &t);
-}
-
-/*
- * P4 = P2, given P1 = P3 - P2.
- *
- * Formula: binary/xz/recover, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 1I + 10M + 1S + 6A.
- * Assumes: nothing more.
- * Also right for: P3 = -P2.
- * Wrong for: P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: x1.
- */
-static void b233_formula_recover(
-    b233_affine *out, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element xZ3;
-    b233_fe_mul(&xZ3, &P1->x, &P3->Z);
-    b233_element xZ2;
-    b233_fe_mul(&xZ2, &P1->x, &P2->Z);
-    b233_element t0;
-    b233_fe_mul(&t0, &xZ3, &P2->Z);
-    b233_element inverse;
-    b233_fe_inverse(&inverse, &t0);
-    b233_element t1;
-    b233_fe_mul(&t1, &P2->X, &xZ3);
-    b233_element x4;
-    b233_fe_mul(&x4, &t1, &inverse);
-    b233_element t2;
-    b233_fe_add(&t2, &P2->X, &xZ2);
-    b233_element t3;
-    b233_fe_add(&t3, &P3->X, &xZ3);
-    b233_unreduced128 t4;
-    b233_fe_mul_unreduced(&t4, &t2, &t3);
-    b233_element t5;
-    b233_fe_square(&t5, &P1->x);
-    b233_element t6;
-    b233_fe_add(&t6, &t5, &P1->y);
-    b233_element t7;
-    b233_fe_mul(&t7, &P2->Z, &P3->Z);
-    b233_unreduced128 t8;
-    b233_fe_mul_unreduced(&t8, &t6, &t7);
-    b233_unreduced128 t9;
-    b233_fe_add_unreduced(&t9, &t4, &t8);
-    b233_element N;
-    b233_fe_reduce(&N, &t9);
-    b233_element t10;
-    b233_fe_add(&t10, &P1->x, &x4);
-    b233_element t11;
-    b233_fe_mul(&t11, &t10, &N);
-    b233_element t12;
-    b233_fe_mul(&t12, &t11, &inverse);
-    b233_element y4;
-    b233_fe_add(&y4, &t12, &P1->y);
-    b233_affine result;
-    result.x = x4;
-    result.y = y4;
-    result.infinity = P1->infinity | b233_fe_is_zero(&t0);
-    *out = result;
-}
-
 #endif
 
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
-
-/* a - b, which is a + b. */
-b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b)
-{
-    b233_fe_add(out, a, b);
-}
-
-#endif
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_unreduced128 t0;
-    b233_fe_square_unreduced(&t0, &P->y);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
-    b233_unreduced128 t2;
-    b233_fe_add_unreduced(&t2, &t0, &t1);
-    b233_element t3;
-    b233_fe_reduce(&t3, &t2);
-    b233_element t4;
-    b233_fe_square(&t4, &P->x);
-    b233_element t5;
-    b233_fe_mul(&t5, &t4, &P->x);
-    b233_element t6;
-    b233_fe_square(&t6, &P->x);
-    b233_element t7;
-    b233_fe_add(&t7, &t5, &t6);
-    b233_element t8;
-    b233_fe_add(&t8, &t7, &b233_CURVE_B);
-    b233_element residue;
-    b233_fe_sub(&residue, &t3, &t8);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-/*
- * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
- *
- * Formula: binary/xz/ladder-step, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 5M + 4S + 1D + 3A.
- * Assumes: sqrtb^2 = b.
- * Also right for: P3 = -P2; P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
- */
-static void b233_formula_ladder_step(
-    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element A;
-    b233_fe_mul(&A, &P2->X, &P3->Z);
-    b233_element B;
-    b233_fe_mul(&B, &P3->X, &P2->Z);
-    b233_element t0;
-    b233_fe_add(&t0, &A, &B);
-    b233_element Z5;
-    b233_fe_square(&Z5, &t0);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
-    b233_unreduced128 t2;
-    b233_fe_mul_unreduced(&t2, &A, &B);
-    b233_unreduced128 t3;
-    b233_fe_add_unreduced(&t3, &t1, &t2);
-    b233_element X5;
-    b233_fe_reduce(&X5, &t3);
-    b233_element XX;
-    b233_fe_square(&XX, &P2->X);
-    b233_element ZZ;
-    b233_fe_square(&ZZ, &P2->Z);
-    b233_element t4;
-    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
-    b233_element t5;
-    b233_fe_add(&t5, &XX, &t4);
-    b233_element X4;
-    b233_fe_square(&X4, &t5);
-    b233_element Z4;
-    b233_fe_mul(&Z4, &XX, &ZZ);
-    out0->X = X4;
-    out0->Z = Z4;
-    out1->X = X5;
-    out1->Z = Z5;
-}
-
-#endif
-
-#if defined(b233_PATH_PORTABLE)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_unreduced t0;
-    b233_fe_square_unreduced(&t0, &P->y);
-    b233_unreduced t1;
-    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
-    b233_unreduced t2;
-    b233_fe_add_unreduced(&t2, &t0, &t1);
-    b233_element t3;
-    b233_fe_reduce(&t3, &t2);
-    b233_element t4;
-    b233_fe_square(&t4, &P->x);
-    b233_element t5;
-    b233_fe_mul(&t5, &t4, &P->x);
-    b233_element t6;
-    b233_fe_square(&t6, &P->x);
-    b233_element t7;
-    b233_fe_add(&t7, &t5, &t6);
-    b233_element t8;
-    b233_fe_add(&t8, &t7, &b233_CURVE_B);
-    b233_element residue;
-    b233_fe_sub(&residue, &t3, &t8);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-/* 1/a = a^(2^233 - 2), and 0 for 0 (Itoh and Tsujii). */
-static void b233_fe_inverse(b233_element *out, const b233_element *a)
-{
-    /* t is a^(2^k - 1), for k = 1 at first and k = 232 at last. */
-    b233_element t = *a;
-    b233_element t0;
-    b233_fe_square(&t0, &t);
-    b233_fe_mul(&t, &t0, &t);
-    b233_element t1;
-    b233_fe_square(&t1, &t);
-    b233_fe_mul(&t, &t1, a);
-    b233_element t2;
-    b233_fe_squarings(&t2, &t, 3);
-    b233_fe_mul(&t, &t2, &t);
-    b233_element t3;
-    b233_fe_square(&t3, &t);
-    b233_fe_mul(&t, &t3, a);
-    b233_element t4;
-    b233_fe_squarings(&t4, &t, 7);
-    b233_fe_mul(&t, &t4, &t);
-    b233_element t5;
-    b233_fe_squarings(&t5, &t, 14);
-    b233_fe_mul(&t, &t5, &t);
-    b233_element t6;
-    b233_fe_square(&t6, &t);
-    b233_fe_mul(&t, &t6, a);
-    b233_element t7;
-    b233_fe_squarings(&t7, &t, 29);
-    b233_fe_mul(&t, &t7, &t);
-    b233_element t8;
-    b233_fe_squarings(&t8, &t, 58);
-    b233_fe_mul(&t, &t8, &t);
-    b233_element t9;
-    b233_fe_squarings(&t9, &t, 116);
-    b233_fe_mul(&t, &t9, &t);
-    b233_fe_square(out, &t);
-}
-
-/*
- * P4 = P2, given P1 = P3 - P2.
- *
- * Formula: binary/xz/recover, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 1I + 10M + 1S + 6A.
- * Assumes: nothing more.
- * Also right for: P3 = -P2.
- * Wrong for: P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: x1.
- */
-static void b233_formula_recover(
-    b233_affine *out, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element xZ3;
-    b233_fe_mul(&xZ3, &P1->x, &P3->Z);
-    b233_element xZ2;
-    b233_fe_mul(&xZ2, &P1->x, &P2->Z);
-    b233_element t0;
-    b233_fe_mul(&t0, &xZ3, &P2->Z);
-    b233_element inverse;
-    b233_fe_inverse(&inverse, &t0);
-    b233_element t1;
-    b233_fe_mul(&t1, &P2->X, &xZ3);
-    b233_element x4;
-    b233_fe_mul(&x4, &t1, &inverse);
-    b233_element t2;
-    b233_fe_add(&t2, &P2->X, &xZ2);
-    b233_element t3;
-    b233_fe_add(&t3, &P3->X, &xZ3);
-    b233_unreduced t4;
-    b233_fe_mul_unreduced(&t4, &t2, &t3);
-    b233_element t5;
-    b233_fe_square(&t5, &P1->x);
-    b233_element t6;
-    b233_fe_add(&t6, &t5, &P1->y);
-    b233_element t7;
-    b233_fe_mul(&t7, &P2->Z, &P3->Z);
-    b233_unreduced t8;
-    b233_fe_mul_unreduced(&t8, &t6, &t7);
-    b233_unreduced t9;
-    b233_fe_add_unreduced(&t9, &t4, &t8);
-    b233_element N;
-    b233_fe_reduce(&N, &t9);
-    b233_element t10;
-    b233_fe_add(&t10, &P1->x, &x4);
-    b233_element t11;
-    b233_fe_mul(&t11, &t10, &N);
-    b233_element t12;
-    b233_fe_mul(&t12, &t11, &inverse);
-    b233_element y4;
-    b233_fe_add(&y4, &t12, &P1->y);
-    b233_affine result;
-    result.x = x4;
-    result.y = y4;
-    result.infinity = P1->infinity | b233_fe_is_zero(&t0);
-    *out = result;
-}
-
-#endif
-
-/*
- * The point with this encoding; all zeros give the neutral element.
- *
- * It fails unless the encoding is canonical, and the point is on the curve and in the
- * subgroup of prime order. Its time shows only that, and whether the point is neutral.
- */
-static int b233_decode(b233_affine *out, const uint8_t data[61])
-{
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 61; i++) {
-        bits |= (uint32_t)data[i];
-    }
-    const uint32_t t0 = bits;
-    if (b233_declassify_u32(b233_barrier_u32(t0 | (-t0)) >> 31) == 0) {
-        *out = b233_AFFINE_NEUTRAL;
-        return 0;
-    }
-    const uint32_t t1 = (uint32_t)data[0] ^ 4;
-    if (b233_declassify_u32(b233_barrier_u32(t1 | (-t1)) >> 31) != 0) {
-        b233_clear(out, sizeof *out);
-        return b233_NOT_CANONICAL;
-    }
-    uint8_t t2[30] = {0};
-    for (size_t i = 0; i < 30; i++) {
-        t2[i] = data[i + 1];
-    }
-    b233_element t3;
-    const int status = b233_fe_from_bytes(&t3, t2);
-    if (status) {
-        b233_clear(out, sizeof *out);
-        return status;
-    }
-    uint8_t t4[30] = {0};
-    for (size_t i = 0; i < 30; i++) {
-        t4[i] = data[i + 31];
-    }
-    b233_element t5;
-    const int status_1 = b233_fe_from_bytes(&t5, t4);
-    if (status_1) {
-        b233_clear(out, sizeof *out);
-        return status_1;
-    }
-    b233_affine P;
-    P.x = t3;
-    P.y = t5;
-    P.infinity = 0;
-    if (b233_declassify_u32(b233_is_on_curve(&P)) == 0) {
-        b233_clear(out, sizeof *out);
-        return b233_NOT_ON_CURVE;
-    }
-    if (b233_declassify_u32(b233_is_a_multiple(&P)) == 0) {
-        b233_clear(out, sizeof *out);
-        return b233_NOT_IN_SUBGROUP;
-    }
-    *out = P;
-    return 0;
-}
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
-
-/*
- * k*P and (k + 1)*P, without y.
- *
- * The step is proved right where either point or their sum is neutral, and the two never
- * coincide, so no scalar is exceptional.
- */
-static void b233_ladder_climb(
-    b233_xz *out0, b233_xz *out1, const b233_scalar *k, const b233_affine *P)
-{
-    b233_xz R0 = b233_LINE_NEUTRAL;
-    b233_xz R1;
-    b233_formula_derived_convert(&R1, P);
-    uint32_t swapped = 0;
-    for (size_t i = 233; i-- > 0;) {
-        const uint32_t bit = b233_scalar_bit(k, i);
-        const uint32_t bit_1 = bit ^ swapped;
-        b233_element t0;
-        b233_element t1;
-        b233_fe_cswap(&t0, &t1, bit_1, &R0.X, &R1.X);
-        b233_element t2;
-        b233_element t3;
-        b233_fe_cswap(&t2, &t3, bit_1, &R0.Z, &R1.Z);
-        b233_xz t4;
-        t4.X = t0;
-        t4.Z = t2;
-        b233_xz t5;
-        t5.X = t1;
-        t5.Z = t3;
-        R0 = t4;
-        R1 = t5;
-        swapped = bit;
-        b233_formula_ladder_step(&R0, &R1, P, &R0, &R1);
-    }
-    b233_element t0;
-    b233_element t1;
-    b233_fe_cswap(&t0, &t1, swapped, &R0.X, &R1.X);
-    b233_element t2;
-    b233_element t3;
-    b233_fe_cswap(&t2, &t3, swapped, &R0.Z, &R1.Z);
-    out0->X = t0;
-    out0->Z = t2;
-    out1->X = t1;
-    out1->Z = t3;
-}
-
-#endif
-
-/* k*P. Recovering y fails only where P, k*P or (k + 1)*P is neutral. */
-static void b233_ladder_multiply(b233_affine *out, const b233_scalar *k, const b233_affine *P)
-{
-    b233_xz R0;
-    b233_xz R1;
-    b233_ladder_climb(&R0, &R1, k, P);
-    b233_affine product;
-    b233_formula_recover(&product, P, &R0, &R1);
-    b233_affine t0;
-    b233_affine_neg(&t0, P);
-    b233_affine_select(&product, b233_fe_is_zero(&R1.Z), &t0, &product);
-    b233_affine_select(out, b233_fe_is_zero(&R0.Z) | P->infinity, &b233_AFFINE_NEUTRAL, &product);
-}
-
-int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t point[61])
-{
-    b233_affine t0;
-    const int status = b233_decode(&t0, point);
-    if (status) {
-        b233_clear(out, 61 * sizeof *out);
-        return status;
-    }
-    b233_scalar t1;
-    b233_scalar_from_bytes(&t1, scalar);
-    b233_affine t2;
-    b233_ladder_multiply(&t2, &t1, &t0);
-    b233_encode(out, &t2);
-    return 0;
-}
-
-#pragma pop_macro("A_A_X2_t")
-#pragma pop_macro("A_X2")
-#pragma pop_macro("A_x1_T_t")
-#pragma pop_macro("B_A_t_t")
-#pragma pop_macro("B_Z5_T_t")
-#pragma pop_macro("B_t")
 #pragma pop_macro("R0")
 #pragma pop_macro("R1")
-#pragma pop_macro("X2_X2")
-#pragma pop_macro("X3_Z2")
-#pragma pop_macro("X3_Z3_Z2_X2")
-#pragma pop_macro("X5_t")
-#pragma pop_macro("Z2_X2_r_Z2")
-#pragma pop_macro("Z2_Z3")
-#pragma pop_macro("Z2_r")
-#pragma pop_macro("Z4_X4")
-#pragma pop_macro("Z5_A")
-#pragma pop_macro("Z5_T")
-#pragma pop_macro("Z5_t_T_Z4")
-#pragma pop_macro("t_A")
-#pragma pop_macro("t_T")
-#pragma pop_macro("t_X5_t_t")
-#pragma pop_macro("t_t_X4_t")
-#pragma pop_macro("t_t_X4_t_1")
 #pragma pop_macro("vector")
-#pragma pop_macro("x1_B")
-#pragma pop_macro("xZ2")
-#pragma pop_macro("xZ3")
 
 // opgen manifest, for `opgen check`:
 // {"format":1,"language":"c","prefix":"b233","curve_file":{"name":"b233","source":"NIST SP 800-186|

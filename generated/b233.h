@@ -40,15 +40,9 @@
  * Proved for every input, on each path, from the program that is printed here: fe_add,
  * fe_add_unreduced, fe_cswap, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul,
  * fe_mul_unreduced, fe_reduce, fe_select, fe_square, fe_square_unreduced, fe_sub, fe_to_bytes,
- * fe_trace, pair_add, pair_mul, pair_pack, pair_permute_00, pair_permute_02, pair_permute_03,
- * pair_permute_11, pair_permute_20, pair_permute_21, pair_permute_30, pair_permute_31,
- * pair_select, pair_select_each, pair_square, pair_unpack, quad_add, quad_mul, quad_pack,
- * quad_permute_0023, quad_permute_0036, quad_permute_0113, quad_permute_0125,
- * quad_permute_0163, quad_permute_0463, quad_permute_0523, quad_permute_0623,
- * quad_permute_2123, quad_permute_3123, quad_permute_4124, quad_permute_4127,
- * quad_permute_4523, quad_permute_4563, quad_permute_5123, quad_permute_5527,
- * quad_permute_6303, quad_permute_6570, quad_permute_7127, quad_select, quad_select_each,
- * quad_square, quad_unpack.
+ * fe_trace, pair_add, pair_mul, pair_pack, pair_permute_*, pair_select, pair_select_each,
+ * pair_square, pair_unpack, quad_add, quad_mul, quad_pack, quad_permute_*, quad_select,
+ * quad_select_each, quad_square, quad_unpack.
  * Tested, not proved: the code above the field kernels, such as the point functions and the
  * scalar multiplications.
  * Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the

@@ -86,6 +86,8 @@ pub enum Error {
     NoSolution,
 }
 
+// ==== Types ====
+
 /// An element of GF(p), least significant word first, in Montgomery form.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -102,182 +104,11 @@ struct Affine {
     infinity: u32,
 }
 
-/// Hides a word from the optimiser, which might turn a mask into a branch.
-#[inline(always)]
-fn barrier_u32(x: u32) -> u32 {
-    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
-    {
-        let mut x = x as u64;
-        // SAFETY: the assembly is empty.
-        unsafe { core::arch::asm!("/* {0} */", inout(reg) x, options(pure, nomem, nostack)) };
-        x as u32
-    }
-    // SAFETY: the pointer comes from a reference.
-    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
-    unsafe {
-        core::ptr::read_volatile(&x)
-    }
-}
-
-/// Marks a value that comes from secrets, but that the caller may learn.
-#[inline(always)]
-fn declassify_u32(x: u32) -> u32 {
-    #[cfg(opgen_valgrind)]
-    let x = {
-        unsafe extern "C" {
-            fn opgen_declassify(address: *mut u8, length: usize);
-        }
-        let mut x = x;
-        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
-        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
-        x
-    };
-    barrier_u32(x)
-}
-
-#[rustfmt::skip]
-const AFFINE_NEUTRAL: Affine =
-    Affine { x: Element { words: [0, 0, 0, 0] }, y: Element { words: [0, 0, 0, 0] }, infinity: 1 };
-
-/// a << count.
-#[inline(always)]
-fn shift_left_u64(a: u64, count: usize) -> u64 {
-    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
-        return a << count;
-    }
-    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
-    let low = (a as u32) << n;
-    let high = (((a >> 32) as u32) << n) | ((a as u32) >> 1 >> (31 - n));
-    ((((high & !past) | (low & past)) as u64) << 32) | (low & !past) as u64
-}
-
-/// Hides a word from the optimiser, which might turn a mask into a branch.
-#[inline(always)]
-fn barrier_u64(x: u64) -> u64 {
-    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
-    {
-        let mut x = x;
-        // SAFETY: the assembly is empty.
-        unsafe { core::arch::asm!("/* {0} */", inout(reg) x, options(pure, nomem, nostack)) };
-        x
-    }
-    // SAFETY: the pointer comes from a reference.
-    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
-    unsafe {
-        core::ptr::read_volatile(&x)
-    }
-}
-
-/// Marks a value that comes from secrets, but that the caller may learn.
-#[inline(always)]
-fn declassify_u64(x: u64) -> u64 {
-    #[cfg(opgen_valgrind)]
-    let x = {
-        unsafe extern "C" {
-            fn opgen_declassify(address: *mut u8, length: usize);
-        }
-        let mut x = x;
-        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
-        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
-        x
-    };
-    barrier_u64(x)
-}
-
-#[rustfmt::skip]
-const FE_MONTGOMERY_FACTOR: Element =
-    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
-
-#[rustfmt::skip]
-const CURVE_B: Element = Element {
-    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
-};
-
-/// 1 if a is zero, else 0.
-fn fe_is_zero(a: &Element) -> u32 {
-    let mut bits: u64 = 0;
-    for i in 0..4 {
-        bits |= a.words[i];
-    }
-    let t0 = bits;
-    ((barrier_u64(t0 | t0.wrapping_neg()) >> 63) as u32) ^ 1
-}
-
 /// An integer, lowest word first.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-struct Scalar {
+struct Multiplier {
     words: [u32; 9],
-}
-
-#[rustfmt::skip]
-const ORDER_MULTIPLE: Scalar = Scalar {
-    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
-};
-
-/// a - b - c for a bit c, and the bit that is carried on.
-#[inline(always)]
-fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
-    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
-    if is_old_arm || cfg!(opgen_narrow_products) {
-        let result = barrier_u32(a.wrapping_sub(b).wrapping_sub(c));
-        let carries = (!a & b) | ((!a | b) & result);
-        return (result, barrier_u32(carries >> 31));
-    }
-    let (result, first) = a.overflowing_sub(b);
-    let (result, second) = result.overflowing_sub(c);
-    (result, (first | second) as u32)
-}
-
-/// a - b modulo 2^288, and 1 if b is the larger.
-fn scalar_subtract(a: &Scalar, b: &Scalar) -> (Scalar, u32) {
-    let words: [u32; 9] = [0; 9];
-    let mut difference = Scalar { words };
-    let mut borrow: u32 = 0;
-    for i in 0..9 {
-        let (t0, t1) = sub_carry_u32(a.words[i], b.words[i], borrow);
-        difference.words[i] = t0;
-        borrow = t1;
-    }
-    (difference, borrow)
-}
-
-/// a if the bit is 1, and b if it is 0.
-fn scalar_select(bit: u32, a: &Scalar, b: &Scalar) -> Scalar {
-    let words: [u32; 9] = [0; 9];
-    let mut chosen = Scalar { words };
-    let take = barrier_u32(bit).wrapping_neg();
-    for i in 0..9 {
-        chosen.words[i] = b.words[i] ^ ((a.words[i] ^ b.words[i]) & take);
-    }
-    chosen
-}
-
-/// a/2, rounded down.
-fn scalar_halve(a: &Scalar) -> Scalar {
-    let words: [u32; 9] = [0; 9];
-    let mut half = Scalar { words };
-    for i in 0..8 {
-        half.words[i] = (a.words[i] >> 1) | (a.words[i + 1] << 31);
-    }
-    half.words[8] = a.words[8] >> 1;
-    half
-}
-
-/// The big-endian integer, modulo n.
-fn scalar_from_bytes(data: &[u8; 32]) -> Scalar {
-    let words: [u32; 9] = [0; 9];
-    let mut k = Scalar { words };
-    for i in 0..32 {
-        k.words[i / 4] |= (data[31 - i] as u32) << ((i % 4) * 8);
-    }
-    let mut multiple = ORDER_MULTIPLE;
-    for _ in 0..1 {
-        let (smaller, is_below) = scalar_subtract(&k, &multiple);
-        k = scalar_select(is_below, &k, &smaller);
-        multiple = scalar_halve(&multiple);
-    }
-    k
 }
 
 /// A signed integer, lowest limb first.
@@ -285,43 +116,6 @@ fn scalar_from_bytes(data: &[u8; 32]) -> Scalar {
 #[repr(C)]
 struct Int288 {
     limbs: [u32; 9],
-}
-
-/// The prime order n of the generator.
-#[rustfmt::skip]
-const ORDER: Scalar = Scalar {
-    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
-};
-
-/// The smaller of k and n - k, and 1 if it is the second.
-#[inline(never)]
-fn atomic_shorter(k: &Scalar) -> (Int288, u32) {
-    let (mut complement, _t0) = scalar_subtract(&ORDER, k);
-    let (_t1, is_large) = scalar_subtract(&complement, k);
-    complement = scalar_select(is_large, &complement, k);
-    let limbs: [u32; 9] = [0; 9];
-    let mut n = Int288 { limbs };
-    for i in 0..9 {
-        n.limbs[i] = complement.words[i];
-    }
-    (n, is_large)
-}
-
-#[rustfmt::skip]
-const FE_ZERO: Element = Element { words: [0, 0, 0, 0] };
-
-/// 1 if P is the neutral element, else 0.
-fn affine_is_neutral(P: &Affine) -> u32 {
-    P.infinity
-}
-
-#[inline(always)]
-fn int288_is_zero(a: &Int288) -> bool {
-    let mut bits: u32 = 0;
-    for i in 0..9 {
-        bits |= a.limbs[i];
-    }
-    bits == 0
 }
 
 /// Register i is values[place[i]], so that renumbering them moves no value.
@@ -341,9 +135,6 @@ struct Jacobian2y {
     Z: Element,
 }
 
-#[rustfmt::skip]
-const FE_ONE: Element = Element { words: [1, 0xffffffff00000000, 0xffffffffffffffff, 0xfffffffe] };
-
 /// A point in affine-2y coordinates: x = X, y = Y/2.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -359,6 +150,270 @@ struct Steps {
     codes: [u8; 513],
     count: usize,
 }
+
+/// For each slot: the result's register, its two operands, and 1 if it subtracts. Then the
+/// registers' new numbers, and 1 if the point operation ends here.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Block {
+    slots: [[u8; 4]; 10],
+    renumbering: [u8; 12],
+    is_last: u8,
+}
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(unused_imports)]
+use self::umulh_or_portable_types::*;
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod umulh_or_portable_types {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// A sum of products, whose upper half is kept below the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [u64; 8],
+    }
+}
+
+// ==== Entry points ====
+
+/// scalar * point, by the NAF from left to right in atomic blocks SAMANAMMAA (plan a-minus-3;
+/// blocks: doubling 2, addition 3). The types of the field operations follow that pattern for
+/// every scalar. The code leaves it only at infinity, or at P = +-Q, which its loop never meets
+/// because the scalar is brought below n/2. The number of blocks, the recoding, register
+/// addresses, shared operands and faults in dummies are not hidden.
+///
+/// The scalar is big-endian and may have any value. The point is checked as in decoding, and may
+/// be the neutral element. Its time depends on the scalar.
+#[must_use = "it may have failed"]
+pub fn mul_bytes_vartime(scalar: &[u8; 32], point: &[u8; 65]) -> Result<[u8; 65], Error> {
+    let t0 = decode(point)?;
+    let t1 = multiplier_from_bytes(scalar);
+    let t2 = atomic_multiply_vartime(&t1, &t0);
+    Ok(encode(&t2))
+}
+
+// ==== Formulas ====
+
+/// P3 = -P1.
+///
+/// Formula: shortw/affine/derived-negate, proved.
+/// Source: derived from the model's affine law.
+/// Cost: 1N.
+/// Assumes: nothing more.
+fn formula_derived_negate(P1: &Affine) -> Affine {
+    let x3 = P1.x;
+    let y3 = fe_neg(&P1.y);
+    Affine {
+        x: x3,
+        y: y3,
+        infinity: P1.infinity,
+    }
+}
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(unused_imports)]
+use self::umulh_or_portable_formulas::*;
+
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod umulh_or_portable_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = P1.
+    ///
+    /// Formula: shortw/jacobian-2y/derived-convert, proved.
+    /// Source: derived from the coordinates' relations.
+    /// Cost: 1I + 5M + 1S + 2K.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
+        let t0 = fe_add(&P1.Z, &P1.Z);
+        let inverse = fe_inverse(&t0);
+        let t0_1 = fe_add(&inverse, &inverse);
+        let t1 = fe_mul(&inverse, &P1.Z);
+        let t2 = fe_square(&t0_1);
+        let x3 = fe_mul(&P1.X, &t2);
+        let t3 = fe_mul(&P1.Y, &t1);
+        let t4 = fe_mul(&t2, &t0_1);
+        let y3 = fe_mul(&t3, &t4);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+))]
+#[allow(unused_imports)]
+use self::adx_formulas::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "bmi2",
+    target_feature = "adx"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod adx_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = P1.
+    ///
+    /// Formula: shortw/jacobian-2y/derived-convert, proved.
+    /// Source: derived from the coordinates' relations.
+    /// Cost: 1I + 5M + 1S + 2K.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
+        let t0 = fe_add(&P1.Z, &P1.Z);
+        let inverse = fe_inverse(&t0);
+        let t0_1 = fe_add(&inverse, &inverse);
+        let t1 = fe_mul_loose(&inverse, &P1.Z);
+        let t2 = fe_square_loose(&t0_1);
+        let t3 = fe_mul_loose(&P1.Y, &t1);
+        let t4 = fe_mul_loose(&t2, &t0_1);
+        let x3 = fe_mul_loose(&P1.X, &t2);
+        let y3 = fe_mul_loose(&t3, &t4);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+// ==== Algorithms ====
+
+#[rustfmt::skip]
+const AFFINE_NEUTRAL: Affine =
+    Affine { x: Element { words: [0, 0, 0, 0] }, y: Element { words: [0, 0, 0, 0] }, infinity: 1 };
+
+#[rustfmt::skip]
+const CURVE_B: Element = Element {
+    words: [0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834],
+};
+
+#[rustfmt::skip]
+const ORDER_MULTIPLE: Multiplier = Multiplier {
+    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
+};
+
+/// a - b modulo 2^288, and 1 if b is the larger.
+fn multiplier_subtract(a: &Multiplier, b: &Multiplier) -> (Multiplier, u32) {
+    let words: [u32; 9] = [0; 9];
+    let mut difference = Multiplier { words };
+    let mut borrow: u32 = 0;
+    for i in 0..9 {
+        let (t0, t1) = sub_carry_u32(a.words[i], b.words[i], borrow);
+        difference.words[i] = t0;
+        borrow = t1;
+    }
+    (difference, borrow)
+}
+
+/// a if the bit is 1, and b if it is 0.
+fn multiplier_select(bit: u32, a: &Multiplier, b: &Multiplier) -> Multiplier {
+    let words: [u32; 9] = [0; 9];
+    let mut chosen = Multiplier { words };
+    let take = barrier_u32(bit).wrapping_neg();
+    for i in 0..9 {
+        chosen.words[i] = b.words[i] ^ ((a.words[i] ^ b.words[i]) & take);
+    }
+    chosen
+}
+
+/// a/2, rounded down.
+fn multiplier_halve(a: &Multiplier) -> Multiplier {
+    let words: [u32; 9] = [0; 9];
+    let mut half = Multiplier { words };
+    for i in 0..8 {
+        half.words[i] = (a.words[i] >> 1) | (a.words[i + 1] << 31);
+    }
+    half.words[8] = a.words[8] >> 1;
+    half
+}
+
+/// The big-endian integer, modulo n.
+fn multiplier_from_bytes(data: &[u8; 32]) -> Multiplier {
+    let words: [u32; 9] = [0; 9];
+    let mut k = Multiplier { words };
+    for i in 0..32 {
+        k.words[i / 4] |= (data[31 - i] as u32) << ((i % 4) * 8);
+    }
+    let mut multiple = ORDER_MULTIPLE;
+    for _ in 0..1 {
+        let (smaller, is_below) = multiplier_subtract(&k, &multiple);
+        k = multiplier_select(is_below, &k, &smaller);
+        multiple = multiplier_halve(&multiple);
+    }
+    k
+}
+
+/// The prime order n of the generator.
+#[rustfmt::skip]
+const ORDER: Multiplier = Multiplier {
+    words: [0xfc632551, 0xf3b9cac2, 0xa7179e84, 0xbce6faad, 0xffffffff, 0xffffffff, 0, 0xffffffff, 0],
+};
+
+/// The smaller of k and n - k, and 1 if it is the second.
+#[inline(never)]
+fn atomic_shorter(k: &Multiplier) -> (Int288, u32) {
+    let (mut complement, _t0) = multiplier_subtract(&ORDER, k);
+    let (_t1, is_large) = multiplier_subtract(&complement, k);
+    complement = multiplier_select(is_large, &complement, k);
+    let limbs: [u32; 9] = [0; 9];
+    let mut n = Int288 { limbs };
+    for i in 0..9 {
+        n.limbs[i] = complement.words[i];
+    }
+    (n, is_large)
+}
+
+/// 1 if P is the neutral element, else 0.
+fn affine_is_neutral(P: &Affine) -> u32 {
+    P.infinity
+}
+
+#[inline(always)]
+fn int288_is_zero(a: &Int288) -> bool {
+    let mut bits: u32 = 0;
+    for i in 0..9 {
+        bits |= a.limbs[i];
+    }
+    bits == 0
+}
+
+#[rustfmt::skip]
+const FE_ONE: Element = Element { words: [1, 0xffffffff00000000, 0xffffffffffffffff, 0xfffffffe] };
 
 /// a/2^1, rounded down.
 #[inline(always)]
@@ -457,111 +512,376 @@ fn atomic_recode_vartime(steps: &mut Steps, n: &Int288) {
     }
 }
 
-/// For each slot: the result's register, its two operands, and 1 if it subtracts. Then the
-/// registers' new numbers, and 1 if the point operation ends here.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-struct Block {
-    slots: [[u8; 4]; 10],
-    renumbering: [u8; 12],
-    is_last: u8,
-}
-
-/// The blocks of addition, doubling in the pattern SAMANAMMAA; each for a positive digit, then
-/// for a negative one.
-#[rustfmt::skip]
-static BLOCKS: [Block; 10] = [
-    Block {
-        slots: [
-            [3, 2, 2, 0], [4, 2, 3, 0], [4, 8, 3, 0], [4, 0, 4, 0], [5, 4, 4, 0], [6, 4, 5, 0],
-            [6, 2, 3, 0], [4, 5, 4, 0], [2, 2, 5, 0], [7, 4, 4, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [2, 2, 2, 0], [7, 7, 7, 0], [6, 9, 6, 0], [6, 1, 6, 0], [3, 3, 3, 0], [2, 3, 2, 0],
-            [3, 5, 7, 0], [0, 0, 7, 0], [2, 4, 2, 0], [4, 0, 0, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [5, 6, 6, 0], [5, 3, 5, 0], [7, 4, 5, 0], [4, 5, 4, 0], [5, 4, 4, 0], [0, 0, 4, 0],
-            [1, 1, 3, 0], [0, 6, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0],
-        ],
-        renumbering: [4, 0, 2, 1, 3, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 1,
-    },
-    Block {
-        slots: [
-            [3, 2, 2, 0], [4, 2, 3, 0], [4, 10, 3, 0], [4, 0, 4, 0], [5, 4, 4, 0], [6, 4, 5, 0],
-            [6, 2, 3, 0], [4, 5, 4, 0], [2, 2, 5, 0], [7, 4, 4, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [2, 2, 2, 0], [7, 7, 7, 0], [6, 11, 6, 0], [6, 1, 6, 0], [3, 3, 3, 0], [2, 3, 2, 0],
-            [3, 5, 7, 0], [0, 0, 7, 0], [2, 4, 2, 0], [4, 0, 0, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [5, 6, 6, 0], [5, 3, 5, 0], [7, 4, 5, 0], [4, 5, 4, 0], [5, 4, 4, 0], [0, 0, 4, 0],
-            [1, 1, 3, 0], [0, 6, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0],
-        ],
-        renumbering: [4, 0, 2, 1, 3, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 1,
-    },
-    Block {
-        slots: [
-            [3, 2, 2, 0], [4, 2, 3, 0], [4, 1, 1, 0], [5, 0, 3, 0], [0, 0, 0, 0], [3, 0, 3, 0],
-            [0, 0, 4, 0], [3, 5, 3, 0], [5, 3, 3, 0], [6, 0, 0, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [4, 4, 4, 0], [3, 3, 5, 0], [5, 3, 3, 0], [5, 5, 6, 0], [4, 4, 4, 0], [0, 0, 5, 0],
-            [0, 3, 0, 0], [1, 1, 2, 0], [0, 0, 0, 0], [0, 0, 4, 0],
-        ],
-        renumbering: [5, 0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11],
-        is_last: 1,
-    },
-    Block {
-        slots: [
-            [3, 2, 2, 0], [4, 2, 3, 0], [4, 1, 1, 0], [5, 0, 3, 0], [0, 0, 0, 0], [3, 0, 3, 0],
-            [0, 0, 4, 0], [3, 5, 3, 0], [5, 3, 3, 0], [6, 0, 0, 0],
-        ],
-        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
-        is_last: 0,
-    },
-    Block {
-        slots: [
-            [4, 4, 4, 0], [3, 3, 5, 0], [5, 3, 3, 0], [5, 5, 6, 0], [4, 4, 4, 0], [0, 0, 5, 0],
-            [0, 3, 0, 0], [1, 1, 2, 0], [0, 0, 0, 0], [0, 0, 4, 0],
-        ],
-        renumbering: [5, 0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11],
-        is_last: 1,
-    },
-];
-
 /// Where each point operation begins.
 #[rustfmt::skip]
 static FIRST_BLOCK: [u16; 4] = [0, 3, 6, 8];
 
-#[rustfmt::skip]
-static P_DIGITS: [i64; 5] = [0xfffffffffffffff, 0xfffffffff, 0, 0xffff00000001000, 0xffff];
+/// \-P
+fn affine_neg(P: &Affine) -> Affine {
+    formula_derived_negate(P)
+}
+
+/// P if the bit is 1, and Q if it is 0.
+fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
+    let t0 = fe_select(bit, &P.x, &Q.x);
+    let t1 = fe_select(bit, &P.y, &Q.y);
+    let a = P.infinity;
+    let b = Q.infinity;
+    Affine {
+        x: t0,
+        y: t1,
+        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
+    }
+}
+
+/// Every point starts as P.
+#[inline(never)]
+fn atomic_start(registers: &mut Registers, P: &Affine) {
+    for i in 0..12 {
+        registers.place[i] = i as u8;
+    }
+    let X3 = P.x;
+    let Y3 = fe_add(&P.y, &P.y);
+    let Q = Jacobian2y {
+        X: X3,
+        Y: Y3,
+        Z: FE_ONE,
+    };
+    let X3_1 = P.x;
+    let Y3_1 = fe_add(&P.y, &P.y);
+    let P_1 = Affine2y { X: X3_1, Y: Y3_1 };
+    let start_value_0 = Q.X;
+    let start_value_1 = Q.Y;
+    let start_value_2 = Q.Z;
+    let start_value_3 = fe_neg(&P_1.X);
+    let start_value_4 = fe_neg(&P_1.Y);
+    registers.values[0] = start_value_0;
+    registers.values[1] = start_value_1;
+    registers.values[2] = start_value_2;
+    registers.values[8] = start_value_3;
+    registers.values[9] = start_value_4;
+    let t0 = affine_neg(P);
+    let X3_2 = t0.x;
+    let Y3_2 = fe_add(&t0.y, &t0.y);
+    let P_2 = Affine2y { X: X3_2, Y: Y3_2 };
+    let start_value_0_1 = fe_neg(&P_2.X);
+    let start_value_1_1 = fe_neg(&P_2.Y);
+    registers.values[10] = start_value_0_1;
+    registers.values[11] = start_value_1_1;
+}
+
+#[inline(never)]
+fn atomic_slot_a(a: &Element, b: &Element) -> Element {
+    fe_add(a, b)
+}
+
+#[inline(never)]
+fn atomic_slot_n(a: &Element) -> Element {
+    fe_neg(a)
+}
+
+/// 1 if P's coordinates meet the equation of the curve.
+fn is_on_curve(P: &Affine) -> u32 {
+    let t0 = fe_square(&P.y);
+    let t1 = fe_square(&P.x);
+    let t2 = fe_mul(&t1, &P.x);
+    let t3 = fe_add(&P.x, &P.x);
+    let t4 = fe_add(&t3, &t3);
+    let t5 = fe_sub(&P.x, &t4);
+    let t6 = fe_add(&t2, &t5);
+    let t7 = fe_add(&t6, &CURVE_B);
+    let residue = fe_sub(&t0, &t7);
+    fe_is_zero(&residue) & 1
+}
+
+#[inline(never)]
+fn atomic_slot_s(a: &Element) -> Element {
+    fe_square(a)
+}
+
+#[inline(never)]
+fn atomic_slot_m(a: &Element, b: &Element) -> Element {
+    fe_mul(a, b)
+}
+
+/// Runs the pattern until the steps end. Which slots are dummies, only the tables know.
+#[inline(never)]
+fn atomic_run_vartime(registers: &mut Registers, n: &Int288) {
+    let codes: [u8; 513] = [0; 513];
+    let mut steps = Steps { codes, count: 0 };
+    atomic_recode_vartime(&mut steps, n);
+    let mut step: usize = 0;
+    let mut offset: usize = 0;
+    while step < steps.count {
+        // The coming digit's sign says which bank to compute ahead for.
+        let operation = steps.codes[step] | (steps.codes[step + 1] & 1);
+        let block = BLOCKS[(FIRST_BLOCK[operation as usize] as usize) + offset];
+        let places0 = registers.place[block.slots[0][0] as usize] as usize;
+        let places1 = registers.place[block.slots[0][1] as usize] as usize;
+        registers.values[places0] = atomic_slot_s(&registers.values[places1]);
+        let places0_1 = registers.place[block.slots[1][0] as usize] as usize;
+        let places1_1 = registers.place[block.slots[1][1] as usize] as usize;
+        let places2 = registers.place[block.slots[1][2] as usize] as usize;
+        registers.values[places0_1] =
+            atomic_slot_a(&registers.values[places1_1], &registers.values[places2]);
+        let places0_2 = registers.place[block.slots[2][0] as usize] as usize;
+        let places1_2 = registers.place[block.slots[2][1] as usize] as usize;
+        let places2_1 = registers.place[block.slots[2][2] as usize] as usize;
+        registers.values[places0_2] =
+            atomic_slot_m(&registers.values[places1_2], &registers.values[places2_1]);
+        let places0_3 = registers.place[block.slots[3][0] as usize] as usize;
+        let places1_3 = registers.place[block.slots[3][1] as usize] as usize;
+        let places2_2 = registers.place[block.slots[3][2] as usize] as usize;
+        registers.values[places0_3] =
+            atomic_slot_a(&registers.values[places1_3], &registers.values[places2_2]);
+        let places0_4 = registers.place[block.slots[4][0] as usize] as usize;
+        let places1_4 = registers.place[block.slots[4][1] as usize] as usize;
+        registers.values[places0_4] = atomic_slot_n(&registers.values[places1_4]);
+        let places0_5 = registers.place[block.slots[5][0] as usize] as usize;
+        let places1_5 = registers.place[block.slots[5][1] as usize] as usize;
+        let places2_3 = registers.place[block.slots[5][2] as usize] as usize;
+        registers.values[places0_5] =
+            atomic_slot_a(&registers.values[places1_5], &registers.values[places2_3]);
+        let places0_6 = registers.place[block.slots[6][0] as usize] as usize;
+        let places1_6 = registers.place[block.slots[6][1] as usize] as usize;
+        let places2_4 = registers.place[block.slots[6][2] as usize] as usize;
+        registers.values[places0_6] =
+            atomic_slot_m(&registers.values[places1_6], &registers.values[places2_4]);
+        let places0_7 = registers.place[block.slots[7][0] as usize] as usize;
+        let places1_7 = registers.place[block.slots[7][1] as usize] as usize;
+        let places2_5 = registers.place[block.slots[7][2] as usize] as usize;
+        registers.values[places0_7] =
+            atomic_slot_m(&registers.values[places1_7], &registers.values[places2_5]);
+        let places0_8 = registers.place[block.slots[8][0] as usize] as usize;
+        let places1_8 = registers.place[block.slots[8][1] as usize] as usize;
+        let places2_6 = registers.place[block.slots[8][2] as usize] as usize;
+        registers.values[places0_8] =
+            atomic_slot_a(&registers.values[places1_8], &registers.values[places2_6]);
+        let places0_9 = registers.place[block.slots[9][0] as usize] as usize;
+        let places1_9 = registers.place[block.slots[9][1] as usize] as usize;
+        let places2_7 = registers.place[block.slots[9][2] as usize] as usize;
+        registers.values[places0_9] =
+            atomic_slot_a(&registers.values[places1_9], &registers.values[places2_7]);
+        let before = registers.place;
+        for i in 0..12 {
+            registers.place[i] = before[block.renumbering[i] as usize];
+        }
+        step += block.is_last as usize;
+        offset = (offset + 1) * (1 - (block.is_last as usize));
+    }
+}
+
+/// The total of bank 0.
+#[inline(never)]
+fn atomic_total_0_vartime(registers: &Registers) -> Affine {
+    let t0 = Jacobian2y {
+        X: registers.values[registers.place[0] as usize],
+        Y: registers.values[registers.place[1] as usize],
+        Z: registers.values[registers.place[2] as usize],
+    };
+    formula_derived_convert(&t0)
+}
+
+/// k*P, for k below n.
+///
+/// With the smaller of k and n - k, every partial result is m*P for some m from 1 to n - 2, and
+/// no addition meets equal or opposite points.
+fn atomic_multiply_vartime(k: &Multiplier, P: &Affine) -> Affine {
+    let (n, is_large) = atomic_shorter(k);
+    let mut Q = affine_neg(P);
+    Q = affine_select(is_large, &Q, P);
+    let mut holds = affine_is_neutral(&Q) != 0;
+    if !holds {
+        holds = int288_is_zero(&n);
+    }
+    if holds {
+        return AFFINE_NEUTRAL;
+    }
+    let words: [u64; 4] = [0; 4];
+    let zero = Element { words };
+    let values: [Element; 12] = [zero; 12];
+    let place: [u8; 12] = [0; 12];
+    let mut registers = Registers { values, place };
+    atomic_start(&mut registers, &Q);
+    atomic_run_vartime(&mut registers, &n);
+    atomic_total_0_vartime(&registers)
+}
+
+/// 04 || x || y. Infinity is as many zero bytes.
+fn encode(P: &Affine) -> [u8; 65] {
+    let mut data: [u8; 65] = [0; 65];
+    data[0] = 4;
+    let t0 = fe_to_bytes(&P.x);
+    for i in 0..32 {
+        data[i + 1] = t0[i];
+    }
+    let t1 = fe_to_bytes(&P.y);
+    for i in 0..32 {
+        data[i + 33] = t1[i];
+    }
+    let keep = barrier_u32(P.infinity ^ 1).wrapping_neg() as u8;
+    for i in 0..65 {
+        data[i] &= keep;
+    }
+    data
+}
+
+/// The point with this encoding; all zeros give the neutral element.
+///
+/// It fails unless the encoding is canonical, and the point is on the curve and in the
+/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
+fn decode(data: &[u8; 65]) -> Result<Affine, Error> {
+    let mut bits: u32 = 0;
+    for i in 0..65 {
+        bits |= data[i] as u32;
+    }
+    let t0 = bits;
+    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
+    if t1 == 0 {
+        return Ok(AFFINE_NEUTRAL);
+    }
+    let t2 = (data[0] as u32) ^ 4;
+    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
+    if t3 != 0 {
+        return Err(Error::NotCanonical);
+    }
+    let mut t4: [u8; 32] = [0; 32];
+    for i in 0..32 {
+        t4[i] = data[i + 1];
+    }
+    let t5 = fe_from_bytes(&t4)?;
+    let mut t6: [u8; 32] = [0; 32];
+    for i in 0..32 {
+        t6[i] = data[i + 33];
+    }
+    let t7 = fe_from_bytes(&t6)?;
+    let P = Affine {
+        x: t5,
+        y: t7,
+        infinity: 0,
+    };
+    if declassify_u32(is_on_curve(&P)) == 0 {
+        return Err(Error::NotOnCurve);
+    }
+    Ok(P)
+}
+
+// ==== Field arithmetic ====
+
+/// Hides a word from the optimiser, which might turn a mask into a branch.
+#[inline(always)]
+fn barrier_u32(x: u32) -> u32 {
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
+    {
+        let mut x = x as u64;
+        // SAFETY: the assembly is empty.
+        unsafe { core::arch::asm!("/* {0} */", inout(reg) x, options(pure, nomem, nostack)) };
+        x as u32
+    }
+    // SAFETY: the pointer comes from a reference.
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
+    unsafe {
+        core::ptr::read_volatile(&x)
+    }
+}
+
+/// Marks a value that comes from secrets, but that the caller may learn.
+#[inline(always)]
+fn declassify_u32(x: u32) -> u32 {
+    #[cfg(opgen_valgrind)]
+    let x = {
+        unsafe extern "C" {
+            fn opgen_declassify(address: *mut u8, length: usize);
+        }
+        let mut x = x;
+        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
+        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
+        x
+    };
+    barrier_u32(x)
+}
+
+/// a << count.
+#[inline(always)]
+fn shift_left_u64(a: u64, count: usize) -> u64 {
+    if cfg!(any(target_pointer_width = "64", target_family = "wasm")) {
+        return a << count;
+    }
+    let (past, n) = (((count >> 5) as u32).wrapping_neg(), count & 31);
+    let low = (a as u32) << n;
+    let high = (((a >> 32) as u32) << n) | ((a as u32) >> 1 >> (31 - n));
+    ((((high & !past) | (low & past)) as u64) << 32) | (low & !past) as u64
+}
+
+/// Hides a word from the optimiser, which might turn a mask into a branch.
+#[inline(always)]
+fn barrier_u64(x: u64) -> u64 {
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
+    {
+        let mut x = x;
+        // SAFETY: the assembly is empty.
+        unsafe { core::arch::asm!("/* {0} */", inout(reg) x, options(pure, nomem, nostack)) };
+        x
+    }
+    // SAFETY: the pointer comes from a reference.
+    #[cfg(not(any(target_arch = "aarch64", target_arch = "x86_64")))]
+    unsafe {
+        core::ptr::read_volatile(&x)
+    }
+}
+
+/// Marks a value that comes from secrets, but that the caller may learn.
+#[inline(always)]
+fn declassify_u64(x: u64) -> u64 {
+    #[cfg(opgen_valgrind)]
+    let x = {
+        unsafe extern "C" {
+            fn opgen_declassify(address: *mut u8, length: usize);
+        }
+        let mut x = x;
+        // SAFETY: it is given the bytes of a variable, and only tells Valgrind of them.
+        unsafe { opgen_declassify((&raw mut x).cast(), size_of_val(&x)) };
+        x
+    };
+    barrier_u64(x)
+}
 
 #[rustfmt::skip]
-static SCALE_SQUARED_DIGITS: [i64; 5] =
+const FE_MONTGOMERY_FACTOR: Element =
+    Element { words: [3, 0xfffffffbffffffff, 0xfffffffffffffffe, 0x4fffffffd] };
+
+/// 1 if a is zero, else 0.
+fn fe_is_zero(a: &Element) -> u32 {
+    let mut bits: u64 = 0;
+    for i in 0..4 {
+        bits |= a.words[i];
+    }
+    let t0 = bits;
+    ((barrier_u64(t0 | t0.wrapping_neg()) >> 63) as u32) ^ 1
+}
+
+/// a - b - c for a bit c, and the bit that is carried on.
+#[inline(always)]
+fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
+    let is_old_arm = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+    if is_old_arm || cfg!(opgen_narrow_products) {
+        let result = barrier_u32(a.wrapping_sub(b).wrapping_sub(c));
+        let carries = (!a & b) | ((!a | b) & result);
+        return (result, barrier_u32(carries >> 31));
+    }
+    let (result, first) = a.overflowing_sub(b);
+    let (result, second) = result.overflowing_sub(c);
+    (result, (first | second) as u32)
+}
+
+#[rustfmt::skip]
+const FE_ZERO: Element = Element { words: [0, 0, 0, 0] };
+
+#[rustfmt::skip]
+static FE_P_DIGITS: [i64; 5] = [0xfffffffffffffff, 0xfffffffff, 0, 0xffff00000001000, 0xffff];
+
+#[rustfmt::skip]
+static FE_SCALE_SQUARED_DIGITS: [i64; 5] =
     [3, 0xfffffbffffffff0, 0xffffffffffffeff, 0x4fffffffdfff, 0];
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
@@ -835,7 +1155,7 @@ fn mul_add_u64(a: u64, b: u64, c: u64, d: u64) -> (u64, u64) {
 
 /// (left*x + right*y) / 2^60.
 #[inline(always)]
-fn fe_apply_row_false(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
+fn fe_apply_row(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
     let mut result: [i64; 5] = [0; 5];
     let mut excess = x[0];
     let digits1 = y[0];
@@ -931,7 +1251,7 @@ fn fe_apply_row_false(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64
 
 /// (left*x + right*y) / 2^60, modulo p and between -2p and p.
 #[inline(always)]
-fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
+fn fe_apply_row_modular(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64; 5] {
     let t0 = right & barrier_i64(y[4] >> 63);
     let mut factors2 = (left & barrier_i64(x[4] >> 63)).wrapping_add(t0);
     let t1 = product_i64(right, y[0]);
@@ -942,7 +1262,7 @@ fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64;
     let mut result: [i64; 5] = [0; 5];
     let mut excess = x[0];
     let digits1 = y[0];
-    let digits2 = P_DIGITS[0];
+    let digits2 = FE_P_DIGITS[0];
     let mut low: u64 = 0;
     let mut high: u64 = 0;
     let raised = left.wrapping_add(0x1000000000000000);
@@ -962,7 +1282,7 @@ fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64;
     let mut carry = (((low >> 60) | (high << 4)) as i64).wrapping_sub(excess);
     let mut excess_1 = x[1];
     let digits1_1 = y[1];
-    let digits2_1 = P_DIGITS[1];
+    let digits2_1 = FE_P_DIGITS[1];
     let mut low_1 = carry as u64;
     let mut high_1 = (carry >> 63) as u64;
     let raised_3 = left.wrapping_add(0x1000000000000000);
@@ -986,7 +1306,7 @@ fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64;
     carry = t5;
     let mut excess_2 = x[2];
     let digits1_2 = y[2];
-    let digits2_2 = P_DIGITS[2];
+    let digits2_2 = FE_P_DIGITS[2];
     let mut low_2 = carry as u64;
     let mut high_2 = (carry >> 63) as u64;
     let raised_6 = left.wrapping_add(0x1000000000000000);
@@ -1010,7 +1330,7 @@ fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64;
     carry = t8;
     let mut excess_3 = x[3];
     let digits1_3 = y[3];
-    let digits2_3 = P_DIGITS[3];
+    let digits2_3 = FE_P_DIGITS[3];
     let mut low_3 = carry as u64;
     let mut high_3 = (carry >> 63) as u64;
     let raised_9 = left.wrapping_add(0x1000000000000000);
@@ -1034,7 +1354,7 @@ fn fe_apply_row_true(left: i64, right: i64, x: &[i64; 5], y: &[i64; 5]) -> [i64;
     carry = t11;
     let mut excess_4 = x[4];
     let digits1_4 = y[4];
-    let digits2_4 = P_DIGITS[4];
+    let digits2_4 = FE_P_DIGITS[4];
     let mut low_4 = carry as u64;
     let mut high_4 = (carry >> 63) as u64;
     let raised_12 = left.wrapping_add(0x1000000000000000);
@@ -1068,12 +1388,12 @@ fn fe_raise_if_negative(x: &[i64; 5]) -> [i64; 5] {
     let mut carry: i64 = 0;
     let mut x_1 = *x;
     for i in 0..4 {
-        let t0 = x_1[i].wrapping_add(P_DIGITS[i] & negative);
+        let t0 = x_1[i].wrapping_add(FE_P_DIGITS[i] & negative);
         carry = carry.wrapping_add(t0);
         x_1[i] = carry & 0xfffffffffffffff;
         carry >>= 60;
     }
-    let t0 = carry.wrapping_add(P_DIGITS[4] & negative);
+    let t0 = carry.wrapping_add(FE_P_DIGITS[4] & negative);
     x_1[4] = x_1[4].wrapping_add(t0);
     x_1
 }
@@ -1097,119 +1417,27 @@ fn fe_neg(a: &Element) -> Element {
     fe_sub(&FE_ZERO, a)
 }
 
-/// P3 = -P1.
-///
-/// Formula: shortw/affine/derived-negate, proved.
-/// Source: derived from the model's affine law.
-/// Cost: 1N.
-/// Assumes: nothing more.
-fn formula_derived_negate(P1: &Affine) -> Affine {
-    let x3 = P1.x;
-    let y3 = fe_neg(&P1.y);
-    Affine {
-        x: x3,
-        y: y3,
-        infinity: P1.infinity,
-    }
-}
-
-/// \-P
-fn affine_neg(P: &Affine) -> Affine {
-    formula_derived_negate(P)
-}
-
-/// P if the bit is 1, and Q if it is 0.
-fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
-    let t0 = fe_select(bit, &P.x, &Q.x);
-    let t1 = fe_select(bit, &P.y, &Q.y);
-    let a = P.infinity;
-    let b = Q.infinity;
-    Affine {
-        x: t0,
-        y: t1,
-        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
-    }
-}
-
-/// Every point starts as P.
-#[inline(never)]
-fn atomic_start(registers: &mut Registers, P: &Affine) {
-    for i in 0..12 {
-        registers.place[i] = i as u8;
-    }
-    let X3 = P.x;
-    let Y3 = fe_add(&P.y, &P.y);
-    let Q = Jacobian2y {
-        X: X3,
-        Y: Y3,
-        Z: FE_ONE,
-    };
-    let X3_1 = P.x;
-    let Y3_1 = fe_add(&P.y, &P.y);
-    let P_1 = Affine2y { X: X3_1, Y: Y3_1 };
-    let start_value_0 = Q.X;
-    let start_value_1 = Q.Y;
-    let start_value_2 = Q.Z;
-    let start_value_3 = fe_neg(&P_1.X);
-    let start_value_4 = fe_neg(&P_1.Y);
-    registers.values[0] = start_value_0;
-    registers.values[1] = start_value_1;
-    registers.values[2] = start_value_2;
-    registers.values[8] = start_value_3;
-    registers.values[9] = start_value_4;
-    let t0 = affine_neg(P);
-    let X3_2 = t0.x;
-    let Y3_2 = fe_add(&t0.y, &t0.y);
-    let P_2 = Affine2y { X: X3_2, Y: Y3_2 };
-    let start_value_0_1 = fe_neg(&P_2.X);
-    let start_value_1_1 = fe_neg(&P_2.Y);
-    registers.values[10] = start_value_0_1;
-    registers.values[11] = start_value_1_1;
-}
-
-#[inline(never)]
-fn atomic_slot_a(a: &Element, b: &Element) -> Element {
-    fe_add(a, b)
-}
-
-#[inline(never)]
-fn atomic_slot_n(a: &Element) -> Element {
-    fe_neg(a)
-}
-
 /// 1/a, which is 0 for 0, by Bernstein and Yang's division steps.
 fn fe_inverse(a: &Element) -> Element {
     // Throughout, d = f/a and e = g/a in the field. At the end f is 1 or -1.
-    let mut f = P_DIGITS;
-    let mut total: i64 = 0;
-    let x = a.words[0];
-    total |= x as i64;
-    let result = total & 0xfffffffffffffff;
-    total = 0;
-    let x_1 = a.words[0];
-    total |= (x_1 >> 60) as i64;
-    let x_2 = a.words[1];
-    total |= (x_2 as i64) << 4;
-    let result_1 = total & 0xfffffffffffffff;
-    total = 0;
-    let x_3 = a.words[1];
-    total |= (x_3 >> 56) as i64;
-    let x_4 = a.words[2];
-    total |= (x_4 as i64) << 8;
-    let result_2 = total & 0xfffffffffffffff;
-    total = 0;
-    let x_5 = a.words[2];
-    total |= (x_5 >> 52) as i64;
-    let x_6 = a.words[3];
-    total |= (x_6 as i64) << 12;
-    let result_3 = total & 0xfffffffffffffff;
-    total = 0;
-    let x_7 = a.words[3];
-    total |= (x_7 >> 48) as i64;
-    let result_4 = total & 0xfffffffffffffff;
-    let mut g: [i64; 5] = [result, result_1, result_2, result_3, result_4];
+    let mut f = FE_P_DIGITS;
+    let pieces0 = a.words[0] as i64;
+    let pieces0_1 = (a.words[0] >> 60) as i64;
+    let pieces1 = (a.words[1] as i64) << 4;
+    let pieces0_2 = (a.words[1] >> 56) as i64;
+    let pieces1_1 = (a.words[2] as i64) << 8;
+    let pieces0_3 = (a.words[2] >> 52) as i64;
+    let pieces1_2 = (a.words[3] as i64) << 12;
+    let pieces0_4 = (a.words[3] >> 48) as i64;
+    let mut g: [i64; 5] = [
+        pieces0 & 0xfffffffffffffff,
+        (pieces0_1 | pieces1) & 0xfffffffffffffff,
+        (pieces0_2 | pieces1_1) & 0xfffffffffffffff,
+        (pieces0_3 | pieces1_2) & 0xfffffffffffffff,
+        pieces0_4 & 0xfffffffffffffff,
+    ];
     let mut d: [i64; 5] = [0; 5];
-    let mut e = SCALE_SQUARED_DIGITS;
+    let mut e = FE_SCALE_SQUARED_DIGITS;
     let mut zeta: i64 = -1;
     for _ in 0..10 {
         let f_1 = f[0];
@@ -1254,171 +1482,34 @@ fn fe_inverse(a: &Element) -> Element {
         let q_3 = product_i64(q_2, a_2).wrapping_add(product_i64(r_2, c_1));
         let r_3 = product_i64(q_2, b_1).wrapping_add(product_i64(r_2, d_2));
         zeta = t8;
-        let t9 = fe_apply_row_false(u_3, v_3, &f, &g);
-        let t10 = fe_apply_row_false(q_3, r_3, &f, &g);
+        let t9 = fe_apply_row(u_3, v_3, &f, &g);
+        let t10 = fe_apply_row(q_3, r_3, &f, &g);
         f = t9;
         g = t10;
-        let t11 = fe_apply_row_true(u_3, v_3, &d, &e);
-        let t12 = fe_apply_row_true(q_3, r_3, &d, &e);
+        let t11 = fe_apply_row_modular(u_3, v_3, &d, &e);
+        let t12 = fe_apply_row_modular(q_3, r_3, &d, &e);
         d = t11;
         e = t12;
     }
     let t0 = fe_raise_if_negative(&d);
     d = fe_raise_if_negative(&t0);
-    let mut result_5: u64 = 0;
-    let x_8 = d[0];
-    result_5 |= x_8 as u64;
-    let x_9 = d[1];
-    result_5 |= (x_9 as u64) << 60;
-    let result_6 = result_5;
-    result_5 = 0;
-    let x_10 = d[1];
-    result_5 |= (x_10 >> 4) as u64;
-    let x_11 = d[2];
-    result_5 |= (x_11 as u64) << 56;
-    let result_7 = result_5;
-    result_5 = 0;
-    let x_12 = d[2];
-    result_5 |= (x_12 >> 8) as u64;
-    let x_13 = d[3];
-    result_5 |= (x_13 as u64) << 52;
-    let result_8 = result_5;
-    result_5 = 0;
-    let x_14 = d[3];
-    result_5 |= (x_14 >> 12) as u64;
-    let x_15 = d[4];
-    result_5 |= (x_15 as u64) << 48;
-    let words: [u64; 4] = [result_6, result_7, result_8, result_5];
-    let result_9 = Element { words };
-    let t1 = fe_neg(&result_9);
-    fe_select(((f[4] >> 63) as u32) & 1, &t1, &result_9)
-}
-
-/// 1 if P's coordinates meet the equation of the curve.
-fn is_on_curve(P: &Affine) -> u32 {
-    let t0 = fe_square(&P.y);
-    let t1 = fe_square(&P.x);
-    let t2 = fe_mul(&t1, &P.x);
-    let t3 = fe_add(&P.x, &P.x);
-    let t4 = fe_add(&t3, &t3);
-    let t5 = fe_sub(&P.x, &t4);
-    let t6 = fe_add(&t2, &t5);
-    let t7 = fe_add(&t6, &CURVE_B);
-    let residue = fe_sub(&t0, &t7);
-    fe_is_zero(&residue) & 1
-}
-
-#[inline(never)]
-fn atomic_slot_s(a: &Element) -> Element {
-    fe_square(a)
-}
-
-#[inline(never)]
-fn atomic_slot_m(a: &Element, b: &Element) -> Element {
-    fe_mul(a, b)
-}
-
-/// Runs the pattern until the steps end. Which slots are dummies, only the tables know.
-#[inline(never)]
-fn atomic_run_vartime(registers: &mut Registers, n: &Int288) {
-    let codes: [u8; 513] = [0; 513];
-    let mut steps = Steps { codes, count: 0 };
-    atomic_recode_vartime(&mut steps, n);
-    let mut step: usize = 0;
-    let mut offset: usize = 0;
-    while step < steps.count {
-        // The coming digit's sign says which bank to compute ahead for.
-        let operation = steps.codes[step] | (steps.codes[step + 1] & 1);
-        let block = BLOCKS[(FIRST_BLOCK[operation as usize] as usize) + offset];
-        let places0 = registers.place[block.slots[0][0] as usize] as usize;
-        let places1 = registers.place[block.slots[0][1] as usize] as usize;
-        registers.values[places0] = atomic_slot_s(&registers.values[places1]);
-        let places0_1 = registers.place[block.slots[1][0] as usize] as usize;
-        let places1_1 = registers.place[block.slots[1][1] as usize] as usize;
-        let places2 = registers.place[block.slots[1][2] as usize] as usize;
-        registers.values[places0_1] =
-            atomic_slot_a(&registers.values[places1_1], &registers.values[places2]);
-        let places0_2 = registers.place[block.slots[2][0] as usize] as usize;
-        let places1_2 = registers.place[block.slots[2][1] as usize] as usize;
-        let places2_1 = registers.place[block.slots[2][2] as usize] as usize;
-        registers.values[places0_2] =
-            atomic_slot_m(&registers.values[places1_2], &registers.values[places2_1]);
-        let places0_3 = registers.place[block.slots[3][0] as usize] as usize;
-        let places1_3 = registers.place[block.slots[3][1] as usize] as usize;
-        let places2_2 = registers.place[block.slots[3][2] as usize] as usize;
-        registers.values[places0_3] =
-            atomic_slot_a(&registers.values[places1_3], &registers.values[places2_2]);
-        let places0_4 = registers.place[block.slots[4][0] as usize] as usize;
-        let places1_4 = registers.place[block.slots[4][1] as usize] as usize;
-        registers.values[places0_4] = atomic_slot_n(&registers.values[places1_4]);
-        let places0_5 = registers.place[block.slots[5][0] as usize] as usize;
-        let places1_5 = registers.place[block.slots[5][1] as usize] as usize;
-        let places2_3 = registers.place[block.slots[5][2] as usize] as usize;
-        registers.values[places0_5] =
-            atomic_slot_a(&registers.values[places1_5], &registers.values[places2_3]);
-        let places0_6 = registers.place[block.slots[6][0] as usize] as usize;
-        let places1_6 = registers.place[block.slots[6][1] as usize] as usize;
-        let places2_4 = registers.place[block.slots[6][2] as usize] as usize;
-        registers.values[places0_6] =
-            atomic_slot_m(&registers.values[places1_6], &registers.values[places2_4]);
-        let places0_7 = registers.place[block.slots[7][0] as usize] as usize;
-        let places1_7 = registers.place[block.slots[7][1] as usize] as usize;
-        let places2_5 = registers.place[block.slots[7][2] as usize] as usize;
-        registers.values[places0_7] =
-            atomic_slot_m(&registers.values[places1_7], &registers.values[places2_5]);
-        let places0_8 = registers.place[block.slots[8][0] as usize] as usize;
-        let places1_8 = registers.place[block.slots[8][1] as usize] as usize;
-        let places2_6 = registers.place[block.slots[8][2] as usize] as usize;
-        registers.values[places0_8] =
-            atomic_slot_a(&registers.values[places1_8], &registers.values[places2_6]);
-        let places0_9 = registers.place[block.slots[9][0] as usize] as usize;
-        let places1_9 = registers.place[block.slots[9][1] as usize] as usize;
-        let places2_7 = registers.place[block.slots[9][2] as usize] as usize;
-        registers.values[places0_9] =
-            atomic_slot_a(&registers.values[places1_9], &registers.values[places2_7]);
-        let before = registers.place;
-        for i in 0..12 {
-            registers.place[i] = before[block.renumbering[i] as usize];
-        }
-        step += block.is_last as usize;
-        offset = (offset + 1) * (1 - (block.is_last as usize));
-    }
-}
-
-/// The total of bank 0.
-#[inline(never)]
-fn atomic_total_0_vartime(registers: &Registers) -> Affine {
-    let t0 = Jacobian2y {
-        X: registers.values[registers.place[0] as usize],
-        Y: registers.values[registers.place[1] as usize],
-        Z: registers.values[registers.place[2] as usize],
-    };
-    formula_derived_convert(&t0)
-}
-
-/// k*P, for k below n.
-///
-/// With the smaller of k and n - k, every partial result is m*P for some m from 1 to n - 2, and
-/// no addition meets equal or opposite points.
-fn atomic_multiply_vartime(k: &Scalar, P: &Affine) -> Affine {
-    let (n, is_large) = atomic_shorter(k);
-    let mut Q = affine_neg(P);
-    Q = affine_select(is_large, &Q, P);
-    let mut holds = affine_is_neutral(&Q) != 0;
-    if !holds {
-        holds = int288_is_zero(&n);
-    }
-    if holds {
-        return AFFINE_NEUTRAL;
-    }
-    let words: [u64; 4] = [0; 4];
-    let zero = Element { words };
-    let values: [Element; 12] = [zero; 12];
-    let place: [u8; 12] = [0; 12];
-    let mut registers = Registers { values, place };
-    atomic_start(&mut registers, &Q);
-    atomic_run_vartime(&mut registers, &n);
-    atomic_total_0_vartime(&registers)
+    let pieces0_5 = d[0] as u64;
+    let pieces1_3 = (d[1] as u64) << 60;
+    let pieces0_6 = (d[1] >> 4) as u64;
+    let pieces1_4 = (d[2] as u64) << 56;
+    let pieces0_7 = (d[2] >> 8) as u64;
+    let pieces1_5 = (d[3] as u64) << 52;
+    let pieces0_8 = (d[3] >> 12) as u64;
+    let pieces1_6 = (d[4] as u64) << 48;
+    let words: [u64; 4] = [
+        pieces0_5 | pieces1_3,
+        pieces0_6 | pieces1_4,
+        pieces0_7 | pieces1_5,
+        pieces0_8 | pieces1_6,
+    ];
+    let result = Element { words };
+    let t1 = fe_neg(&result);
+    fe_select(((f[4] >> 63) as u32) & 1, &t1, &result)
 }
 
 /// The big-endian encoding of a.
@@ -1431,81 +1522,6 @@ fn fe_to_bytes(a: &Element) -> [u8; 32] {
         bytes[31 - i] = shift_right_u64(t1.words[i / 8], (i % 8) * 8) as u8;
     }
     bytes
-}
-
-/// 04 || x || y. Infinity is as many zero bytes.
-fn encode(P: &Affine) -> [u8; 65] {
-    let mut data: [u8; 65] = [0; 65];
-    data[0] = 4;
-    let t0 = fe_to_bytes(&P.x);
-    for i in 0..32 {
-        data[i + 1] = t0[i];
-    }
-    let t1 = fe_to_bytes(&P.y);
-    for i in 0..32 {
-        data[i + 33] = t1[i];
-    }
-    let keep = barrier_u32(P.infinity ^ 1).wrapping_neg() as u8;
-    for i in 0..65 {
-        data[i] &= keep;
-    }
-    data
-}
-
-/// The point with this encoding; all zeros give the neutral element.
-///
-/// It fails unless the encoding is canonical, and the point is on the curve and in the
-/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
-fn decode(data: &[u8; 65]) -> Result<Affine, Error> {
-    let mut bits: u32 = 0;
-    for i in 0..65 {
-        bits |= data[i] as u32;
-    }
-    let t0 = bits;
-    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
-    if t1 == 0 {
-        return Ok(AFFINE_NEUTRAL);
-    }
-    let t2 = (data[0] as u32) ^ 4;
-    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
-    if t3 != 0 {
-        return Err(Error::NotCanonical);
-    }
-    let mut t4: [u8; 32] = [0; 32];
-    for i in 0..32 {
-        t4[i] = data[i + 1];
-    }
-    let t5 = fe_from_bytes(&t4)?;
-    let mut t6: [u8; 32] = [0; 32];
-    for i in 0..32 {
-        t6[i] = data[i + 33];
-    }
-    let t7 = fe_from_bytes(&t6)?;
-    let P = Affine {
-        x: t5,
-        y: t7,
-        infinity: 0,
-    };
-    if declassify_u32(is_on_curve(&P)) == 0 {
-        return Err(Error::NotOnCurve);
-    }
-    Ok(P)
-}
-
-/// scalar * point, by the NAF from left to right in atomic blocks SAMANAMMAA (plan a-minus-3;
-/// blocks: doubling 2, addition 3). The types of the field operations follow that pattern for
-/// every scalar. The code leaves it only at infinity, or at P = +-Q, which its loop never meets
-/// because the scalar is brought below n/2. The number of blocks, the recoding, register
-/// addresses, shared operands and faults in dummies are not hidden.
-///
-/// The scalar is big-endian and may have any value. The point is checked as in decoding, and may
-/// be the neutral element. Its time depends on the scalar.
-#[must_use = "it may have failed"]
-pub fn mul_bytes_vartime(scalar: &[u8; 32], point: &[u8; 65]) -> Result<[u8; 65], Error> {
-    let t0 = decode(point)?;
-    let t1 = scalar_from_bytes(scalar);
-    let t2 = atomic_multiply_vartime(&t1, &t0);
-    Ok(encode(&t2))
 }
 
 #[cfg(not(all(
@@ -1525,13 +1541,6 @@ use self::umulh_or_portable::*;
 mod umulh_or_portable {
     #[allow(unused_imports)]
     use super::*;
-
-    /// A sum of products, whose upper half is kept below p.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [u64; 8],
-    }
 
     /// a if the bit is 1, and b if it is 0.
     #[inline(always)]
@@ -1555,31 +1564,6 @@ mod umulh_or_portable {
     pub(super) fn fe_square(a: &Element) -> Element {
         let t0 = fe_square_unreduced(a);
         fe_reduce(&t0)
-    }
-
-    /// P3 = P1.
-    ///
-    /// Formula: shortw/jacobian-2y/derived-convert, proved.
-    /// Source: derived from the coordinates' relations.
-    /// Cost: 1I + 5M + 1S + 2K.
-    /// Assumes: nothing more.
-    /// Wrong for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1.
-    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
-        let t0 = fe_add(&P1.Z, &P1.Z);
-        let inverse = fe_inverse(&t0);
-        let t0_1 = fe_add(&inverse, &inverse);
-        let t1 = fe_mul(&inverse, &P1.Z);
-        let t2 = fe_square(&t0_1);
-        let x3 = fe_mul(&P1.X, &t2);
-        let t3 = fe_mul(&P1.Y, &t1);
-        let t4 = fe_mul(&t2, &t0_1);
-        let y3 = fe_mul(&t3, &t4);
-        Affine {
-            x: x3,
-            y: y3,
-            infinity: fe_is_zero(&t0),
-        }
     }
 }
 
@@ -1901,31 +1885,6 @@ mod adx {
     pub(super) fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
         let t0 = fe_select_block(bit as u64, &a.words, &b.words);
         Element { words: t0 }
-    }
-
-    /// P3 = P1.
-    ///
-    /// Formula: shortw/jacobian-2y/derived-convert, proved.
-    /// Source: derived from the coordinates' relations.
-    /// Cost: 1I + 5M + 1S + 2K.
-    /// Assumes: nothing more.
-    /// Wrong for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1.
-    pub(super) fn formula_derived_convert(P1: &Jacobian2y) -> Affine {
-        let t0 = fe_add(&P1.Z, &P1.Z);
-        let inverse = fe_inverse(&t0);
-        let t0_1 = fe_add(&inverse, &inverse);
-        let t1 = fe_mul_loose(&inverse, &P1.Z);
-        let t2 = fe_square_loose(&t0_1);
-        let t3 = fe_mul_loose(&P1.Y, &t1);
-        let t4 = fe_mul_loose(&t2, &t0_1);
-        let x3 = fe_mul_loose(&P1.X, &t2);
-        let y3 = fe_mul_loose(&t3, &t4);
-        Affine {
-            x: x3,
-            y: y3,
-            infinity: fe_is_zero(&t0),
-        }
     }
 }
 
@@ -2695,6 +2654,94 @@ mod adx_or_umulh {
         Ok(fe_mul(&t3, &FE_MONTGOMERY_FACTOR))
     }
 }
+
+// ==== Tables ====
+
+/// The blocks of addition, doubling in the pattern SAMANAMMAA; each for a positive digit, then
+/// for a negative one.
+#[rustfmt::skip]
+static BLOCKS: [Block; 10] = [
+    Block {
+        slots: [
+            [3, 2, 2, 0], [4, 2, 3, 0], [4, 8, 3, 0], [4, 0, 4, 0], [5, 4, 4, 0], [6, 4, 5, 0],
+            [6, 2, 3, 0], [4, 5, 4, 0], [2, 2, 5, 0], [7, 4, 4, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [2, 2, 2, 0], [7, 7, 7, 0], [6, 9, 6, 0], [6, 1, 6, 0], [3, 3, 3, 0], [2, 3, 2, 0],
+            [3, 5, 7, 0], [0, 0, 7, 0], [2, 4, 2, 0], [4, 0, 0, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [5, 6, 6, 0], [5, 3, 5, 0], [7, 4, 5, 0], [4, 5, 4, 0], [5, 4, 4, 0], [0, 0, 4, 0],
+            [1, 1, 3, 0], [0, 6, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0],
+        ],
+        renumbering: [4, 0, 2, 1, 3, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 1,
+    },
+    Block {
+        slots: [
+            [3, 2, 2, 0], [4, 2, 3, 0], [4, 10, 3, 0], [4, 0, 4, 0], [5, 4, 4, 0], [6, 4, 5, 0],
+            [6, 2, 3, 0], [4, 5, 4, 0], [2, 2, 5, 0], [7, 4, 4, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [2, 2, 2, 0], [7, 7, 7, 0], [6, 11, 6, 0], [6, 1, 6, 0], [3, 3, 3, 0], [2, 3, 2, 0],
+            [3, 5, 7, 0], [0, 0, 7, 0], [2, 4, 2, 0], [4, 0, 0, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [5, 6, 6, 0], [5, 3, 5, 0], [7, 4, 5, 0], [4, 5, 4, 0], [5, 4, 4, 0], [0, 0, 4, 0],
+            [1, 1, 3, 0], [0, 6, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0],
+        ],
+        renumbering: [4, 0, 2, 1, 3, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 1,
+    },
+    Block {
+        slots: [
+            [3, 2, 2, 0], [4, 2, 3, 0], [4, 1, 1, 0], [5, 0, 3, 0], [0, 0, 0, 0], [3, 0, 3, 0],
+            [0, 0, 4, 0], [3, 5, 3, 0], [5, 3, 3, 0], [6, 0, 0, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [4, 4, 4, 0], [3, 3, 5, 0], [5, 3, 3, 0], [5, 5, 6, 0], [4, 4, 4, 0], [0, 0, 5, 0],
+            [0, 3, 0, 0], [1, 1, 2, 0], [0, 0, 0, 0], [0, 0, 4, 0],
+        ],
+        renumbering: [5, 0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11],
+        is_last: 1,
+    },
+    Block {
+        slots: [
+            [3, 2, 2, 0], [4, 2, 3, 0], [4, 1, 1, 0], [5, 0, 3, 0], [0, 0, 0, 0], [3, 0, 3, 0],
+            [0, 0, 4, 0], [3, 5, 3, 0], [5, 3, 3, 0], [6, 0, 0, 0],
+        ],
+        renumbering: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+        is_last: 0,
+    },
+    Block {
+        slots: [
+            [4, 4, 4, 0], [3, 3, 5, 0], [5, 3, 3, 0], [5, 5, 6, 0], [4, 4, 4, 0], [0, 0, 5, 0],
+            [0, 3, 0, 0], [1, 1, 2, 0], [0, 0, 0, 0], [0, 0, 4, 0],
+        ],
+        renumbering: [5, 0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11],
+        is_last: 1,
+    },
+];
 
 impl core::fmt::Display for Error {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {

@@ -60,6 +60,8 @@ static void ss97_clear(void *result, size_t length)
 #pragma push_macro("p_v1")
 #undef p_v1
 
+/* ==== Types ==== */
+
 /* A member of GF(3^97). The bits of `plus` mark the coefficients 1, those of `minus` 2. */
 typedef struct {
     uint64_t plus[2];
@@ -72,6 +74,3639 @@ typedef struct {
     ss97_element y;
     uint32_t infinity;
 } ss97_affine;
+
+/* A point in projective coordinates: x = X/Z, y = Y/Z. */
+typedef struct {
+    ss97_element X;
+    ss97_element Y;
+    ss97_element Z;
+} ss97_point;
+
+/* An element of GF(3^6m) over GF(3^m), for m prime to 6. */
+typedef struct {
+    ss97_element c0;
+    ss97_element c1;
+    ss97_element c2;
+    ss97_element c3;
+    ss97_element c4;
+    ss97_element c5;
+} ss97_pairing_value;
+
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+
+/* 128 coefficients. */
+typedef struct {
+    __m128i plus;
+    __m128i minus;
+} ss97_trits;
+
+/* Words side by side. */
+typedef struct {
+    __m256i plus;
+    __m256i minus;
+} ss97_trit_lanes256;
+
+#endif
+
+#if defined(ss97_PATH_AVX512)
+
+/* Words side by side. */
+typedef struct {
+    __m512i plus;
+    __m512i minus;
+} ss97_trit_lanes512;
+
+/* 4 elements, one in each lane of the vectors. */
+typedef struct {
+    __m512i plus[1];
+    __m512i minus[1];
+} ss97_quad;
+
+/* 128 coefficients. */
+typedef struct {
+    __m512i plus;
+    __m512i minus;
+} ss97_trits2;
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+/* 2 elements, one in each lane of the vectors. */
+typedef struct {
+    __m256i plus[1];
+    __m256i minus[1];
+} ss97_pair;
+
+/* 128 coefficients. */
+typedef struct {
+    __m256i plus;
+    __m256i minus;
+} ss97_trits2;
+
+#endif
+
+#if defined(ss97_PATH_NEON)
+
+/* 128 coefficients. */
+typedef struct {
+    uint64x2_t plus;
+    uint64x2_t minus;
+} ss97_trits;
+
+/* A sum of products, before its division by the modulus. */
+typedef struct {
+    ss97_trits words[2];
+} ss97_unreduced;
+
+#endif
+
+#if defined(ss97_PATH_PORTABLE)
+
+/* 64 coefficients. */
+typedef struct {
+    uint64_t plus;
+    uint64_t minus;
+} ss97_trits;
+
+/* A sum of products, before its division by the modulus. */
+typedef struct {
+    ss97_trits words[4];
+} ss97_unreduced;
+
+#endif
+
+/* ==== Entry points ==== */
+
+static void ss97_pairing_encode(uint8_t out[120], const ss97_pairing_value *R);
+static int ss97_decode(ss97_affine *out, const uint8_t data[41]);
+static void ss97_pairing_eta_t(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q);
+static void ss97_pairing_tate(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q);
+
+int ss97_eta_t_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
+{
+    ss97_affine t0;
+    const int status = ss97_decode(&t0, p);
+    if (status) {
+        ss97_clear(out, 120 * sizeof *out);
+        return status;
+    }
+    ss97_affine t1;
+    const int status_1 = ss97_decode(&t1, q);
+    if (status_1) {
+        ss97_clear(out, 120 * sizeof *out);
+        return status_1;
+    }
+    ss97_pairing_value t2;
+    ss97_pairing_eta_t(&t2, &t0, &t1);
+    ss97_pairing_encode(out, &t2);
+    return 0;
+}
+
+int ss97_tate_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
+{
+    ss97_affine t0;
+    const int status = ss97_decode(&t0, p);
+    if (status) {
+        ss97_clear(out, 120 * sizeof *out);
+        return status;
+    }
+    ss97_affine t1;
+    const int status_1 = ss97_decode(&t1, q);
+    if (status_1) {
+        ss97_clear(out, 120 * sizeof *out);
+        return status_1;
+    }
+    ss97_pairing_value t2;
+    ss97_pairing_tate(&t2, &t0, &t1);
+    ss97_pairing_encode(out, &t2);
+    return 0;
+}
+
+/* ==== Formulas ==== */
+
+ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a);
+ss97_NOINLINE void ss97_fe_mul(ss97_element *out, const ss97_element *a, const ss97_element *b);
+ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss97_element *b);
+ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b);
+static void ss97_fe_square(ss97_element *out, const ss97_element *a);
+static void ss97_fe_inverse(ss97_element *out, const ss97_element *a);
+#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
+static void ss97_fe_cube(ss97_element *out, const ss97_element *a);
+static void ss97_fe_mul_unreduced(
+    ss97_unreduced *out, const ss97_element *a, const ss97_element *b);
+ss97_INLINE void ss97_fe_unreduced_sub(
+    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b);
+static void ss97_fe_reduce(ss97_element *out, const ss97_unreduced *a);
+ss97_INLINE void ss97_fe_unreduced_add(
+    ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b);
+#endif
+#if defined(ss97_PATH_AVX512)
+ss97_INLINE void ss97_quad_pack(
+    ss97_quad *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
+    const ss97_element *d);
+ss97_NOINLINE void ss97_quad_mul(ss97_quad *out, const ss97_quad *a, const ss97_quad *b);
+ss97_INLINE void ss97_quad_unpack(
+    ss97_element *out0, ss97_element *out1, ss97_element *out2, ss97_element *out3,
+    const ss97_quad *a);
+static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a);
+#endif
+#if defined(ss97_PATH_AVX2)
+ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss97_element *b);
+ss97_NOINLINE void ss97_pair_mul(ss97_pair *out, const ss97_pair *a, const ss97_pair *b);
+ss97_INLINE void ss97_pair_unpack(ss97_element *out0, ss97_element *out1, const ss97_pair *a);
+static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a);
+#endif
+
+static const ss97_element ss97_FE_ONE = {{1, 0}, {0, 0}};
+
+/*
+ * P3 = P1.
+ *
+ * Formula: supersingular/projective/derived-convert, proved.
+ * Source: derived from the coordinates' relations.
+ * Cost: 0M.
+ * Assumes: mu = -1.
+ */
+static void ss97_formula_derived_convert(ss97_point *out, const ss97_affine *P1)
+{
+    const ss97_element X3 = P1->x;
+    const ss97_element Y3 = P1->y;
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = ss97_FE_ONE;
+}
+
+/*
+ * C = conj(A).
+ *
+ * Formula: gf3-6/conjugate, proved.
+ * Source: The power q^3, which inverts an element of norm 1.
+ * Cost: 3N.
+ * Assumes: b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_conjugate(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element c1;
+    ss97_fe_neg(&c1, &A->c1);
+    ss97_element c3;
+    ss97_fe_neg(&c3, &A->c3);
+    ss97_element c5;
+    ss97_fe_neg(&c5, &A->c5);
+    const ss97_element c0 = A->c0;
+    const ss97_element c2 = A->c2;
+    const ss97_element c4 = A->c4;
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * power_q(C) = A.
+ *
+ * Formula: gf3-6/root-q, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, Appendix III, extended to every m and b.
+ * Cost: 6A + 2N.
+ * Assumes: e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_root_q(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    const ss97_element c4 = A->c4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c3, &A->c1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t1, &A->c5);
+    ss97_element c2;
+    ss97_fe_add(&c2, &A->c2, &A->c4);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c5, &A->c3);
+    ss97_element c3;
+    ss97_fe_neg(&c3, &t2);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_element YYY;
+    ss97_fe_cube(&YYY, &P1->Y);
+    ss97_element ZZZ;
+    ss97_fe_cube(&ZZZ, &P1->Z);
+    ss97_unreduced t0;
+    ss97_fe_mul_unreduced(&t0, &P1->X, &YYY);
+    ss97_unreduced t1;
+    ss97_fe_mul_unreduced(&t1, &P1->Y, &ZZZ);
+    ss97_unreduced t2;
+    ss97_fe_unreduced_add(&t2, &t0, &t1);
+    ss97_element X3;
+    ss97_fe_reduce(&X3, &t2);
+    ss97_unreduced t3;
+    ss97_fe_mul_unreduced(&t3, &P1->Y, &YYY);
+    ss97_unreduced t4;
+    ss97_fe_mul_unreduced(&t4, &P1->Z, &ZZZ);
+    ss97_unreduced t5;
+    ss97_fe_unreduced_add(&t5, &t3, &t4);
+    ss97_element t6;
+    ss97_fe_reduce(&t6, &t5);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t6);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element k0;
+    ss97_fe_cube(&k0, &A->c0);
+    ss97_element k1;
+    ss97_fe_cube(&k1, &A->c1);
+    ss97_element k2;
+    ss97_fe_cube(&k2, &A->c2);
+    ss97_element k3;
+    ss97_fe_cube(&k3, &A->c3);
+    ss97_element k4;
+    ss97_fe_cube(&k4, &A->c4);
+    ss97_element k5;
+    ss97_fe_cube(&k5, &A->c5);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element t0;
+    ss97_fe_add(&t0, &k0, &k2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t0, &k4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t1, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element p1;
+    ss97_fe_mul(&p1, &A->c0, &A->c4);
+    ss97_element p2;
+    ss97_fe_mul(&p2, &A->c1, &A->c5);
+    ss97_element p3;
+    ss97_fe_mul(&p3, &A->c2, &A->c4);
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element p4;
+    ss97_fe_mul(&p4, &A->c3, &A->c5);
+    ss97_element p6;
+    ss97_fe_mul(&p6, &A->c1, &A->c2);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element p7;
+    ss97_fe_mul(&p7, &A->c0, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &p4, &p3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &p6, &p7);
+    ss97_element t2;
+    ss97_fe_sub(&t2, &p6, &p7);
+    ss97_element t3;
+    ss97_fe_mul(&t3, &x, &y);
+    ss97_element t4;
+    ss97_fe_mul(&t4, &y, &z);
+    ss97_element t5;
+    ss97_fe_mul(&t5, &x, &z);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t0, &t4);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1, &t3);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t7;
+    ss97_fe_add(&t7, &ss97_FE_ONE, &p1);
+    ss97_element t8;
+    ss97_fe_add(&t8, &t7, &p2);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t8, &s);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &c5, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element p0_v1;
+    ss97_fe_mul(&p0_v1, &t2, &t4);
+    ss97_element p1_v1;
+    ss97_fe_mul(&p1_v1, &t3, &t5);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t8;
+    ss97_fe_mul(&t8, &t6, &t7);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &t8, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t9, &p1_v1);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8_1;
+    ss97_fe_sub(&t8_1, &x0, &B->c2);
+    ss97_element t9_1;
+    ss97_fe_sub(&t9_1, &x1, &B->c3);
+    ss97_element p0_v2;
+    ss97_fe_mul(&p0_v2, &t6_1, &t8_1);
+    ss97_element p1_v2;
+    ss97_fe_mul(&p1_v2, &t7_1, &t9_1);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8_1, &t9_1);
+    ss97_element t12;
+    ss97_fe_mul(&t12, &t10, &t11);
+    ss97_element t13;
+    ss97_fe_sub(&t13, &t12, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t13, &p1_v2);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12_1;
+    ss97_fe_sub(&t12_1, &y0, &B->c3);
+    ss97_element t13_1;
+    ss97_fe_add(&t13_1, &y1, &B->c2);
+    ss97_element p0_v3;
+    ss97_fe_mul(&p0_v3, &t10_1, &t12_1);
+    ss97_element p1_v3;
+    ss97_fe_mul(&p1_v3, &t11_1, &t13_1);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12_1, &t13_1);
+    ss97_element t16;
+    ss97_fe_mul(&t16, &t14, &t15);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &t16, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t17, &p1_v3);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16_1;
+    ss97_fe_add(&t16_1, &y0, &B->c3);
+    ss97_element t17_1;
+    ss97_fe_sub(&t17_1, &y1, &B->c2);
+    ss97_element p0_v4;
+    ss97_fe_mul(&p0_v4, &t14_1, &t16_1);
+    ss97_element p1_v4;
+    ss97_fe_mul(&p1_v4, &t15_1, &t17_1);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16_1, &t17_1);
+    ss97_element t20;
+    ss97_fe_mul(&t20, &t18, &t19);
+    ss97_element t21;
+    ss97_fe_sub(&t21, &t20, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t21, &p1_v4);
+    ss97_element p0_v5;
+    ss97_fe_mul(&p0_v5, &A->c4, &B->c4);
+    ss97_element p1_v5;
+    ss97_fe_mul(&p1_v5, &A->c5, &B->c5);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t22;
+    ss97_fe_add(&t22, &A->c4, &A->c5);
+    ss97_element t23;
+    ss97_fe_add(&t23, &B->c4, &B->c5);
+    ss97_element t24;
+    ss97_fe_mul(&t24, &t22, &t23);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t24, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t25, &p1_v5);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_element t26;
+    ss97_fe_add(&t26, &e0, &f0);
+    ss97_element t27;
+    ss97_fe_sub(&t27, &t26, &k0);
+    ss97_element t28;
+    ss97_fe_add(&t28, &u0, &h1);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &g1);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t27, &t29);
+    ss97_element t30;
+    ss97_fe_add(&t30, &e1, &f1);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &k1);
+    ss97_element t32;
+    ss97_fe_add(&t32, &u1, &g0);
+    ss97_element t33;
+    ss97_fe_sub(&t33, &t32, &h0);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t31, &t33);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &e0, &f0);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t34, &k0);
+    ss97_element t35;
+    ss97_fe_sub(&t35, &e1, &f1);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t35, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * P3 = P1 + P2.
+ *
+ * Formula: supersingular/projective/add, proved.
+ * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
+ * Cost: 11M + 1S + 2C + 6A.
+ * Assumes: mu = -1.
+ * Also right for: P2 = -P1.
+ * Wrong for: P2 = P1; P1 = O; P2 = O.
+ * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
+ */
+static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
+{
+    ss97_element U1;
+    ss97_fe_mul(&U1, &P1->X, &P2->Z);
+    ss97_element U2;
+    ss97_fe_mul(&U2, &P2->X, &P1->Z);
+    ss97_element S1;
+    ss97_fe_mul(&S1, &P1->Y, &P2->Z);
+    ss97_element S2;
+    ss97_fe_mul(&S2, &P2->Y, &P1->Z);
+    ss97_element W;
+    ss97_fe_mul(&W, &P1->Z, &P2->Z);
+    ss97_element H;
+    ss97_fe_sub(&H, &U2, &U1);
+    ss97_element R;
+    ss97_fe_sub(&R, &S2, &S1);
+    ss97_element K;
+    ss97_fe_cube(&K, &H);
+    ss97_element t0;
+    ss97_fe_square(&t0, &R);
+    ss97_element t1;
+    ss97_fe_mul(&t1, &t0, &H);
+    ss97_unreduced t2;
+    ss97_fe_mul_unreduced(&t2, &t1, &W);
+    ss97_element t3;
+    ss97_fe_add(&t3, &U1, &U2);
+    ss97_unreduced t4;
+    ss97_fe_mul_unreduced(&t4, &t3, &K);
+    ss97_unreduced t5;
+    ss97_fe_unreduced_sub(&t5, &t2, &t4);
+    ss97_element X3;
+    ss97_fe_reduce(&X3, &t5);
+    ss97_element t6;
+    ss97_fe_add(&t6, &S1, &S2);
+    ss97_unreduced t7;
+    ss97_fe_mul_unreduced(&t7, &t6, &K);
+    ss97_element t8;
+    ss97_fe_cube(&t8, &R);
+    ss97_unreduced t9;
+    ss97_fe_mul_unreduced(&t9, &t8, &W);
+    ss97_unreduced t10;
+    ss97_fe_unreduced_sub(&t10, &t7, &t9);
+    ss97_element Y3;
+    ss97_fe_reduce(&Y3, &t10);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &K, &W);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
+ *
+ * Formula: gf3-6/mul-sparse-13-products, proved.
+ * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
+ * and Shokrollahi; the sparse factor is -1 at infinity).
+ * Cost: 12M + 1S + 36A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_sparse_13_products(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
+    const ss97_element *yp, const ss97_element *yq)
+{
+    ss97_element D;
+    ss97_fe_square(&D, r0);
+    ss97_element E;
+    ss97_fe_mul(&E, &A->c0, &D);
+    ss97_element yqyp;
+    ss97_fe_mul(&yqyp, yq, yp);
+    ss97_element t0;
+    ss97_fe_mul(&t0, &yqyp, &A->c1);
+    ss97_element F;
+    ss97_fe_sub(&F, &E, &t0);
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element M;
+    ss97_fe_sub(&M, &A->c2, &s0);
+    ss97_element t1;
+    ss97_fe_add(&t1, &s0, &A->c1);
+    ss97_element H;
+    ss97_fe_add(&H, &t1, &A->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &E, &F);
+    ss97_element t3;
+    ss97_fe_mul(&t3, r0, &A->c4);
+    ss97_element t4;
+    ss97_fe_sub(&t4, &t2, &t3);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t4, &A->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &D, r0);
+    ss97_element J;
+    ss97_fe_add(&J, &t5, &ss97_FE_ONE);
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c1);
+    ss97_element t7;
+    ss97_fe_sub(&t7, &D, &yqyp);
+    ss97_element K;
+    ss97_fe_mul(&K, &t6, &t7);
+    ss97_element S;
+    ss97_fe_mul(&S, &A->c5, &yqyp);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &F, &K);
+    ss97_element t9;
+    ss97_fe_mul(&t9, r0, &A->c5);
+    ss97_element t10;
+    ss97_fe_sub(&t10, &t8, &t9);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t10, &A->c3);
+    ss97_element Q;
+    ss97_fe_sub(&Q, &J, &yqyp);
+    ss97_element X;
+    ss97_fe_add(&X, &Q, r0);
+    ss97_element Z;
+    ss97_fe_mul(&Z, &A->c3, &yqyp);
+    ss97_element L;
+    ss97_fe_add(&L, &A->c2, &A->c3);
+    ss97_element t11;
+    ss97_fe_add(&t11, &yqyp, &X);
+    ss97_element T;
+    ss97_fe_mul(&T, &M, &t11);
+    ss97_element t12;
+    ss97_fe_add(&t12, &M, &A->c2);
+    ss97_element t1_1;
+    ss97_fe_mul(&t1_1, &J, &t12);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &L, &H);
+    ss97_element W;
+    ss97_fe_mul(&W, &Q, &t2_1);
+    ss97_element t13;
+    ss97_fe_add(&t13, &t2_1, &H);
+    ss97_element t3_1;
+    ss97_fe_mul(&t3_1, &X, &t13);
+    ss97_element U;
+    ss97_fe_sub(&U, &T, &t1_1);
+    ss97_element t14;
+    ss97_fe_sub(&t14, &E, &T);
+    ss97_element V;
+    ss97_fe_sub(&V, &t14, &t1_1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &U, &Z);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t3_1, &W);
+    ss97_element t16;
+    ss97_fe_sub(&t16, &t15, &U);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &t16, &Z);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &u1, &A->c5);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &V, &S);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &W, &t3_1);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t17, &K);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t18, &S);
+    ss97_element c5;
+    ss97_fe_sub(&c5, &t19, &V);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &u0, &A->c4);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element s0_v1;
+    ss97_fe_square(&s0_v1, &A->c0);
+    ss97_element s2_v1;
+    ss97_fe_square(&s2_v1, &A->c4);
+    ss97_element p_v1;
+    ss97_fe_mul(&p_v1, &A->c2, &A->c4);
+    ss97_element t0;
+    ss97_fe_mul(&t0, &A->c0, &A->c2);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t0, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t6, &A->c4);
+    ss97_element t2;
+    ss97_fe_square(&t2, &t1);
+    ss97_element t3;
+    ss97_fe_sub(&t3, &t2, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t3, &q_v1);
+    ss97_element s0;
+    ss97_fe_square(&s0, &A->c1);
+    ss97_element s2;
+    ss97_fe_square(&s2, &A->c5);
+    ss97_element p;
+    ss97_fe_mul(&p, &A->c3, &A->c5);
+    ss97_element t4;
+    ss97_fe_mul(&t4, &A->c1, &A->c3);
+    ss97_element q;
+    ss97_fe_add(&q, &t4, &p);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t8;
+    ss97_fe_mul(&t8, &t6, &t7);
+    ss97_element t5;
+    ss97_fe_add(&t5, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_square(&t9, &t5);
+    ss97_element t10;
+    ss97_fe_sub(&t10, &t9, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t10, &q);
+    ss97_element p0_v1;
+    ss97_fe_mul(&p0_v1, &A->c0, &A->c1);
+    ss97_element t9_1;
+    ss97_fe_add(&t9_1, &A->c1, &A->c5);
+    ss97_element t11;
+    ss97_fe_add(&t11, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_mul(&t12, &t11, &t9_1);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t12, &p0_v1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8, &p0_v1);
+    ss97_element p1_v1;
+    ss97_fe_mul(&p1_v1, &A->c2, &A->c3);
+    ss97_element t12_1;
+    ss97_fe_add(&t12_1, &A->c3, &A->c5);
+    ss97_element p2_v1;
+    ss97_fe_mul(&p2_v1, &A->c4, &A->c5);
+    ss97_element t13;
+    ss97_fe_add(&t13, &A->c2, &A->c4);
+    ss97_element t14;
+    ss97_fe_mul(&t14, &t13, &t12_1);
+    ss97_element t15;
+    ss97_fe_sub(&t15, &t14, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t15, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_element t16;
+    ss97_fe_add(&t16, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t16, &p2_v1);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_unreduced t13_1;
+    ss97_fe_mul_unreduced(&t13_1, &s, &s);
+    ss97_unreduced t14_1;
+    ss97_fe_mul_unreduced(&t14_1, &t, &t1_1);
+    ss97_unreduced t15_1;
+    ss97_fe_mul_unreduced(&t15_1, &t, &t2_1);
+    ss97_unreduced t17;
+    ss97_fe_unreduced_sub(&t17, &t13_1, &t14_1);
+    ss97_element k0;
+    ss97_fe_reduce(&k0, &t17);
+    ss97_unreduced t16_1;
+    ss97_fe_mul_unreduced(&t16_1, &t0_1, &k0);
+    ss97_unreduced t17_1;
+    ss97_fe_mul_unreduced(&t17_1, &s, &t1_1);
+    ss97_unreduced t18;
+    ss97_fe_mul_unreduced(&t18, &s, &t2_1);
+    ss97_unreduced t19;
+    ss97_fe_unreduced_sub(&t19, &t15_1, &t17_1);
+    ss97_element k1;
+    ss97_fe_reduce(&k1, &t19);
+    ss97_unreduced t19_1;
+    ss97_fe_mul_unreduced(&t19_1, &t2_1, &k1);
+    ss97_unreduced t20;
+    ss97_fe_mul_unreduced(&t20, &t1_1, &t1_1);
+    ss97_unreduced t21;
+    ss97_fe_unreduced_sub(&t21, &t20, &t18);
+    ss97_element k2;
+    ss97_fe_reduce(&k2, &t21);
+    ss97_unreduced t22;
+    ss97_fe_mul_unreduced(&t22, &t1_1, &k2);
+    ss97_unreduced t23;
+    ss97_fe_unreduced_add(&t23, &t19_1, &t22);
+    ss97_unreduced t24;
+    ss97_fe_unreduced_add(&t24, &t16_1, &t23);
+    ss97_element t25;
+    ss97_fe_reduce(&t25, &t24);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t25);
+    ss97_element i2;
+    ss97_fe_mul(&i2, &k2, &i);
+    ss97_element i1;
+    ss97_fe_mul(&i1, &k1, &i);
+    ss97_element i0;
+    ss97_fe_mul(&i0, &k0, &i);
+    ss97_element p0_v2;
+    ss97_fe_mul(&p0_v2, &t3_1, &i0);
+    ss97_element p1_v2;
+    ss97_fe_mul(&p1_v2, &t4_1, &i1);
+    ss97_element p2_v2;
+    ss97_fe_mul(&p2_v2, &t5_1, &i2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t26;
+    ss97_fe_mul(&t26, &t20_1, &t23_1);
+    ss97_element t27;
+    ss97_fe_sub(&t27, &t26, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t27, &p1_v2);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element p1_v3;
+    ss97_fe_mul(&p1_v3, &r1, &i1);
+    ss97_element t28;
+    ss97_fe_mul(&t28, &t21_1, &t24_1);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t29, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_element p2_v3;
+    ss97_fe_mul(&p2_v3, &r2, &i2);
+    ss97_element p0_v3;
+    ss97_fe_mul(&p0_v3, &r0, &i0);
+    ss97_element t30;
+    ss97_fe_mul(&t30, &t22_1, &t26_1);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t31, &p1_v2);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t32;
+    ss97_fe_add(&t32, &r0, &r2);
+    ss97_element t33;
+    ss97_fe_mul(&t33, &t32, &t26_1);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &p0_v3);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t34, &p1_v3);
+    ss97_element t35;
+    ss97_fe_mul(&t35, &t28_1, &t24_1);
+    ss97_element t36;
+    ss97_fe_sub(&t36, &t35, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t36, &p2_v3);
+    ss97_element t37;
+    ss97_fe_mul(&t37, &t27_1, &t23_1);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t37, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t38;
+    ss97_fe_add(&t38, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t38, &p2_v3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX512)
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P1->Y, &P1->Z, &P1->Y, &P1->Y);
+    ss97_quad t1;
+    ss97_quad_cube(&t1, &t0);
+    ss97_element YYY;
+    ss97_element ZZZ;
+    ss97_element t2;
+    ss97_element t3;
+    ss97_quad_unpack(&YYY, &ZZZ, &t2, &t3, &t1);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, &P1->X, &P1->Y, &P1->Y, &P1->Z);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &YYY, &ZZZ, &YYY, &ZZZ);
+    ss97_quad t6;
+    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_element t7;
+    ss97_element t8;
+    ss97_element t9;
+    ss97_element t10;
+    ss97_quad_unpack(&t7, &t8, &t9, &t10, &t6);
+    ss97_element X3;
+    ss97_fe_add(&X3, &t7, &t8);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t9, &t10);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t11);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
+ *
+ * Formula: gf3-6/mul-sparse-13-products, proved.
+ * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
+ * and Shokrollahi; the sparse factor is -1 at infinity).
+ * Cost: 12M + 1S + 36A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_sparse_13_products(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
+    const ss97_element *yp, const ss97_element *yq)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element M;
+    ss97_fe_sub(&M, &A->c2, &s0);
+    ss97_element t0;
+    ss97_fe_add(&t0, &s0, &A->c1);
+    ss97_element H;
+    ss97_fe_add(&H, &t0, &A->c5);
+    ss97_element t1;
+    ss97_fe_add(&t1, &A->c0, &A->c1);
+    ss97_element L;
+    ss97_fe_add(&L, &A->c2, &A->c3);
+    ss97_element t2;
+    ss97_fe_add(&t2, &M, &A->c2);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &L, &H);
+    ss97_element t3;
+    ss97_fe_add(&t3, &t2_1, &H);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, r0, yq, r0, r0);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, r0, yp, &A->c4, &A->c5);
+    ss97_quad t6;
+    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_element D;
+    ss97_element yqyp;
+    ss97_element t7;
+    ss97_element t8;
+    ss97_quad_unpack(&D, &yqyp, &t7, &t8, &t6);
+    ss97_element t9;
+    ss97_fe_add(&t9, &D, r0);
+    ss97_element J;
+    ss97_fe_add(&J, &t9, &ss97_FE_ONE);
+    ss97_element t10;
+    ss97_fe_sub(&t10, &D, &yqyp);
+    ss97_element Q;
+    ss97_fe_sub(&Q, &J, &yqyp);
+    ss97_element X;
+    ss97_fe_add(&X, &Q, r0);
+    ss97_element t11;
+    ss97_fe_add(&t11, &yqyp, &X);
+    ss97_quad t12;
+    ss97_quad_pack(&t12, &A->c0, &yqyp, &t1, &A->c5);
+    ss97_quad t13;
+    ss97_quad_pack(&t13, &D, &A->c1, &t10, &yqyp);
+    ss97_quad t14;
+    ss97_quad_mul(&t14, &t12, &t13);
+    ss97_element E;
+    ss97_element t15;
+    ss97_element K;
+    ss97_element S;
+    ss97_quad_unpack(&E, &t15, &K, &S, &t14);
+    ss97_element F;
+    ss97_fe_sub(&F, &E, &t15);
+    ss97_element t16;
+    ss97_fe_add(&t16, &E, &F);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &t16, &t7);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t17, &A->c2);
+    ss97_element t18;
+    ss97_fe_sub(&t18, &F, &K);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t18, &t8);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t19, &A->c3);
+    ss97_quad t20;
+    ss97_quad_pack(&t20, &A->c3, &M, &J, &Q);
+    ss97_quad t21;
+    ss97_quad_pack(&t21, &yqyp, &t11, &t2, &t2_1);
+    ss97_quad t22;
+    ss97_quad_mul(&t22, &t20, &t21);
+    ss97_element Z;
+    ss97_element T;
+    ss97_element t1_1;
+    ss97_element W;
+    ss97_quad_unpack(&Z, &T, &t1_1, &W, &t22);
+    ss97_element U;
+    ss97_fe_sub(&U, &T, &t1_1);
+    ss97_element t23;
+    ss97_fe_sub(&t23, &E, &T);
+    ss97_element V;
+    ss97_fe_sub(&V, &t23, &t1_1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &U, &Z);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &V, &S);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &u0, &A->c4);
+    ss97_element t3_1;
+    ss97_fe_mul(&t3_1, &X, &t3);
+    ss97_element t24;
+    ss97_fe_add(&t24, &t3_1, &W);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t24, &U);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &t25, &Z);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &u1, &A->c5);
+    ss97_element t26;
+    ss97_fe_sub(&t26, &W, &t3_1);
+    ss97_element t27;
+    ss97_fe_add(&t27, &t26, &K);
+    ss97_element t28;
+    ss97_fe_sub(&t28, &t27, &S);
+    ss97_element c5;
+    ss97_fe_sub(&c5, &t28, &V);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_quad t1;
+    ss97_quad_cube(&t1, &t0);
+    ss97_element k0;
+    ss97_element k1;
+    ss97_element k2;
+    ss97_element k3;
+    ss97_quad_unpack(&k0, &k1, &k2, &k3, &t1);
+    ss97_element t2;
+    ss97_fe_add(&t2, &k0, &k2);
+    ss97_quad t3;
+    ss97_quad_pack(&t3, &A->c4, &A->c5, &A->c4, &A->c4);
+    ss97_quad t4;
+    ss97_quad_cube(&t4, &t3);
+    ss97_element k4;
+    ss97_element k5;
+    ss97_element t5;
+    ss97_element t6;
+    ss97_quad_unpack(&k4, &k5, &t5, &t6, &t4);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t2, &k4);
+    ss97_element t7;
+    ss97_fe_sub(&t7, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t7, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &A->c4, &A->c5, &A->c4, &A->c5);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element p1;
+    ss97_element p2;
+    ss97_element p3;
+    ss97_element p4;
+    ss97_quad_unpack(&p1, &p2, &p3, &p4, &t2);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0_1;
+    ss97_fe_sub(&t0_1, &p4, &p3);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
+    ss97_element t4;
+    ss97_fe_add(&t4, &t3, &p2);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t4, &s);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &A->c1, &A->c0, &x, &y);
+    ss97_quad t7;
+    ss97_quad_pack(&t7, &A->c2, &A->c3, &y, &z);
+    ss97_quad t8;
+    ss97_quad_mul(&t8, &t5, &t7);
+    ss97_element p6;
+    ss97_element p7;
+    ss97_element t3_1;
+    ss97_element t4_1;
+    ss97_quad_unpack(&p6, &p7, &t3_1, &t4_1, &t8);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p6, &p7);
+    ss97_element t2_1;
+    ss97_fe_sub(&t2_1, &p6, &p7);
+    ss97_element r;
+    ss97_fe_add(&r, &t0_1, &t4_1);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1_1, &t3_1);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    const ss97_element c5 = r;
+    ss97_element t5_1;
+    ss97_fe_mul(&t5_1, &x, &z);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5_1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2_1);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &r, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &x0, &B->c2);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &x1, &B->c3);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8, &t9);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12;
+    ss97_fe_sub(&t12, &y0, &B->c3);
+    ss97_element t13;
+    ss97_fe_add(&t13, &y1, &B->c2);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12, &t13);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16;
+    ss97_fe_add(&t16, &y0, &B->c3);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &y1, &B->c2);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16, &t17);
+    ss97_element t20;
+    ss97_fe_add(&t20, &A->c4, &A->c5);
+    ss97_element t21;
+    ss97_fe_add(&t21, &B->c4, &B->c5);
+    ss97_quad t22;
+    ss97_quad_pack(&t22, &t2, &t3, &t6, &t6_1);
+    ss97_quad t23;
+    ss97_quad_pack(&t23, &t4, &t5, &t7, &t8);
+    ss97_quad t24;
+    ss97_quad_mul(&t24, &t22, &t23);
+    ss97_element p0_v1;
+    ss97_element p1_v1;
+    ss97_element t25;
+    ss97_element p0_v2;
+    ss97_quad_unpack(&p0_v1, &p1_v1, &t25, &p0_v2, &t24);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_element t26;
+    ss97_fe_sub(&t26, &t25, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t26, &p1_v1);
+    ss97_quad t27;
+    ss97_quad_pack(&t27, &t7_1, &t10, &t10_1, &t11_1);
+    ss97_quad t28;
+    ss97_quad_pack(&t28, &t9, &t11, &t12, &t13);
+    ss97_quad t29;
+    ss97_quad_mul(&t29, &t27, &t28);
+    ss97_element p1_v2;
+    ss97_element t30;
+    ss97_element p0_v3;
+    ss97_element p1_v3;
+    ss97_quad_unpack(&p1_v2, &t30, &p0_v3, &p1_v3, &t29);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t31;
+    ss97_fe_sub(&t31, &t30, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t31, &p1_v2);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_element t32;
+    ss97_fe_add(&t32, &u1, &g0);
+    ss97_quad t33;
+    ss97_quad_pack(&t33, &t14, &t14_1, &t15_1, &t18);
+    ss97_quad t34;
+    ss97_quad_pack(&t34, &t15, &t16, &t17, &t19);
+    ss97_quad t35;
+    ss97_quad_mul(&t35, &t33, &t34);
+    ss97_element t36;
+    ss97_element p0_v4;
+    ss97_element p1_v4;
+    ss97_element t37;
+    ss97_quad_unpack(&t36, &p0_v4, &p1_v4, &t37, &t35);
+    ss97_element t38;
+    ss97_fe_sub(&t38, &t36, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t38, &p1_v3);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t39;
+    ss97_fe_sub(&t39, &t37, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t39, &p1_v4);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element t40;
+    ss97_fe_add(&t40, &e0, &f0);
+    ss97_element t41;
+    ss97_fe_add(&t41, &u0, &h1);
+    ss97_element t42;
+    ss97_fe_sub(&t42, &t41, &g1);
+    ss97_element t43;
+    ss97_fe_add(&t43, &e1, &f1);
+    ss97_element t44;
+    ss97_fe_sub(&t44, &t32, &h0);
+    ss97_element t45;
+    ss97_fe_sub(&t45, &e0, &f0);
+    ss97_element t46;
+    ss97_fe_sub(&t46, &e1, &f1);
+    ss97_quad t47;
+    ss97_quad_pack(&t47, &A->c4, &A->c5, &t20, &A->c4);
+    ss97_quad t48;
+    ss97_quad_pack(&t48, &B->c4, &B->c5, &t21, &B->c4);
+    ss97_quad t49;
+    ss97_quad_mul(&t49, &t47, &t48);
+    ss97_element p0_v5;
+    ss97_element p1_v5;
+    ss97_element t50;
+    ss97_element t51;
+    ss97_quad_unpack(&p0_v5, &p1_v5, &t50, &t51, &t49);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t52;
+    ss97_fe_sub(&t52, &t50, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t52, &p1_v5);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t40, &k0);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t53, &t42);
+    ss97_element t54;
+    ss97_fe_sub(&t54, &t43, &k1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t54, &t44);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t45, &k0);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t46, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * P3 = P1 + P2.
+ *
+ * Formula: supersingular/projective/add, proved.
+ * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
+ * Cost: 11M + 1S + 2C + 6A.
+ * Assumes: mu = -1.
+ * Also right for: P2 = -P1.
+ * Wrong for: P2 = P1; P1 = O; P2 = O.
+ * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
+ */
+static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P1->Y, &P2->Y, &P1->X, &P2->X);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &P2->Z, &P1->Z, &P2->Z, &P1->Z);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element S1;
+    ss97_element S2;
+    ss97_element U1;
+    ss97_element U2;
+    ss97_quad_unpack(&S1, &S2, &U1, &U2, &t2);
+    ss97_element R;
+    ss97_fe_sub(&R, &S2, &S1);
+    ss97_element H;
+    ss97_fe_sub(&H, &U2, &U1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &U1, &U2);
+    ss97_element t4;
+    ss97_fe_add(&t4, &S1, &S2);
+    ss97_element t5;
+    ss97_fe_square(&t5, &R);
+    ss97_element W;
+    ss97_fe_mul(&W, &P1->Z, &P2->Z);
+    ss97_quad t6;
+    ss97_quad_pack(&t6, &H, &R, &H, &H);
+    ss97_quad t7;
+    ss97_quad_cube(&t7, &t6);
+    ss97_element K;
+    ss97_element t8;
+    ss97_element t9;
+    ss97_element t10;
+    ss97_quad_unpack(&K, &t8, &t9, &t10, &t7);
+    ss97_quad t11;
+    ss97_quad_pack(&t11, &t5, &t3, &t4, &t8);
+    ss97_quad t12;
+    ss97_quad_pack(&t12, &H, &K, &K, &W);
+    ss97_quad t13;
+    ss97_quad_mul(&t13, &t11, &t12);
+    ss97_element t14;
+    ss97_element t15;
+    ss97_element t16;
+    ss97_element t17;
+    ss97_quad_unpack(&t14, &t15, &t16, &t17, &t13);
+    ss97_element Y3;
+    ss97_fe_sub(&Y3, &t16, &t17);
+    ss97_element t18;
+    ss97_fe_mul(&t18, &t14, &W);
+    ss97_element X3;
+    ss97_fe_sub(&X3, &t18, &t15);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &K, &W);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t0;
+    ss97_fe_add(&t0, &t6, &A->c4);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_add(&t9, &A->c1, &A->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_add(&t12, &A->c3, &A->c5);
+    ss97_element t3;
+    ss97_fe_add(&t3, &A->c2, &A->c4);
+    ss97_quad t4;
+    ss97_quad_pack(&t4, &A->c0, &A->c4, &A->c2, &A->c0);
+    ss97_quad t5;
+    ss97_quad_pack(&t5, &A->c0, &A->c4, &A->c4, &A->c2);
+    ss97_quad t8;
+    ss97_quad_mul(&t8, &t4, &t5);
+    ss97_element s0_v1;
+    ss97_element s2_v1;
+    ss97_element p_v1;
+    ss97_element t10;
+    ss97_quad_unpack(&s0_v1, &s2_v1, &p_v1, &t10, &t8);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t10, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_quad t11;
+    ss97_quad_pack(&t11, &t0, &A->c1, &A->c5, &A->c3);
+    ss97_quad t13;
+    ss97_quad_pack(&t13, &t0, &A->c1, &A->c5, &A->c5);
+    ss97_quad t14;
+    ss97_quad_mul(&t14, &t11, &t13);
+    ss97_element t15;
+    ss97_element s0;
+    ss97_element s2;
+    ss97_element p;
+    ss97_quad_unpack(&t15, &s0, &s2, &p, &t14);
+    ss97_element t16;
+    ss97_fe_sub(&t16, &t15, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t16, &q_v1);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_quad t17;
+    ss97_quad_pack(&t17, &A->c1, &t1, &t6, &A->c0);
+    ss97_quad t18;
+    ss97_quad_pack(&t18, &A->c3, &t1, &t7, &A->c1);
+    ss97_quad t19;
+    ss97_quad_mul(&t19, &t17, &t18);
+    ss97_element t20;
+    ss97_element t21;
+    ss97_element t8_1;
+    ss97_element p0_v1;
+    ss97_quad_unpack(&t20, &t21, &t8_1, &p0_v1, &t19);
+    ss97_element q;
+    ss97_fe_add(&q, &t20, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
+    ss97_element t22;
+    ss97_fe_sub(&t22, &t21, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t22, &q);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_quad t23;
+    ss97_quad_pack(&t23, &s, &t, &t, &s);
+    ss97_quad t24;
+    ss97_quad_pack(&t24, &s, &t1_1, &t2_1, &t1_1);
+    ss97_quad t25;
+    ss97_quad_mul(&t25, &t23, &t24);
+    ss97_element t13_1;
+    ss97_element t14_1;
+    ss97_element t15_1;
+    ss97_element t17_1;
+    ss97_quad_unpack(&t13_1, &t14_1, &t15_1, &t17_1, &t25);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &t13_1, &t14_1);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t15_1, &t17_1);
+    ss97_quad t26;
+    ss97_quad_pack(&t26, &s, &t1_1, &t0_1, &t2_1);
+    ss97_quad t27;
+    ss97_quad_pack(&t27, &t2_1, &t1_1, &k0, &k1);
+    ss97_quad t28;
+    ss97_quad_mul(&t28, &t26, &t27);
+    ss97_element t18_1;
+    ss97_element t29;
+    ss97_element t16_1;
+    ss97_element t19_1;
+    ss97_quad_unpack(&t18_1, &t29, &t16_1, &t19_1, &t28);
+    ss97_element k2;
+    ss97_fe_sub(&k2, &t29, &t18_1);
+    ss97_quad t30;
+    ss97_quad_pack(&t30, &t1_1, &t2, &A->c2, &A->c4);
+    ss97_quad t31;
+    ss97_quad_pack(&t31, &k2, &t9, &A->c3, &A->c5);
+    ss97_quad t32;
+    ss97_quad_mul(&t32, &t30, &t31);
+    ss97_element t33;
+    ss97_element t34;
+    ss97_element p1_v1;
+    ss97_element p2_v1;
+    ss97_quad_unpack(&t33, &t34, &p1_v1, &p2_v1, &t32);
+    ss97_element t35;
+    ss97_fe_add(&t35, &t19_1, &t33);
+    ss97_element t36;
+    ss97_fe_add(&t36, &t16_1, &t35);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t36);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t34, &p0_v1);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_quad t37;
+    ss97_quad_pack(&t37, &t3, &k2, &k1, &k0);
+    ss97_quad t38;
+    ss97_quad_pack(&t38, &t12, &i, &i, &i);
+    ss97_quad t39;
+    ss97_quad_mul(&t39, &t37, &t38);
+    ss97_element t40;
+    ss97_element i2;
+    ss97_element i1;
+    ss97_element i0;
+    ss97_quad_unpack(&t40, &i2, &i1, &i0, &t39);
+    ss97_element t41;
+    ss97_fe_sub(&t41, &t40, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t41, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element t42;
+    ss97_fe_add(&t42, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t42, &p2_v1);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t43;
+    ss97_fe_add(&t43, &r0, &r2);
+    ss97_quad t44;
+    ss97_quad_pack(&t44, &t3_1, &t4_1, &t5_1, &t20_1);
+    ss97_quad t45;
+    ss97_quad_pack(&t45, &i0, &i1, &i2, &t23_1);
+    ss97_quad t46;
+    ss97_quad_mul(&t46, &t44, &t45);
+    ss97_element p0_v2;
+    ss97_element p1_v2;
+    ss97_element p2_v2;
+    ss97_element t47;
+    ss97_quad_unpack(&p0_v2, &p1_v2, &p2_v2, &t47, &t46);
+    ss97_element t48;
+    ss97_fe_sub(&t48, &t47, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t48, &p1_v2);
+    ss97_quad t49;
+    ss97_quad_pack(&t49, &r1, &t21_1, &r2, &r0);
+    ss97_quad t50;
+    ss97_quad_pack(&t50, &i1, &t24_1, &i2, &i0);
+    ss97_quad t51;
+    ss97_quad_mul(&t51, &t49, &t50);
+    ss97_element p1_v3;
+    ss97_element t52;
+    ss97_element p2_v3;
+    ss97_element p0_v3;
+    ss97_quad_unpack(&p1_v3, &t52, &p2_v3, &p0_v3, &t51);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t52, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t53, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_quad t54;
+    ss97_quad_pack(&t54, &t22_1, &t43, &t28_1, &t27_1);
+    ss97_quad t55;
+    ss97_quad_pack(&t55, &t26_1, &t26_1, &t24_1, &t23_1);
+    ss97_quad t56;
+    ss97_quad_mul(&t56, &t54, &t55);
+    ss97_element t57;
+    ss97_element t58;
+    ss97_element t59;
+    ss97_element t60;
+    ss97_quad_unpack(&t57, &t58, &t59, &t60, &t56);
+    ss97_element t61;
+    ss97_fe_sub(&t61, &t57, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t61, &p1_v2);
+    ss97_element t62;
+    ss97_fe_sub(&t62, &t58, &p0_v3);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t62, &p1_v3);
+    ss97_element t63;
+    ss97_fe_sub(&t63, &t59, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t63, &p2_v3);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t60, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t64;
+    ss97_fe_add(&t64, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t64, &p2_v3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+/*
+ * P3 = P1 + P2.
+ *
+ * Formula: supersingular/projective/add, proved.
+ * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
+ * Cost: 11M + 1S + 2C + 6A.
+ * Assumes: mu = -1.
+ * Also right for: P2 = -P1.
+ * Wrong for: P2 = P1; P1 = O; P2 = O.
+ * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
+ */
+static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P1->Y, &P2->Y);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &P2->Z, &P1->Z);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element S1;
+    ss97_element S2;
+    ss97_pair_unpack(&S1, &S2, &t2);
+    ss97_element R;
+    ss97_fe_sub(&R, &S2, &S1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &S1, &S2);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, &P1->X, &P2->X);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &P2->Z, &P1->Z);
+    ss97_pair t6;
+    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_element U1;
+    ss97_element U2;
+    ss97_pair_unpack(&U1, &U2, &t6);
+    ss97_element H;
+    ss97_fe_sub(&H, &U2, &U1);
+    ss97_element t7;
+    ss97_fe_add(&t7, &U1, &U2);
+    ss97_pair t8;
+    ss97_pair_pack(&t8, &R, &P1->Z);
+    ss97_pair t9;
+    ss97_pair_pack(&t9, &R, &P2->Z);
+    ss97_pair t10;
+    ss97_pair_mul(&t10, &t8, &t9);
+    ss97_element t11;
+    ss97_element W;
+    ss97_pair_unpack(&t11, &W, &t10);
+    ss97_pair t12;
+    ss97_pair_pack(&t12, &H, &R);
+    ss97_pair t13;
+    ss97_pair_cube(&t13, &t12);
+    ss97_element K;
+    ss97_element t14;
+    ss97_pair_unpack(&K, &t14, &t13);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, &t11, &t7);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &H, &K);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element t19;
+    ss97_pair_unpack(&t18, &t19, &t17);
+    ss97_pair t20;
+    ss97_pair_pack(&t20, &t18, &t3);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &W, &K);
+    ss97_pair t22;
+    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_element t23;
+    ss97_element t24;
+    ss97_pair_unpack(&t23, &t24, &t22);
+    ss97_element X3;
+    ss97_fe_sub(&X3, &t23, &t19);
+    ss97_pair t25;
+    ss97_pair_pack(&t25, &t14, &K);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &W, &W);
+    ss97_pair t27;
+    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_element t28;
+    ss97_element Z3;
+    ss97_pair_unpack(&t28, &Z3, &t27);
+    ss97_element Y3;
+    ss97_fe_sub(&Y3, &t24, &t28);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * P3 = 2*P1.
+ *
+ * Formula: supersingular/projective/double, proved.
+ * Source: The tangent rule, with denominators cleared.
+ * Cost: 5M + 2C + 2A + 1N.
+ * Assumes: mu = -1.
+ * Also right for: P1 = O.
+ * Exceptional inputs make one of these zero: Z1, Y1.
+ */
+static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P1->Y, &P1->Z);
+    ss97_pair t1;
+    ss97_pair_cube(&t1, &t0);
+    ss97_element YYY;
+    ss97_element ZZZ;
+    ss97_pair_unpack(&YYY, &ZZZ, &t1);
+    ss97_pair t2;
+    ss97_pair_pack(&t2, &P1->X, &P1->Y);
+    ss97_pair t3;
+    ss97_pair_pack(&t3, &YYY, &ZZZ);
+    ss97_pair t4;
+    ss97_pair_mul(&t4, &t2, &t3);
+    ss97_element t5;
+    ss97_element t6;
+    ss97_pair_unpack(&t5, &t6, &t4);
+    ss97_element X3;
+    ss97_fe_add(&X3, &t5, &t6);
+    ss97_pair t7;
+    ss97_pair_pack(&t7, &P1->Y, &P1->Z);
+    ss97_pair t8;
+    ss97_pair_pack(&t8, &YYY, &ZZZ);
+    ss97_pair t9;
+    ss97_pair_mul(&t9, &t7, &t8);
+    ss97_element t10;
+    ss97_element t11;
+    ss97_pair_unpack(&t10, &t11, &t9);
+    ss97_element t12;
+    ss97_fe_add(&t12, &t10, &t11);
+    ss97_element Y3;
+    ss97_fe_neg(&Y3, &t12);
+    ss97_element Z3;
+    ss97_fe_mul(&Z3, &P1->Z, &YYY);
+    out->X = X3;
+    out->Y = Y3;
+    out->Z = Z3;
+}
+
+/*
+ * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
+ *
+ * Formula: gf3-6/mul-sparse-13-products, proved.
+ * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
+ * and Shokrollahi; the sparse factor is -1 at infinity).
+ * Cost: 12M + 1S + 36A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_sparse_13_products(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
+    const ss97_element *yp, const ss97_element *yq)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element M;
+    ss97_fe_sub(&M, &A->c2, &s0);
+    ss97_element t0;
+    ss97_fe_add(&t0, &s0, &A->c1);
+    ss97_element H;
+    ss97_fe_add(&H, &t0, &A->c5);
+    ss97_element t1;
+    ss97_fe_add(&t1, &A->c0, &A->c1);
+    ss97_element L;
+    ss97_fe_add(&L, &A->c2, &A->c3);
+    ss97_element t2;
+    ss97_fe_add(&t2, &M, &A->c2);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &L, &H);
+    ss97_element t3;
+    ss97_fe_add(&t3, &t2_1, &H);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, r0, yq);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, r0, yp);
+    ss97_pair t6;
+    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_element D;
+    ss97_element yqyp;
+    ss97_pair_unpack(&D, &yqyp, &t6);
+    ss97_element t7;
+    ss97_fe_add(&t7, &D, r0);
+    ss97_element J;
+    ss97_fe_add(&J, &t7, &ss97_FE_ONE);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &D, &yqyp);
+    ss97_element Q;
+    ss97_fe_sub(&Q, &J, &yqyp);
+    ss97_element X;
+    ss97_fe_add(&X, &Q, r0);
+    ss97_element t9;
+    ss97_fe_add(&t9, &yqyp, &X);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c0, &yqyp);
+    ss97_pair t11;
+    ss97_pair_pack(&t11, &D, &A->c1);
+    ss97_pair t12;
+    ss97_pair_mul(&t12, &t10, &t11);
+    ss97_element E;
+    ss97_element t13;
+    ss97_pair_unpack(&E, &t13, &t12);
+    ss97_element F;
+    ss97_fe_sub(&F, &E, &t13);
+    ss97_element t14;
+    ss97_fe_add(&t14, &E, &F);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, r0, &t1);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &A->c4, &t8);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element K;
+    ss97_pair_unpack(&t18, &K, &t17);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t14, &t18);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t19, &A->c2);
+    ss97_element t20;
+    ss97_fe_sub(&t20, &F, &K);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &A->c5, r0);
+    ss97_pair t22;
+    ss97_pair_pack(&t22, &yqyp, &A->c5);
+    ss97_pair t23;
+    ss97_pair_mul(&t23, &t21, &t22);
+    ss97_element S;
+    ss97_element t24;
+    ss97_pair_unpack(&S, &t24, &t23);
+    ss97_element t25;
+    ss97_fe_sub(&t25, &t20, &t24);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t25, &A->c3);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &A->c3, &M);
+    ss97_pair t27;
+    ss97_pair_pack(&t27, &yqyp, &t9);
+    ss97_pair t28;
+    ss97_pair_mul(&t28, &t26, &t27);
+    ss97_element Z;
+    ss97_element T;
+    ss97_pair_unpack(&Z, &T, &t28);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &E, &T);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &J, &Q);
+    ss97_pair t31;
+    ss97_pair_pack(&t31, &t2, &t2_1);
+    ss97_pair t32;
+    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_element t1_1;
+    ss97_element W;
+    ss97_pair_unpack(&t1_1, &W, &t32);
+    ss97_element U;
+    ss97_fe_sub(&U, &T, &t1_1);
+    ss97_element V;
+    ss97_fe_sub(&V, &t29, &t1_1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &U, &Z);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &V, &S);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &u0, &A->c4);
+    ss97_element t3_1;
+    ss97_fe_mul(&t3_1, &X, &t3);
+    ss97_element t33;
+    ss97_fe_add(&t33, &t3_1, &W);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &U);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &t34, &Z);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &u1, &A->c5);
+    ss97_element t35;
+    ss97_fe_sub(&t35, &W, &t3_1);
+    ss97_element t36;
+    ss97_fe_add(&t36, &t35, &K);
+    ss97_element t37;
+    ss97_fe_sub(&t37, &t36, &S);
+    ss97_element c5;
+    ss97_fe_sub(&c5, &t37, &V);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A^3.
+ *
+ * Formula: gf3-6/cube, proved.
+ * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
+ * Cost: 6C + 6A + 1N.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &A->c0, &A->c1);
+    ss97_pair t1;
+    ss97_pair_cube(&t1, &t0);
+    ss97_element k0;
+    ss97_element k1;
+    ss97_pair_unpack(&k0, &k1, &t1);
+    ss97_pair t2;
+    ss97_pair_pack(&t2, &A->c2, &A->c3);
+    ss97_pair t3;
+    ss97_pair_cube(&t3, &t2);
+    ss97_element k2;
+    ss97_element k3;
+    ss97_pair_unpack(&k2, &k3, &t3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &k0, &k2);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c4, &A->c5);
+    ss97_pair t6;
+    ss97_pair_cube(&t6, &t5);
+    ss97_element k4;
+    ss97_element k5;
+    ss97_pair_unpack(&k4, &k5, &t6);
+    const ss97_element c4 = k4;
+    ss97_element c5;
+    ss97_fe_neg(&c5, &k5);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t4, &k4);
+    ss97_element t7;
+    ss97_fe_sub(&t7, &c5, &k1);
+    ss97_element c1;
+    ss97_fe_sub(&c1, &t7, &k3);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k2, &k4);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k5, &k3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*power_q(A), given A*conj(A) = 1.
+ *
+ * Formula: gf3-6/unitary-power-q-plus-1, proved.
+ * Source: The product with the q-th power, shortened by the relations of norm 1.
+ * Cost: 9M + 18A.
+ * Assumes: b = 1, e = 1, b = 1, e = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_unitary_power_q_plus_1(
+    ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element z;
+    ss97_fe_sub(&z, &A->c4, &A->c5);
+    ss97_element y;
+    ss97_fe_add(&y, &A->c2, &A->c3);
+    ss97_element x;
+    ss97_fe_add(&x, &A->c0, &A->c1);
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &A->c0, &A->c1);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &A->c4, &A->c5);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element p1;
+    ss97_element p2;
+    ss97_pair_unpack(&p1, &p2, &t2);
+    ss97_element t6;
+    ss97_fe_sub(&t6, &p2, &p1);
+    ss97_element t3;
+    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
+    ss97_element t4;
+    ss97_fe_add(&t4, &t3, &p2);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c2, &A->c3);
+    ss97_pair t7;
+    ss97_pair_pack(&t7, &A->c4, &A->c5);
+    ss97_pair t8;
+    ss97_pair_mul(&t8, &t5, &t7);
+    ss97_element p3;
+    ss97_element p4;
+    ss97_pair_unpack(&p3, &p4, &t8);
+    ss97_element s;
+    ss97_fe_add(&s, &p3, &p4);
+    ss97_element t0_1;
+    ss97_fe_sub(&t0_1, &p4, &p3);
+    ss97_element c0;
+    ss97_fe_sub(&c0, &t4, &s);
+    ss97_pair t9;
+    ss97_pair_pack(&t9, &A->c1, &A->c0);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c2, &A->c3);
+    ss97_pair t11;
+    ss97_pair_mul(&t11, &t9, &t10);
+    ss97_element p6;
+    ss97_element p7;
+    ss97_pair_unpack(&p6, &p7, &t11);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p6, &p7);
+    ss97_element t2_1;
+    ss97_fe_sub(&t2_1, &p6, &p7);
+    ss97_pair t12;
+    ss97_pair_pack(&t12, &x, &y);
+    ss97_pair t13;
+    ss97_pair_pack(&t13, &y, &z);
+    ss97_pair t14;
+    ss97_pair_mul(&t14, &t12, &t13);
+    ss97_element t3_1;
+    ss97_element t4_1;
+    ss97_pair_unpack(&t3_1, &t4_1, &t14);
+    ss97_element r;
+    ss97_fe_add(&r, &t0_1, &t4_1);
+    ss97_element t;
+    ss97_fe_sub(&t, &t1_1, &t3_1);
+    ss97_element c4;
+    ss97_fe_sub(&c4, &s, &t);
+    ss97_element c2;
+    ss97_fe_add(&c2, &s, &c4);
+    const ss97_element c5 = r;
+    ss97_element t5_1;
+    ss97_fe_mul(&t5_1, &x, &z);
+    ss97_element k;
+    ss97_fe_add(&k, &t6, &t5_1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &k, &t2_1);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &r, &k);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C = A*B.
+ *
+ * Formula: gf3-6/mul-interpolation, proved.
+ * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
+ * Cost: 15M + 71A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs: none.
+ */
+static void ss97_formula_mul_interpolation(
+    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
+{
+    ss97_element s0;
+    ss97_fe_add(&s0, &A->c0, &A->c4);
+    ss97_element s1;
+    ss97_fe_add(&s1, &A->c1, &A->c5);
+    ss97_element t0;
+    ss97_fe_sub(&t0, &A->c0, &A->c4);
+    ss97_element t1;
+    ss97_fe_sub(&t1, &A->c1, &A->c5);
+    ss97_element x0;
+    ss97_fe_add(&x0, &B->c0, &B->c4);
+    ss97_element x1;
+    ss97_fe_add(&x1, &B->c1, &B->c5);
+    ss97_element y0;
+    ss97_fe_sub(&y0, &B->c0, &B->c4);
+    ss97_element y1;
+    ss97_fe_sub(&y1, &B->c1, &B->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &s0, &A->c2);
+    ss97_element t3;
+    ss97_fe_add(&t3, &s1, &A->c3);
+    ss97_element t4;
+    ss97_fe_add(&t4, &x0, &B->c2);
+    ss97_element t5;
+    ss97_fe_add(&t5, &x1, &B->c3);
+    ss97_element t6;
+    ss97_fe_add(&t6, &t2, &t3);
+    ss97_element t7;
+    ss97_fe_add(&t7, &t4, &t5);
+    ss97_element t6_1;
+    ss97_fe_sub(&t6_1, &s0, &A->c2);
+    ss97_element t7_1;
+    ss97_fe_sub(&t7_1, &s1, &A->c3);
+    ss97_element t8;
+    ss97_fe_sub(&t8, &x0, &B->c2);
+    ss97_element t9;
+    ss97_fe_sub(&t9, &x1, &B->c3);
+    ss97_element t10;
+    ss97_fe_add(&t10, &t6_1, &t7_1);
+    ss97_element t11;
+    ss97_fe_add(&t11, &t8, &t9);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t0, &A->c3);
+    ss97_element t11_1;
+    ss97_fe_add(&t11_1, &t1, &A->c2);
+    ss97_element t12;
+    ss97_fe_sub(&t12, &y0, &B->c3);
+    ss97_element t13;
+    ss97_fe_add(&t13, &y1, &B->c2);
+    ss97_element t14;
+    ss97_fe_add(&t14, &t10_1, &t11_1);
+    ss97_element t15;
+    ss97_fe_add(&t15, &t12, &t13);
+    ss97_element t14_1;
+    ss97_fe_add(&t14_1, &t0, &A->c3);
+    ss97_element t15_1;
+    ss97_fe_sub(&t15_1, &t1, &A->c2);
+    ss97_element t16;
+    ss97_fe_add(&t16, &y0, &B->c3);
+    ss97_element t17;
+    ss97_fe_sub(&t17, &y1, &B->c2);
+    ss97_element t18;
+    ss97_fe_add(&t18, &t14_1, &t15_1);
+    ss97_element t19;
+    ss97_fe_add(&t19, &t16, &t17);
+    ss97_element t20;
+    ss97_fe_add(&t20, &A->c4, &A->c5);
+    ss97_element t21;
+    ss97_fe_add(&t21, &B->c4, &B->c5);
+    ss97_pair t22;
+    ss97_pair_pack(&t22, &t2, &t3);
+    ss97_pair t23;
+    ss97_pair_pack(&t23, &t4, &t5);
+    ss97_pair t24;
+    ss97_pair_mul(&t24, &t22, &t23);
+    ss97_element p0_v1;
+    ss97_element p1_v1;
+    ss97_pair_unpack(&p0_v1, &p1_v1, &t24);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
+    ss97_pair t25;
+    ss97_pair_pack(&t25, &t6, &t6_1);
+    ss97_pair t26;
+    ss97_pair_pack(&t26, &t7, &t8);
+    ss97_pair t27;
+    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_element t28;
+    ss97_element p0_v2;
+    ss97_pair_unpack(&t28, &p0_v2, &t27);
+    ss97_element t29;
+    ss97_fe_sub(&t29, &t28, &p0_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &t29, &p1_v1);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &t7_1, &t10);
+    ss97_pair t31;
+    ss97_pair_pack(&t31, &t9, &t11);
+    ss97_pair t32;
+    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_element p1_v2;
+    ss97_element t33;
+    ss97_pair_unpack(&p1_v2, &t33, &t32);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
+    ss97_element t34;
+    ss97_fe_sub(&t34, &t33, &p0_v2);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &t34, &p1_v2);
+    ss97_element e0;
+    ss97_fe_add(&e0, &p0, &q0);
+    ss97_element e1;
+    ss97_fe_add(&e1, &p1, &q1);
+    ss97_element u0;
+    ss97_fe_sub(&u0, &p0, &q0);
+    ss97_element u1;
+    ss97_fe_sub(&u1, &p1, &q1);
+    ss97_pair t35;
+    ss97_pair_pack(&t35, &t10_1, &t11_1);
+    ss97_pair t36;
+    ss97_pair_pack(&t36, &t12, &t13);
+    ss97_pair t37;
+    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_element p0_v3;
+    ss97_element p1_v3;
+    ss97_pair_unpack(&p0_v3, &p1_v3, &t37);
+    ss97_element g0;
+    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
+    ss97_element t38;
+    ss97_fe_add(&t38, &u1, &g0);
+    ss97_pair t39;
+    ss97_pair_pack(&t39, &t14, &t14_1);
+    ss97_pair t40;
+    ss97_pair_pack(&t40, &t15, &t16);
+    ss97_pair t41;
+    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_element t42;
+    ss97_element p0_v4;
+    ss97_pair_unpack(&t42, &p0_v4, &t41);
+    ss97_element t43;
+    ss97_fe_sub(&t43, &t42, &p0_v3);
+    ss97_element g1;
+    ss97_fe_sub(&g1, &t43, &p1_v3);
+    ss97_pair t44;
+    ss97_pair_pack(&t44, &t15_1, &t18);
+    ss97_pair t45;
+    ss97_pair_pack(&t45, &t17, &t19);
+    ss97_pair t46;
+    ss97_pair_mul(&t46, &t44, &t45);
+    ss97_element p1_v4;
+    ss97_element t47;
+    ss97_pair_unpack(&p1_v4, &t47, &t46);
+    ss97_element h0;
+    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
+    ss97_element t48;
+    ss97_fe_sub(&t48, &t47, &p0_v4);
+    ss97_element h1;
+    ss97_fe_sub(&h1, &t48, &p1_v4);
+    ss97_element f0;
+    ss97_fe_add(&f0, &g0, &h0);
+    ss97_element f1;
+    ss97_fe_add(&f1, &g1, &h1);
+    ss97_element t49;
+    ss97_fe_add(&t49, &e0, &f0);
+    ss97_element t50;
+    ss97_fe_add(&t50, &u0, &h1);
+    ss97_element t51;
+    ss97_fe_sub(&t51, &t50, &g1);
+    ss97_element t52;
+    ss97_fe_add(&t52, &e1, &f1);
+    ss97_element t53;
+    ss97_fe_sub(&t53, &t38, &h0);
+    ss97_element t54;
+    ss97_fe_sub(&t54, &e0, &f0);
+    ss97_element t55;
+    ss97_fe_sub(&t55, &e1, &f1);
+    ss97_pair t56;
+    ss97_pair_pack(&t56, &A->c4, &A->c5);
+    ss97_pair t57;
+    ss97_pair_pack(&t57, &B->c4, &B->c5);
+    ss97_pair t58;
+    ss97_pair_mul(&t58, &t56, &t57);
+    ss97_element p0_v5;
+    ss97_element p1_v5;
+    ss97_pair_unpack(&p0_v5, &p1_v5, &t58);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
+    ss97_element t59;
+    ss97_fe_sub(&t59, &t49, &k0);
+    ss97_element c0;
+    ss97_fe_add(&c0, &t59, &t51);
+    ss97_element c2;
+    ss97_fe_sub(&c2, &k0, &u0);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t54, &k0);
+    ss97_element t60;
+    ss97_fe_mul(&t60, &t20, &t21);
+    ss97_element t61;
+    ss97_fe_sub(&t61, &t60, &p0_v5);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t61, &p1_v5);
+    ss97_element t62;
+    ss97_fe_sub(&t62, &t52, &k1);
+    ss97_element c1;
+    ss97_fe_add(&c1, &t62, &t53);
+    ss97_element c3;
+    ss97_fe_sub(&c3, &k1, &u1);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t55, &k1);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+/*
+ * C*A = conj(A).
+ *
+ * Formula: gf3-6/to-unitary, proved.
+ * Source: The square of the conjugate, over the norm to GF(3^3m).
+ * Cost: 1I + 32M + 8S + 67A.
+ * Assumes: b = 1, b = 1.
+ * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
+ */
+static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
+{
+    ss97_element t6;
+    ss97_fe_add(&t6, &A->c0, &A->c2);
+    ss97_element t0;
+    ss97_fe_add(&t0, &t6, &A->c4);
+    ss97_element t7;
+    ss97_fe_add(&t7, &A->c1, &A->c3);
+    ss97_element t1;
+    ss97_fe_add(&t1, &t7, &A->c5);
+    ss97_element t9;
+    ss97_fe_add(&t9, &A->c1, &A->c5);
+    ss97_element t2;
+    ss97_fe_add(&t2, &A->c0, &A->c4);
+    ss97_element t12;
+    ss97_fe_add(&t12, &A->c3, &A->c5);
+    ss97_element t3;
+    ss97_fe_add(&t3, &A->c2, &A->c4);
+    ss97_pair t4;
+    ss97_pair_pack(&t4, &A->c0, &A->c4);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &A->c0, &A->c4);
+    ss97_pair t8;
+    ss97_pair_mul(&t8, &t4, &t5);
+    ss97_element s0_v1;
+    ss97_element s2_v1;
+    ss97_pair_unpack(&s0_v1, &s2_v1, &t8);
+    ss97_pair t10;
+    ss97_pair_pack(&t10, &A->c2, &A->c0);
+    ss97_pair t11;
+    ss97_pair_pack(&t11, &A->c4, &A->c2);
+    ss97_pair t13;
+    ss97_pair_mul(&t13, &t10, &t11);
+    ss97_element p_v1;
+    ss97_element t14;
+    ss97_pair_unpack(&p_v1, &t14, &t13);
+    ss97_element q_v1;
+    ss97_fe_add(&q_v1, &t14, &p_v1);
+    ss97_element p0;
+    ss97_fe_sub(&p0, &s0_v1, &p_v1);
+    ss97_element p1;
+    ss97_fe_sub(&p1, &s2_v1, &q_v1);
+    ss97_pair t15;
+    ss97_pair_pack(&t15, &t0, &A->c1);
+    ss97_pair t16;
+    ss97_pair_pack(&t16, &t0, &A->c1);
+    ss97_pair t17;
+    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_element t18;
+    ss97_element s0;
+    ss97_pair_unpack(&t18, &s0, &t17);
+    ss97_element t19;
+    ss97_fe_sub(&t19, &t18, &s0_v1);
+    ss97_element p2;
+    ss97_fe_add(&p2, &t19, &q_v1);
+    ss97_pair t20;
+    ss97_pair_pack(&t20, &A->c5, &A->c3);
+    ss97_pair t21;
+    ss97_pair_pack(&t21, &A->c5, &A->c5);
+    ss97_pair t22;
+    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_element s2;
+    ss97_element p;
+    ss97_pair_unpack(&s2, &p, &t22);
+    ss97_element q0;
+    ss97_fe_sub(&q0, &s0, &p);
+    ss97_element t0_1;
+    ss97_fe_add(&t0_1, &p0, &q0);
+    ss97_element t3_1;
+    ss97_fe_sub(&t3_1, &p0, &q0);
+    ss97_pair t23;
+    ss97_pair_pack(&t23, &A->c1, &t1);
+    ss97_pair t24;
+    ss97_pair_pack(&t24, &A->c3, &t1);
+    ss97_pair t25;
+    ss97_pair_mul(&t25, &t23, &t24);
+    ss97_element t26;
+    ss97_element t27;
+    ss97_pair_unpack(&t26, &t27, &t25);
+    ss97_element q;
+    ss97_fe_add(&q, &t26, &p);
+    ss97_element q1;
+    ss97_fe_sub(&q1, &s2, &q);
+    ss97_element t28;
+    ss97_fe_sub(&t28, &t27, &s0);
+    ss97_element q2;
+    ss97_fe_add(&q2, &t28, &q);
+    ss97_element t1_1;
+    ss97_fe_add(&t1_1, &p1, &q1);
+    ss97_element t2_1;
+    ss97_fe_add(&t2_1, &p2, &q2);
+    ss97_element s;
+    ss97_fe_add(&s, &t0_1, &t2_1);
+    ss97_element t;
+    ss97_fe_add(&t, &t1_1, &t2_1);
+    ss97_element t4_1;
+    ss97_fe_sub(&t4_1, &p1, &q1);
+    ss97_element t5_1;
+    ss97_fe_sub(&t5_1, &p2, &q2);
+    ss97_element t20_1;
+    ss97_fe_add(&t20_1, &t3_1, &t4_1);
+    ss97_element t21_1;
+    ss97_fe_add(&t21_1, &t4_1, &t5_1);
+    ss97_element t22_1;
+    ss97_fe_add(&t22_1, &t3_1, &t5_1);
+    ss97_pair t29;
+    ss97_pair_pack(&t29, &s, &t);
+    ss97_pair t30;
+    ss97_pair_pack(&t30, &s, &t1_1);
+    ss97_pair t31;
+    ss97_pair_mul(&t31, &t29, &t30);
+    ss97_element t13_1;
+    ss97_element t14_1;
+    ss97_pair_unpack(&t13_1, &t14_1, &t31);
+    ss97_element k0;
+    ss97_fe_sub(&k0, &t13_1, &t14_1);
+    ss97_pair t32;
+    ss97_pair_pack(&t32, &t, &s);
+    ss97_pair t33;
+    ss97_pair_pack(&t33, &t2_1, &t1_1);
+    ss97_pair t34;
+    ss97_pair_mul(&t34, &t32, &t33);
+    ss97_element t15_1;
+    ss97_element t17_1;
+    ss97_pair_unpack(&t15_1, &t17_1, &t34);
+    ss97_element k1;
+    ss97_fe_sub(&k1, &t15_1, &t17_1);
+    ss97_pair t35;
+    ss97_pair_pack(&t35, &s, &t1_1);
+    ss97_pair t36;
+    ss97_pair_pack(&t36, &t2_1, &t1_1);
+    ss97_pair t37;
+    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_element t18_1;
+    ss97_element t38;
+    ss97_pair_unpack(&t18_1, &t38, &t37);
+    ss97_element k2;
+    ss97_fe_sub(&k2, &t38, &t18_1);
+    ss97_pair t39;
+    ss97_pair_pack(&t39, &t0_1, &t2_1);
+    ss97_pair t40;
+    ss97_pair_pack(&t40, &k0, &k1);
+    ss97_pair t41;
+    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_element t16_1;
+    ss97_element t19_1;
+    ss97_pair_unpack(&t16_1, &t19_1, &t41);
+    ss97_pair t42;
+    ss97_pair_pack(&t42, &t1_1, &t6);
+    ss97_pair t43;
+    ss97_pair_pack(&t43, &k2, &t7);
+    ss97_pair t44;
+    ss97_pair_mul(&t44, &t42, &t43);
+    ss97_element t45;
+    ss97_element t8_1;
+    ss97_pair_unpack(&t45, &t8_1, &t44);
+    ss97_element t46;
+    ss97_fe_add(&t46, &t19_1, &t45);
+    ss97_element t47;
+    ss97_fe_add(&t47, &t16_1, &t46);
+    ss97_element i;
+    ss97_fe_inverse(&i, &t47);
+    ss97_pair t48;
+    ss97_pair_pack(&t48, &A->c0, &t2);
+    ss97_pair t49;
+    ss97_pair_pack(&t49, &A->c1, &t9);
+    ss97_pair t50;
+    ss97_pair_mul(&t50, &t48, &t49);
+    ss97_element p0_v1;
+    ss97_element t51;
+    ss97_pair_unpack(&p0_v1, &t51, &t50);
+    ss97_element t10_1;
+    ss97_fe_sub(&t10_1, &t51, &p0_v1);
+    ss97_element t11_1;
+    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
+    ss97_pair t52;
+    ss97_pair_pack(&t52, &A->c2, &A->c4);
+    ss97_pair t53;
+    ss97_pair_pack(&t53, &A->c3, &A->c5);
+    ss97_pair t54;
+    ss97_pair_mul(&t54, &t52, &t53);
+    ss97_element p1_v1;
+    ss97_element p2_v1;
+    ss97_pair_unpack(&p1_v1, &p2_v1, &t54);
+    ss97_element r2;
+    ss97_fe_add(&r2, &t10_1, &p1_v1);
+    ss97_element d1_v1;
+    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
+    ss97_pair t55;
+    ss97_pair_pack(&t55, &t3, &k2);
+    ss97_pair t56;
+    ss97_pair_pack(&t56, &t12, &i);
+    ss97_pair t57;
+    ss97_pair_mul(&t57, &t55, &t56);
+    ss97_element t58;
+    ss97_element i2;
+    ss97_pair_unpack(&t58, &i2, &t57);
+    ss97_element t59;
+    ss97_fe_sub(&t59, &t58, &p1_v1);
+    ss97_element d3_v1;
+    ss97_fe_sub(&d3_v1, &t59, &p2_v1);
+    ss97_element r0;
+    ss97_fe_add(&r0, &p0_v1, &d3_v1);
+    ss97_element t60;
+    ss97_fe_add(&t60, &d1_v1, &d3_v1);
+    ss97_element r1;
+    ss97_fe_add(&r1, &t60, &p2_v1);
+    ss97_element t27_1;
+    ss97_fe_add(&t27_1, &r0, &r1);
+    ss97_element t28_1;
+    ss97_fe_add(&t28_1, &r1, &r2);
+    ss97_element t61;
+    ss97_fe_add(&t61, &r0, &r2);
+    ss97_pair t62;
+    ss97_pair_pack(&t62, &k1, &k0);
+    ss97_pair t63;
+    ss97_pair_pack(&t63, &i, &i);
+    ss97_pair t64;
+    ss97_pair_mul(&t64, &t62, &t63);
+    ss97_element i1;
+    ss97_element i0;
+    ss97_pair_unpack(&i1, &i0, &t64);
+    ss97_element t23_1;
+    ss97_fe_add(&t23_1, &i0, &i1);
+    ss97_element t24_1;
+    ss97_fe_add(&t24_1, &i1, &i2);
+    ss97_element t26_1;
+    ss97_fe_add(&t26_1, &i0, &i2);
+    ss97_pair t65;
+    ss97_pair_pack(&t65, &t3_1, &t4_1);
+    ss97_pair t66;
+    ss97_pair_pack(&t66, &i0, &i1);
+    ss97_pair t67;
+    ss97_pair_mul(&t67, &t65, &t66);
+    ss97_element p0_v2;
+    ss97_element p1_v2;
+    ss97_pair_unpack(&p0_v2, &p1_v2, &t67);
+    ss97_pair t68;
+    ss97_pair_pack(&t68, &t5_1, &t20_1);
+    ss97_pair t69;
+    ss97_pair_pack(&t69, &i2, &t23_1);
+    ss97_pair t70;
+    ss97_pair_mul(&t70, &t68, &t69);
+    ss97_element p2_v2;
+    ss97_element t71;
+    ss97_pair_unpack(&p2_v2, &t71, &t70);
+    ss97_element t72;
+    ss97_fe_sub(&t72, &t71, &p0_v2);
+    ss97_element d1_v2;
+    ss97_fe_sub(&d1_v2, &t72, &p1_v2);
+    ss97_pair t73;
+    ss97_pair_pack(&t73, &r1, &t21_1);
+    ss97_pair t74;
+    ss97_pair_pack(&t74, &i1, &t24_1);
+    ss97_pair t75;
+    ss97_pair_mul(&t75, &t73, &t74);
+    ss97_element p1_v3;
+    ss97_element t76;
+    ss97_pair_unpack(&p1_v3, &t76, &t75);
+    ss97_element t77;
+    ss97_fe_sub(&t77, &t76, &p1_v2);
+    ss97_element d3_v2;
+    ss97_fe_sub(&d3_v2, &t77, &p2_v2);
+    ss97_element t25_1;
+    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
+    ss97_element c0;
+    ss97_fe_add(&c0, &p0_v2, &d3_v2);
+    ss97_element c2;
+    ss97_fe_add(&c2, &t25_1, &p2_v2);
+    ss97_pair t78;
+    ss97_pair_pack(&t78, &r2, &r0);
+    ss97_pair t79;
+    ss97_pair_pack(&t79, &i2, &i0);
+    ss97_pair t80;
+    ss97_pair_mul(&t80, &t78, &t79);
+    ss97_element p2_v3;
+    ss97_element p0_v3;
+    ss97_pair_unpack(&p2_v3, &p0_v3, &t80);
+    ss97_pair t81;
+    ss97_pair_pack(&t81, &t22_1, &t61);
+    ss97_pair t82;
+    ss97_pair_pack(&t82, &t26_1, &t26_1);
+    ss97_pair t83;
+    ss97_pair_mul(&t83, &t81, &t82);
+    ss97_element t84;
+    ss97_element t85;
+    ss97_pair_unpack(&t84, &t85, &t83);
+    ss97_element t86;
+    ss97_fe_sub(&t86, &t84, &p0_v2);
+    ss97_element c4;
+    ss97_fe_add(&c4, &t86, &p1_v2);
+    ss97_element t87;
+    ss97_fe_sub(&t87, &t85, &p0_v3);
+    ss97_element c5;
+    ss97_fe_add(&c5, &t87, &p1_v3);
+    ss97_pair t88;
+    ss97_pair_pack(&t88, &t28_1, &t27_1);
+    ss97_pair t89;
+    ss97_pair_pack(&t89, &t24_1, &t23_1);
+    ss97_pair t90;
+    ss97_pair_mul(&t90, &t88, &t89);
+    ss97_element t91;
+    ss97_element t92;
+    ss97_pair_unpack(&t91, &t92, &t90);
+    ss97_element t93;
+    ss97_fe_sub(&t93, &t91, &p1_v3);
+    ss97_element d3;
+    ss97_fe_sub(&d3, &t93, &p2_v3);
+    ss97_element t29_1;
+    ss97_fe_sub(&t29_1, &t92, &p0_v3);
+    ss97_element c1;
+    ss97_fe_add(&c1, &p0_v3, &d3);
+    ss97_element d1;
+    ss97_fe_sub(&d1, &t29_1, &p1_v3);
+    ss97_element t94;
+    ss97_fe_add(&t94, &d1, &d3);
+    ss97_element c3;
+    ss97_fe_add(&c3, &t94, &p2_v3);
+    out->c0 = c0;
+    out->c1 = c1;
+    out->c2 = c2;
+    out->c3 = c3;
+    out->c4 = c4;
+    out->c5 = c5;
+}
+
+#endif
+
+/* ==== Algorithms ==== */
+
+static void ss97_fe_leap_48(ss97_element *out, const ss97_element *a);
+ss97_INLINE uint32_t ss97_barrier_u32(uint32_t x);
+ss97_INLINE uint32_t ss97_declassify_u32(uint32_t x);
+static int ss97_fe_from_bytes(ss97_element *out, const uint8_t bytes[20]);
+ss97_INLINE uint64_t ss97_barrier_u64(uint64_t x);
+static uint32_t ss97_fe_is_zero(const ss97_element *a);
+ss97_INLINE void ss97_fe_select(
+    ss97_element *out, uint32_t bit, const ss97_element *a, const ss97_element *b);
+ss97_INLINE uint64_t ss97_shift_right_u64(uint64_t a, size_t count);
+static void ss97_fe_to_bytes(uint8_t out[20], const ss97_element *a);
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+static void ss97_fe_cube(ss97_element *out, const ss97_element *a);
+#endif
+
+static const ss97_affine ss97_AFFINE_NEUTRAL = {{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}, 1};
+
+static const ss97_element ss97_CURVE_MU = {{0, 0}, {1, 0}};
+
+/* P if the bit is 1, and Q if it is 0. */
+static void ss97_point_select(
+    ss97_point *out, uint32_t bit, const ss97_point *P, const ss97_point *Q)
+{
+    ss97_element t0;
+    ss97_fe_select(&t0, bit, &P->X, &Q->X);
+    ss97_element t1;
+    ss97_fe_select(&t1, bit, &P->Y, &Q->Y);
+    ss97_element t2;
+    ss97_fe_select(&t2, bit, &P->Z, &Q->Z);
+    out->X = t0;
+    out->Y = t1;
+    out->Z = t2;
+}
+
+static const ss97_point ss97_POINT_NEUTRAL = {{{0, 0}, {0, 0}}, {{1, 0}, {0, 0}}, {{0, 0}, {0, 0}}};
+
+/* P in the coordinates of the group's functions. */
+static void ss97_point_from_affine(ss97_point *out, const ss97_affine *P)
+{
+    ss97_point t0;
+    ss97_formula_derived_convert(&t0, P);
+    ss97_point_select(out, P->infinity, &ss97_POINT_NEUTRAL, &t0);
+}
+
+/* 1 if P is the neutral element, else 0. */
+static uint32_t ss97_point_is_neutral(const ss97_point *P)
+{
+    return ss97_fe_is_zero(&P->Z);
+}
+
+static const ss97_element ss97_FE_ZERO = {{0, 0}, {0, 0}};
+
+/* 1 if P or Q is the point at infinity, else R. */
+static void ss97_pairing_one_at_infinity(
+    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q,
+    const ss97_pairing_value *R)
+{
+    const uint32_t is_trivial = P->infinity | Q->infinity;
+    ss97_element t0;
+    ss97_fe_select(&t0, is_trivial, &ss97_FE_ONE, &R->c0);
+    ss97_element t1;
+    ss97_fe_select(&t1, is_trivial, &ss97_FE_ZERO, &R->c1);
+    ss97_element t2;
+    ss97_fe_select(&t2, is_trivial, &ss97_FE_ZERO, &R->c2);
+    ss97_element t3;
+    ss97_fe_select(&t3, is_trivial, &ss97_FE_ZERO, &R->c3);
+    ss97_element t4;
+    ss97_fe_select(&t4, is_trivial, &ss97_FE_ZERO, &R->c4);
+    ss97_element t5;
+    ss97_fe_select(&t5, is_trivial, &ss97_FE_ZERO, &R->c5);
+    out->c0 = t0;
+    out->c1 = t1;
+    out->c2 = t2;
+    out->c3 = t3;
+    out->c4 = t4;
+    out->c5 = t5;
+}
+
+/* The coefficients of 1, sigma, rho, sigma*rho, rho^2 and sigma*rho^2, one after another. */
+static void ss97_pairing_encode(uint8_t out[120], const ss97_pairing_value *R)
+{
+    uint8_t data[120] = {0};
+    uint8_t t0[20];
+    ss97_fe_to_bytes(t0, &R->c0);
+    for (size_t i = 0; i < 20; i++) {
+        data[i] = t0[i];
+    }
+    uint8_t t1[20];
+    ss97_fe_to_bytes(t1, &R->c1);
+    for (size_t i = 0; i < 20; i++) {
+        data[i + 20] = t1[i];
+    }
+    uint8_t t2[20];
+    ss97_fe_to_bytes(t2, &R->c2);
+    for (size_t i = 0; i < 20; i++) {
+        data[i + 40] = t2[i];
+    }
+    uint8_t t3[20];
+    ss97_fe_to_bytes(t3, &R->c3);
+    for (size_t i = 0; i < 20; i++) {
+        data[i + 60] = t3[i];
+    }
+    uint8_t t4[20];
+    ss97_fe_to_bytes(t4, &R->c4);
+    for (size_t i = 0; i < 20; i++) {
+        data[i + 80] = t4[i];
+    }
+    uint8_t t5[20];
+    ss97_fe_to_bytes(t5, &R->c5);
+    for (size_t i = 0; i < 20; i++) {
+        data[i + 100] = t5[i];
+    }
+    for (size_t i = 0; i < 120; i++) {
+        out[i] = data[i];
+    }
+}
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t ss97_is_on_curve(const ss97_affine *P)
+{
+    ss97_element t0;
+    ss97_fe_square(&t0, &P->y);
+    ss97_element t1;
+    ss97_fe_cube(&t1, &P->x);
+    ss97_element t2;
+    ss97_fe_sub(&t2, &t1, &P->x);
+    ss97_element t3;
+    ss97_fe_sub(&t3, &t2, &ss97_CURVE_MU);
+    ss97_element residue;
+    ss97_fe_sub(&residue, &t0, &t3);
+    return ss97_fe_is_zero(&residue) & 1;
+}
+
+/* phi^count(P), where phi is the Frobenius map. */
+static void ss97_conjugate(ss97_point *out, const ss97_point *P, size_t count)
+{
+    ss97_point P_1 = *P;
+    for (size_t t0 = 0; t0 < count; t0++) {
+        ss97_element t1;
+        ss97_fe_cube(&t1, &P_1.X);
+        ss97_element t2;
+        ss97_fe_cube(&t2, &P_1.Y);
+        ss97_element t3;
+        ss97_fe_cube(&t3, &P_1.Z);
+        P_1.X = t1;
+        P_1.Y = t2;
+        P_1.Z = t3;
+    }
+    *out = P_1;
+}
+
+/* 2*P, for any P. */
+static void ss97_point_double(ss97_point *out, const ss97_point *P)
+{
+    ss97_formula_double(out, P);
+}
+
+/* R^(3^49). On sigma and rho, that power is some power of the q-th root. */
+static void ss97_pairing_frobenius_49(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &R->c0);
+    ss97_element t1;
+    ss97_fe_cube(&t1, &t0);
+    ss97_element t2;
+    ss97_fe_leap_48(&t2, &R->c1);
+    ss97_element t3;
+    ss97_fe_cube(&t3, &t2);
+    ss97_element t4;
+    ss97_fe_leap_48(&t4, &R->c2);
+    ss97_element t5;
+    ss97_fe_cube(&t5, &t4);
+    ss97_element t6;
+    ss97_fe_leap_48(&t6, &R->c3);
+    ss97_element t7;
+    ss97_fe_cube(&t7, &t6);
+    ss97_element t8;
+    ss97_fe_leap_48(&t8, &R->c4);
+    ss97_element t9;
+    ss97_fe_cube(&t9, &t8);
+    ss97_element t10;
+    ss97_fe_leap_48(&t10, &R->c5);
+    ss97_element t11;
+    ss97_fe_cube(&t11, &t10);
+    ss97_pairing_value R_1;
+    R_1.c0 = t1;
+    R_1.c1 = t3;
+    R_1.c2 = t5;
+    R_1.c3 = t7;
+    R_1.c4 = t9;
+    R_1.c5 = t11;
+    for (size_t t12 = 0; t12 < 5; t12++) {
+        ss97_formula_root_q(&R_1, &R_1);
+    }
+    *out = R_1;
+}
+
+/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
+static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &R->c0);
+    ss97_element t1;
+    ss97_fe_leap_48(&t1, &R->c1);
+    ss97_element t2;
+    ss97_fe_leap_48(&t2, &R->c2);
+    ss97_element t3;
+    ss97_fe_leap_48(&t3, &R->c3);
+    ss97_element t4;
+    ss97_fe_leap_48(&t4, &R->c4);
+    ss97_element t5;
+    ss97_fe_leap_48(&t5, &R->c5);
+    out->c0 = t0;
+    out->c1 = t1;
+    out->c2 = t2;
+    out->c3 = t3;
+    out->c4 = t4;
+    out->c5 = t5;
+}
+
+/* Miller's loop without cube roots. Its final power is eta_T(P, Q)^(3^49). */
+static void ss97_pairing_miller(
+    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
+{
+    ss97_element xq = Q->x;
+    ss97_element yq = Q->y;
+    ss97_element yp;
+    ss97_fe_neg(&yp, &P->y);
+    ss97_element shifted_xp;
+    ss97_fe_add(&shifted_xp, &P->x, &ss97_FE_ONE);
+    ss97_element t0;
+    ss97_fe_add(&t0, &shifted_xp, &xq);
+    ss97_element t1;
+    ss97_fe_mul(&t1, &yp, &t0);
+    ss97_element t2;
+    ss97_fe_neg(&t2, &t1);
+    ss97_pairing_value R;
+    R.c0 = t2;
+    R.c1 = yq;
+    R.c2 = yp;
+    R.c3 = ss97_FE_ZERO;
+    R.c4 = ss97_FE_ZERO;
+    R.c5 = ss97_FE_ZERO;
+    for (size_t t3 = 0; t3 < 49; t3++) {
+        ss97_element t4;
+        ss97_fe_add(&t4, &shifted_xp, &xq);
+        ss97_pairing_value t5;
+        ss97_formula_mul_sparse_13_products(&t5, &R, &t4, &yp, &yq);
+        ss97_formula_cube(&R, &t5);
+        ss97_fe_sub(&shifted_xp, &shifted_xp, &ss97_FE_ONE);
+        ss97_fe_neg(&yp, &yp);
+        ss97_element t6;
+        ss97_fe_cube(&t6, &xq);
+        ss97_element t7;
+        ss97_fe_cube(&t7, &yq);
+        xq = t6;
+        yq = t7;
+        ss97_element t8;
+        ss97_fe_cube(&t8, &xq);
+        ss97_element t9;
+        ss97_fe_cube(&t9, &yq);
+        xq = t8;
+        yq = t9;
+    }
+    *out = R;
+}
+
+/* R^((3^582 - 1)/N) for an R that is not 0, where the curve has N points. */
+static void ss97_pairing_final_exponentiation(ss97_pairing_value *out, const ss97_pairing_value *R)
+{
+    /* The exponent is (q^3 - 1)(q + 1)(q + 1 - c*H). */
+    ss97_pairing_value t0;
+    ss97_formula_to_unitary(&t0, R);
+    ss97_pairing_value V;
+    ss97_formula_unitary_power_q_plus_1(&V, &t0);
+    ss97_pairing_value t1;
+    ss97_formula_unitary_power_q_plus_1(&t1, &V);
+    ss97_pairing_value t2;
+    ss97_pairing_frobenius_49(&t2, &V);
+    ss97_pairing_value t3;
+    ss97_formula_conjugate(&t3, &t2);
+    ss97_formula_mul_interpolation(out, &t1, &t3);
+}
+
+/* The reduced eta_T pairing, without cube roots; 1 if a point is at infinity. */
+static void ss97_pairing_eta_t(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
+{
+    /* From 3^48*P the loop gives the q-th power. Tripling is (x, y) -> (x^9 - b, -y^9). */
+    ss97_element t0;
+    ss97_fe_leap_48(&t0, &P->x);
+    ss97_element x;
+    ss97_fe_leap_48(&x, &t0);
+    ss97_element t1;
+    ss97_fe_leap_48(&t1, &P->y);
+    ss97_element y;
+    ss97_fe_leap_48(&y, &t1);
+    ss97_affine multiple;
+    multiple.x = x;
+    multiple.y = y;
+    multiple.infinity = 0;
+    ss97_pairing_value t2;
+    ss97_pairing_miller(&t2, &multiple, Q);
+    ss97_pairing_value t3;
+    ss97_pairing_final_exponentiation(&t3, &t2);
+    ss97_pairing_value t4;
+    ss97_formula_root_q(&t4, &t3);
+    ss97_pairing_one_at_infinity(out, P, Q, &t4);
+}
+
+/* The modified Tate pairing, with the distortion map (x, y) -> (rho - x, sigma*y). */
+static void ss97_pairing_tate(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
+{
+    /* It is v^-2 * (v^H * (v^(H/3))^(1/q))^-c. */
+    ss97_pairing_value v;
+    ss97_pairing_eta_t(&v, P, Q);
+    ss97_pairing_value w;
+    ss97_pairing_frobenius_48(&w, &v);
+    ss97_pairing_value t0;
+    ss97_formula_mul_interpolation(&t0, &v, &v);
+    ss97_pairing_value t1;
+    ss97_formula_conjugate(&t1, &t0);
+    ss97_pairing_value t2;
+    ss97_formula_cube(&t2, &w);
+    ss97_pairing_value t3;
+    ss97_formula_root_q(&t3, &w);
+    ss97_pairing_value t4;
+    ss97_formula_mul_interpolation(&t4, &t2, &t3);
+    ss97_pairing_value t5;
+    ss97_formula_conjugate(&t5, &t4);
+    ss97_formula_mul_interpolation(out, &t1, &t5);
+}
+
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+
+/* The coefficient of t^i, in every place. */
+ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
+{
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
+    const uint64_t minus = -ss97_barrier_u64(t1);
+    out->plus = _mm_set1_epi64x((int64_t)plus);
+    out->minus = _mm_set1_epi64x((int64_t)minus);
+}
+
+/* Coefficient by coefficient. */
+ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a_plus = a->plus;
+    const __m128i a_minus = a->minus;
+    const __m128i b_plus = b->plus;
+    const __m128i b_minus = b->minus;
+    out->plus = _mm_or_si128(_mm_and_si128(a_plus, b_plus), _mm_and_si128(a_minus, b_minus));
+    out->minus = _mm_or_si128(_mm_and_si128(a_plus, b_minus), _mm_and_si128(a_minus, b_plus));
+}
+
+#endif
+
+#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_unreduced t0;
+    ss97_fe_mul_unreduced(&t0, &P->X, &Q->Z);
+    ss97_unreduced t1;
+    ss97_fe_mul_unreduced(&t1, &Q->X, &P->Z);
+    ss97_unreduced t2;
+    ss97_fe_unreduced_sub(&t2, &t0, &t1);
+    ss97_element x_difference;
+    ss97_fe_reduce(&x_difference, &t2);
+    ss97_unreduced t3;
+    ss97_fe_mul_unreduced(&t3, &P->Y, &Q->Z);
+    ss97_unreduced t4;
+    ss97_fe_mul_unreduced(&t4, &Q->Y, &P->Z);
+    ss97_unreduced t5;
+    ss97_fe_unreduced_sub(&t5, &t3, &t4);
+    ss97_element y_difference;
+    ss97_fe_reduce(&y_difference, &t5);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX512)
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
+    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
+    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
+    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+}
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_quad t0;
+    ss97_quad_pack(&t0, &P->X, &Q->X, &P->Y, &Q->Y);
+    ss97_quad t1;
+    ss97_quad_pack(&t1, &Q->Z, &P->Z, &Q->Z, &P->Z);
+    ss97_quad t2;
+    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_element t3;
+    ss97_element t4;
+    ss97_element t5;
+    ss97_element t6;
+    ss97_quad_unpack(&t3, &t4, &t5, &t6, &t2);
+    ss97_element x_difference;
+    ss97_fe_sub(&x_difference, &t3, &t4);
+    ss97_element y_difference;
+    ss97_fe_sub(&y_difference, &t5, &t6);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+#endif
+
+#if defined(ss97_PATH_AVX2)
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i a0 = a->plus;
+    const __m128i a1 = a->minus;
+    const __m128i b0 = b->plus;
+    const __m128i b1 = b->minus;
+    const __m128i plus = _mm_xor_si128(a0, b0);
+    const __m128i minus = _mm_xor_si128(a1, b1);
+    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
+    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+}
+
+/* 1 if P and Q are the same point, given that both have affine coordinates. */
+static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
+{
+    ss97_pair t0;
+    ss97_pair_pack(&t0, &P->X, &Q->X);
+    ss97_pair t1;
+    ss97_pair_pack(&t1, &Q->Z, &P->Z);
+    ss97_pair t2;
+    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_element t3;
+    ss97_element t4;
+    ss97_pair_unpack(&t3, &t4, &t2);
+    ss97_element x_difference;
+    ss97_fe_sub(&x_difference, &t3, &t4);
+    ss97_pair t5;
+    ss97_pair_pack(&t5, &P->Y, &Q->Y);
+    ss97_pair t6;
+    ss97_pair_pack(&t6, &Q->Z, &P->Z);
+    ss97_pair t7;
+    ss97_pair_mul(&t7, &t5, &t6);
+    ss97_element t8;
+    ss97_element t9;
+    ss97_pair_unpack(&t8, &t9, &t7);
+    ss97_element y_difference;
+    ss97_fe_sub(&y_difference, &t8, &t9);
+    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
+    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
+}
+
+#endif
+
+#if defined(ss97_PATH_NEON)
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a0 = a->plus;
+    const uint64x2_t a1 = a->minus;
+    const uint64x2_t b0 = b->plus;
+    const uint64x2_t b1 = b->minus;
+    const uint64x2_t plus = veorq_u64(a0, b0);
+    const uint64x2_t minus = veorq_u64(a1, b1);
+    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
+    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+}
+
+/* The coefficient of t^i, in every place. */
+ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
+{
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
+    const uint64_t minus = -ss97_barrier_u64(t1);
+    out->plus = vdupq_n_u64(plus);
+    out->minus = vdupq_n_u64(minus);
+}
+
+/* Coefficient by coefficient. */
+ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64x2_t a_plus = a->plus;
+    const uint64x2_t a_minus = a->minus;
+    const uint64x2_t b_plus = b->plus;
+    const uint64x2_t b_minus = b->minus;
+    out->plus = vorrq_u64(vandq_u64(a_plus, b_plus), vandq_u64(a_minus, b_minus));
+    out->minus = vorrq_u64(vandq_u64(a_plus, b_minus), vandq_u64(a_minus, b_plus));
+}
+
+/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
+static void ss97_fe_linear_map(
+    ss97_element *out, const ss97_element *a, const ss97_element images[97])
+{
+    ss97_trits total[1] = {{{0}, {0}}};
+    for (size_t row = 0; row < 97; row++) {
+        ss97_trits c;
+        ss97_fe_coefficient(&c, a, row);
+        ss97_trits t0;
+        t0.plus = vld1q_u64((const uint64_t *)(const void *)&images[row].plus[0]);
+        t0.minus = vld1q_u64((const uint64_t *)(const void *)&images[row].minus[0]);
+        ss97_trits t1;
+        ss97_fe_trits_mul(&t1, &c, &t0);
+        ss97_fe_trits_add(&total[0], &total[0], &t1);
+    }
+    ss97_element result = {{0}, {0}};
+    vst1q_u64((uint64_t *)(void *)&result.plus[0], total[0].plus);
+    vst1q_u64((uint64_t *)(void *)&result.minus[0], total[0].minus);
+    *out = result;
+}
+
+#endif
+
+#if defined(ss97_PATH_PORTABLE)
+
+/* Coefficient by coefficient. */
+ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64_t a_plus = a->plus;
+    const uint64_t a_minus = a->minus;
+    const uint64_t b_plus = b->plus;
+    const uint64_t b_minus = b->minus;
+    out->plus = (a_plus & b_plus) | (a_minus & b_minus);
+    out->minus = (a_plus & b_minus) | (a_minus & b_plus);
+}
+
+ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const uint64_t a0 = a->plus;
+    const uint64_t a1 = a->minus;
+    const uint64_t b0 = b->plus;
+    const uint64_t b1 = b->minus;
+    const uint64_t mixed = (a0 | b1) ^ (a1 | b0);
+    out->plus = (a1 | b1) ^ mixed;
+    out->minus = (a0 | b0) ^ mixed;
+}
+
+/* The coefficient of t^i, in every place. */
+ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
+{
+    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
+    const uint64_t plus = -ss97_barrier_u64(t0);
+    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
+    const uint64_t minus = -ss97_barrier_u64(t1);
+    out->plus = plus;
+    out->minus = minus;
+}
+
+/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
+static void ss97_fe_linear_map(
+    ss97_element *out, const ss97_element *a, const ss97_element images[97])
+{
+    ss97_trits total[2] = {{0, 0}};
+    for (size_t row = 0; row < 97; row++) {
+        ss97_trits c;
+        ss97_fe_coefficient(&c, a, row);
+        ss97_trits t0;
+        t0.plus = images[row].plus[0];
+        t0.minus = images[row].minus[0];
+        ss97_trits t1;
+        ss97_fe_trits_mul(&t1, &c, &t0);
+        ss97_fe_trits_add(&total[0], &total[0], &t1);
+        ss97_trits t2;
+        t2.plus = images[row].plus[1];
+        t2.minus = images[row].minus[1];
+        ss97_trits t3;
+        ss97_fe_trits_mul(&t3, &c, &t2);
+        ss97_fe_trits_add(&total[1], &total[1], &t3);
+    }
+    ss97_element result = {{0}, {0}};
+    result.plus[0] = total[0].plus;
+    result.minus[0] = total[0].minus;
+    result.plus[1] = total[1].plus;
+    result.minus[1] = total[1].minus;
+    *out = result;
+}
+
+#endif
+
+/* P + Q, from what the addition formula made of them. */
+static void ss97_point_completed_0(
+    ss97_point *out, const ss97_point *sum, const ss97_point *P, const ss97_point *Q)
+{
+    const uint32_t cancels = ss97_fe_is_zero(&sum->Z);
+    ss97_point R;
+    ss97_point_select(&R, cancels, &ss97_POINT_NEUTRAL, sum);
+    ss97_point t0;
+    ss97_point_double(&t0, P);
+    ss97_point_select(&R, ss97_point_coincide(P, Q), &t0, &R);
+    ss97_point_select(&R, ss97_point_is_neutral(P), Q, &R);
+    ss97_point_select(out, ss97_point_is_neutral(Q), P, &R);
+}
+
+/* P + Q, for any P and Q: equal, opposite or neutral too. */
+static void ss97_point_add(ss97_point *out, const ss97_point *P, const ss97_point *Q)
+{
+    ss97_point t0;
+    ss97_formula_add(&t0, P, Q);
+    ss97_point_completed_0(out, &t0, P, Q);
+}
+
+/*
+ * A point has order n if P + phi(P) + ... + phi^(m-1)(P) is neutral.
+ *
+ * The other points have a part in E(GF(p)), which that sum multiplies by m.
+ */
+static uint32_t ss97_has_trace_zero(const ss97_affine *P)
+{
+    ss97_point first;
+    ss97_point_from_affine(&first, P);
+    ss97_point total = first;
+    for (size_t i = 6; i-- > 0;) {
+        /* From the sum of k conjugates to that of 2k, or of 2k + 1. */
+        ss97_point t0;
+        ss97_conjugate(&t0, &total, (size_t)97 >> (i + 1));
+        ss97_point_add(&total, &total, &t0);
+        if ((((size_t)97 >> i) & 1) != 0) {
+            ss97_point t1;
+            ss97_conjugate(&t1, &total, 1);
+            ss97_point_add(&total, &first, &t1);
+        }
+    }
+    return ss97_point_is_neutral(&total);
+}
+
+/*
+ * The point with this encoding; all zeros give the neutral element.
+ *
+ * It fails unless the encoding is canonical, and the point is on the curve and in the
+ * subgroup of prime order. Its time shows only that, and whether the point is neutral.
+ */
+static int ss97_decode(ss97_affine *out, const uint8_t data[41])
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 41; i++) {
+        bits |= (uint32_t)data[i];
+    }
+    const uint32_t t0 = bits;
+    if (ss97_declassify_u32(ss97_barrier_u32(t0 | (-t0)) >> 31) == 0) {
+        *out = ss97_AFFINE_NEUTRAL;
+        return 0;
+    }
+    const uint32_t t1 = (uint32_t)data[0] ^ 4;
+    if (ss97_declassify_u32(ss97_barrier_u32(t1 | (-t1)) >> 31) != 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_CANONICAL;
+    }
+    uint8_t t2[20] = {0};
+    for (size_t i = 0; i < 20; i++) {
+        t2[i] = data[i + 1];
+    }
+    ss97_element t3;
+    const int status = ss97_fe_from_bytes(&t3, t2);
+    if (status) {
+        ss97_clear(out, sizeof *out);
+        return status;
+    }
+    uint8_t t4[20] = {0};
+    for (size_t i = 0; i < 20; i++) {
+        t4[i] = data[i + 21];
+    }
+    ss97_element t5;
+    const int status_1 = ss97_fe_from_bytes(&t5, t4);
+    if (status_1) {
+        ss97_clear(out, sizeof *out);
+        return status_1;
+    }
+    ss97_affine P;
+    P.x = t3;
+    P.y = t5;
+    P.infinity = 0;
+    if (ss97_declassify_u32(ss97_is_on_curve(&P)) == 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_ON_CURVE;
+    }
+    if (ss97_declassify_u32(ss97_has_trace_zero(&P)) == 0) {
+        ss97_clear(out, sizeof *out);
+        return ss97_NOT_IN_SUBGROUP;
+    }
+    *out = P;
+    return 0;
+}
+
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+
+/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
+static void ss97_fe_linear_map(
+    ss97_element *out, const ss97_element *a, const ss97_element images[97])
+{
+    ss97_trits total[1] = {{{0}, {0}}};
+    for (size_t row = 0; row < 97; row++) {
+        ss97_trits c;
+        ss97_fe_coefficient(&c, a, row);
+        ss97_trits t0;
+        t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].plus[0]);
+        t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].minus[0]);
+        ss97_trits t1;
+        ss97_fe_trits_mul(&t1, &c, &t0);
+        ss97_fe_trits_add(&total[0], &total[0], &t1);
+    }
+    ss97_element result = {{0}, {0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], total[0].plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], total[0].minus);
+    *out = result;
+}
+
+#endif
+
+/* ==== Field arithmetic ==== */
+
+static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a);
 
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 ss97_INLINE uint32_t ss97_barrier_u32(uint32_t x)
@@ -94,8 +3729,6 @@ ss97_INLINE uint32_t ss97_declassify_u32(uint32_t x)
 #endif
     return ss97_barrier_u32(x);
 }
-
-static const ss97_affine ss97_AFFINE_NEUTRAL = {{{0, 0}, {0, 0}}, {{0, 0}, {0, 0}}, 1};
 
 /* a*b, without the compiler's own routine, which may branch on the operands. */
 ss97_INLINE uint64_t ss97_wide_product_u32(uint32_t a, uint32_t b)
@@ -199,8 +3832,6 @@ static int ss97_fe_from_bytes(ss97_element *out, const uint8_t bytes[20])
     return 0;
 }
 
-static const ss97_element ss97_CURVE_MU = {{0, 0}, {1, 0}};
-
 /* Hides a word from the optimiser, which might turn a mask into a branch. */
 ss97_INLINE uint64_t ss97_barrier_u64(uint64_t x)
 {
@@ -227,32 +3858,6 @@ static uint32_t ss97_fe_is_zero(const ss97_element *a)
     return (uint32_t)(ss97_barrier_u64(t0 | (-t0)) >> 63) ^ 1;
 }
 
-/* A point in projective coordinates: x = X/Z, y = Y/Z. */
-typedef struct {
-    ss97_element X;
-    ss97_element Y;
-    ss97_element Z;
-} ss97_point;
-
-static const ss97_element ss97_FE_ONE = {{1, 0}, {0, 0}};
-
-/*
- * P3 = P1.
- *
- * Formula: supersingular/projective/derived-convert, proved.
- * Source: derived from the coordinates' relations.
- * Cost: 0M.
- * Assumes: mu = -1.
- */
-static void ss97_formula_derived_convert(ss97_point *out, const ss97_affine *P1)
-{
-    const ss97_element X3 = P1->x;
-    const ss97_element Y3 = P1->y;
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = ss97_FE_ONE;
-}
-
 /* a if the bit is 1, and b if it is 0. */
 ss97_INLINE void ss97_fe_select(
     ss97_element *out, uint32_t bit, const ss97_element *a, const ss97_element *b)
@@ -267,47 +3872,6 @@ ss97_INLINE void ss97_fe_select(
     *out = chosen;
 }
 
-/* P if the bit is 1, and Q if it is 0. */
-static void ss97_point_select(
-    ss97_point *out, uint32_t bit, const ss97_point *P, const ss97_point *Q)
-{
-    ss97_element t0;
-    ss97_fe_select(&t0, bit, &P->X, &Q->X);
-    ss97_element t1;
-    ss97_fe_select(&t1, bit, &P->Y, &Q->Y);
-    ss97_element t2;
-    ss97_fe_select(&t2, bit, &P->Z, &Q->Z);
-    out->X = t0;
-    out->Y = t1;
-    out->Z = t2;
-}
-
-static const ss97_point ss97_POINT_NEUTRAL = {{{0, 0}, {0, 0}}, {{1, 0}, {0, 0}}, {{0, 0}, {0, 0}}};
-
-/* P in the coordinates of the group's functions. */
-static void ss97_point_from_affine(ss97_point *out, const ss97_affine *P)
-{
-    ss97_point t0;
-    ss97_formula_derived_convert(&t0, P);
-    ss97_point_select(out, P->infinity, &ss97_POINT_NEUTRAL, &t0);
-}
-
-/* 1 if P is the neutral element, else 0. */
-static uint32_t ss97_point_is_neutral(const ss97_point *P)
-{
-    return ss97_fe_is_zero(&P->Z);
-}
-
-/* An element of GF(3^6m) over GF(3^m), for m prime to 6. */
-typedef struct {
-    ss97_element c0;
-    ss97_element c1;
-    ss97_element c2;
-    ss97_element c3;
-    ss97_element c4;
-    ss97_element c5;
-} ss97_pairing_value;
-
 /* a >> count. */
 ss97_INLINE uint64_t ss97_shift_right_u64(uint64_t a, size_t count)
 {
@@ -319,234 +3883,6 @@ ss97_INLINE uint64_t ss97_shift_right_u64(uint64_t a, size_t count)
     const uint32_t low = (uint32_t)x >> n | (uint32_t)(x >> 32) << 1 << (31 - n);
     return (uint64_t)(((uint64_t)(high & ~past) << 32 | (low & ~past) | (high & past)) ^ sign);
 #endif
-}
-
-/* The images of 1, t, t^2, ... */
-static const ss97_element ss97_FROBENIUS_48[97] = {
-    {{1, 0}, {0, 0}}, {{0x4c4809009252765u, 0x206e840a}, {0x9a0b6169f0da9018u, 0x159914300u}},
-    {{0x808aca3ac788148u, 0x2130020}, {0xe2e1511c12041c16u, 0x34c4e9d8}},
-    {{0xcd51588af4a0a802u, 0x88430109u}, {0x32a8a27508565189u, 0x126b89634u}},
-    {{0x11e3994a8a4400au, 0x25466a1b}, {0x74e10240035806b4u, 0x821904a4u}},
-    {{0xb1b5101a0c420680u, 0x18800b1b8u}, {0xc0a0564c1ac9941u, 0x207d0601}},
-    {{0x9ab023442267901eu, 0x13182601cu}, {0x4444001255100d60u, 0x4a118a42}},
-    {{0x801220881104e72cu, 0x538c0e1f}, {0x924985360d91051u, 0x10c60b060u}},
-    {{0x991052a0213c1140u, 0x410c1842}, {0x6264044a48c2a080u, 0x194006430u}},
-    {{0x808472a8b2c0f716u, 0x2c984023}, {0x54780d16402c0860u, 0x1c0078204u}},
-    {{0x122424124d15180cu, 0x72190198}, {0x41881e102204412u, 0xd429c27}},
-    {{0x46306294a74468e0u, 0x3836004}, {0xa9c0950358ba9011u, 0x1e82c1d68u}},
-    {{0xc5708424b2138ae0u, 0x608b0432}, {0x3a0050400d60200au, 0x8940894cu}},
-    {{0x171505409f80307u, 0x1b0a4019cu}, {0xd08405a800042468u, 0x46085e41}},
-    {{0x82930010016a210au, 0x13405c14eu}, {0x7d28432a9c01d2b0u, 0xc0181200u}},
-    {{0x3842220ce44b05u, 0xc2635045u}, {0xc744291890102462u, 0x3d042732}},
-    {{0xa38012200021009u, 0x104200803u}, {0xd0c1d084953da190u, 0x39de8770}},
-    {{0x448001d2a7051011u, 0xa2d0d12}, {0x37bb00100caeca2u, 0x1854092acu}},
-    {{0xccdb28160f404420u, 0x8c0815}, {0x3024400860a9b816u, 0x855041c0u}},
-    {{0x76a8d54909a504d6u, 0x102c08d}, {0x8160aa252002229u, 0xfc793e20u}},
-    {{0x4632b25040c1c330u, 0x14a12d387u}, {0xb1c50c0d022a080eu, 0x90050070u}},
-    {{0x69c0a4c373805312u, 0xc01885cau}, {0x16314038806a8804u, 0x115851024u}},
-    {{0x2aa000381b0a3068u, 0x151082626u}, {0x44584807c4a10c12u, 0x8c96d890u}},
-    {{0xc2214e102400db70u, 0xaa120004u}, {0x2d98912adb9e248cu, 0x115c5c0f9u}},
-    {{0x9e60483ac10c8210u, 0x81a148}, {0x609aa3c1085265c6u, 0xce020024u}},
-    {{0x3e391cb10429484u, 0x150480018u}, {0xd4146c1009996922u, 0x2e13a767}},
-    {{0xc9609d18028c1f2u, 0x28d0270d}, {0x606056260f152608u, 0x81000882u}},
-    {{0x23591024f914bu, 0x38b40cae}, {0xeb44ca0878006ea4u, 0xc4090210u}},
-    {{0x1270201e93aedb13u, 0x17eb1cbbbu}, {0x688b8441684124e4u, 0x81420440u}},
-    {{0x4f2a0a20a8281288u, 0x4014c435}, {0xa041b01b51978410u, 0x108480b88u}},
-    {{0x5461405f96c4f884u, 0x860e51d0u}, {0xa8961f20693b061bu, 0x109602803u}},
-    {{0x207550448c289117u, 0x19a60c5b1u}, {0xab3360176248u, 0x58b0206}},
-    {{0x28b2f30109c844d2u, 0x51008930}, {0x5100080e42212900u, 0x2e9e000a}},
-    {{0x69c08484cdb9f862u, 0x20cc4b84}, {0x923e7b133246020du, 0x10d32b072u}},
-    {{0x149c1224407c8254u, 0x9056260au}, {0x8821e48992816001u, 0x21a00014}},
-    {{0x23cf20930609288du, 0x2a30400c}, {0xd830994459709352u, 0x195cdb0f3u}},
-    {{0x7c3bba22c022e4f1u, 0xa0b88e0au}, {0x8180008837050202u, 0x58075105}},
-    {{0xb4082a5562d4028u, 0x20548094}, {0x8027544020122813u, 0x1082a2660u}},
-    {{0x7222e88000ea2608u, 0x129803068u}, {0x19c057457001084u, 0x401c0900}},
-    {{0xf2a00005e4c81a21u, 0x12f0124}, {0x45202aa1a2545d8u, 0x5a002412}},
-    {{0x23359c060c1244d8u, 0x1805a1621u}, {0x98ca43a80024aa26u, 0x4b004086}},
-    {{0x89a9280e00420a44u, 0x82086403u}, {0x56505321119c9590u, 0x17c109b90u}},
-    {{0xc22cc8c8c0f18809u, 0x80610184u}, {0x513273210081156u, 0x7812f411}},
-    {{0x2a78850200b08284u, 0x140441574u}, {0x50040a4f40d417au, 0x9580e081u}},
-    {{0x52418c00ca1412e8u, 0x8a0c494au}, {0xa5824004250a0d06u, 0x5003b091}},
-    {{0xe964574a503124c5u, 0xc16e44a5u}, {0x1412008501481b1au, 0x30109010}},
-    {{0x6645511400bff08u, 0x1864da095u}, {0x1882aa0af000087u, 0x79224102}},
-    {{0x5021e0a05400a864u, 0xc451310eu}, {0x870c1242a01b0380u, 0x10a024c20u}},
-    {{0x403a013d9087069eu, 0x18002051}, {0x9fc1728206589060u, 0xe2595182u}},
-    {{0xb4248800680f48f2u, 0x10c0df2f8u}, {0x85a12d29380230du, 0xf0b20d01u}},
-    {{0x82028260641406eu, 0xa29806ecu}, {0xe799c401c93e2100u, 0x145419800u}},
-    {{0x20c1413c001a0c1eu, 0x61c84900}, {0x21a3cc1a2644281u, 0x10025b236u}},
-    {{0xc6068304c0cc34e4u, 0x15f00c01du}, {0x38f148f90431c30au, 0xa0860120u}},
-    {{0xee20902e1a0e601fu, 0x104e2240au}, {0x11d44e91a08105c0u, 0x1b15d010}},
-    {{0x410085410051086eu, 0x1064d44}, {0x868172924082f180u, 0xc4c890abu}},
-    {{0x496650b4161c832u, 0x2a081308}, {0x2b610090aa9812c4u, 0x190012007u}},
-    {{0x94c044ba6214023u, 0x28a00918}, {0xb633fb80404c0f88u, 0x865b0641u}},
-    {{0x8061484083d21381u, 0x1182bb1a2u}, {0x68869084402d044eu, 0x4140840}},
-    {{0x8192a192ad2d0235u, 0x188ae0010u}, {0x70004a0150926982u, 0x7110c360}},
-    {{0x4998c8940a185192u, 0x104012720u}, {0xb442304b6144a005u, 0xa92210dfu}},
-    {{0x2481e60ee7718c81u, 0x56180ac}, {0x8b2a180100862362u, 0x190003a10u}},
-    {{0xc0b0042a40402312u, 0x997c302}, {0x74b2b55919dd009u, 0xa4280c0cu}},
-    {{0x79de4aac0000e20u, 0x1c40a145}, {0x884201402fcc1147u, 0x163360432u}},
-    {{0x20165015e3f29cu, 0x18498393au}, {0xc78ce921c0180900u, 0x324400c5}},
-    {{0x8b02a02096308cb0u, 0x1411c1558u}, {0x604454560907614au, 0x9cc32007u}},
-    {{0x28184509d401f000u, 0x30c05143}, {0x8703827403820539u, 0x1473e2a14u}},
-    {{0x462a109680020940u, 0x161981}, {0x899142011cfcd43cu, 0x13400c23au}},
-    {{0x1834200017f5c81u, 0x1e426080au}, {0x687c38489480000cu, 0x18d012b0}},
-    {{0x3606110573002911u, 0x10120a105u}, {0x41d12cc20c7f12c0u, 0xa69e08d2u}},
-    {{0x68123d11e8d128c2u, 0x9c84008}, {0x12e8c0e60608810du, 0xb6362b60u}},
-    {{0x8820114610a0b932u, 0x12008f904u}, {0x3114e8004a5706c9u, 0x47e104b3}},
-    {{0x879062424d12890u, 0x300d43c6}, {0x704c101930ed36du, 0x100623409u}},
-    {{0x6c03b0ca4d0a906u, 0x274803c2}, {0x582844810b2b1001u, 0x18823100cu}},
-    {{0x3411382d05047028u, 0x188522d8}, {0x8ae846d0b2aa8480u, 0x23188020}},
-    {{0x44438400682a11cu, 0x1cd38144}, {0xc191810658150c43u, 0x82243e03u}},
-    {{0x2c086113e0063105u, 0x101382255u}, {0x13151cc008c04e8au, 0x584301a2}},
-    {{0x202885464d0c08a9u, 0x88a92880u}, {0x969208010081b704u, 0x77549167}},
-    {{0x936b8012331c06u, 0x1e0844726u}, {0x922c94468c048331u, 0x19339880}},
-    {{0xee14ed4c2030b889u, 0x1ab20141bu}, {0x10e310a098420634u, 0x5042e980}},
-    {{0xc8101b412a002a78u, 0x2a448404}, {0x1ed041a95045001u, 0x144b95ac9u}},
-    {{0x4c87b558029c4280u, 0x50800b3}, {0xb350488495629c1du, 0x5031a208}},
-    {{0x2349231122282800u, 0x14908aa05u}, {0x4012ccc6145007dbu, 0x6b70480}},
-    {{0x547b38208ebe9c12u, 0x1060980b2u}, {0x8300075161412004u, 0x88160e0cu}},
-    {{0xc08010239221d15u, 0x104203112u}, {0x8076c825048920eau, 0xbc68e8c}},
-    {{0x824c26501027a9b4u, 0x795c0b62}, {0x4c81d1a400984242u, 0x10682a08cu}},
-    {{0x7c80d03206c0090cu, 0x770ba452}, {0x3790849a8113023u, 0x1804009adu}},
-    {{0xb8220692c8d01a5u, 0x41b31858}, {0x106c021003420e40u, 0xb4448020u}},
-    {{0x8e00105300f4000au, 0xb0c780c1u}, {0x11cf690850015944u, 0x14c182132u}},
-    {{0x17af98318a703466u, 0xb2c46c14u}, {0x684020466586c091u, 0x52a832a}},
-    {{0xe7b2200a4022c090u, 0x16461406}, {0x844caa590082329u, 0x148288af8u}},
-    {{0xc6034d070e47be4u, 0x1e0185aadu}, {0xf21dc3230a118410u, 0x4c60552}},
-    {{0x7810b02f216880c1u, 0x1ba3cc0d8u}, {0x12f48404480493eu, 0x5c22022}},
-    {{0x16b55102802b3991u, 0x112e403b5u}, {0x8100224864900420u, 0x4c13380a}},
-    {{0xc3062210810ca222u, 0xe8424240u}, {0x14590d8f6a210815u, 0x104a0a489u}},
-    {{0x9a4a92a8140c042au, 0x531de987}, {0x45a12157e0615b01u, 0x104620460u}},
-    {{0x8406198c445d5820u, 0x40800a6e}, {0x1919600289a28608u, 0x1200fd411u}},
-    {{0xa8046204492e61bu, 0x1886613b4u}, {0xa5339887084d11e4u, 0x56000c09}},
-};
-
-static const ss97_element ss97_FE_ZERO = {{0, 0}, {0, 0}};
-
-/* The images of 1, t, t^2, ... */
-static const ss97_element ss97_FROBENIUS_24[97] = {
-    {{1, 0}, {0, 0}}, {{0x302f300310040890u, 0x19012206bu}, {0xc250cc648ae3822du, 0x9a59a84}},
-    {{0x6604cb57a0082391u, 0x14c24e009u}, {0x52300055c0d446u, 0xa31210e0u}},
-    {{0x28c2416806445204u, 0x1401ca48au}, {0x85392005c80984e1u, 0x3a621875}},
-    {{0x38422854253c0180u, 0x14861291}, {0xc71810091a837c26u, 0xe3002c0au}},
-    {{0x8006254b111846fu, 0x185239470u}, {0x234a0da142ac6810u, 0x38006886}},
-    {{0x668082c904640aacu, 0x1a08484cau}, {0x91064163300d453u, 0x5307325}},
-    {{0x41ae20015c0b0423u, 0xa4301940u}, {0x2040c44481b01844u, 0x10a8ce291u}},
-    {{0x31c2108889a602b2u, 0x82d10883u}, {0x86114d601200584cu, 0x11004c750u}},
-    {{0x40c00e1481c97108u, 0x12486c46}, {0x2335e04a741280b0u, 0x1ac020018u}},
-    {{0xbde924a3388120e1u, 0x12421c700u}, {0x4202191c404a551au, 0x53520032}},
-    {{0xc0ac914c205c0c11u, 0x220cb46}, {0x6106e109d239182u, 0x19d103088u}},
-    {{0x9642c04108109a73u, 0x10a1e11b}, {0x4989159eb1c90108u, 0x1005a1c60u}},
-    {{0x56b5af23ddba457cu, 0x58080948}, {0xa908408820043a02u, 0x12345e092u}},
-    {{0x3cc0fa102000d951u, 0x41603d09}, {0x423200e2dec02288u, 0x18e8ec044u}},
-    {{0x7005310ab1e00e60u, 0x61993118}, {0x87604e84041c7018u, 0x114008ee3u}},
-    {{0x7222b600105a0091u, 0xd43500c1u}, {0x8040409325a40d46u, 0x2bcac932}},
-    {{0x86080026e88d00au, 0x25000400}, {0xb702081d80650614u, 0x1ca59c2fcu}},
-    {{0xa4f651447ce16598u, 0x1100de454u}, {0x9002c11830e9a64u, 0x89900b08u}},
-    {{0x4543e340b4288a0cu, 0x248c010a}, {0x2a380c10419754c1u, 0xc2312ee1u}},
-    {{0x7263a2526a084c68u, 0x682710f}, {0x8d8854a80426a104u, 0x814c8210u}},
-    {{0x21b006410001003u, 0x1073660c3u}, {0x95a0581003492278u, 0xe8490520u}},
-    {{0x20d0018d4034d1u, 0x160223008u}, {0x48d30ca2328f4804u, 0x148d4d96}},
-    {{0x2430763020390494u, 0x142514a9du}, {0xc8cf004a91c4732au, 0xc828102}},
-    {{0x806c98051c008589u, 0x6322a332}, {0x44020438c0e76000u, 0x18510cc1}},
-    {{0x558910d2a92a24deu, 0x114080840u}, {0xaa66e70046150a20u, 0xeb416129u}},
-    {{0x400028a72624a124u, 0x188100c07u}, {0x119d61849491e51u, 0x302a0268}},
-    {{0x3051ef346365a60u, 0x2a0c013c}, {0x5098a00421c8058eu, 0x4916003}},
-    {{0x844900108e124113u, 0xb2251e6du}, {0x2126a729718032c8u, 0x4dcae012}},
-    {{0xc8ce2e29a2104630u, 0x10d08e800u}, {0x2311c09450aba98bu, 0xa261136fu}},
-    {{0x18518c1390e0017u, 0x102b204aau}, {0x4a18c71246312fa8u, 0xc5400244u}},
-    {{0x9541c008a5108c0cu, 0x1991a90a8u}, {0x4a8e1fa650062283u, 0x20244101}},
-    {{0x78c481a0400510b9u, 0x109656c4eu}, {0x739465e9b8a4e04u, 0x72181131}},
-    {{0x565408002044a3eau, 0x18c004cd}, {0x88a9b113d7980801u, 0x2333f302}},
-    {{0xb00c9cc498348604u, 0x2003500a}, {0xc004213028279bau, 0x5558add0}},
-    {{0x46101cb8170b01c2u, 0x5c18812}, {0x81ec03414840be3cu, 0x58005005}},
-    {{0x390470153805d01bu, 0x10a22040au}, {0x46a10302012a0b24u, 0x31d811a4}},
-    {{0x221c30181d76a13u, 0x41370854}, {0x79d81c56740814c0u, 0xa280738au}},
-    {{0x68981905212558u, 0x1204097beu}, {0x230240269212c8a4u, 0xd9190840u}},
-    {{0xd3988600f880a205u, 0x12c7371e0u}, {0x246608b9032915d0u, 0xc0888212u}},
-    {{0x3bad103970008046u, 0x75111c41}, {0x844040c20d492ba9u, 0x88a2c18eu}},
-    {{0x13a01c80808ab94cu, 0x540910}, {0xcc5d80061b0546b3u, 0x110a3c640u}},
-    {{0x240426386908aac0u, 0x38c00d2}, {0x9b0c18794f61406u, 0x34525a25}},
-    {{0x500022e3e202080au, 0x1d8ca0c3cu}, {0x846ac90000f9e321u, 0x734d281}},
-    {{0xec68a928a8220074u, 0x68496210}, {0x110000d742156a80u, 0x84940106u}},
-    {{0xa000110050f60107u, 0xa8b4012eu}, {0x5af404f2a508f4b0u, 0x5248d080}},
-    {{0xa42c10200a09940bu, 0x1a604620}, {0x48414fc881006b80u, 0xe0183944u}},
-    {{0x969b19524aa35410u, 0x100040481u}, {0x212006a835502289u, 0xf4224814u}},
-    {{0x1228120d7680468au, 0x31c3044}, {0x854288220851b855u, 0x118a04323u}},
-    {{0xa38c2231402710adu, 0x70683c}, {0x124c0829d8a812u, 0x1f10094c2u}},
-    {{0x680035a811a52748u, 0x183905643u}, {0x91a2c216c84840b1u, 0x2c612918}},
-    {{0x6802c328297200eu, 0x9e83ec2bu}, {0xc14751051140cd30u, 0x1210002c4u}},
-    {{0x4015382ecc020212u, 0x1201940b0u}, {0x8da2019132f534c5u, 0x8462ac05u}},
-    {{0x5c01800c4040c84du, 0x20362009}, {0x806c6df08da33530u, 0x14280d112u}},
-    {{0xa8811482a10034b0u, 0x44db50bc}, {0x24ca2514a818802u, 0x132048d41u}},
-    {{0x6c0302aa27aaec83u, 0x683e4801}, {0x1250495598151008u, 0x200912a}},
-    {{0xde2b97888284920u, 0x66000410}, {0x1506000314945bu, 0x992b48a2u}},
-    {{0xef02a90634021680u, 0x30904253}, {0x106916198ba4a813u, 0x842d91a8u}},
-    {{0x17f1400866049b40u, 0x3088912c}, {0x600cacd711382032u, 0x860704d0u}},
-    {{0xc21ebd0b02c8608eu, 0x8448cc43u}, {0x3421025021230161u, 0x2ab010a0}},
-    {{0x7a21507b0464e4du, 0x4a22802}, {0xa848e88845813180u, 0x420c52c9}},
-    {{0x6486c9c20044188bu, 0xc9a2083du}, {0x84914353a80c640u, 0x22496080}},
-    {{0x83020c19e84d5050u, 0x871e40e4u}, {0x28cda3a610b08ba3u, 0x30e02813}},
-    {{0x41345910c181d0ebu, 0xa3190d1}, {0x283828f24000c00u, 0xd1442d0cu}},
-    {{0x120e8002200a827du, 0x25237601}, {0x6ce100fcc6c50400u, 0x18a1808d0u}},
-    {{0xdaf4108bde069740u, 0x86013185u}, {0x2108a3342048480du, 0x139e6c462u}},
-    {{0x8089ba54459080u, 0x13002f18du}, {0x436f5604ab302447u, 0xab40e72}},
-    {{0x85a100169d3c0341u, 0x806f5210u}, {0x501cc5804003b822u, 0x2380a1ec}},
-    {{0x212582181e00f182u, 0x18558ab2cu}, {0x5088708161fa0275u, 0x48225003}},
-    {{0x92358928587c0803u, 0xcbe48008u}, {0x6d4004922182419cu, 0x201025e5}},
-    {{0x104400f0c3003203u, 0x158248892u}, {0x20bb10c103f0c1cu, 0x8559140du}},
-    {{0x42f0a5c004cc4d6au, 0x120403095u}, {0xa0005a0f38119211u, 0xc1260a42u}},
-    {{0x4202309d4d5003au, 0x110126008u}, {0xc05d8c8428227dc0u, 0xac049475u}},
-    {{0xd8e3ba00490e3d28u, 0x118018b53u}, {0x18059234410041u, 0x84ac048cu}},
-    {{0x4204b06122183129u, 0xda308190u}, {0xa0424a1455e24610u, 0x1c35e2b}},
-    {{0x820848a231daac0fu, 0xe8a301c9u}, {0x3dd3100d46055050u, 0x5006a00}},
-    {{0x8a51506f20a1120u, 0x844103a4u}, {0x9050e0b805b0e64bu, 0x10324ac12u}},
-    {{0xf24108360024a14fu, 0x2aa10894}, {0x9bad0011d9a1410u, 0xd504400au}},
-    {{0xa47238a254e58027u, 0x182a84a50u}, {0x20500582b1a1d80u, 0xc02010c}},
-    {{0xc41205150506ab0cu, 0x1500a4cc5u}, {0x31e0bac0429940a2u, 0x22859318}},
-    {{0x1d870e17424cc4du, 0x3c20540c}, {0xaa03071608d32080u, 0x1c0dda0c0u}},
-    {{0x9cec145a9958088cu, 0x10409ce40u}, {0x2202030440a29633u, 0x3e401a6}},
-    {{0xc8d00a08412f4424u, 0x2c921091}, {0x330d10e584800851u, 0x153292102u}},
-    {{0xf5120bb730841221u, 0x1526e254cu}, {0x603048822ba012u, 0x88008081u}},
-    {{0x1018872802b08c10u, 0xb00a4e00u}, {0x2da25090e0096108u, 0x10ed011b3u}},
-    {{0x3804188508c0a300u, 0x124a457}, {0xc08b8578f6110052u, 0xd10180}},
-    {{0x6069bb210410a41u, 0x13aa5f000u}, {0x9886048a8289584u, 0x80480101u}},
-    {{0x1410160638d24590u, 0x1228c0a00u}, {0xc329a8a140251820u, 0xc410a428u}},
-    {{0x3010812080d7922u, 0x36432408}, {0x68d6c835e00250u, 0x1c99cd9f0u}},
-    {{0x31cac00891a821u, 0x16c34c1c5u}, {0xbb0c3101472a52c4u, 0x10411218}},
-    {{0xe58184222124082u, 0x110d39108u}, {0xb02100889528280du, 0x6284c93}},
-    {{0x817c0c738d11d1u, 0x19030c294u}, {0x480e01e180126202u, 0x25062d60}},
-    {{0x3c0340000440013u, 0x127604113u}, {0x443ac9727c005f08u, 0x48111e20}},
-    {{0x5132206003722511u, 0xa2e04181u}, {0xccc9b80a885002cu, 0x1c10944a}},
-    {{0xc93024c013506084u, 0x8a8c1008u}, {0x4c84a0ec023077bu, 0x6031eaf3}},
-    {{0xf165c82109404101u, 0x5c2644fb}, {0x408349c52082454u, 0x2299a300}},
-    {{0x14318520508a280u, 0xcc002040u}, {0x6628c409c0b4592du, 0x327e1938}},
-};
-
-/* 1 if P or Q is the point at infinity, else R. */
-static void ss97_pairing_one_at_infinity(
-    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q,
-    const ss97_pairing_value *R)
-{
-    const uint32_t is_trivial = P->infinity | Q->infinity;
-    ss97_element t0;
-    ss97_fe_select(&t0, is_trivial, &ss97_FE_ONE, &R->c0);
-    ss97_element t1;
-    ss97_fe_select(&t1, is_trivial, &ss97_FE_ZERO, &R->c1);
-    ss97_element t2;
-    ss97_fe_select(&t2, is_trivial, &ss97_FE_ZERO, &R->c2);
-    ss97_element t3;
-    ss97_fe_select(&t3, is_trivial, &ss97_FE_ZERO, &R->c3);
-    ss97_element t4;
-    ss97_fe_select(&t4, is_trivial, &ss97_FE_ZERO, &R->c4);
-    ss97_element t5;
-    ss97_fe_select(&t5, is_trivial, &ss97_FE_ZERO, &R->c5);
-    out->c0 = t0;
-    out->c1 = t1;
-    out->c2 = t2;
-    out->c3 = t3;
-    out->c4 = t4;
-    out->c5 = t5;
 }
 
 /* The integer sum(c_i * 3^i), big-endian. */
@@ -575,58 +3911,7 @@ static void ss97_fe_to_bytes(uint8_t out[20], const ss97_element *a)
     }
 }
 
-/* The coefficients of 1, sigma, rho, sigma*rho, rho^2 and sigma*rho^2, one after another. */
-static void ss97_pairing_encode(uint8_t out[120], const ss97_pairing_value *R)
-{
-    uint8_t data[120] = {0};
-    uint8_t t0[20];
-    ss97_fe_to_bytes(t0, &R->c0);
-    for (size_t i = 0; i < 20; i++) {
-        data[i] = t0[i];
-    }
-    uint8_t t1[20];
-    ss97_fe_to_bytes(t1, &R->c1);
-    for (size_t i = 0; i < 20; i++) {
-        data[i + 20] = t1[i];
-    }
-    uint8_t t2[20];
-    ss97_fe_to_bytes(t2, &R->c2);
-    for (size_t i = 0; i < 20; i++) {
-        data[i + 40] = t2[i];
-    }
-    uint8_t t3[20];
-    ss97_fe_to_bytes(t3, &R->c3);
-    for (size_t i = 0; i < 20; i++) {
-        data[i + 60] = t3[i];
-    }
-    uint8_t t4[20];
-    ss97_fe_to_bytes(t4, &R->c4);
-    for (size_t i = 0; i < 20; i++) {
-        data[i + 80] = t4[i];
-    }
-    uint8_t t5[20];
-    ss97_fe_to_bytes(t5, &R->c5);
-    for (size_t i = 0; i < 20; i++) {
-        data[i + 100] = t5[i];
-    }
-    for (size_t i = 0; i < 120; i++) {
-        out[i] = data[i];
-    }
-}
-
 #if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
-
-/* 128 coefficients. */
-typedef struct {
-    __m128i plus;
-    __m128i minus;
-} ss97_trits;
-
-/* Words side by side. */
-typedef struct {
-    __m256i plus;
-    __m256i minus;
-} ss97_trit_lanes256;
 
 /* The coefficients of two words from number 97 on. */
 ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
@@ -773,28 +4058,6 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
     *out = result;
 }
 
-/* The coefficient of t^i, in every place. */
-ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
-{
-    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
-    const uint64_t plus = -ss97_barrier_u64(t0);
-    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
-    const uint64_t minus = -ss97_barrier_u64(t1);
-    out->plus = _mm_set1_epi64x((int64_t)plus);
-    out->minus = _mm_set1_epi64x((int64_t)minus);
-}
-
-/* Coefficient by coefficient. */
-ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const __m128i a_plus = a->plus;
-    const __m128i a_minus = a->minus;
-    const __m128i b_plus = b->plus;
-    const __m128i b_minus = b->minus;
-    out->plus = _mm_or_si128(_mm_and_si128(a_plus, b_plus), _mm_and_si128(a_minus, b_minus));
-    out->minus = _mm_or_si128(_mm_and_si128(a_plus, b_minus), _mm_and_si128(a_minus, b_plus));
-}
-
 /* a times the coefficient of t^0 in b. */
 ss97_INLINE void ss97_fe_times_constant_term(
     ss97_element *out, const ss97_element *a, const ss97_element *b)
@@ -812,15 +4075,26 @@ ss97_INLINE void ss97_fe_times_constant_term(
     *out = result;
 }
 
+/* a + b. */
+ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b)
+{
+    ss97_element result = {{0}, {0}};
+    ss97_trits t0;
+    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    ss97_trits t1;
+    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    ss97_trits t2;
+    ss97_fe_trits_add(&t2, &t0, &t1);
+    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
+    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
+    *out = result;
+}
+
 #endif
 
 #if defined(ss97_PATH_AVX512)
-
-/* Words side by side. */
-typedef struct {
-    __m512i plus;
-    __m512i minus;
-} ss97_trit_lanes512;
 
 ss97_INLINE void ss97_fe_lanes_window_512_127(
     ss97_trit_lanes512 *out, const ss97_trit_lanes512 *low, const ss97_trit_lanes512 *high)
@@ -1194,24 +4468,6 @@ ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const s
     out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
 }
 
-ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
-}
-
-/* 4 elements, one in each lane of the vectors. */
-typedef struct {
-    __m512i plus[1];
-    __m512i minus[1];
-} ss97_quad;
-
 ss97_INLINE void ss97_quad_pack(
     ss97_quad *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
     const ss97_element *d)
@@ -1231,12 +4487,6 @@ ss97_INLINE void ss97_quad_pack(
     out->plus[0] = vectors0;
     out->minus[0] = vectors1;
 }
-
-/* 128 coefficients. */
-typedef struct {
-    __m512i plus;
-    __m512i minus;
-} ss97_trits2;
 
 ss97_INLINE void ss97_quad_lanes_window_512_127(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
@@ -2213,24 +5463,6 @@ ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const s
     out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
 }
 
-ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i plus = _mm_xor_si128(a0, b0);
-    const __m128i minus = _mm_xor_si128(a1, b1);
-    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
-    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
-}
-
-/* 2 elements, one in each lane of the vectors. */
-typedef struct {
-    __m256i plus[1];
-    __m256i minus[1];
-} ss97_pair;
-
 ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss97_element *b)
 {
     const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
@@ -2242,12 +5474,6 @@ ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss9
     out->plus[0] = vectors0;
     out->minus[0] = vectors1;
 }
-
-/* 128 coefficients. */
-typedef struct {
-    __m256i plus;
-    __m256i minus;
-} ss97_trits2;
 
 ss97_INLINE void ss97_pair_lanes_window_256_127(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
@@ -2844,12 +6070,6 @@ static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a)
 
 #if defined(ss97_PATH_NEON)
 
-/* 128 coefficients. */
-typedef struct {
-    uint64x2_t plus;
-    uint64x2_t minus;
-} ss97_trits;
-
 ss97_INLINE void ss97_fe_lanes_window_128_127(
     ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
@@ -3249,18 +6469,6 @@ ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, cons
     out->minus = vorrq_u64(vshrq_n_u64(middle_1, 52), vshlq_n_u64(high_2, 12));
 }
 
-ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const uint64x2_t a0 = a->plus;
-    const uint64x2_t a1 = a->minus;
-    const uint64x2_t b0 = b->plus;
-    const uint64x2_t b1 = b->minus;
-    const uint64x2_t plus = veorq_u64(a0, b0);
-    const uint64x2_t minus = veorq_u64(a1, b1);
-    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
-    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
-}
-
 static const uint64_t ss97_MASK[2] = {0xffffffffffffffffu, 0x1ffffffffu};
 
 /* a * b. */
@@ -3449,11 +6657,6 @@ ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss9
     *out = result;
 }
 
-/* A sum of products, before its division by the modulus. */
-typedef struct {
-    ss97_trits words[2];
-} ss97_unreduced;
-
 /* The product of polynomials with 97 coefficients. */
 ss97_NOINLINE void ss97_fe_product_97(
     ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
@@ -3560,49 +6763,6 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
     *out = result;
 }
 
-/* The coefficient of t^i, in every place. */
-ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
-{
-    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
-    const uint64_t plus = -ss97_barrier_u64(t0);
-    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
-    const uint64_t minus = -ss97_barrier_u64(t1);
-    out->plus = vdupq_n_u64(plus);
-    out->minus = vdupq_n_u64(minus);
-}
-
-/* Coefficient by coefficient. */
-ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const uint64x2_t a_plus = a->plus;
-    const uint64x2_t a_minus = a->minus;
-    const uint64x2_t b_plus = b->plus;
-    const uint64x2_t b_minus = b->minus;
-    out->plus = vorrq_u64(vandq_u64(a_plus, b_plus), vandq_u64(a_minus, b_minus));
-    out->minus = vorrq_u64(vandq_u64(a_plus, b_minus), vandq_u64(a_minus, b_plus));
-}
-
-/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
-static void ss97_fe_linear_map(
-    ss97_element *out, const ss97_element *a, const ss97_element images[97])
-{
-    ss97_trits total[1] = {{{0}, {0}}};
-    for (size_t row = 0; row < 97; row++) {
-        ss97_trits c;
-        ss97_fe_coefficient(&c, a, row);
-        ss97_trits t0;
-        t0.plus = vld1q_u64((const uint64_t *)(const void *)&images[row].plus[0]);
-        t0.minus = vld1q_u64((const uint64_t *)(const void *)&images[row].minus[0]);
-        ss97_trits t1;
-        ss97_fe_trits_mul(&t1, &c, &t0);
-        ss97_fe_trits_add(&total[0], &total[0], &t1);
-    }
-    ss97_element result = {{0}, {0}};
-    vst1q_u64((uint64_t *)(void *)&result.plus[0], total[0].plus);
-    vst1q_u64((uint64_t *)(void *)&result.minus[0], total[0].minus);
-    *out = result;
-}
-
 /* a times the coefficient of t^0 in b. */
 ss97_INLINE void ss97_fe_times_constant_term(
     ss97_element *out, const ss97_element *a, const ss97_element *b)
@@ -3624,12 +6784,6 @@ ss97_INLINE void ss97_fe_times_constant_term(
 
 #if defined(ss97_PATH_PORTABLE)
 
-/* 64 coefficients. */
-typedef struct {
-    uint64_t plus;
-    uint64_t minus;
-} ss97_trits;
-
 /* The coefficients of two words from number 63 on. */
 ss97_INLINE void ss97_fe_window_63(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
@@ -3648,28 +6802,6 @@ ss97_INLINE void ss97_fe_trit(ss97_trits *out, const ss97_trits *a, size_t i)
     result.plus = -ss97_barrier_u64((uint64_t)((uint32_t)ss97_shift_right_u64(a->plus, i) & 1));
     result.minus = -ss97_barrier_u64((uint64_t)((uint32_t)ss97_shift_right_u64(a->minus, i) & 1));
     *out = result;
-}
-
-/* Coefficient by coefficient. */
-ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const uint64_t a_plus = a->plus;
-    const uint64_t a_minus = a->minus;
-    const uint64_t b_plus = b->plus;
-    const uint64_t b_minus = b->minus;
-    out->plus = (a_plus & b_plus) | (a_minus & b_minus);
-    out->minus = (a_plus & b_minus) | (a_minus & b_plus);
-}
-
-ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
-{
-    const uint64_t a0 = a->plus;
-    const uint64_t a1 = a->minus;
-    const uint64_t b0 = b->plus;
-    const uint64_t b1 = b->minus;
-    const uint64_t mixed = (a0 | b1) ^ (a1 | b0);
-    out->plus = (a1 | b1) ^ mixed;
-    out->minus = (a0 | b0) ^ mixed;
 }
 
 /* The product of polynomials with 97 coefficients, by Horner's rule in all words of a. */
@@ -3949,11 +7081,6 @@ ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss9
     *out = result;
 }
 
-/* A sum of products, before its division by the modulus. */
-typedef struct {
-    ss97_trits words[4];
-} ss97_unreduced;
-
 /* The product of polynomials with 97 coefficients. */
 ss97_NOINLINE void ss97_fe_product_97(
     ss97_trits out[4], const ss97_trits a[2], const ss97_trits b[2])
@@ -4095,46 +7222,6 @@ ss97_INLINE void ss97_fe_neg(ss97_element *out, const ss97_element *a)
     *out = result;
 }
 
-/* The coefficient of t^i, in every place. */
-ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, size_t i)
-{
-    const uint64_t t0 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->plus[i / 64], i % 64) & 1);
-    const uint64_t plus = -ss97_barrier_u64(t0);
-    const uint64_t t1 = (uint64_t)((uint32_t)ss97_shift_right_u64(a->minus[i / 64], i % 64) & 1);
-    const uint64_t minus = -ss97_barrier_u64(t1);
-    out->plus = plus;
-    out->minus = minus;
-}
-
-/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
-static void ss97_fe_linear_map(
-    ss97_element *out, const ss97_element *a, const ss97_element images[97])
-{
-    ss97_trits total[2] = {{0, 0}};
-    for (size_t row = 0; row < 97; row++) {
-        ss97_trits c;
-        ss97_fe_coefficient(&c, a, row);
-        ss97_trits t0;
-        t0.plus = images[row].plus[0];
-        t0.minus = images[row].minus[0];
-        ss97_trits t1;
-        ss97_fe_trits_mul(&t1, &c, &t0);
-        ss97_fe_trits_add(&total[0], &total[0], &t1);
-        ss97_trits t2;
-        t2.plus = images[row].plus[1];
-        t2.minus = images[row].minus[1];
-        ss97_trits t3;
-        ss97_fe_trits_mul(&t3, &c, &t2);
-        ss97_fe_trits_add(&total[1], &total[1], &t3);
-    }
-    ss97_element result = {{0}, {0}};
-    result.plus[0] = total[0].plus;
-    result.minus[0] = total[0].minus;
-    result.plus[1] = total[1].plus;
-    result.minus[1] = total[1].minus;
-    *out = result;
-}
-
 /* a times the coefficient of t^0 in b. */
 ss97_INLINE void ss97_fe_times_constant_term(
     ss97_element *out, const ss97_element *a, const ss97_element *b)
@@ -4160,34 +7247,6 @@ ss97_INLINE void ss97_fe_times_constant_term(
 }
 
 #endif
-
-/*
- * C = conj(A).
- *
- * Formula: gf3-6/conjugate, proved.
- * Source: The power q^3, which inverts an element of norm 1.
- * Cost: 3N.
- * Assumes: b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_conjugate(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element c1;
-    ss97_fe_neg(&c1, &A->c1);
-    ss97_element c3;
-    ss97_fe_neg(&c3, &A->c3);
-    ss97_element c5;
-    ss97_fe_neg(&c5, &A->c5);
-    const ss97_element c0 = A->c0;
-    const ss97_element c2 = A->c2;
-    const ss97_element c4 = A->c4;
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
 
 #if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
 
@@ -4297,1730 +7356,12 @@ ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss9
     *out = result;
 }
 
-/* a + b. */
-ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b)
-{
-    ss97_element result = {{0}, {0}};
-    ss97_trits t0;
-    t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    ss97_trits t1;
-    t1.plus = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    t1.minus = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    ss97_trits t2;
-    ss97_fe_trits_add(&t2, &t0, &t1);
-    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t2.plus);
-    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t2.minus);
-    *out = result;
-}
-
-/* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
-static void ss97_fe_linear_map(
-    ss97_element *out, const ss97_element *a, const ss97_element images[97])
-{
-    ss97_trits total[1] = {{{0}, {0}}};
-    for (size_t row = 0; row < 97; row++) {
-        ss97_trits c;
-        ss97_fe_coefficient(&c, a, row);
-        ss97_trits t0;
-        t0.plus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].plus[0]);
-        t0.minus = _mm_loadu_si128((const __m128i *)(const void *)&images[row].minus[0]);
-        ss97_trits t1;
-        ss97_fe_trits_mul(&t1, &c, &t0);
-        ss97_fe_trits_add(&total[0], &total[0], &t1);
-    }
-    ss97_element result = {{0}, {0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.plus[0], total[0].plus);
-    _mm_storeu_si128((__m128i *)(void *)&result.minus[0], total[0].minus);
-    *out = result;
-}
-
-#endif
-
-#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
-
-/*
- * P3 = 2*P1.
- *
- * Formula: supersingular/projective/double, proved.
- * Source: The tangent rule, with denominators cleared.
- * Cost: 5M + 2C + 2A + 1N.
- * Assumes: mu = -1.
- * Also right for: P1 = O.
- * Exceptional inputs make one of these zero: Z1, Y1.
- */
-static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
-{
-    ss97_element YYY;
-    ss97_fe_cube(&YYY, &P1->Y);
-    ss97_element ZZZ;
-    ss97_fe_cube(&ZZZ, &P1->Z);
-    ss97_unreduced t0;
-    ss97_fe_mul_unreduced(&t0, &P1->X, &YYY);
-    ss97_unreduced t1;
-    ss97_fe_mul_unreduced(&t1, &P1->Y, &ZZZ);
-    ss97_unreduced t2;
-    ss97_fe_unreduced_add(&t2, &t0, &t1);
-    ss97_element X3;
-    ss97_fe_reduce(&X3, &t2);
-    ss97_unreduced t3;
-    ss97_fe_mul_unreduced(&t3, &P1->Y, &YYY);
-    ss97_unreduced t4;
-    ss97_fe_mul_unreduced(&t4, &P1->Z, &ZZZ);
-    ss97_unreduced t5;
-    ss97_fe_unreduced_add(&t5, &t3, &t4);
-    ss97_element t6;
-    ss97_fe_reduce(&t6, &t5);
-    ss97_element Y3;
-    ss97_fe_neg(&Y3, &t6);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &P1->Z, &YYY);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/* 1 if P and Q are the same point, given that both have affine coordinates. */
-static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
-{
-    ss97_unreduced t0;
-    ss97_fe_mul_unreduced(&t0, &P->X, &Q->Z);
-    ss97_unreduced t1;
-    ss97_fe_mul_unreduced(&t1, &Q->X, &P->Z);
-    ss97_unreduced t2;
-    ss97_fe_unreduced_sub(&t2, &t0, &t1);
-    ss97_element x_difference;
-    ss97_fe_reduce(&x_difference, &t2);
-    ss97_unreduced t3;
-    ss97_fe_mul_unreduced(&t3, &P->Y, &Q->Z);
-    ss97_unreduced t4;
-    ss97_fe_mul_unreduced(&t4, &Q->Y, &P->Z);
-    ss97_unreduced t5;
-    ss97_fe_unreduced_sub(&t5, &t3, &t4);
-    ss97_element y_difference;
-    ss97_fe_reduce(&y_difference, &t5);
-    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
-    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
-}
-
-/*
- * C = A^3.
- *
- * Formula: gf3-6/cube, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
- * Cost: 6C + 6A + 1N.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element k0;
-    ss97_fe_cube(&k0, &A->c0);
-    ss97_element k1;
-    ss97_fe_cube(&k1, &A->c1);
-    ss97_element k2;
-    ss97_fe_cube(&k2, &A->c2);
-    ss97_element k3;
-    ss97_fe_cube(&k3, &A->c3);
-    ss97_element k4;
-    ss97_fe_cube(&k4, &A->c4);
-    ss97_element k5;
-    ss97_fe_cube(&k5, &A->c5);
-    const ss97_element c4 = k4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &k5);
-    ss97_element t0;
-    ss97_fe_add(&t0, &k0, &k2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t0, &k4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &c5, &k1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t1, &k3);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k2, &k4);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k5, &k3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*power_q(A), given A*conj(A) = 1.
- *
- * Formula: gf3-6/unitary-power-q-plus-1, proved.
- * Source: The product with the q-th power, shortened by the relations of norm 1.
- * Cost: 9M + 18A.
- * Assumes: b = 1, e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_unitary_power_q_plus_1(
-    ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element p1;
-    ss97_fe_mul(&p1, &A->c0, &A->c4);
-    ss97_element p2;
-    ss97_fe_mul(&p2, &A->c1, &A->c5);
-    ss97_element p3;
-    ss97_fe_mul(&p3, &A->c2, &A->c4);
-    ss97_element z;
-    ss97_fe_sub(&z, &A->c4, &A->c5);
-    ss97_element p4;
-    ss97_fe_mul(&p4, &A->c3, &A->c5);
-    ss97_element p6;
-    ss97_fe_mul(&p6, &A->c1, &A->c2);
-    ss97_element y;
-    ss97_fe_add(&y, &A->c2, &A->c3);
-    ss97_element p7;
-    ss97_fe_mul(&p7, &A->c0, &A->c3);
-    ss97_element x;
-    ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_element s;
-    ss97_fe_add(&s, &p3, &p4);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &p4, &p3);
-    ss97_element t1;
-    ss97_fe_add(&t1, &p6, &p7);
-    ss97_element t2;
-    ss97_fe_sub(&t2, &p6, &p7);
-    ss97_element t3;
-    ss97_fe_mul(&t3, &x, &y);
-    ss97_element t4;
-    ss97_fe_mul(&t4, &y, &z);
-    ss97_element t5;
-    ss97_fe_mul(&t5, &x, &z);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t0, &t4);
-    ss97_element t;
-    ss97_fe_sub(&t, &t1, &t3);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &s, &t);
-    ss97_element t6;
-    ss97_fe_sub(&t6, &p2, &p1);
-    ss97_element t7;
-    ss97_fe_add(&t7, &ss97_FE_ONE, &p1);
-    ss97_element t8;
-    ss97_fe_add(&t8, &t7, &p2);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t8, &s);
-    ss97_element c2;
-    ss97_fe_add(&c2, &s, &c4);
-    ss97_element k;
-    ss97_fe_add(&k, &t6, &t5);
-    ss97_element c1;
-    ss97_fe_add(&c1, &k, &t2);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &c5, &k);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*B.
- *
- * Formula: gf3-6/mul-interpolation, proved.
- * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
- * Cost: 15M + 71A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_interpolation(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element s1;
-    ss97_fe_add(&s1, &A->c1, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c1, &A->c5);
-    ss97_element x0;
-    ss97_fe_add(&x0, &B->c0, &B->c4);
-    ss97_element x1;
-    ss97_fe_add(&x1, &B->c1, &B->c5);
-    ss97_element y0;
-    ss97_fe_sub(&y0, &B->c0, &B->c4);
-    ss97_element y1;
-    ss97_fe_sub(&y1, &B->c1, &B->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &s0, &A->c2);
-    ss97_element t3;
-    ss97_fe_add(&t3, &s1, &A->c3);
-    ss97_element t4;
-    ss97_fe_add(&t4, &x0, &B->c2);
-    ss97_element t5;
-    ss97_fe_add(&t5, &x1, &B->c3);
-    ss97_element p0_v1;
-    ss97_fe_mul(&p0_v1, &t2, &t4);
-    ss97_element p1_v1;
-    ss97_fe_mul(&p1_v1, &t3, &t5);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
-    ss97_element t6;
-    ss97_fe_add(&t6, &t2, &t3);
-    ss97_element t7;
-    ss97_fe_add(&t7, &t4, &t5);
-    ss97_element t8;
-    ss97_fe_mul(&t8, &t6, &t7);
-    ss97_element t9;
-    ss97_fe_sub(&t9, &t8, &p0_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &t9, &p1_v1);
-    ss97_element t6_1;
-    ss97_fe_sub(&t6_1, &s0, &A->c2);
-    ss97_element t7_1;
-    ss97_fe_sub(&t7_1, &s1, &A->c3);
-    ss97_element t8_1;
-    ss97_fe_sub(&t8_1, &x0, &B->c2);
-    ss97_element t9_1;
-    ss97_fe_sub(&t9_1, &x1, &B->c3);
-    ss97_element p0_v2;
-    ss97_fe_mul(&p0_v2, &t6_1, &t8_1);
-    ss97_element p1_v2;
-    ss97_fe_mul(&p1_v2, &t7_1, &t9_1);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
-    ss97_element t10;
-    ss97_fe_add(&t10, &t6_1, &t7_1);
-    ss97_element t11;
-    ss97_fe_add(&t11, &t8_1, &t9_1);
-    ss97_element t12;
-    ss97_fe_mul(&t12, &t10, &t11);
-    ss97_element t13;
-    ss97_fe_sub(&t13, &t12, &p0_v2);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &t13, &p1_v2);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t0, &A->c3);
-    ss97_element t11_1;
-    ss97_fe_add(&t11_1, &t1, &A->c2);
-    ss97_element t12_1;
-    ss97_fe_sub(&t12_1, &y0, &B->c3);
-    ss97_element t13_1;
-    ss97_fe_add(&t13_1, &y1, &B->c2);
-    ss97_element p0_v3;
-    ss97_fe_mul(&p0_v3, &t10_1, &t12_1);
-    ss97_element p1_v3;
-    ss97_fe_mul(&p1_v3, &t11_1, &t13_1);
-    ss97_element g0;
-    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
-    ss97_element t14;
-    ss97_fe_add(&t14, &t10_1, &t11_1);
-    ss97_element t15;
-    ss97_fe_add(&t15, &t12_1, &t13_1);
-    ss97_element t16;
-    ss97_fe_mul(&t16, &t14, &t15);
-    ss97_element t17;
-    ss97_fe_sub(&t17, &t16, &p0_v3);
-    ss97_element g1;
-    ss97_fe_sub(&g1, &t17, &p1_v3);
-    ss97_element t14_1;
-    ss97_fe_add(&t14_1, &t0, &A->c3);
-    ss97_element t15_1;
-    ss97_fe_sub(&t15_1, &t1, &A->c2);
-    ss97_element t16_1;
-    ss97_fe_add(&t16_1, &y0, &B->c3);
-    ss97_element t17_1;
-    ss97_fe_sub(&t17_1, &y1, &B->c2);
-    ss97_element p0_v4;
-    ss97_fe_mul(&p0_v4, &t14_1, &t16_1);
-    ss97_element p1_v4;
-    ss97_fe_mul(&p1_v4, &t15_1, &t17_1);
-    ss97_element h0;
-    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
-    ss97_element t18;
-    ss97_fe_add(&t18, &t14_1, &t15_1);
-    ss97_element t19;
-    ss97_fe_add(&t19, &t16_1, &t17_1);
-    ss97_element t20;
-    ss97_fe_mul(&t20, &t18, &t19);
-    ss97_element t21;
-    ss97_fe_sub(&t21, &t20, &p0_v4);
-    ss97_element h1;
-    ss97_fe_sub(&h1, &t21, &p1_v4);
-    ss97_element p0_v5;
-    ss97_fe_mul(&p0_v5, &A->c4, &B->c4);
-    ss97_element p1_v5;
-    ss97_fe_mul(&p1_v5, &A->c5, &B->c5);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
-    ss97_element t22;
-    ss97_fe_add(&t22, &A->c4, &A->c5);
-    ss97_element t23;
-    ss97_fe_add(&t23, &B->c4, &B->c5);
-    ss97_element t24;
-    ss97_fe_mul(&t24, &t22, &t23);
-    ss97_element t25;
-    ss97_fe_sub(&t25, &t24, &p0_v5);
-    ss97_element k1;
-    ss97_fe_sub(&k1, &t25, &p1_v5);
-    ss97_element e0;
-    ss97_fe_add(&e0, &p0, &q0);
-    ss97_element e1;
-    ss97_fe_add(&e1, &p1, &q1);
-    ss97_element f0;
-    ss97_fe_add(&f0, &g0, &h0);
-    ss97_element f1;
-    ss97_fe_add(&f1, &g1, &h1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &p0, &q0);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &p1, &q1);
-    ss97_element t26;
-    ss97_fe_add(&t26, &e0, &f0);
-    ss97_element t27;
-    ss97_fe_sub(&t27, &t26, &k0);
-    ss97_element t28;
-    ss97_fe_add(&t28, &u0, &h1);
-    ss97_element t29;
-    ss97_fe_sub(&t29, &t28, &g1);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t27, &t29);
-    ss97_element t30;
-    ss97_fe_add(&t30, &e1, &f1);
-    ss97_element t31;
-    ss97_fe_sub(&t31, &t30, &k1);
-    ss97_element t32;
-    ss97_fe_add(&t32, &u1, &g0);
-    ss97_element t33;
-    ss97_fe_sub(&t33, &t32, &h0);
-    ss97_element c1;
-    ss97_fe_add(&c1, &t31, &t33);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k0, &u0);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k1, &u1);
-    ss97_element t34;
-    ss97_fe_sub(&t34, &e0, &f0);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t34, &k0);
-    ss97_element t35;
-    ss97_fe_sub(&t35, &e1, &f1);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t35, &k1);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-#endif
-
-#if defined(ss97_PATH_AVX512)
-
-/*
- * P3 = 2*P1.
- *
- * Formula: supersingular/projective/double, proved.
- * Source: The tangent rule, with denominators cleared.
- * Cost: 5M + 2C + 2A + 1N.
- * Assumes: mu = -1.
- * Also right for: P1 = O.
- * Exceptional inputs make one of these zero: Z1, Y1.
- */
-static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
-{
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P1->Y, &P1->Z, &P1->Y, &P1->Y);
-    ss97_quad t1;
-    ss97_quad_cube(&t1, &t0);
-    ss97_element YYY;
-    ss97_element ZZZ;
-    ss97_element t2;
-    ss97_element t3;
-    ss97_quad_unpack(&YYY, &ZZZ, &t2, &t3, &t1);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, &P1->X, &P1->Y, &P1->Y, &P1->Z);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &YYY, &ZZZ, &YYY, &ZZZ);
-    ss97_quad t6;
-    ss97_quad_mul(&t6, &t4, &t5);
-    ss97_element t7;
-    ss97_element t8;
-    ss97_element t9;
-    ss97_element t10;
-    ss97_quad_unpack(&t7, &t8, &t9, &t10, &t6);
-    ss97_element X3;
-    ss97_fe_add(&X3, &t7, &t8);
-    ss97_element t11;
-    ss97_fe_add(&t11, &t9, &t10);
-    ss97_element Y3;
-    ss97_fe_neg(&Y3, &t11);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &P1->Z, &YYY);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/* 1 if P and Q are the same point, given that both have affine coordinates. */
-static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
-{
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P->X, &Q->X, &P->Y, &Q->Y);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &Q->Z, &P->Z, &Q->Z, &P->Z);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
-    ss97_element t3;
-    ss97_element t4;
-    ss97_element t5;
-    ss97_element t6;
-    ss97_quad_unpack(&t3, &t4, &t5, &t6, &t2);
-    ss97_element x_difference;
-    ss97_fe_sub(&x_difference, &t3, &t4);
-    ss97_element y_difference;
-    ss97_fe_sub(&y_difference, &t5, &t6);
-    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
-    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
-}
-
-/*
- * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
- *
- * Formula: gf3-6/mul-sparse-13-products, proved.
- * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
- * and Shokrollahi; the sparse factor is -1 at infinity).
- * Cost: 12M + 1S + 36A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_sparse_13_products(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
-    const ss97_element *yp, const ss97_element *yq)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element M;
-    ss97_fe_sub(&M, &A->c2, &s0);
-    ss97_element t0;
-    ss97_fe_add(&t0, &s0, &A->c1);
-    ss97_element H;
-    ss97_fe_add(&H, &t0, &A->c5);
-    ss97_element t1;
-    ss97_fe_add(&t1, &A->c0, &A->c1);
-    ss97_element L;
-    ss97_fe_add(&L, &A->c2, &A->c3);
-    ss97_element t2;
-    ss97_fe_add(&t2, &M, &A->c2);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &L, &H);
-    ss97_element t3;
-    ss97_fe_add(&t3, &t2_1, &H);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, r0, yq, r0, r0);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, r0, yp, &A->c4, &A->c5);
-    ss97_quad t6;
-    ss97_quad_mul(&t6, &t4, &t5);
-    ss97_element D;
-    ss97_element yqyp;
-    ss97_element t7;
-    ss97_element t8;
-    ss97_quad_unpack(&D, &yqyp, &t7, &t8, &t6);
-    ss97_element t9;
-    ss97_fe_add(&t9, &D, r0);
-    ss97_element J;
-    ss97_fe_add(&J, &t9, &ss97_FE_ONE);
-    ss97_element t10;
-    ss97_fe_sub(&t10, &D, &yqyp);
-    ss97_element Q;
-    ss97_fe_sub(&Q, &J, &yqyp);
-    ss97_element X;
-    ss97_fe_add(&X, &Q, r0);
-    ss97_element t11;
-    ss97_fe_add(&t11, &yqyp, &X);
-    ss97_quad t12;
-    ss97_quad_pack(&t12, &A->c0, &yqyp, &t1, &A->c5);
-    ss97_quad t13;
-    ss97_quad_pack(&t13, &D, &A->c1, &t10, &yqyp);
-    ss97_quad t14;
-    ss97_quad_mul(&t14, &t12, &t13);
-    ss97_element E;
-    ss97_element t15;
-    ss97_element K;
-    ss97_element S;
-    ss97_quad_unpack(&E, &t15, &K, &S, &t14);
-    ss97_element F;
-    ss97_fe_sub(&F, &E, &t15);
-    ss97_element t16;
-    ss97_fe_add(&t16, &E, &F);
-    ss97_element t17;
-    ss97_fe_sub(&t17, &t16, &t7);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t17, &A->c2);
-    ss97_element t18;
-    ss97_fe_sub(&t18, &F, &K);
-    ss97_element t19;
-    ss97_fe_sub(&t19, &t18, &t8);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t19, &A->c3);
-    ss97_quad t20;
-    ss97_quad_pack(&t20, &A->c3, &M, &J, &Q);
-    ss97_quad t21;
-    ss97_quad_pack(&t21, &yqyp, &t11, &t2, &t2_1);
-    ss97_quad t22;
-    ss97_quad_mul(&t22, &t20, &t21);
-    ss97_element Z;
-    ss97_element T;
-    ss97_element t1_1;
-    ss97_element W;
-    ss97_quad_unpack(&Z, &T, &t1_1, &W, &t22);
-    ss97_element U;
-    ss97_fe_sub(&U, &T, &t1_1);
-    ss97_element t23;
-    ss97_fe_sub(&t23, &E, &T);
-    ss97_element V;
-    ss97_fe_sub(&V, &t23, &t1_1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &U, &Z);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &V, &S);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &u0, &A->c4);
-    ss97_element t3_1;
-    ss97_fe_mul(&t3_1, &X, &t3);
-    ss97_element t24;
-    ss97_fe_add(&t24, &t3_1, &W);
-    ss97_element t25;
-    ss97_fe_sub(&t25, &t24, &U);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &t25, &Z);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &u1, &A->c5);
-    ss97_element t26;
-    ss97_fe_sub(&t26, &W, &t3_1);
-    ss97_element t27;
-    ss97_fe_add(&t27, &t26, &K);
-    ss97_element t28;
-    ss97_fe_sub(&t28, &t27, &S);
-    ss97_element c5;
-    ss97_fe_sub(&c5, &t28, &V);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A^3.
- *
- * Formula: gf3-6/cube, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
- * Cost: 6C + 6A + 1N.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
-    ss97_quad t1;
-    ss97_quad_cube(&t1, &t0);
-    ss97_element k0;
-    ss97_element k1;
-    ss97_element k2;
-    ss97_element k3;
-    ss97_quad_unpack(&k0, &k1, &k2, &k3, &t1);
-    ss97_element t2;
-    ss97_fe_add(&t2, &k0, &k2);
-    ss97_quad t3;
-    ss97_quad_pack(&t3, &A->c4, &A->c5, &A->c4, &A->c4);
-    ss97_quad t4;
-    ss97_quad_cube(&t4, &t3);
-    ss97_element k4;
-    ss97_element k5;
-    ss97_element t5;
-    ss97_element t6;
-    ss97_quad_unpack(&k4, &k5, &t5, &t6, &t4);
-    const ss97_element c4 = k4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &k5);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t2, &k4);
-    ss97_element t7;
-    ss97_fe_sub(&t7, &c5, &k1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t7, &k3);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k2, &k4);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k5, &k3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*power_q(A), given A*conj(A) = 1.
- *
- * Formula: gf3-6/unitary-power-q-plus-1, proved.
- * Source: The product with the q-th power, shortened by the relations of norm 1.
- * Cost: 9M + 18A.
- * Assumes: b = 1, e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_unitary_power_q_plus_1(
-    ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element z;
-    ss97_fe_sub(&z, &A->c4, &A->c5);
-    ss97_element y;
-    ss97_fe_add(&y, &A->c2, &A->c3);
-    ss97_element x;
-    ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &A->c4, &A->c5, &A->c4, &A->c5);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
-    ss97_element p1;
-    ss97_element p2;
-    ss97_element p3;
-    ss97_element p4;
-    ss97_quad_unpack(&p1, &p2, &p3, &p4, &t2);
-    ss97_element s;
-    ss97_fe_add(&s, &p3, &p4);
-    ss97_element t0_1;
-    ss97_fe_sub(&t0_1, &p4, &p3);
-    ss97_element t6;
-    ss97_fe_sub(&t6, &p2, &p1);
-    ss97_element t3;
-    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
-    ss97_element t4;
-    ss97_fe_add(&t4, &t3, &p2);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t4, &s);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &A->c1, &A->c0, &x, &y);
-    ss97_quad t7;
-    ss97_quad_pack(&t7, &A->c2, &A->c3, &y, &z);
-    ss97_quad t8;
-    ss97_quad_mul(&t8, &t5, &t7);
-    ss97_element p6;
-    ss97_element p7;
-    ss97_element t3_1;
-    ss97_element t4_1;
-    ss97_quad_unpack(&p6, &p7, &t3_1, &t4_1, &t8);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p6, &p7);
-    ss97_element t2_1;
-    ss97_fe_sub(&t2_1, &p6, &p7);
-    ss97_element r;
-    ss97_fe_add(&r, &t0_1, &t4_1);
-    ss97_element t;
-    ss97_fe_sub(&t, &t1_1, &t3_1);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &s, &t);
-    ss97_element c2;
-    ss97_fe_add(&c2, &s, &c4);
-    const ss97_element c5 = r;
-    ss97_element t5_1;
-    ss97_fe_mul(&t5_1, &x, &z);
-    ss97_element k;
-    ss97_fe_add(&k, &t6, &t5_1);
-    ss97_element c1;
-    ss97_fe_add(&c1, &k, &t2_1);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &r, &k);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*B.
- *
- * Formula: gf3-6/mul-interpolation, proved.
- * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
- * Cost: 15M + 71A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_interpolation(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element s1;
-    ss97_fe_add(&s1, &A->c1, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c1, &A->c5);
-    ss97_element x0;
-    ss97_fe_add(&x0, &B->c0, &B->c4);
-    ss97_element x1;
-    ss97_fe_add(&x1, &B->c1, &B->c5);
-    ss97_element y0;
-    ss97_fe_sub(&y0, &B->c0, &B->c4);
-    ss97_element y1;
-    ss97_fe_sub(&y1, &B->c1, &B->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &s0, &A->c2);
-    ss97_element t3;
-    ss97_fe_add(&t3, &s1, &A->c3);
-    ss97_element t4;
-    ss97_fe_add(&t4, &x0, &B->c2);
-    ss97_element t5;
-    ss97_fe_add(&t5, &x1, &B->c3);
-    ss97_element t6;
-    ss97_fe_add(&t6, &t2, &t3);
-    ss97_element t7;
-    ss97_fe_add(&t7, &t4, &t5);
-    ss97_element t6_1;
-    ss97_fe_sub(&t6_1, &s0, &A->c2);
-    ss97_element t7_1;
-    ss97_fe_sub(&t7_1, &s1, &A->c3);
-    ss97_element t8;
-    ss97_fe_sub(&t8, &x0, &B->c2);
-    ss97_element t9;
-    ss97_fe_sub(&t9, &x1, &B->c3);
-    ss97_element t10;
-    ss97_fe_add(&t10, &t6_1, &t7_1);
-    ss97_element t11;
-    ss97_fe_add(&t11, &t8, &t9);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t0, &A->c3);
-    ss97_element t11_1;
-    ss97_fe_add(&t11_1, &t1, &A->c2);
-    ss97_element t12;
-    ss97_fe_sub(&t12, &y0, &B->c3);
-    ss97_element t13;
-    ss97_fe_add(&t13, &y1, &B->c2);
-    ss97_element t14;
-    ss97_fe_add(&t14, &t10_1, &t11_1);
-    ss97_element t15;
-    ss97_fe_add(&t15, &t12, &t13);
-    ss97_element t14_1;
-    ss97_fe_add(&t14_1, &t0, &A->c3);
-    ss97_element t15_1;
-    ss97_fe_sub(&t15_1, &t1, &A->c2);
-    ss97_element t16;
-    ss97_fe_add(&t16, &y0, &B->c3);
-    ss97_element t17;
-    ss97_fe_sub(&t17, &y1, &B->c2);
-    ss97_element t18;
-    ss97_fe_add(&t18, &t14_1, &t15_1);
-    ss97_element t19;
-    ss97_fe_add(&t19, &t16, &t17);
-    ss97_element t20;
-    ss97_fe_add(&t20, &A->c4, &A->c5);
-    ss97_element t21;
-    ss97_fe_add(&t21, &B->c4, &B->c5);
-    ss97_quad t22;
-    ss97_quad_pack(&t22, &t2, &t3, &t6, &t6_1);
-    ss97_quad t23;
-    ss97_quad_pack(&t23, &t4, &t5, &t7, &t8);
-    ss97_quad t24;
-    ss97_quad_mul(&t24, &t22, &t23);
-    ss97_element p0_v1;
-    ss97_element p1_v1;
-    ss97_element t25;
-    ss97_element p0_v2;
-    ss97_quad_unpack(&p0_v1, &p1_v1, &t25, &p0_v2, &t24);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
-    ss97_element t26;
-    ss97_fe_sub(&t26, &t25, &p0_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &t26, &p1_v1);
-    ss97_quad t27;
-    ss97_quad_pack(&t27, &t7_1, &t10, &t10_1, &t11_1);
-    ss97_quad t28;
-    ss97_quad_pack(&t28, &t9, &t11, &t12, &t13);
-    ss97_quad t29;
-    ss97_quad_mul(&t29, &t27, &t28);
-    ss97_element p1_v2;
-    ss97_element t30;
-    ss97_element p0_v3;
-    ss97_element p1_v3;
-    ss97_quad_unpack(&p1_v2, &t30, &p0_v3, &p1_v3, &t29);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
-    ss97_element t31;
-    ss97_fe_sub(&t31, &t30, &p0_v2);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &t31, &p1_v2);
-    ss97_element g0;
-    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
-    ss97_element e0;
-    ss97_fe_add(&e0, &p0, &q0);
-    ss97_element e1;
-    ss97_fe_add(&e1, &p1, &q1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &p0, &q0);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &p1, &q1);
-    ss97_element t32;
-    ss97_fe_add(&t32, &u1, &g0);
-    ss97_quad t33;
-    ss97_quad_pack(&t33, &t14, &t14_1, &t15_1, &t18);
-    ss97_quad t34;
-    ss97_quad_pack(&t34, &t15, &t16, &t17, &t19);
-    ss97_quad t35;
-    ss97_quad_mul(&t35, &t33, &t34);
-    ss97_element t36;
-    ss97_element p0_v4;
-    ss97_element p1_v4;
-    ss97_element t37;
-    ss97_quad_unpack(&t36, &p0_v4, &p1_v4, &t37, &t35);
-    ss97_element t38;
-    ss97_fe_sub(&t38, &t36, &p0_v3);
-    ss97_element g1;
-    ss97_fe_sub(&g1, &t38, &p1_v3);
-    ss97_element h0;
-    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
-    ss97_element t39;
-    ss97_fe_sub(&t39, &t37, &p0_v4);
-    ss97_element h1;
-    ss97_fe_sub(&h1, &t39, &p1_v4);
-    ss97_element f0;
-    ss97_fe_add(&f0, &g0, &h0);
-    ss97_element f1;
-    ss97_fe_add(&f1, &g1, &h1);
-    ss97_element t40;
-    ss97_fe_add(&t40, &e0, &f0);
-    ss97_element t41;
-    ss97_fe_add(&t41, &u0, &h1);
-    ss97_element t42;
-    ss97_fe_sub(&t42, &t41, &g1);
-    ss97_element t43;
-    ss97_fe_add(&t43, &e1, &f1);
-    ss97_element t44;
-    ss97_fe_sub(&t44, &t32, &h0);
-    ss97_element t45;
-    ss97_fe_sub(&t45, &e0, &f0);
-    ss97_element t46;
-    ss97_fe_sub(&t46, &e1, &f1);
-    ss97_quad t47;
-    ss97_quad_pack(&t47, &A->c4, &A->c5, &t20, &A->c4);
-    ss97_quad t48;
-    ss97_quad_pack(&t48, &B->c4, &B->c5, &t21, &B->c4);
-    ss97_quad t49;
-    ss97_quad_mul(&t49, &t47, &t48);
-    ss97_element p0_v5;
-    ss97_element p1_v5;
-    ss97_element t50;
-    ss97_element t51;
-    ss97_quad_unpack(&p0_v5, &p1_v5, &t50, &t51, &t49);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
-    ss97_element t52;
-    ss97_fe_sub(&t52, &t50, &p0_v5);
-    ss97_element k1;
-    ss97_fe_sub(&k1, &t52, &p1_v5);
-    ss97_element t53;
-    ss97_fe_sub(&t53, &t40, &k0);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t53, &t42);
-    ss97_element t54;
-    ss97_fe_sub(&t54, &t43, &k1);
-    ss97_element c1;
-    ss97_fe_add(&c1, &t54, &t44);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k0, &u0);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k1, &u1);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t45, &k0);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t46, &k1);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-#endif
-
-#if defined(ss97_PATH_AVX2)
-
-/*
- * P3 = P1 + P2.
- *
- * Formula: supersingular/projective/add, proved.
- * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
- * Cost: 11M + 1S + 2C + 6A.
- * Assumes: mu = -1.
- * Also right for: P2 = -P1.
- * Wrong for: P2 = P1; P1 = O; P2 = O.
- * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
- */
-static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
-{
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P1->Y, &P2->Y);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &P2->Z, &P1->Z);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
-    ss97_element S1;
-    ss97_element S2;
-    ss97_pair_unpack(&S1, &S2, &t2);
-    ss97_element R;
-    ss97_fe_sub(&R, &S2, &S1);
-    ss97_element t3;
-    ss97_fe_add(&t3, &S1, &S2);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, &P1->X, &P2->X);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &P2->Z, &P1->Z);
-    ss97_pair t6;
-    ss97_pair_mul(&t6, &t4, &t5);
-    ss97_element U1;
-    ss97_element U2;
-    ss97_pair_unpack(&U1, &U2, &t6);
-    ss97_element H;
-    ss97_fe_sub(&H, &U2, &U1);
-    ss97_element t7;
-    ss97_fe_add(&t7, &U1, &U2);
-    ss97_pair t8;
-    ss97_pair_pack(&t8, &R, &P1->Z);
-    ss97_pair t9;
-    ss97_pair_pack(&t9, &R, &P2->Z);
-    ss97_pair t10;
-    ss97_pair_mul(&t10, &t8, &t9);
-    ss97_element t11;
-    ss97_element W;
-    ss97_pair_unpack(&t11, &W, &t10);
-    ss97_pair t12;
-    ss97_pair_pack(&t12, &H, &R);
-    ss97_pair t13;
-    ss97_pair_cube(&t13, &t12);
-    ss97_element K;
-    ss97_element t14;
-    ss97_pair_unpack(&K, &t14, &t13);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, &t11, &t7);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &H, &K);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
-    ss97_element t18;
-    ss97_element t19;
-    ss97_pair_unpack(&t18, &t19, &t17);
-    ss97_pair t20;
-    ss97_pair_pack(&t20, &t18, &t3);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &W, &K);
-    ss97_pair t22;
-    ss97_pair_mul(&t22, &t20, &t21);
-    ss97_element t23;
-    ss97_element t24;
-    ss97_pair_unpack(&t23, &t24, &t22);
-    ss97_element X3;
-    ss97_fe_sub(&X3, &t23, &t19);
-    ss97_pair t25;
-    ss97_pair_pack(&t25, &t14, &K);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &W, &W);
-    ss97_pair t27;
-    ss97_pair_mul(&t27, &t25, &t26);
-    ss97_element t28;
-    ss97_element Z3;
-    ss97_pair_unpack(&t28, &Z3, &t27);
-    ss97_element Y3;
-    ss97_fe_sub(&Y3, &t24, &t28);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/*
- * P3 = 2*P1.
- *
- * Formula: supersingular/projective/double, proved.
- * Source: The tangent rule, with denominators cleared.
- * Cost: 5M + 2C + 2A + 1N.
- * Assumes: mu = -1.
- * Also right for: P1 = O.
- * Exceptional inputs make one of these zero: Z1, Y1.
- */
-static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
-{
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P1->Y, &P1->Z);
-    ss97_pair t1;
-    ss97_pair_cube(&t1, &t0);
-    ss97_element YYY;
-    ss97_element ZZZ;
-    ss97_pair_unpack(&YYY, &ZZZ, &t1);
-    ss97_pair t2;
-    ss97_pair_pack(&t2, &P1->X, &P1->Y);
-    ss97_pair t3;
-    ss97_pair_pack(&t3, &YYY, &ZZZ);
-    ss97_pair t4;
-    ss97_pair_mul(&t4, &t2, &t3);
-    ss97_element t5;
-    ss97_element t6;
-    ss97_pair_unpack(&t5, &t6, &t4);
-    ss97_element X3;
-    ss97_fe_add(&X3, &t5, &t6);
-    ss97_pair t7;
-    ss97_pair_pack(&t7, &P1->Y, &P1->Z);
-    ss97_pair t8;
-    ss97_pair_pack(&t8, &YYY, &ZZZ);
-    ss97_pair t9;
-    ss97_pair_mul(&t9, &t7, &t8);
-    ss97_element t10;
-    ss97_element t11;
-    ss97_pair_unpack(&t10, &t11, &t9);
-    ss97_element t12;
-    ss97_fe_add(&t12, &t10, &t11);
-    ss97_element Y3;
-    ss97_fe_neg(&Y3, &t12);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &P1->Z, &YYY);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/* 1 if P and Q are the same point, given that both have affine coordinates. */
-static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
-{
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P->X, &Q->X);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &Q->Z, &P->Z);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
-    ss97_element t3;
-    ss97_element t4;
-    ss97_pair_unpack(&t3, &t4, &t2);
-    ss97_element x_difference;
-    ss97_fe_sub(&x_difference, &t3, &t4);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &P->Y, &Q->Y);
-    ss97_pair t6;
-    ss97_pair_pack(&t6, &Q->Z, &P->Z);
-    ss97_pair t7;
-    ss97_pair_mul(&t7, &t5, &t6);
-    ss97_element t8;
-    ss97_element t9;
-    ss97_pair_unpack(&t8, &t9, &t7);
-    ss97_element y_difference;
-    ss97_fe_sub(&y_difference, &t8, &t9);
-    const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
-    return ss97_barrier_u32(ss97_fe_is_zero(&y_difference)) & same;
-}
-
-/*
- * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
- *
- * Formula: gf3-6/mul-sparse-13-products, proved.
- * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
- * and Shokrollahi; the sparse factor is -1 at infinity).
- * Cost: 12M + 1S + 36A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_sparse_13_products(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
-    const ss97_element *yp, const ss97_element *yq)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element M;
-    ss97_fe_sub(&M, &A->c2, &s0);
-    ss97_element t0;
-    ss97_fe_add(&t0, &s0, &A->c1);
-    ss97_element H;
-    ss97_fe_add(&H, &t0, &A->c5);
-    ss97_element t1;
-    ss97_fe_add(&t1, &A->c0, &A->c1);
-    ss97_element L;
-    ss97_fe_add(&L, &A->c2, &A->c3);
-    ss97_element t2;
-    ss97_fe_add(&t2, &M, &A->c2);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &L, &H);
-    ss97_element t3;
-    ss97_fe_add(&t3, &t2_1, &H);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, r0, yq);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, r0, yp);
-    ss97_pair t6;
-    ss97_pair_mul(&t6, &t4, &t5);
-    ss97_element D;
-    ss97_element yqyp;
-    ss97_pair_unpack(&D, &yqyp, &t6);
-    ss97_element t7;
-    ss97_fe_add(&t7, &D, r0);
-    ss97_element J;
-    ss97_fe_add(&J, &t7, &ss97_FE_ONE);
-    ss97_element t8;
-    ss97_fe_sub(&t8, &D, &yqyp);
-    ss97_element Q;
-    ss97_fe_sub(&Q, &J, &yqyp);
-    ss97_element X;
-    ss97_fe_add(&X, &Q, r0);
-    ss97_element t9;
-    ss97_fe_add(&t9, &yqyp, &X);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c0, &yqyp);
-    ss97_pair t11;
-    ss97_pair_pack(&t11, &D, &A->c1);
-    ss97_pair t12;
-    ss97_pair_mul(&t12, &t10, &t11);
-    ss97_element E;
-    ss97_element t13;
-    ss97_pair_unpack(&E, &t13, &t12);
-    ss97_element F;
-    ss97_fe_sub(&F, &E, &t13);
-    ss97_element t14;
-    ss97_fe_add(&t14, &E, &F);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, r0, &t1);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &A->c4, &t8);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
-    ss97_element t18;
-    ss97_element K;
-    ss97_pair_unpack(&t18, &K, &t17);
-    ss97_element t19;
-    ss97_fe_sub(&t19, &t14, &t18);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t19, &A->c2);
-    ss97_element t20;
-    ss97_fe_sub(&t20, &F, &K);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &A->c5, r0);
-    ss97_pair t22;
-    ss97_pair_pack(&t22, &yqyp, &A->c5);
-    ss97_pair t23;
-    ss97_pair_mul(&t23, &t21, &t22);
-    ss97_element S;
-    ss97_element t24;
-    ss97_pair_unpack(&S, &t24, &t23);
-    ss97_element t25;
-    ss97_fe_sub(&t25, &t20, &t24);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t25, &A->c3);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &A->c3, &M);
-    ss97_pair t27;
-    ss97_pair_pack(&t27, &yqyp, &t9);
-    ss97_pair t28;
-    ss97_pair_mul(&t28, &t26, &t27);
-    ss97_element Z;
-    ss97_element T;
-    ss97_pair_unpack(&Z, &T, &t28);
-    ss97_element t29;
-    ss97_fe_sub(&t29, &E, &T);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &J, &Q);
-    ss97_pair t31;
-    ss97_pair_pack(&t31, &t2, &t2_1);
-    ss97_pair t32;
-    ss97_pair_mul(&t32, &t30, &t31);
-    ss97_element t1_1;
-    ss97_element W;
-    ss97_pair_unpack(&t1_1, &W, &t32);
-    ss97_element U;
-    ss97_fe_sub(&U, &T, &t1_1);
-    ss97_element V;
-    ss97_fe_sub(&V, &t29, &t1_1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &U, &Z);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &V, &S);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &u0, &A->c4);
-    ss97_element t3_1;
-    ss97_fe_mul(&t3_1, &X, &t3);
-    ss97_element t33;
-    ss97_fe_add(&t33, &t3_1, &W);
-    ss97_element t34;
-    ss97_fe_sub(&t34, &t33, &U);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &t34, &Z);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &u1, &A->c5);
-    ss97_element t35;
-    ss97_fe_sub(&t35, &W, &t3_1);
-    ss97_element t36;
-    ss97_fe_add(&t36, &t35, &K);
-    ss97_element t37;
-    ss97_fe_sub(&t37, &t36, &S);
-    ss97_element c5;
-    ss97_fe_sub(&c5, &t37, &V);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A^3.
- *
- * Formula: gf3-6/cube, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, extended to both signs of b.
- * Cost: 6C + 6A + 1N.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &A->c0, &A->c1);
-    ss97_pair t1;
-    ss97_pair_cube(&t1, &t0);
-    ss97_element k0;
-    ss97_element k1;
-    ss97_pair_unpack(&k0, &k1, &t1);
-    ss97_pair t2;
-    ss97_pair_pack(&t2, &A->c2, &A->c3);
-    ss97_pair t3;
-    ss97_pair_cube(&t3, &t2);
-    ss97_element k2;
-    ss97_element k3;
-    ss97_pair_unpack(&k2, &k3, &t3);
-    ss97_element t4;
-    ss97_fe_add(&t4, &k0, &k2);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c4, &A->c5);
-    ss97_pair t6;
-    ss97_pair_cube(&t6, &t5);
-    ss97_element k4;
-    ss97_element k5;
-    ss97_pair_unpack(&k4, &k5, &t6);
-    const ss97_element c4 = k4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &k5);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t4, &k4);
-    ss97_element t7;
-    ss97_fe_sub(&t7, &c5, &k1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t7, &k3);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k2, &k4);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k5, &k3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*power_q(A), given A*conj(A) = 1.
- *
- * Formula: gf3-6/unitary-power-q-plus-1, proved.
- * Source: The product with the q-th power, shortened by the relations of norm 1.
- * Cost: 9M + 18A.
- * Assumes: b = 1, e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_unitary_power_q_plus_1(
-    ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element z;
-    ss97_fe_sub(&z, &A->c4, &A->c5);
-    ss97_element y;
-    ss97_fe_add(&y, &A->c2, &A->c3);
-    ss97_element x;
-    ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &A->c0, &A->c1);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &A->c4, &A->c5);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
-    ss97_element p1;
-    ss97_element p2;
-    ss97_pair_unpack(&p1, &p2, &t2);
-    ss97_element t6;
-    ss97_fe_sub(&t6, &p2, &p1);
-    ss97_element t3;
-    ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
-    ss97_element t4;
-    ss97_fe_add(&t4, &t3, &p2);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c2, &A->c3);
-    ss97_pair t7;
-    ss97_pair_pack(&t7, &A->c4, &A->c5);
-    ss97_pair t8;
-    ss97_pair_mul(&t8, &t5, &t7);
-    ss97_element p3;
-    ss97_element p4;
-    ss97_pair_unpack(&p3, &p4, &t8);
-    ss97_element s;
-    ss97_fe_add(&s, &p3, &p4);
-    ss97_element t0_1;
-    ss97_fe_sub(&t0_1, &p4, &p3);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t4, &s);
-    ss97_pair t9;
-    ss97_pair_pack(&t9, &A->c1, &A->c0);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c2, &A->c3);
-    ss97_pair t11;
-    ss97_pair_mul(&t11, &t9, &t10);
-    ss97_element p6;
-    ss97_element p7;
-    ss97_pair_unpack(&p6, &p7, &t11);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p6, &p7);
-    ss97_element t2_1;
-    ss97_fe_sub(&t2_1, &p6, &p7);
-    ss97_pair t12;
-    ss97_pair_pack(&t12, &x, &y);
-    ss97_pair t13;
-    ss97_pair_pack(&t13, &y, &z);
-    ss97_pair t14;
-    ss97_pair_mul(&t14, &t12, &t13);
-    ss97_element t3_1;
-    ss97_element t4_1;
-    ss97_pair_unpack(&t3_1, &t4_1, &t14);
-    ss97_element r;
-    ss97_fe_add(&r, &t0_1, &t4_1);
-    ss97_element t;
-    ss97_fe_sub(&t, &t1_1, &t3_1);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &s, &t);
-    ss97_element c2;
-    ss97_fe_add(&c2, &s, &c4);
-    const ss97_element c5 = r;
-    ss97_element t5_1;
-    ss97_fe_mul(&t5_1, &x, &z);
-    ss97_element k;
-    ss97_fe_add(&k, &t6, &t5_1);
-    ss97_element c1;
-    ss97_fe_add(&c1, &k, &t2_1);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &r, &k);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C = A*B.
- *
- * Formula: gf3-6/mul-interpolation, proved.
- * Source: The method of Gorla, Puttmann and Shokrollahi, arXiv 0708.3014.
- * Cost: 15M + 71A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_interpolation(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_pairing_value *B)
-{
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element s1;
-    ss97_fe_add(&s1, &A->c1, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c1, &A->c5);
-    ss97_element x0;
-    ss97_fe_add(&x0, &B->c0, &B->c4);
-    ss97_element x1;
-    ss97_fe_add(&x1, &B->c1, &B->c5);
-    ss97_element y0;
-    ss97_fe_sub(&y0, &B->c0, &B->c4);
-    ss97_element y1;
-    ss97_fe_sub(&y1, &B->c1, &B->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &s0, &A->c2);
-    ss97_element t3;
-    ss97_fe_add(&t3, &s1, &A->c3);
-    ss97_element t4;
-    ss97_fe_add(&t4, &x0, &B->c2);
-    ss97_element t5;
-    ss97_fe_add(&t5, &x1, &B->c3);
-    ss97_element t6;
-    ss97_fe_add(&t6, &t2, &t3);
-    ss97_element t7;
-    ss97_fe_add(&t7, &t4, &t5);
-    ss97_element t6_1;
-    ss97_fe_sub(&t6_1, &s0, &A->c2);
-    ss97_element t7_1;
-    ss97_fe_sub(&t7_1, &s1, &A->c3);
-    ss97_element t8;
-    ss97_fe_sub(&t8, &x0, &B->c2);
-    ss97_element t9;
-    ss97_fe_sub(&t9, &x1, &B->c3);
-    ss97_element t10;
-    ss97_fe_add(&t10, &t6_1, &t7_1);
-    ss97_element t11;
-    ss97_fe_add(&t11, &t8, &t9);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t0, &A->c3);
-    ss97_element t11_1;
-    ss97_fe_add(&t11_1, &t1, &A->c2);
-    ss97_element t12;
-    ss97_fe_sub(&t12, &y0, &B->c3);
-    ss97_element t13;
-    ss97_fe_add(&t13, &y1, &B->c2);
-    ss97_element t14;
-    ss97_fe_add(&t14, &t10_1, &t11_1);
-    ss97_element t15;
-    ss97_fe_add(&t15, &t12, &t13);
-    ss97_element t14_1;
-    ss97_fe_add(&t14_1, &t0, &A->c3);
-    ss97_element t15_1;
-    ss97_fe_sub(&t15_1, &t1, &A->c2);
-    ss97_element t16;
-    ss97_fe_add(&t16, &y0, &B->c3);
-    ss97_element t17;
-    ss97_fe_sub(&t17, &y1, &B->c2);
-    ss97_element t18;
-    ss97_fe_add(&t18, &t14_1, &t15_1);
-    ss97_element t19;
-    ss97_fe_add(&t19, &t16, &t17);
-    ss97_element t20;
-    ss97_fe_add(&t20, &A->c4, &A->c5);
-    ss97_element t21;
-    ss97_fe_add(&t21, &B->c4, &B->c5);
-    ss97_pair t22;
-    ss97_pair_pack(&t22, &t2, &t3);
-    ss97_pair t23;
-    ss97_pair_pack(&t23, &t4, &t5);
-    ss97_pair t24;
-    ss97_pair_mul(&t24, &t22, &t23);
-    ss97_element p0_v1;
-    ss97_element p1_v1;
-    ss97_pair_unpack(&p0_v1, &p1_v1, &t24);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &p0_v1, &p1_v1);
-    ss97_pair t25;
-    ss97_pair_pack(&t25, &t6, &t6_1);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &t7, &t8);
-    ss97_pair t27;
-    ss97_pair_mul(&t27, &t25, &t26);
-    ss97_element t28;
-    ss97_element p0_v2;
-    ss97_pair_unpack(&t28, &p0_v2, &t27);
-    ss97_element t29;
-    ss97_fe_sub(&t29, &t28, &p0_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &t29, &p1_v1);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &t7_1, &t10);
-    ss97_pair t31;
-    ss97_pair_pack(&t31, &t9, &t11);
-    ss97_pair t32;
-    ss97_pair_mul(&t32, &t30, &t31);
-    ss97_element p1_v2;
-    ss97_element t33;
-    ss97_pair_unpack(&p1_v2, &t33, &t32);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &p0_v2, &p1_v2);
-    ss97_element t34;
-    ss97_fe_sub(&t34, &t33, &p0_v2);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &t34, &p1_v2);
-    ss97_element e0;
-    ss97_fe_add(&e0, &p0, &q0);
-    ss97_element e1;
-    ss97_fe_add(&e1, &p1, &q1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &p0, &q0);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &p1, &q1);
-    ss97_pair t35;
-    ss97_pair_pack(&t35, &t10_1, &t11_1);
-    ss97_pair t36;
-    ss97_pair_pack(&t36, &t12, &t13);
-    ss97_pair t37;
-    ss97_pair_mul(&t37, &t35, &t36);
-    ss97_element p0_v3;
-    ss97_element p1_v3;
-    ss97_pair_unpack(&p0_v3, &p1_v3, &t37);
-    ss97_element g0;
-    ss97_fe_sub(&g0, &p0_v3, &p1_v3);
-    ss97_element t38;
-    ss97_fe_add(&t38, &u1, &g0);
-    ss97_pair t39;
-    ss97_pair_pack(&t39, &t14, &t14_1);
-    ss97_pair t40;
-    ss97_pair_pack(&t40, &t15, &t16);
-    ss97_pair t41;
-    ss97_pair_mul(&t41, &t39, &t40);
-    ss97_element t42;
-    ss97_element p0_v4;
-    ss97_pair_unpack(&t42, &p0_v4, &t41);
-    ss97_element t43;
-    ss97_fe_sub(&t43, &t42, &p0_v3);
-    ss97_element g1;
-    ss97_fe_sub(&g1, &t43, &p1_v3);
-    ss97_pair t44;
-    ss97_pair_pack(&t44, &t15_1, &t18);
-    ss97_pair t45;
-    ss97_pair_pack(&t45, &t17, &t19);
-    ss97_pair t46;
-    ss97_pair_mul(&t46, &t44, &t45);
-    ss97_element p1_v4;
-    ss97_element t47;
-    ss97_pair_unpack(&p1_v4, &t47, &t46);
-    ss97_element h0;
-    ss97_fe_sub(&h0, &p0_v4, &p1_v4);
-    ss97_element t48;
-    ss97_fe_sub(&t48, &t47, &p0_v4);
-    ss97_element h1;
-    ss97_fe_sub(&h1, &t48, &p1_v4);
-    ss97_element f0;
-    ss97_fe_add(&f0, &g0, &h0);
-    ss97_element f1;
-    ss97_fe_add(&f1, &g1, &h1);
-    ss97_element t49;
-    ss97_fe_add(&t49, &e0, &f0);
-    ss97_element t50;
-    ss97_fe_add(&t50, &u0, &h1);
-    ss97_element t51;
-    ss97_fe_sub(&t51, &t50, &g1);
-    ss97_element t52;
-    ss97_fe_add(&t52, &e1, &f1);
-    ss97_element t53;
-    ss97_fe_sub(&t53, &t38, &h0);
-    ss97_element t54;
-    ss97_fe_sub(&t54, &e0, &f0);
-    ss97_element t55;
-    ss97_fe_sub(&t55, &e1, &f1);
-    ss97_pair t56;
-    ss97_pair_pack(&t56, &A->c4, &A->c5);
-    ss97_pair t57;
-    ss97_pair_pack(&t57, &B->c4, &B->c5);
-    ss97_pair t58;
-    ss97_pair_mul(&t58, &t56, &t57);
-    ss97_element p0_v5;
-    ss97_element p1_v5;
-    ss97_pair_unpack(&p0_v5, &p1_v5, &t58);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &p0_v5, &p1_v5);
-    ss97_element t59;
-    ss97_fe_sub(&t59, &t49, &k0);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t59, &t51);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &k0, &u0);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t54, &k0);
-    ss97_element t60;
-    ss97_fe_mul(&t60, &t20, &t21);
-    ss97_element t61;
-    ss97_fe_sub(&t61, &t60, &p0_v5);
-    ss97_element k1;
-    ss97_fe_sub(&k1, &t61, &p1_v5);
-    ss97_element t62;
-    ss97_fe_sub(&t62, &t52, &k1);
-    ss97_element c1;
-    ss97_fe_add(&c1, &t62, &t53);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &k1, &u1);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t55, &k1);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
 #endif
 
 /* a^2 */
 static void ss97_fe_square(ss97_element *out, const ss97_element *a)
 {
     ss97_fe_mul(out, a, a);
-}
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t ss97_is_on_curve(const ss97_affine *P)
-{
-    ss97_element t0;
-    ss97_fe_square(&t0, &P->y);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &P->x);
-    ss97_element t2;
-    ss97_fe_sub(&t2, &t1, &P->x);
-    ss97_element t3;
-    ss97_fe_sub(&t3, &t2, &ss97_CURVE_MU);
-    ss97_element residue;
-    ss97_fe_sub(&residue, &t0, &t3);
-    return ss97_fe_is_zero(&residue) & 1;
-}
-
-/* phi^count(P), where phi is the Frobenius map. */
-static void ss97_conjugate(ss97_point *out, const ss97_point *P, size_t count)
-{
-    ss97_point P_1 = *P;
-    for (size_t t0 = 0; t0 < count; t0++) {
-        ss97_element t1;
-        ss97_fe_cube(&t1, &P_1.X);
-        ss97_element t2;
-        ss97_fe_cube(&t2, &P_1.Y);
-        ss97_element t3;
-        ss97_fe_cube(&t3, &P_1.Z);
-        P_1.X = t1;
-        P_1.Y = t2;
-        P_1.Z = t3;
-    }
-    *out = P_1;
-}
-
-/* 2*P, for any P. */
-static void ss97_point_double(ss97_point *out, const ss97_point *P)
-{
-    ss97_formula_double(out, P);
-}
-
-/* P + Q, from what the addition formula made of them. */
-static void ss97_point_completed_0(
-    ss97_point *out, const ss97_point *sum, const ss97_point *P, const ss97_point *Q)
-{
-    const uint32_t cancels = ss97_fe_is_zero(&sum->Z);
-    ss97_point R;
-    ss97_point_select(&R, cancels, &ss97_POINT_NEUTRAL, sum);
-    ss97_point t0;
-    ss97_point_double(&t0, P);
-    ss97_point_select(&R, ss97_point_coincide(P, Q), &t0, &R);
-    ss97_point_select(&R, ss97_point_is_neutral(P), Q, &R);
-    ss97_point_select(out, ss97_point_is_neutral(Q), P, &R);
-}
-
-/* a^(3^48). */
-static void ss97_fe_leap_48(ss97_element *out, const ss97_element *a)
-{
-    ss97_fe_linear_map(out, a, ss97_FROBENIUS_48);
 }
 
 /* a^(3^count). */
@@ -6031,12 +7372,6 @@ static void ss97_fe_cube_repeatedly(ss97_element *out, const ss97_element *a, si
         ss97_fe_cube(&a_1, &a_1);
     }
     *out = a_1;
-}
-
-/* a^(3^24). */
-static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
-{
-    ss97_fe_linear_map(out, a, ss97_FROBENIUS_24);
 }
 
 /* 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii). */
@@ -6078,1451 +7413,218 @@ static void ss97_fe_inverse(ss97_element *out, const ss97_element *a)
     ss97_fe_times_constant_term(out, &others, &norm);
 }
 
-/*
- * power_q(C) = A.
- *
- * Formula: gf3-6/root-q, proved.
- * Source: Beuchat, Shirase, Takagi and Okamoto, Appendix III, extended to every m and b.
- * Cost: 6A + 2N.
- * Assumes: e = 1, b = 1, e = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_root_q(ss97_pairing_value *out, const ss97_pairing_value *A)
+/* ==== Tables ==== */
+
+/* The images of 1, t, t^2, ... */
+static const ss97_element ss97_FROBENIUS_48[97] = {
+    {{1, 0}, {0, 0}}, {{0x4c4809009252765u, 0x206e840a}, {0x9a0b6169f0da9018u, 0x159914300u}},
+    {{0x808aca3ac788148u, 0x2130020}, {0xe2e1511c12041c16u, 0x34c4e9d8}},
+    {{0xcd51588af4a0a802u, 0x88430109u}, {0x32a8a27508565189u, 0x126b89634u}},
+    {{0x11e3994a8a4400au, 0x25466a1b}, {0x74e10240035806b4u, 0x821904a4u}},
+    {{0xb1b5101a0c420680u, 0x18800b1b8u}, {0xc0a0564c1ac9941u, 0x207d0601}},
+    {{0x9ab023442267901eu, 0x13182601cu}, {0x4444001255100d60u, 0x4a118a42}},
+    {{0x801220881104e72cu, 0x538c0e1f}, {0x924985360d91051u, 0x10c60b060u}},
+    {{0x991052a0213c1140u, 0x410c1842}, {0x6264044a48c2a080u, 0x194006430u}},
+    {{0x808472a8b2c0f716u, 0x2c984023}, {0x54780d16402c0860u, 0x1c0078204u}},
+    {{0x122424124d15180cu, 0x72190198}, {0x41881e102204412u, 0xd429c27}},
+    {{0x46306294a74468e0u, 0x3836004}, {0xa9c0950358ba9011u, 0x1e82c1d68u}},
+    {{0xc5708424b2138ae0u, 0x608b0432}, {0x3a0050400d60200au, 0x8940894cu}},
+    {{0x171505409f80307u, 0x1b0a4019cu}, {0xd08405a800042468u, 0x46085e41}},
+    {{0x82930010016a210au, 0x13405c14eu}, {0x7d28432a9c01d2b0u, 0xc0181200u}},
+    {{0x3842220ce44b05u, 0xc2635045u}, {0xc744291890102462u, 0x3d042732}},
+    {{0xa38012200021009u, 0x104200803u}, {0xd0c1d084953da190u, 0x39de8770}},
+    {{0x448001d2a7051011u, 0xa2d0d12}, {0x37bb00100caeca2u, 0x1854092acu}},
+    {{0xccdb28160f404420u, 0x8c0815}, {0x3024400860a9b816u, 0x855041c0u}},
+    {{0x76a8d54909a504d6u, 0x102c08d}, {0x8160aa252002229u, 0xfc793e20u}},
+    {{0x4632b25040c1c330u, 0x14a12d387u}, {0xb1c50c0d022a080eu, 0x90050070u}},
+    {{0x69c0a4c373805312u, 0xc01885cau}, {0x16314038806a8804u, 0x115851024u}},
+    {{0x2aa000381b0a3068u, 0x151082626u}, {0x44584807c4a10c12u, 0x8c96d890u}},
+    {{0xc2214e102400db70u, 0xaa120004u}, {0x2d98912adb9e248cu, 0x115c5c0f9u}},
+    {{0x9e60483ac10c8210u, 0x81a148}, {0x609aa3c1085265c6u, 0xce020024u}},
+    {{0x3e391cb10429484u, 0x150480018u}, {0xd4146c1009996922u, 0x2e13a767}},
+    {{0xc9609d18028c1f2u, 0x28d0270d}, {0x606056260f152608u, 0x81000882u}},
+    {{0x23591024f914bu, 0x38b40cae}, {0xeb44ca0878006ea4u, 0xc4090210u}},
+    {{0x1270201e93aedb13u, 0x17eb1cbbbu}, {0x688b8441684124e4u, 0x81420440u}},
+    {{0x4f2a0a20a8281288u, 0x4014c435}, {0xa041b01b51978410u, 0x108480b88u}},
+    {{0x5461405f96c4f884u, 0x860e51d0u}, {0xa8961f20693b061bu, 0x109602803u}},
+    {{0x207550448c289117u, 0x19a60c5b1u}, {0xab3360176248u, 0x58b0206}},
+    {{0x28b2f30109c844d2u, 0x51008930}, {0x5100080e42212900u, 0x2e9e000a}},
+    {{0x69c08484cdb9f862u, 0x20cc4b84}, {0x923e7b133246020du, 0x10d32b072u}},
+    {{0x149c1224407c8254u, 0x9056260au}, {0x8821e48992816001u, 0x21a00014}},
+    {{0x23cf20930609288du, 0x2a30400c}, {0xd830994459709352u, 0x195cdb0f3u}},
+    {{0x7c3bba22c022e4f1u, 0xa0b88e0au}, {0x8180008837050202u, 0x58075105}},
+    {{0xb4082a5562d4028u, 0x20548094}, {0x8027544020122813u, 0x1082a2660u}},
+    {{0x7222e88000ea2608u, 0x129803068u}, {0x19c057457001084u, 0x401c0900}},
+    {{0xf2a00005e4c81a21u, 0x12f0124}, {0x45202aa1a2545d8u, 0x5a002412}},
+    {{0x23359c060c1244d8u, 0x1805a1621u}, {0x98ca43a80024aa26u, 0x4b004086}},
+    {{0x89a9280e00420a44u, 0x82086403u}, {0x56505321119c9590u, 0x17c109b90u}},
+    {{0xc22cc8c8c0f18809u, 0x80610184u}, {0x513273210081156u, 0x7812f411}},
+    {{0x2a78850200b08284u, 0x140441574u}, {0x50040a4f40d417au, 0x9580e081u}},
+    {{0x52418c00ca1412e8u, 0x8a0c494au}, {0xa5824004250a0d06u, 0x5003b091}},
+    {{0xe964574a503124c5u, 0xc16e44a5u}, {0x1412008501481b1au, 0x30109010}},
+    {{0x6645511400bff08u, 0x1864da095u}, {0x1882aa0af000087u, 0x79224102}},
+    {{0x5021e0a05400a864u, 0xc451310eu}, {0x870c1242a01b0380u, 0x10a024c20u}},
+    {{0x403a013d9087069eu, 0x18002051}, {0x9fc1728206589060u, 0xe2595182u}},
+    {{0xb4248800680f48f2u, 0x10c0df2f8u}, {0x85a12d29380230du, 0xf0b20d01u}},
+    {{0x82028260641406eu, 0xa29806ecu}, {0xe799c401c93e2100u, 0x145419800u}},
+    {{0x20c1413c001a0c1eu, 0x61c84900}, {0x21a3cc1a2644281u, 0x10025b236u}},
+    {{0xc6068304c0cc34e4u, 0x15f00c01du}, {0x38f148f90431c30au, 0xa0860120u}},
+    {{0xee20902e1a0e601fu, 0x104e2240au}, {0x11d44e91a08105c0u, 0x1b15d010}},
+    {{0x410085410051086eu, 0x1064d44}, {0x868172924082f180u, 0xc4c890abu}},
+    {{0x496650b4161c832u, 0x2a081308}, {0x2b610090aa9812c4u, 0x190012007u}},
+    {{0x94c044ba6214023u, 0x28a00918}, {0xb633fb80404c0f88u, 0x865b0641u}},
+    {{0x8061484083d21381u, 0x1182bb1a2u}, {0x68869084402d044eu, 0x4140840}},
+    {{0x8192a192ad2d0235u, 0x188ae0010u}, {0x70004a0150926982u, 0x7110c360}},
+    {{0x4998c8940a185192u, 0x104012720u}, {0xb442304b6144a005u, 0xa92210dfu}},
+    {{0x2481e60ee7718c81u, 0x56180ac}, {0x8b2a180100862362u, 0x190003a10u}},
+    {{0xc0b0042a40402312u, 0x997c302}, {0x74b2b55919dd009u, 0xa4280c0cu}},
+    {{0x79de4aac0000e20u, 0x1c40a145}, {0x884201402fcc1147u, 0x163360432u}},
+    {{0x20165015e3f29cu, 0x18498393au}, {0xc78ce921c0180900u, 0x324400c5}},
+    {{0x8b02a02096308cb0u, 0x1411c1558u}, {0x604454560907614au, 0x9cc32007u}},
+    {{0x28184509d401f000u, 0x30c05143}, {0x8703827403820539u, 0x1473e2a14u}},
+    {{0x462a109680020940u, 0x161981}, {0x899142011cfcd43cu, 0x13400c23au}},
+    {{0x1834200017f5c81u, 0x1e426080au}, {0x687c38489480000cu, 0x18d012b0}},
+    {{0x3606110573002911u, 0x10120a105u}, {0x41d12cc20c7f12c0u, 0xa69e08d2u}},
+    {{0x68123d11e8d128c2u, 0x9c84008}, {0x12e8c0e60608810du, 0xb6362b60u}},
+    {{0x8820114610a0b932u, 0x12008f904u}, {0x3114e8004a5706c9u, 0x47e104b3}},
+    {{0x879062424d12890u, 0x300d43c6}, {0x704c101930ed36du, 0x100623409u}},
+    {{0x6c03b0ca4d0a906u, 0x274803c2}, {0x582844810b2b1001u, 0x18823100cu}},
+    {{0x3411382d05047028u, 0x188522d8}, {0x8ae846d0b2aa8480u, 0x23188020}},
+    {{0x44438400682a11cu, 0x1cd38144}, {0xc191810658150c43u, 0x82243e03u}},
+    {{0x2c086113e0063105u, 0x101382255u}, {0x13151cc008c04e8au, 0x584301a2}},
+    {{0x202885464d0c08a9u, 0x88a92880u}, {0x969208010081b704u, 0x77549167}},
+    {{0x936b8012331c06u, 0x1e0844726u}, {0x922c94468c048331u, 0x19339880}},
+    {{0xee14ed4c2030b889u, 0x1ab20141bu}, {0x10e310a098420634u, 0x5042e980}},
+    {{0xc8101b412a002a78u, 0x2a448404}, {0x1ed041a95045001u, 0x144b95ac9u}},
+    {{0x4c87b558029c4280u, 0x50800b3}, {0xb350488495629c1du, 0x5031a208}},
+    {{0x2349231122282800u, 0x14908aa05u}, {0x4012ccc6145007dbu, 0x6b70480}},
+    {{0x547b38208ebe9c12u, 0x1060980b2u}, {0x8300075161412004u, 0x88160e0cu}},
+    {{0xc08010239221d15u, 0x104203112u}, {0x8076c825048920eau, 0xbc68e8c}},
+    {{0x824c26501027a9b4u, 0x795c0b62}, {0x4c81d1a400984242u, 0x10682a08cu}},
+    {{0x7c80d03206c0090cu, 0x770ba452}, {0x3790849a8113023u, 0x1804009adu}},
+    {{0xb8220692c8d01a5u, 0x41b31858}, {0x106c021003420e40u, 0xb4448020u}},
+    {{0x8e00105300f4000au, 0xb0c780c1u}, {0x11cf690850015944u, 0x14c182132u}},
+    {{0x17af98318a703466u, 0xb2c46c14u}, {0x684020466586c091u, 0x52a832a}},
+    {{0xe7b2200a4022c090u, 0x16461406}, {0x844caa590082329u, 0x148288af8u}},
+    {{0xc6034d070e47be4u, 0x1e0185aadu}, {0xf21dc3230a118410u, 0x4c60552}},
+    {{0x7810b02f216880c1u, 0x1ba3cc0d8u}, {0x12f48404480493eu, 0x5c22022}},
+    {{0x16b55102802b3991u, 0x112e403b5u}, {0x8100224864900420u, 0x4c13380a}},
+    {{0xc3062210810ca222u, 0xe8424240u}, {0x14590d8f6a210815u, 0x104a0a489u}},
+    {{0x9a4a92a8140c042au, 0x531de987}, {0x45a12157e0615b01u, 0x104620460u}},
+    {{0x8406198c445d5820u, 0x40800a6e}, {0x1919600289a28608u, 0x1200fd411u}},
+    {{0xa8046204492e61bu, 0x1886613b4u}, {0xa5339887084d11e4u, 0x56000c09}},
+};
+
+/* The images of 1, t, t^2, ... */
+static const ss97_element ss97_FROBENIUS_24[97] = {
+    {{1, 0}, {0, 0}}, {{0x302f300310040890u, 0x19012206bu}, {0xc250cc648ae3822du, 0x9a59a84}},
+    {{0x6604cb57a0082391u, 0x14c24e009u}, {0x52300055c0d446u, 0xa31210e0u}},
+    {{0x28c2416806445204u, 0x1401ca48au}, {0x85392005c80984e1u, 0x3a621875}},
+    {{0x38422854253c0180u, 0x14861291}, {0xc71810091a837c26u, 0xe3002c0au}},
+    {{0x8006254b111846fu, 0x185239470u}, {0x234a0da142ac6810u, 0x38006886}},
+    {{0x668082c904640aacu, 0x1a08484cau}, {0x91064163300d453u, 0x5307325}},
+    {{0x41ae20015c0b0423u, 0xa4301940u}, {0x2040c44481b01844u, 0x10a8ce291u}},
+    {{0x31c2108889a602b2u, 0x82d10883u}, {0x86114d601200584cu, 0x11004c750u}},
+    {{0x40c00e1481c97108u, 0x12486c46}, {0x2335e04a741280b0u, 0x1ac020018u}},
+    {{0xbde924a3388120e1u, 0x12421c700u}, {0x4202191c404a551au, 0x53520032}},
+    {{0xc0ac914c205c0c11u, 0x220cb46}, {0x6106e109d239182u, 0x19d103088u}},
+    {{0x9642c04108109a73u, 0x10a1e11b}, {0x4989159eb1c90108u, 0x1005a1c60u}},
+    {{0x56b5af23ddba457cu, 0x58080948}, {0xa908408820043a02u, 0x12345e092u}},
+    {{0x3cc0fa102000d951u, 0x41603d09}, {0x423200e2dec02288u, 0x18e8ec044u}},
+    {{0x7005310ab1e00e60u, 0x61993118}, {0x87604e84041c7018u, 0x114008ee3u}},
+    {{0x7222b600105a0091u, 0xd43500c1u}, {0x8040409325a40d46u, 0x2bcac932}},
+    {{0x86080026e88d00au, 0x25000400}, {0xb702081d80650614u, 0x1ca59c2fcu}},
+    {{0xa4f651447ce16598u, 0x1100de454u}, {0x9002c11830e9a64u, 0x89900b08u}},
+    {{0x4543e340b4288a0cu, 0x248c010a}, {0x2a380c10419754c1u, 0xc2312ee1u}},
+    {{0x7263a2526a084c68u, 0x682710f}, {0x8d8854a80426a104u, 0x814c8210u}},
+    {{0x21b006410001003u, 0x1073660c3u}, {0x95a0581003492278u, 0xe8490520u}},
+    {{0x20d0018d4034d1u, 0x160223008u}, {0x48d30ca2328f4804u, 0x148d4d96}},
+    {{0x2430763020390494u, 0x142514a9du}, {0xc8cf004a91c4732au, 0xc828102}},
+    {{0x806c98051c008589u, 0x6322a332}, {0x44020438c0e76000u, 0x18510cc1}},
+    {{0x558910d2a92a24deu, 0x114080840u}, {0xaa66e70046150a20u, 0xeb416129u}},
+    {{0x400028a72624a124u, 0x188100c07u}, {0x119d61849491e51u, 0x302a0268}},
+    {{0x3051ef346365a60u, 0x2a0c013c}, {0x5098a00421c8058eu, 0x4916003}},
+    {{0x844900108e124113u, 0xb2251e6du}, {0x2126a729718032c8u, 0x4dcae012}},
+    {{0xc8ce2e29a2104630u, 0x10d08e800u}, {0x2311c09450aba98bu, 0xa261136fu}},
+    {{0x18518c1390e0017u, 0x102b204aau}, {0x4a18c71246312fa8u, 0xc5400244u}},
+    {{0x9541c008a5108c0cu, 0x1991a90a8u}, {0x4a8e1fa650062283u, 0x20244101}},
+    {{0x78c481a0400510b9u, 0x109656c4eu}, {0x739465e9b8a4e04u, 0x72181131}},
+    {{0x565408002044a3eau, 0x18c004cd}, {0x88a9b113d7980801u, 0x2333f302}},
+    {{0xb00c9cc498348604u, 0x2003500a}, {0xc004213028279bau, 0x5558add0}},
+    {{0x46101cb8170b01c2u, 0x5c18812}, {0x81ec03414840be3cu, 0x58005005}},
+    {{0x390470153805d01bu, 0x10a22040au}, {0x46a10302012a0b24u, 0x31d811a4}},
+    {{0x221c30181d76a13u, 0x41370854}, {0x79d81c56740814c0u, 0xa280738au}},
+    {{0x68981905212558u, 0x1204097beu}, {0x230240269212c8a4u, 0xd9190840u}},
+    {{0xd3988600f880a205u, 0x12c7371e0u}, {0x246608b9032915d0u, 0xc0888212u}},
+    {{0x3bad103970008046u, 0x75111c41}, {0x844040c20d492ba9u, 0x88a2c18eu}},
+    {{0x13a01c80808ab94cu, 0x540910}, {0xcc5d80061b0546b3u, 0x110a3c640u}},
+    {{0x240426386908aac0u, 0x38c00d2}, {0x9b0c18794f61406u, 0x34525a25}},
+    {{0x500022e3e202080au, 0x1d8ca0c3cu}, {0x846ac90000f9e321u, 0x734d281}},
+    {{0xec68a928a8220074u, 0x68496210}, {0x110000d742156a80u, 0x84940106u}},
+    {{0xa000110050f60107u, 0xa8b4012eu}, {0x5af404f2a508f4b0u, 0x5248d080}},
+    {{0xa42c10200a09940bu, 0x1a604620}, {0x48414fc881006b80u, 0xe0183944u}},
+    {{0x969b19524aa35410u, 0x100040481u}, {0x212006a835502289u, 0xf4224814u}},
+    {{0x1228120d7680468au, 0x31c3044}, {0x854288220851b855u, 0x118a04323u}},
+    {{0xa38c2231402710adu, 0x70683c}, {0x124c0829d8a812u, 0x1f10094c2u}},
+    {{0x680035a811a52748u, 0x183905643u}, {0x91a2c216c84840b1u, 0x2c612918}},
+    {{0x6802c328297200eu, 0x9e83ec2bu}, {0xc14751051140cd30u, 0x1210002c4u}},
+    {{0x4015382ecc020212u, 0x1201940b0u}, {0x8da2019132f534c5u, 0x8462ac05u}},
+    {{0x5c01800c4040c84du, 0x20362009}, {0x806c6df08da33530u, 0x14280d112u}},
+    {{0xa8811482a10034b0u, 0x44db50bc}, {0x24ca2514a818802u, 0x132048d41u}},
+    {{0x6c0302aa27aaec83u, 0x683e4801}, {0x1250495598151008u, 0x200912a}},
+    {{0xde2b97888284920u, 0x66000410}, {0x1506000314945bu, 0x992b48a2u}},
+    {{0xef02a90634021680u, 0x30904253}, {0x106916198ba4a813u, 0x842d91a8u}},
+    {{0x17f1400866049b40u, 0x3088912c}, {0x600cacd711382032u, 0x860704d0u}},
+    {{0xc21ebd0b02c8608eu, 0x8448cc43u}, {0x3421025021230161u, 0x2ab010a0}},
+    {{0x7a21507b0464e4du, 0x4a22802}, {0xa848e88845813180u, 0x420c52c9}},
+    {{0x6486c9c20044188bu, 0xc9a2083du}, {0x84914353a80c640u, 0x22496080}},
+    {{0x83020c19e84d5050u, 0x871e40e4u}, {0x28cda3a610b08ba3u, 0x30e02813}},
+    {{0x41345910c181d0ebu, 0xa3190d1}, {0x283828f24000c00u, 0xd1442d0cu}},
+    {{0x120e8002200a827du, 0x25237601}, {0x6ce100fcc6c50400u, 0x18a1808d0u}},
+    {{0xdaf4108bde069740u, 0x86013185u}, {0x2108a3342048480du, 0x139e6c462u}},
+    {{0x8089ba54459080u, 0x13002f18du}, {0x436f5604ab302447u, 0xab40e72}},
+    {{0x85a100169d3c0341u, 0x806f5210u}, {0x501cc5804003b822u, 0x2380a1ec}},
+    {{0x212582181e00f182u, 0x18558ab2cu}, {0x5088708161fa0275u, 0x48225003}},
+    {{0x92358928587c0803u, 0xcbe48008u}, {0x6d4004922182419cu, 0x201025e5}},
+    {{0x104400f0c3003203u, 0x158248892u}, {0x20bb10c103f0c1cu, 0x8559140du}},
+    {{0x42f0a5c004cc4d6au, 0x120403095u}, {0xa0005a0f38119211u, 0xc1260a42u}},
+    {{0x4202309d4d5003au, 0x110126008u}, {0xc05d8c8428227dc0u, 0xac049475u}},
+    {{0xd8e3ba00490e3d28u, 0x118018b53u}, {0x18059234410041u, 0x84ac048cu}},
+    {{0x4204b06122183129u, 0xda308190u}, {0xa0424a1455e24610u, 0x1c35e2b}},
+    {{0x820848a231daac0fu, 0xe8a301c9u}, {0x3dd3100d46055050u, 0x5006a00}},
+    {{0x8a51506f20a1120u, 0x844103a4u}, {0x9050e0b805b0e64bu, 0x10324ac12u}},
+    {{0xf24108360024a14fu, 0x2aa10894}, {0x9bad0011d9a1410u, 0xd504400au}},
+    {{0xa47238a254e58027u, 0x182a84a50u}, {0x20500582b1a1d80u, 0xc02010c}},
+    {{0xc41205150506ab0cu, 0x1500a4cc5u}, {0x31e0bac0429940a2u, 0x22859318}},
+    {{0x1d870e17424cc4du, 0x3c20540c}, {0xaa03071608d32080u, 0x1c0dda0c0u}},
+    {{0x9cec145a9958088cu, 0x10409ce40u}, {0x2202030440a29633u, 0x3e401a6}},
+    {{0xc8d00a08412f4424u, 0x2c921091}, {0x330d10e584800851u, 0x153292102u}},
+    {{0xf5120bb730841221u, 0x1526e254cu}, {0x603048822ba012u, 0x88008081u}},
+    {{0x1018872802b08c10u, 0xb00a4e00u}, {0x2da25090e0096108u, 0x10ed011b3u}},
+    {{0x3804188508c0a300u, 0x124a457}, {0xc08b8578f6110052u, 0xd10180}},
+    {{0x6069bb210410a41u, 0x13aa5f000u}, {0x9886048a8289584u, 0x80480101u}},
+    {{0x1410160638d24590u, 0x1228c0a00u}, {0xc329a8a140251820u, 0xc410a428u}},
+    {{0x3010812080d7922u, 0x36432408}, {0x68d6c835e00250u, 0x1c99cd9f0u}},
+    {{0x31cac00891a821u, 0x16c34c1c5u}, {0xbb0c3101472a52c4u, 0x10411218}},
+    {{0xe58184222124082u, 0x110d39108u}, {0xb02100889528280du, 0x6284c93}},
+    {{0x817c0c738d11d1u, 0x19030c294u}, {0x480e01e180126202u, 0x25062d60}},
+    {{0x3c0340000440013u, 0x127604113u}, {0x443ac9727c005f08u, 0x48111e20}},
+    {{0x5132206003722511u, 0xa2e04181u}, {0xccc9b80a885002cu, 0x1c10944a}},
+    {{0xc93024c013506084u, 0x8a8c1008u}, {0x4c84a0ec023077bu, 0x6031eaf3}},
+    {{0xf165c82109404101u, 0x5c2644fb}, {0x408349c52082454u, 0x2299a300}},
+    {{0x14318520508a280u, 0xcc002040u}, {0x6628c409c0b4592du, 0x327e1938}},
+};
+
+/* a^(3^48). */
+static void ss97_fe_leap_48(ss97_element *out, const ss97_element *a)
 {
-    const ss97_element c4 = A->c4;
-    ss97_element c5;
-    ss97_fe_neg(&c5, &A->c5);
-    ss97_element t0;
-    ss97_fe_sub(&t0, &A->c0, &A->c2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &t0, &A->c4);
-    ss97_element t1;
-    ss97_fe_sub(&t1, &A->c3, &A->c1);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t1, &A->c5);
-    ss97_element c2;
-    ss97_fe_add(&c2, &A->c2, &A->c4);
-    ss97_element t2;
-    ss97_fe_add(&t2, &A->c5, &A->c3);
-    ss97_element c3;
-    ss97_fe_neg(&c3, &t2);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
+    ss97_fe_linear_map(out, a, ss97_FROBENIUS_48);
 }
 
-/* R^(3^49). On sigma and rho, that power is some power of the q-th root. */
-static void ss97_pairing_frobenius_49(ss97_pairing_value *out, const ss97_pairing_value *R)
+/* a^(3^24). */
+static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
 {
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &R->c0);
-    ss97_element t1;
-    ss97_fe_cube(&t1, &t0);
-    ss97_element t2;
-    ss97_fe_leap_48(&t2, &R->c1);
-    ss97_element t3;
-    ss97_fe_cube(&t3, &t2);
-    ss97_element t4;
-    ss97_fe_leap_48(&t4, &R->c2);
-    ss97_element t5;
-    ss97_fe_cube(&t5, &t4);
-    ss97_element t6;
-    ss97_fe_leap_48(&t6, &R->c3);
-    ss97_element t7;
-    ss97_fe_cube(&t7, &t6);
-    ss97_element t8;
-    ss97_fe_leap_48(&t8, &R->c4);
-    ss97_element t9;
-    ss97_fe_cube(&t9, &t8);
-    ss97_element t10;
-    ss97_fe_leap_48(&t10, &R->c5);
-    ss97_element t11;
-    ss97_fe_cube(&t11, &t10);
-    ss97_pairing_value R_1;
-    R_1.c0 = t1;
-    R_1.c1 = t3;
-    R_1.c2 = t5;
-    R_1.c3 = t7;
-    R_1.c4 = t9;
-    R_1.c5 = t11;
-    for (size_t t12 = 0; t12 < 5; t12++) {
-        ss97_formula_root_q(&R_1, &R_1);
-    }
-    *out = R_1;
-}
-
-/* R^(3^48). On sigma and rho, that power is some power of the q-th root. */
-static void ss97_pairing_frobenius_48(ss97_pairing_value *out, const ss97_pairing_value *R)
-{
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &R->c0);
-    ss97_element t1;
-    ss97_fe_leap_48(&t1, &R->c1);
-    ss97_element t2;
-    ss97_fe_leap_48(&t2, &R->c2);
-    ss97_element t3;
-    ss97_fe_leap_48(&t3, &R->c3);
-    ss97_element t4;
-    ss97_fe_leap_48(&t4, &R->c4);
-    ss97_element t5;
-    ss97_fe_leap_48(&t5, &R->c5);
-    out->c0 = t0;
-    out->c1 = t1;
-    out->c2 = t2;
-    out->c3 = t3;
-    out->c4 = t4;
-    out->c5 = t5;
-}
-
-#if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
-
-/*
- * P3 = P1 + P2.
- *
- * Formula: supersingular/projective/add, proved.
- * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
- * Cost: 11M + 1S + 2C + 6A.
- * Assumes: mu = -1.
- * Also right for: P2 = -P1.
- * Wrong for: P2 = P1; P1 = O; P2 = O.
- * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
- */
-static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
-{
-    ss97_element U1;
-    ss97_fe_mul(&U1, &P1->X, &P2->Z);
-    ss97_element U2;
-    ss97_fe_mul(&U2, &P2->X, &P1->Z);
-    ss97_element S1;
-    ss97_fe_mul(&S1, &P1->Y, &P2->Z);
-    ss97_element S2;
-    ss97_fe_mul(&S2, &P2->Y, &P1->Z);
-    ss97_element W;
-    ss97_fe_mul(&W, &P1->Z, &P2->Z);
-    ss97_element H;
-    ss97_fe_sub(&H, &U2, &U1);
-    ss97_element R;
-    ss97_fe_sub(&R, &S2, &S1);
-    ss97_element K;
-    ss97_fe_cube(&K, &H);
-    ss97_element t0;
-    ss97_fe_square(&t0, &R);
-    ss97_element t1;
-    ss97_fe_mul(&t1, &t0, &H);
-    ss97_unreduced t2;
-    ss97_fe_mul_unreduced(&t2, &t1, &W);
-    ss97_element t3;
-    ss97_fe_add(&t3, &U1, &U2);
-    ss97_unreduced t4;
-    ss97_fe_mul_unreduced(&t4, &t3, &K);
-    ss97_unreduced t5;
-    ss97_fe_unreduced_sub(&t5, &t2, &t4);
-    ss97_element X3;
-    ss97_fe_reduce(&X3, &t5);
-    ss97_element t6;
-    ss97_fe_add(&t6, &S1, &S2);
-    ss97_unreduced t7;
-    ss97_fe_mul_unreduced(&t7, &t6, &K);
-    ss97_element t8;
-    ss97_fe_cube(&t8, &R);
-    ss97_unreduced t9;
-    ss97_fe_mul_unreduced(&t9, &t8, &W);
-    ss97_unreduced t10;
-    ss97_fe_unreduced_sub(&t10, &t7, &t9);
-    ss97_element Y3;
-    ss97_fe_reduce(&Y3, &t10);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &K, &W);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/*
- * C = A*B, given B = -r0^2 + yp*yq*sigma - r0*rho - rho^2.
- *
- * Formula: gf3-6/mul-sparse-13-products, proved.
- * Source: Found by opgen from gf3-6/mul-sparse-interpolation (The method of Gorla, Puttmann
- * and Shokrollahi; the sparse factor is -1 at infinity).
- * Cost: 12M + 1S + 36A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs: none.
- */
-static void ss97_formula_mul_sparse_13_products(
-    ss97_pairing_value *out, const ss97_pairing_value *A, const ss97_element *r0,
-    const ss97_element *yp, const ss97_element *yq)
-{
-    ss97_element D;
-    ss97_fe_square(&D, r0);
-    ss97_element E;
-    ss97_fe_mul(&E, &A->c0, &D);
-    ss97_element yqyp;
-    ss97_fe_mul(&yqyp, yq, yp);
-    ss97_element t0;
-    ss97_fe_mul(&t0, &yqyp, &A->c1);
-    ss97_element F;
-    ss97_fe_sub(&F, &E, &t0);
-    ss97_element s0;
-    ss97_fe_add(&s0, &A->c0, &A->c4);
-    ss97_element M;
-    ss97_fe_sub(&M, &A->c2, &s0);
-    ss97_element t1;
-    ss97_fe_add(&t1, &s0, &A->c1);
-    ss97_element H;
-    ss97_fe_add(&H, &t1, &A->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &E, &F);
-    ss97_element t3;
-    ss97_fe_mul(&t3, r0, &A->c4);
-    ss97_element t4;
-    ss97_fe_sub(&t4, &t2, &t3);
-    ss97_element c0;
-    ss97_fe_sub(&c0, &t4, &A->c2);
-    ss97_element t5;
-    ss97_fe_add(&t5, &D, r0);
-    ss97_element J;
-    ss97_fe_add(&J, &t5, &ss97_FE_ONE);
-    ss97_element t6;
-    ss97_fe_add(&t6, &A->c0, &A->c1);
-    ss97_element t7;
-    ss97_fe_sub(&t7, &D, &yqyp);
-    ss97_element K;
-    ss97_fe_mul(&K, &t6, &t7);
-    ss97_element S;
-    ss97_fe_mul(&S, &A->c5, &yqyp);
-    ss97_element t8;
-    ss97_fe_sub(&t8, &F, &K);
-    ss97_element t9;
-    ss97_fe_mul(&t9, r0, &A->c5);
-    ss97_element t10;
-    ss97_fe_sub(&t10, &t8, &t9);
-    ss97_element c1;
-    ss97_fe_sub(&c1, &t10, &A->c3);
-    ss97_element Q;
-    ss97_fe_sub(&Q, &J, &yqyp);
-    ss97_element X;
-    ss97_fe_add(&X, &Q, r0);
-    ss97_element Z;
-    ss97_fe_mul(&Z, &A->c3, &yqyp);
-    ss97_element L;
-    ss97_fe_add(&L, &A->c2, &A->c3);
-    ss97_element t11;
-    ss97_fe_add(&t11, &yqyp, &X);
-    ss97_element T;
-    ss97_fe_mul(&T, &M, &t11);
-    ss97_element t12;
-    ss97_fe_add(&t12, &M, &A->c2);
-    ss97_element t1_1;
-    ss97_fe_mul(&t1_1, &J, &t12);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &L, &H);
-    ss97_element W;
-    ss97_fe_mul(&W, &Q, &t2_1);
-    ss97_element t13;
-    ss97_fe_add(&t13, &t2_1, &H);
-    ss97_element t3_1;
-    ss97_fe_mul(&t3_1, &X, &t13);
-    ss97_element U;
-    ss97_fe_sub(&U, &T, &t1_1);
-    ss97_element t14;
-    ss97_fe_sub(&t14, &E, &T);
-    ss97_element V;
-    ss97_fe_sub(&V, &t14, &t1_1);
-    ss97_element u0;
-    ss97_fe_sub(&u0, &U, &Z);
-    ss97_element t15;
-    ss97_fe_add(&t15, &t3_1, &W);
-    ss97_element t16;
-    ss97_fe_sub(&t16, &t15, &U);
-    ss97_element u1;
-    ss97_fe_sub(&u1, &t16, &Z);
-    ss97_element c3;
-    ss97_fe_sub(&c3, &u1, &A->c5);
-    ss97_element c4;
-    ss97_fe_sub(&c4, &V, &S);
-    ss97_element t17;
-    ss97_fe_sub(&t17, &W, &t3_1);
-    ss97_element t18;
-    ss97_fe_add(&t18, &t17, &K);
-    ss97_element t19;
-    ss97_fe_sub(&t19, &t18, &S);
-    ss97_element c5;
-    ss97_fe_sub(&c5, &t19, &V);
-    ss97_element c2;
-    ss97_fe_sub(&c2, &u0, &A->c4);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-/*
- * C*A = conj(A).
- *
- * Formula: gf3-6/to-unitary, proved.
- * Source: The square of the conjugate, over the norm to GF(3^3m).
- * Cost: 1I + 32M + 8S + 67A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
- */
-static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element s0_v1;
-    ss97_fe_square(&s0_v1, &A->c0);
-    ss97_element s2_v1;
-    ss97_fe_square(&s2_v1, &A->c4);
-    ss97_element p_v1;
-    ss97_fe_mul(&p_v1, &A->c2, &A->c4);
-    ss97_element t0;
-    ss97_fe_mul(&t0, &A->c0, &A->c2);
-    ss97_element q_v1;
-    ss97_fe_add(&q_v1, &t0, &p_v1);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &s0_v1, &p_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_element t6;
-    ss97_fe_add(&t6, &A->c0, &A->c2);
-    ss97_element t1;
-    ss97_fe_add(&t1, &t6, &A->c4);
-    ss97_element t2;
-    ss97_fe_square(&t2, &t1);
-    ss97_element t3;
-    ss97_fe_sub(&t3, &t2, &s0_v1);
-    ss97_element p2;
-    ss97_fe_add(&p2, &t3, &q_v1);
-    ss97_element s0;
-    ss97_fe_square(&s0, &A->c1);
-    ss97_element s2;
-    ss97_fe_square(&s2, &A->c5);
-    ss97_element p;
-    ss97_fe_mul(&p, &A->c3, &A->c5);
-    ss97_element t4;
-    ss97_fe_mul(&t4, &A->c1, &A->c3);
-    ss97_element q;
-    ss97_fe_add(&q, &t4, &p);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &s0, &p);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &s2, &q);
-    ss97_element t7;
-    ss97_fe_add(&t7, &A->c1, &A->c3);
-    ss97_element t8;
-    ss97_fe_mul(&t8, &t6, &t7);
-    ss97_element t5;
-    ss97_fe_add(&t5, &t7, &A->c5);
-    ss97_element t9;
-    ss97_fe_square(&t9, &t5);
-    ss97_element t10;
-    ss97_fe_sub(&t10, &t9, &s0);
-    ss97_element q2;
-    ss97_fe_add(&q2, &t10, &q);
-    ss97_element p0_v1;
-    ss97_fe_mul(&p0_v1, &A->c0, &A->c1);
-    ss97_element t9_1;
-    ss97_fe_add(&t9_1, &A->c1, &A->c5);
-    ss97_element t11;
-    ss97_fe_add(&t11, &A->c0, &A->c4);
-    ss97_element t12;
-    ss97_fe_mul(&t12, &t11, &t9_1);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t12, &p0_v1);
-    ss97_element t11_1;
-    ss97_fe_sub(&t11_1, &t8, &p0_v1);
-    ss97_element p1_v1;
-    ss97_fe_mul(&p1_v1, &A->c2, &A->c3);
-    ss97_element t12_1;
-    ss97_fe_add(&t12_1, &A->c3, &A->c5);
-    ss97_element p2_v1;
-    ss97_fe_mul(&p2_v1, &A->c4, &A->c5);
-    ss97_element t13;
-    ss97_fe_add(&t13, &A->c2, &A->c4);
-    ss97_element t14;
-    ss97_fe_mul(&t14, &t13, &t12_1);
-    ss97_element t15;
-    ss97_fe_sub(&t15, &t14, &p1_v1);
-    ss97_element d3_v1;
-    ss97_fe_sub(&d3_v1, &t15, &p2_v1);
-    ss97_element r0;
-    ss97_fe_add(&r0, &p0_v1, &d3_v1);
-    ss97_element r2;
-    ss97_fe_add(&r2, &t10_1, &p1_v1);
-    ss97_element d1_v1;
-    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_element t16;
-    ss97_fe_add(&t16, &d1_v1, &d3_v1);
-    ss97_element r1;
-    ss97_fe_add(&r1, &t16, &p2_v1);
-    ss97_element t0_1;
-    ss97_fe_add(&t0_1, &p0, &q0);
-    ss97_element t3_1;
-    ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p1, &q1);
-    ss97_element t4_1;
-    ss97_fe_sub(&t4_1, &p1, &q1);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &p2, &q2);
-    ss97_element t5_1;
-    ss97_fe_sub(&t5_1, &p2, &q2);
-    ss97_element s;
-    ss97_fe_add(&s, &t0_1, &t2_1);
-    ss97_element t;
-    ss97_fe_add(&t, &t1_1, &t2_1);
-    ss97_unreduced t13_1;
-    ss97_fe_mul_unreduced(&t13_1, &s, &s);
-    ss97_unreduced t14_1;
-    ss97_fe_mul_unreduced(&t14_1, &t, &t1_1);
-    ss97_unreduced t15_1;
-    ss97_fe_mul_unreduced(&t15_1, &t, &t2_1);
-    ss97_unreduced t17;
-    ss97_fe_unreduced_sub(&t17, &t13_1, &t14_1);
-    ss97_element k0;
-    ss97_fe_reduce(&k0, &t17);
-    ss97_unreduced t16_1;
-    ss97_fe_mul_unreduced(&t16_1, &t0_1, &k0);
-    ss97_unreduced t17_1;
-    ss97_fe_mul_unreduced(&t17_1, &s, &t1_1);
-    ss97_unreduced t18;
-    ss97_fe_mul_unreduced(&t18, &s, &t2_1);
-    ss97_unreduced t19;
-    ss97_fe_unreduced_sub(&t19, &t15_1, &t17_1);
-    ss97_element k1;
-    ss97_fe_reduce(&k1, &t19);
-    ss97_unreduced t19_1;
-    ss97_fe_mul_unreduced(&t19_1, &t2_1, &k1);
-    ss97_unreduced t20;
-    ss97_fe_mul_unreduced(&t20, &t1_1, &t1_1);
-    ss97_unreduced t21;
-    ss97_fe_unreduced_sub(&t21, &t20, &t18);
-    ss97_element k2;
-    ss97_fe_reduce(&k2, &t21);
-    ss97_unreduced t22;
-    ss97_fe_mul_unreduced(&t22, &t1_1, &k2);
-    ss97_unreduced t23;
-    ss97_fe_unreduced_add(&t23, &t19_1, &t22);
-    ss97_unreduced t24;
-    ss97_fe_unreduced_add(&t24, &t16_1, &t23);
-    ss97_element t25;
-    ss97_fe_reduce(&t25, &t24);
-    ss97_element i;
-    ss97_fe_inverse(&i, &t25);
-    ss97_element i2;
-    ss97_fe_mul(&i2, &k2, &i);
-    ss97_element i1;
-    ss97_fe_mul(&i1, &k1, &i);
-    ss97_element i0;
-    ss97_fe_mul(&i0, &k0, &i);
-    ss97_element p0_v2;
-    ss97_fe_mul(&p0_v2, &t3_1, &i0);
-    ss97_element p1_v2;
-    ss97_fe_mul(&p1_v2, &t4_1, &i1);
-    ss97_element p2_v2;
-    ss97_fe_mul(&p2_v2, &t5_1, &i2);
-    ss97_element t20_1;
-    ss97_fe_add(&t20_1, &t3_1, &t4_1);
-    ss97_element t21_1;
-    ss97_fe_add(&t21_1, &t4_1, &t5_1);
-    ss97_element t22_1;
-    ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_element t23_1;
-    ss97_fe_add(&t23_1, &i0, &i1);
-    ss97_element t26;
-    ss97_fe_mul(&t26, &t20_1, &t23_1);
-    ss97_element t27;
-    ss97_fe_sub(&t27, &t26, &p0_v2);
-    ss97_element d1_v2;
-    ss97_fe_sub(&d1_v2, &t27, &p1_v2);
-    ss97_element t24_1;
-    ss97_fe_add(&t24_1, &i1, &i2);
-    ss97_element p1_v3;
-    ss97_fe_mul(&p1_v3, &r1, &i1);
-    ss97_element t28;
-    ss97_fe_mul(&t28, &t21_1, &t24_1);
-    ss97_element t29;
-    ss97_fe_sub(&t29, &t28, &p1_v2);
-    ss97_element d3_v2;
-    ss97_fe_sub(&d3_v2, &t29, &p2_v2);
-    ss97_element t25_1;
-    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &p0_v2, &d3_v2);
-    ss97_element c2;
-    ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_element t26_1;
-    ss97_fe_add(&t26_1, &i0, &i2);
-    ss97_element p2_v3;
-    ss97_fe_mul(&p2_v3, &r2, &i2);
-    ss97_element p0_v3;
-    ss97_fe_mul(&p0_v3, &r0, &i0);
-    ss97_element t30;
-    ss97_fe_mul(&t30, &t22_1, &t26_1);
-    ss97_element t31;
-    ss97_fe_sub(&t31, &t30, &p0_v2);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t31, &p1_v2);
-    ss97_element t27_1;
-    ss97_fe_add(&t27_1, &r0, &r1);
-    ss97_element t28_1;
-    ss97_fe_add(&t28_1, &r1, &r2);
-    ss97_element t32;
-    ss97_fe_add(&t32, &r0, &r2);
-    ss97_element t33;
-    ss97_fe_mul(&t33, &t32, &t26_1);
-    ss97_element t34;
-    ss97_fe_sub(&t34, &t33, &p0_v3);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t34, &p1_v3);
-    ss97_element t35;
-    ss97_fe_mul(&t35, &t28_1, &t24_1);
-    ss97_element t36;
-    ss97_fe_sub(&t36, &t35, &p1_v3);
-    ss97_element d3;
-    ss97_fe_sub(&d3, &t36, &p2_v3);
-    ss97_element t37;
-    ss97_fe_mul(&t37, &t27_1, &t23_1);
-    ss97_element t29_1;
-    ss97_fe_sub(&t29_1, &t37, &p0_v3);
-    ss97_element c1;
-    ss97_fe_add(&c1, &p0_v3, &d3);
-    ss97_element d1;
-    ss97_fe_sub(&d1, &t29_1, &p1_v3);
-    ss97_element t38;
-    ss97_fe_add(&t38, &d1, &d3);
-    ss97_element c3;
-    ss97_fe_add(&c3, &t38, &p2_v3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-#endif
-
-#if defined(ss97_PATH_AVX512)
-
-/*
- * P3 = P1 + P2.
- *
- * Formula: supersingular/projective/add, proved.
- * Source: Avanzi and Heuberger, equation (11), with denominators cleared.
- * Cost: 11M + 1S + 2C + 6A.
- * Assumes: mu = -1.
- * Also right for: P2 = -P1.
- * Wrong for: P2 = P1; P1 = O; P2 = O.
- * Exceptional inputs make one of these zero: X1*Z2 - Z1*X2, Z1, Z2.
- */
-static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
-{
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P1->Y, &P2->Y, &P1->X, &P2->X);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &P2->Z, &P1->Z, &P2->Z, &P1->Z);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
-    ss97_element S1;
-    ss97_element S2;
-    ss97_element U1;
-    ss97_element U2;
-    ss97_quad_unpack(&S1, &S2, &U1, &U2, &t2);
-    ss97_element R;
-    ss97_fe_sub(&R, &S2, &S1);
-    ss97_element H;
-    ss97_fe_sub(&H, &U2, &U1);
-    ss97_element t3;
-    ss97_fe_add(&t3, &U1, &U2);
-    ss97_element t4;
-    ss97_fe_add(&t4, &S1, &S2);
-    ss97_element t5;
-    ss97_fe_square(&t5, &R);
-    ss97_element W;
-    ss97_fe_mul(&W, &P1->Z, &P2->Z);
-    ss97_quad t6;
-    ss97_quad_pack(&t6, &H, &R, &H, &H);
-    ss97_quad t7;
-    ss97_quad_cube(&t7, &t6);
-    ss97_element K;
-    ss97_element t8;
-    ss97_element t9;
-    ss97_element t10;
-    ss97_quad_unpack(&K, &t8, &t9, &t10, &t7);
-    ss97_quad t11;
-    ss97_quad_pack(&t11, &t5, &t3, &t4, &t8);
-    ss97_quad t12;
-    ss97_quad_pack(&t12, &H, &K, &K, &W);
-    ss97_quad t13;
-    ss97_quad_mul(&t13, &t11, &t12);
-    ss97_element t14;
-    ss97_element t15;
-    ss97_element t16;
-    ss97_element t17;
-    ss97_quad_unpack(&t14, &t15, &t16, &t17, &t13);
-    ss97_element Y3;
-    ss97_fe_sub(&Y3, &t16, &t17);
-    ss97_element t18;
-    ss97_fe_mul(&t18, &t14, &W);
-    ss97_element X3;
-    ss97_fe_sub(&X3, &t18, &t15);
-    ss97_element Z3;
-    ss97_fe_mul(&Z3, &K, &W);
-    out->X = X3;
-    out->Y = Y3;
-    out->Z = Z3;
-}
-
-/*
- * C*A = conj(A).
- *
- * Formula: gf3-6/to-unitary, proved.
- * Source: The square of the conjugate, over the norm to GF(3^3m).
- * Cost: 1I + 32M + 8S + 67A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
- */
-static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element t6;
-    ss97_fe_add(&t6, &A->c0, &A->c2);
-    ss97_element t0;
-    ss97_fe_add(&t0, &t6, &A->c4);
-    ss97_element t7;
-    ss97_fe_add(&t7, &A->c1, &A->c3);
-    ss97_element t1;
-    ss97_fe_add(&t1, &t7, &A->c5);
-    ss97_element t9;
-    ss97_fe_add(&t9, &A->c1, &A->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &A->c0, &A->c4);
-    ss97_element t12;
-    ss97_fe_add(&t12, &A->c3, &A->c5);
-    ss97_element t3;
-    ss97_fe_add(&t3, &A->c2, &A->c4);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, &A->c0, &A->c4, &A->c2, &A->c0);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &A->c0, &A->c4, &A->c4, &A->c2);
-    ss97_quad t8;
-    ss97_quad_mul(&t8, &t4, &t5);
-    ss97_element s0_v1;
-    ss97_element s2_v1;
-    ss97_element p_v1;
-    ss97_element t10;
-    ss97_quad_unpack(&s0_v1, &s2_v1, &p_v1, &t10, &t8);
-    ss97_element q_v1;
-    ss97_fe_add(&q_v1, &t10, &p_v1);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &s0_v1, &p_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_quad t11;
-    ss97_quad_pack(&t11, &t0, &A->c1, &A->c5, &A->c3);
-    ss97_quad t13;
-    ss97_quad_pack(&t13, &t0, &A->c1, &A->c5, &A->c5);
-    ss97_quad t14;
-    ss97_quad_mul(&t14, &t11, &t13);
-    ss97_element t15;
-    ss97_element s0;
-    ss97_element s2;
-    ss97_element p;
-    ss97_quad_unpack(&t15, &s0, &s2, &p, &t14);
-    ss97_element t16;
-    ss97_fe_sub(&t16, &t15, &s0_v1);
-    ss97_element p2;
-    ss97_fe_add(&p2, &t16, &q_v1);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &s0, &p);
-    ss97_element t0_1;
-    ss97_fe_add(&t0_1, &p0, &q0);
-    ss97_element t3_1;
-    ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_quad t17;
-    ss97_quad_pack(&t17, &A->c1, &t1, &t6, &A->c0);
-    ss97_quad t18;
-    ss97_quad_pack(&t18, &A->c3, &t1, &t7, &A->c1);
-    ss97_quad t19;
-    ss97_quad_mul(&t19, &t17, &t18);
-    ss97_element t20;
-    ss97_element t21;
-    ss97_element t8_1;
-    ss97_element p0_v1;
-    ss97_quad_unpack(&t20, &t21, &t8_1, &p0_v1, &t19);
-    ss97_element q;
-    ss97_fe_add(&q, &t20, &p);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &s2, &q);
-    ss97_element t22;
-    ss97_fe_sub(&t22, &t21, &s0);
-    ss97_element q2;
-    ss97_fe_add(&q2, &t22, &q);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p1, &q1);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &p2, &q2);
-    ss97_element s;
-    ss97_fe_add(&s, &t0_1, &t2_1);
-    ss97_element t;
-    ss97_fe_add(&t, &t1_1, &t2_1);
-    ss97_element t11_1;
-    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
-    ss97_element t4_1;
-    ss97_fe_sub(&t4_1, &p1, &q1);
-    ss97_element t5_1;
-    ss97_fe_sub(&t5_1, &p2, &q2);
-    ss97_element t20_1;
-    ss97_fe_add(&t20_1, &t3_1, &t4_1);
-    ss97_element t21_1;
-    ss97_fe_add(&t21_1, &t4_1, &t5_1);
-    ss97_element t22_1;
-    ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_quad t23;
-    ss97_quad_pack(&t23, &s, &t, &t, &s);
-    ss97_quad t24;
-    ss97_quad_pack(&t24, &s, &t1_1, &t2_1, &t1_1);
-    ss97_quad t25;
-    ss97_quad_mul(&t25, &t23, &t24);
-    ss97_element t13_1;
-    ss97_element t14_1;
-    ss97_element t15_1;
-    ss97_element t17_1;
-    ss97_quad_unpack(&t13_1, &t14_1, &t15_1, &t17_1, &t25);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &t13_1, &t14_1);
-    ss97_element k1;
-    ss97_fe_sub(&k1, &t15_1, &t17_1);
-    ss97_quad t26;
-    ss97_quad_pack(&t26, &s, &t1_1, &t0_1, &t2_1);
-    ss97_quad t27;
-    ss97_quad_pack(&t27, &t2_1, &t1_1, &k0, &k1);
-    ss97_quad t28;
-    ss97_quad_mul(&t28, &t26, &t27);
-    ss97_element t18_1;
-    ss97_element t29;
-    ss97_element t16_1;
-    ss97_element t19_1;
-    ss97_quad_unpack(&t18_1, &t29, &t16_1, &t19_1, &t28);
-    ss97_element k2;
-    ss97_fe_sub(&k2, &t29, &t18_1);
-    ss97_quad t30;
-    ss97_quad_pack(&t30, &t1_1, &t2, &A->c2, &A->c4);
-    ss97_quad t31;
-    ss97_quad_pack(&t31, &k2, &t9, &A->c3, &A->c5);
-    ss97_quad t32;
-    ss97_quad_mul(&t32, &t30, &t31);
-    ss97_element t33;
-    ss97_element t34;
-    ss97_element p1_v1;
-    ss97_element p2_v1;
-    ss97_quad_unpack(&t33, &t34, &p1_v1, &p2_v1, &t32);
-    ss97_element t35;
-    ss97_fe_add(&t35, &t19_1, &t33);
-    ss97_element t36;
-    ss97_fe_add(&t36, &t16_1, &t35);
-    ss97_element i;
-    ss97_fe_inverse(&i, &t36);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t34, &p0_v1);
-    ss97_element r2;
-    ss97_fe_add(&r2, &t10_1, &p1_v1);
-    ss97_element d1_v1;
-    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_quad t37;
-    ss97_quad_pack(&t37, &t3, &k2, &k1, &k0);
-    ss97_quad t38;
-    ss97_quad_pack(&t38, &t12, &i, &i, &i);
-    ss97_quad t39;
-    ss97_quad_mul(&t39, &t37, &t38);
-    ss97_element t40;
-    ss97_element i2;
-    ss97_element i1;
-    ss97_element i0;
-    ss97_quad_unpack(&t40, &i2, &i1, &i0, &t39);
-    ss97_element t41;
-    ss97_fe_sub(&t41, &t40, &p1_v1);
-    ss97_element d3_v1;
-    ss97_fe_sub(&d3_v1, &t41, &p2_v1);
-    ss97_element r0;
-    ss97_fe_add(&r0, &p0_v1, &d3_v1);
-    ss97_element t42;
-    ss97_fe_add(&t42, &d1_v1, &d3_v1);
-    ss97_element r1;
-    ss97_fe_add(&r1, &t42, &p2_v1);
-    ss97_element t23_1;
-    ss97_fe_add(&t23_1, &i0, &i1);
-    ss97_element t24_1;
-    ss97_fe_add(&t24_1, &i1, &i2);
-    ss97_element t26_1;
-    ss97_fe_add(&t26_1, &i0, &i2);
-    ss97_element t27_1;
-    ss97_fe_add(&t27_1, &r0, &r1);
-    ss97_element t28_1;
-    ss97_fe_add(&t28_1, &r1, &r2);
-    ss97_element t43;
-    ss97_fe_add(&t43, &r0, &r2);
-    ss97_quad t44;
-    ss97_quad_pack(&t44, &t3_1, &t4_1, &t5_1, &t20_1);
-    ss97_quad t45;
-    ss97_quad_pack(&t45, &i0, &i1, &i2, &t23_1);
-    ss97_quad t46;
-    ss97_quad_mul(&t46, &t44, &t45);
-    ss97_element p0_v2;
-    ss97_element p1_v2;
-    ss97_element p2_v2;
-    ss97_element t47;
-    ss97_quad_unpack(&p0_v2, &p1_v2, &p2_v2, &t47, &t46);
-    ss97_element t48;
-    ss97_fe_sub(&t48, &t47, &p0_v2);
-    ss97_element d1_v2;
-    ss97_fe_sub(&d1_v2, &t48, &p1_v2);
-    ss97_quad t49;
-    ss97_quad_pack(&t49, &r1, &t21_1, &r2, &r0);
-    ss97_quad t50;
-    ss97_quad_pack(&t50, &i1, &t24_1, &i2, &i0);
-    ss97_quad t51;
-    ss97_quad_mul(&t51, &t49, &t50);
-    ss97_element p1_v3;
-    ss97_element t52;
-    ss97_element p2_v3;
-    ss97_element p0_v3;
-    ss97_quad_unpack(&p1_v3, &t52, &p2_v3, &p0_v3, &t51);
-    ss97_element t53;
-    ss97_fe_sub(&t53, &t52, &p1_v2);
-    ss97_element d3_v2;
-    ss97_fe_sub(&d3_v2, &t53, &p2_v2);
-    ss97_element t25_1;
-    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &p0_v2, &d3_v2);
-    ss97_element c2;
-    ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_quad t54;
-    ss97_quad_pack(&t54, &t22_1, &t43, &t28_1, &t27_1);
-    ss97_quad t55;
-    ss97_quad_pack(&t55, &t26_1, &t26_1, &t24_1, &t23_1);
-    ss97_quad t56;
-    ss97_quad_mul(&t56, &t54, &t55);
-    ss97_element t57;
-    ss97_element t58;
-    ss97_element t59;
-    ss97_element t60;
-    ss97_quad_unpack(&t57, &t58, &t59, &t60, &t56);
-    ss97_element t61;
-    ss97_fe_sub(&t61, &t57, &p0_v2);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t61, &p1_v2);
-    ss97_element t62;
-    ss97_fe_sub(&t62, &t58, &p0_v3);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t62, &p1_v3);
-    ss97_element t63;
-    ss97_fe_sub(&t63, &t59, &p1_v3);
-    ss97_element d3;
-    ss97_fe_sub(&d3, &t63, &p2_v3);
-    ss97_element t29_1;
-    ss97_fe_sub(&t29_1, &t60, &p0_v3);
-    ss97_element c1;
-    ss97_fe_add(&c1, &p0_v3, &d3);
-    ss97_element d1;
-    ss97_fe_sub(&d1, &t29_1, &p1_v3);
-    ss97_element t64;
-    ss97_fe_add(&t64, &d1, &d3);
-    ss97_element c3;
-    ss97_fe_add(&c3, &t64, &p2_v3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-#endif
-
-#if defined(ss97_PATH_AVX2)
-
-/*
- * C*A = conj(A).
- *
- * Formula: gf3-6/to-unitary, proved.
- * Source: The square of the conjugate, over the norm to GF(3^3m).
- * Cost: 1I + 32M + 8S + 67A.
- * Assumes: b = 1, b = 1.
- * Exceptional inputs make one of these zero: a longer factor that `opgen verify` prints.
- */
-static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_value *A)
-{
-    ss97_element t6;
-    ss97_fe_add(&t6, &A->c0, &A->c2);
-    ss97_element t0;
-    ss97_fe_add(&t0, &t6, &A->c4);
-    ss97_element t7;
-    ss97_fe_add(&t7, &A->c1, &A->c3);
-    ss97_element t1;
-    ss97_fe_add(&t1, &t7, &A->c5);
-    ss97_element t9;
-    ss97_fe_add(&t9, &A->c1, &A->c5);
-    ss97_element t2;
-    ss97_fe_add(&t2, &A->c0, &A->c4);
-    ss97_element t12;
-    ss97_fe_add(&t12, &A->c3, &A->c5);
-    ss97_element t3;
-    ss97_fe_add(&t3, &A->c2, &A->c4);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, &A->c0, &A->c4);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c0, &A->c4);
-    ss97_pair t8;
-    ss97_pair_mul(&t8, &t4, &t5);
-    ss97_element s0_v1;
-    ss97_element s2_v1;
-    ss97_pair_unpack(&s0_v1, &s2_v1, &t8);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c2, &A->c0);
-    ss97_pair t11;
-    ss97_pair_pack(&t11, &A->c4, &A->c2);
-    ss97_pair t13;
-    ss97_pair_mul(&t13, &t10, &t11);
-    ss97_element p_v1;
-    ss97_element t14;
-    ss97_pair_unpack(&p_v1, &t14, &t13);
-    ss97_element q_v1;
-    ss97_fe_add(&q_v1, &t14, &p_v1);
-    ss97_element p0;
-    ss97_fe_sub(&p0, &s0_v1, &p_v1);
-    ss97_element p1;
-    ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, &t0, &A->c1);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &t0, &A->c1);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
-    ss97_element t18;
-    ss97_element s0;
-    ss97_pair_unpack(&t18, &s0, &t17);
-    ss97_element t19;
-    ss97_fe_sub(&t19, &t18, &s0_v1);
-    ss97_element p2;
-    ss97_fe_add(&p2, &t19, &q_v1);
-    ss97_pair t20;
-    ss97_pair_pack(&t20, &A->c5, &A->c3);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &A->c5, &A->c5);
-    ss97_pair t22;
-    ss97_pair_mul(&t22, &t20, &t21);
-    ss97_element s2;
-    ss97_element p;
-    ss97_pair_unpack(&s2, &p, &t22);
-    ss97_element q0;
-    ss97_fe_sub(&q0, &s0, &p);
-    ss97_element t0_1;
-    ss97_fe_add(&t0_1, &p0, &q0);
-    ss97_element t3_1;
-    ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_pair t23;
-    ss97_pair_pack(&t23, &A->c1, &t1);
-    ss97_pair t24;
-    ss97_pair_pack(&t24, &A->c3, &t1);
-    ss97_pair t25;
-    ss97_pair_mul(&t25, &t23, &t24);
-    ss97_element t26;
-    ss97_element t27;
-    ss97_pair_unpack(&t26, &t27, &t25);
-    ss97_element q;
-    ss97_fe_add(&q, &t26, &p);
-    ss97_element q1;
-    ss97_fe_sub(&q1, &s2, &q);
-    ss97_element t28;
-    ss97_fe_sub(&t28, &t27, &s0);
-    ss97_element q2;
-    ss97_fe_add(&q2, &t28, &q);
-    ss97_element t1_1;
-    ss97_fe_add(&t1_1, &p1, &q1);
-    ss97_element t2_1;
-    ss97_fe_add(&t2_1, &p2, &q2);
-    ss97_element s;
-    ss97_fe_add(&s, &t0_1, &t2_1);
-    ss97_element t;
-    ss97_fe_add(&t, &t1_1, &t2_1);
-    ss97_element t4_1;
-    ss97_fe_sub(&t4_1, &p1, &q1);
-    ss97_element t5_1;
-    ss97_fe_sub(&t5_1, &p2, &q2);
-    ss97_element t20_1;
-    ss97_fe_add(&t20_1, &t3_1, &t4_1);
-    ss97_element t21_1;
-    ss97_fe_add(&t21_1, &t4_1, &t5_1);
-    ss97_element t22_1;
-    ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_pair t29;
-    ss97_pair_pack(&t29, &s, &t);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &s, &t1_1);
-    ss97_pair t31;
-    ss97_pair_mul(&t31, &t29, &t30);
-    ss97_element t13_1;
-    ss97_element t14_1;
-    ss97_pair_unpack(&t13_1, &t14_1, &t31);
-    ss97_element k0;
-    ss97_fe_sub(&k0, &t13_1, &t14_1);
-    ss97_pair t32;
-    ss97_pair_pack(&t32, &t, &s);
-    ss97_pair t33;
-    ss97_pair_pack(&t33, &t2_1, &t1_1);
-    ss97_pair t34;
-    ss97_pair_mul(&t34, &t32, &t33);
-    ss97_element t15_1;
-    ss97_element t17_1;
-    ss97_pair_unpack(&t15_1, &t17_1, &t34);
-    ss97_element k1;
-    ss97_fe_sub(&k1, &t15_1, &t17_1);
-    ss97_pair t35;
-    ss97_pair_pack(&t35, &s, &t1_1);
-    ss97_pair t36;
-    ss97_pair_pack(&t36, &t2_1, &t1_1);
-    ss97_pair t37;
-    ss97_pair_mul(&t37, &t35, &t36);
-    ss97_element t18_1;
-    ss97_element t38;
-    ss97_pair_unpack(&t18_1, &t38, &t37);
-    ss97_element k2;
-    ss97_fe_sub(&k2, &t38, &t18_1);
-    ss97_pair t39;
-    ss97_pair_pack(&t39, &t0_1, &t2_1);
-    ss97_pair t40;
-    ss97_pair_pack(&t40, &k0, &k1);
-    ss97_pair t41;
-    ss97_pair_mul(&t41, &t39, &t40);
-    ss97_element t16_1;
-    ss97_element t19_1;
-    ss97_pair_unpack(&t16_1, &t19_1, &t41);
-    ss97_pair t42;
-    ss97_pair_pack(&t42, &t1_1, &t6);
-    ss97_pair t43;
-    ss97_pair_pack(&t43, &k2, &t7);
-    ss97_pair t44;
-    ss97_pair_mul(&t44, &t42, &t43);
-    ss97_element t45;
-    ss97_element t8_1;
-    ss97_pair_unpack(&t45, &t8_1, &t44);
-    ss97_element t46;
-    ss97_fe_add(&t46, &t19_1, &t45);
-    ss97_element t47;
-    ss97_fe_add(&t47, &t16_1, &t46);
-    ss97_element i;
-    ss97_fe_inverse(&i, &t47);
-    ss97_pair t48;
-    ss97_pair_pack(&t48, &A->c0, &t2);
-    ss97_pair t49;
-    ss97_pair_pack(&t49, &A->c1, &t9);
-    ss97_pair t50;
-    ss97_pair_mul(&t50, &t48, &t49);
-    ss97_element p0_v1;
-    ss97_element t51;
-    ss97_pair_unpack(&p0_v1, &t51, &t50);
-    ss97_element t10_1;
-    ss97_fe_sub(&t10_1, &t51, &p0_v1);
-    ss97_element t11_1;
-    ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
-    ss97_pair t52;
-    ss97_pair_pack(&t52, &A->c2, &A->c4);
-    ss97_pair t53;
-    ss97_pair_pack(&t53, &A->c3, &A->c5);
-    ss97_pair t54;
-    ss97_pair_mul(&t54, &t52, &t53);
-    ss97_element p1_v1;
-    ss97_element p2_v1;
-    ss97_pair_unpack(&p1_v1, &p2_v1, &t54);
-    ss97_element r2;
-    ss97_fe_add(&r2, &t10_1, &p1_v1);
-    ss97_element d1_v1;
-    ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_pair t55;
-    ss97_pair_pack(&t55, &t3, &k2);
-    ss97_pair t56;
-    ss97_pair_pack(&t56, &t12, &i);
-    ss97_pair t57;
-    ss97_pair_mul(&t57, &t55, &t56);
-    ss97_element t58;
-    ss97_element i2;
-    ss97_pair_unpack(&t58, &i2, &t57);
-    ss97_element t59;
-    ss97_fe_sub(&t59, &t58, &p1_v1);
-    ss97_element d3_v1;
-    ss97_fe_sub(&d3_v1, &t59, &p2_v1);
-    ss97_element r0;
-    ss97_fe_add(&r0, &p0_v1, &d3_v1);
-    ss97_element t60;
-    ss97_fe_add(&t60, &d1_v1, &d3_v1);
-    ss97_element r1;
-    ss97_fe_add(&r1, &t60, &p2_v1);
-    ss97_element t27_1;
-    ss97_fe_add(&t27_1, &r0, &r1);
-    ss97_element t28_1;
-    ss97_fe_add(&t28_1, &r1, &r2);
-    ss97_element t61;
-    ss97_fe_add(&t61, &r0, &r2);
-    ss97_pair t62;
-    ss97_pair_pack(&t62, &k1, &k0);
-    ss97_pair t63;
-    ss97_pair_pack(&t63, &i, &i);
-    ss97_pair t64;
-    ss97_pair_mul(&t64, &t62, &t63);
-    ss97_element i1;
-    ss97_element i0;
-    ss97_pair_unpack(&i1, &i0, &t64);
-    ss97_element t23_1;
-    ss97_fe_add(&t23_1, &i0, &i1);
-    ss97_element t24_1;
-    ss97_fe_add(&t24_1, &i1, &i2);
-    ss97_element t26_1;
-    ss97_fe_add(&t26_1, &i0, &i2);
-    ss97_pair t65;
-    ss97_pair_pack(&t65, &t3_1, &t4_1);
-    ss97_pair t66;
-    ss97_pair_pack(&t66, &i0, &i1);
-    ss97_pair t67;
-    ss97_pair_mul(&t67, &t65, &t66);
-    ss97_element p0_v2;
-    ss97_element p1_v2;
-    ss97_pair_unpack(&p0_v2, &p1_v2, &t67);
-    ss97_pair t68;
-    ss97_pair_pack(&t68, &t5_1, &t20_1);
-    ss97_pair t69;
-    ss97_pair_pack(&t69, &i2, &t23_1);
-    ss97_pair t70;
-    ss97_pair_mul(&t70, &t68, &t69);
-    ss97_element p2_v2;
-    ss97_element t71;
-    ss97_pair_unpack(&p2_v2, &t71, &t70);
-    ss97_element t72;
-    ss97_fe_sub(&t72, &t71, &p0_v2);
-    ss97_element d1_v2;
-    ss97_fe_sub(&d1_v2, &t72, &p1_v2);
-    ss97_pair t73;
-    ss97_pair_pack(&t73, &r1, &t21_1);
-    ss97_pair t74;
-    ss97_pair_pack(&t74, &i1, &t24_1);
-    ss97_pair t75;
-    ss97_pair_mul(&t75, &t73, &t74);
-    ss97_element p1_v3;
-    ss97_element t76;
-    ss97_pair_unpack(&p1_v3, &t76, &t75);
-    ss97_element t77;
-    ss97_fe_sub(&t77, &t76, &p1_v2);
-    ss97_element d3_v2;
-    ss97_fe_sub(&d3_v2, &t77, &p2_v2);
-    ss97_element t25_1;
-    ss97_fe_add(&t25_1, &d1_v2, &d3_v2);
-    ss97_element c0;
-    ss97_fe_add(&c0, &p0_v2, &d3_v2);
-    ss97_element c2;
-    ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_pair t78;
-    ss97_pair_pack(&t78, &r2, &r0);
-    ss97_pair t79;
-    ss97_pair_pack(&t79, &i2, &i0);
-    ss97_pair t80;
-    ss97_pair_mul(&t80, &t78, &t79);
-    ss97_element p2_v3;
-    ss97_element p0_v3;
-    ss97_pair_unpack(&p2_v3, &p0_v3, &t80);
-    ss97_pair t81;
-    ss97_pair_pack(&t81, &t22_1, &t61);
-    ss97_pair t82;
-    ss97_pair_pack(&t82, &t26_1, &t26_1);
-    ss97_pair t83;
-    ss97_pair_mul(&t83, &t81, &t82);
-    ss97_element t84;
-    ss97_element t85;
-    ss97_pair_unpack(&t84, &t85, &t83);
-    ss97_element t86;
-    ss97_fe_sub(&t86, &t84, &p0_v2);
-    ss97_element c4;
-    ss97_fe_add(&c4, &t86, &p1_v2);
-    ss97_element t87;
-    ss97_fe_sub(&t87, &t85, &p0_v3);
-    ss97_element c5;
-    ss97_fe_add(&c5, &t87, &p1_v3);
-    ss97_pair t88;
-    ss97_pair_pack(&t88, &t28_1, &t27_1);
-    ss97_pair t89;
-    ss97_pair_pack(&t89, &t24_1, &t23_1);
-    ss97_pair t90;
-    ss97_pair_mul(&t90, &t88, &t89);
-    ss97_element t91;
-    ss97_element t92;
-    ss97_pair_unpack(&t91, &t92, &t90);
-    ss97_element t93;
-    ss97_fe_sub(&t93, &t91, &p1_v3);
-    ss97_element d3;
-    ss97_fe_sub(&d3, &t93, &p2_v3);
-    ss97_element t29_1;
-    ss97_fe_sub(&t29_1, &t92, &p0_v3);
-    ss97_element c1;
-    ss97_fe_add(&c1, &p0_v3, &d3);
-    ss97_element d1;
-    ss97_fe_sub(&d1, &t29_1, &p1_v3);
-    ss97_element t94;
-    ss97_fe_add(&t94, &d1, &d3);
-    ss97_element c3;
-    ss97_fe_add(&c3, &t94, &p2_v3);
-    out->c0 = c0;
-    out->c1 = c1;
-    out->c2 = c2;
-    out->c3 = c3;
-    out->c4 = c4;
-    out->c5 = c5;
-}
-
-#endif
-
-/* P + Q, for any P and Q: equal, opposite or neutral too. */
-static void ss97_point_add(ss97_point *out, const ss97_point *P, const ss97_point *Q)
-{
-    ss97_point t0;
-    ss97_formula_add(&t0, P, Q);
-    ss97_point_completed_0(out, &t0, P, Q);
-}
-
-/*
- * A point has order n if P + phi(P) + ... + phi^(m-1)(P) is neutral.
- *
- * The other points have a part in E(GF(p)), which that sum multiplies by m.
- */
-static uint32_t ss97_has_trace_zero(const ss97_affine *P)
-{
-    ss97_point first;
-    ss97_point_from_affine(&first, P);
-    ss97_point total = first;
-    for (size_t i = 6; i-- > 0;) {
-        /* From the sum of k conjugates to that of 2k, or of 2k + 1. */
-        ss97_point t0;
-        ss97_conjugate(&t0, &total, (size_t)97 >> (i + 1));
-        ss97_point_add(&total, &total, &t0);
-        if ((((size_t)97 >> i) & 1) != 0) {
-            ss97_point t1;
-            ss97_conjugate(&t1, &total, 1);
-            ss97_point_add(&total, &first, &t1);
-        }
-    }
-    return ss97_point_is_neutral(&total);
-}
-
-/*
- * The point with this encoding; all zeros give the neutral element.
- *
- * It fails unless the encoding is canonical, and the point is on the curve and in the
- * subgroup of prime order. Its time shows only that, and whether the point is neutral.
- */
-static int ss97_decode(ss97_affine *out, const uint8_t data[41])
-{
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 41; i++) {
-        bits |= (uint32_t)data[i];
-    }
-    const uint32_t t0 = bits;
-    if (ss97_declassify_u32(ss97_barrier_u32(t0 | (-t0)) >> 31) == 0) {
-        *out = ss97_AFFINE_NEUTRAL;
-        return 0;
-    }
-    const uint32_t t1 = (uint32_t)data[0] ^ 4;
-    if (ss97_declassify_u32(ss97_barrier_u32(t1 | (-t1)) >> 31) != 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_CANONICAL;
-    }
-    uint8_t t2[20] = {0};
-    for (size_t i = 0; i < 20; i++) {
-        t2[i] = data[i + 1];
-    }
-    ss97_element t3;
-    const int status = ss97_fe_from_bytes(&t3, t2);
-    if (status) {
-        ss97_clear(out, sizeof *out);
-        return status;
-    }
-    uint8_t t4[20] = {0};
-    for (size_t i = 0; i < 20; i++) {
-        t4[i] = data[i + 21];
-    }
-    ss97_element t5;
-    const int status_1 = ss97_fe_from_bytes(&t5, t4);
-    if (status_1) {
-        ss97_clear(out, sizeof *out);
-        return status_1;
-    }
-    ss97_affine P;
-    P.x = t3;
-    P.y = t5;
-    P.infinity = 0;
-    if (ss97_declassify_u32(ss97_is_on_curve(&P)) == 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_ON_CURVE;
-    }
-    if (ss97_declassify_u32(ss97_has_trace_zero(&P)) == 0) {
-        ss97_clear(out, sizeof *out);
-        return ss97_NOT_IN_SUBGROUP;
-    }
-    *out = P;
-    return 0;
-}
-
-/* Miller's loop without cube roots. Its final power is eta_T(P, Q)^(3^49). */
-static void ss97_pairing_miller(
-    ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
-{
-    ss97_element xq = Q->x;
-    ss97_element yq = Q->y;
-    ss97_element yp;
-    ss97_fe_neg(&yp, &P->y);
-    ss97_element shifted_xp;
-    ss97_fe_add(&shifted_xp, &P->x, &ss97_FE_ONE);
-    ss97_element t0;
-    ss97_fe_add(&t0, &shifted_xp, &xq);
-    ss97_element t1;
-    ss97_fe_mul(&t1, &yp, &t0);
-    ss97_element t2;
-    ss97_fe_neg(&t2, &t1);
-    ss97_pairing_value R;
-    R.c0 = t2;
-    R.c1 = yq;
-    R.c2 = yp;
-    R.c3 = ss97_FE_ZERO;
-    R.c4 = ss97_FE_ZERO;
-    R.c5 = ss97_FE_ZERO;
-    for (size_t t3 = 0; t3 < 49; t3++) {
-        ss97_element t4;
-        ss97_fe_add(&t4, &shifted_xp, &xq);
-        ss97_pairing_value t5;
-        ss97_formula_mul_sparse_13_products(&t5, &R, &t4, &yp, &yq);
-        ss97_formula_cube(&R, &t5);
-        ss97_fe_sub(&shifted_xp, &shifted_xp, &ss97_FE_ONE);
-        ss97_fe_neg(&yp, &yp);
-        ss97_element t6;
-        ss97_fe_cube(&t6, &xq);
-        ss97_element t7;
-        ss97_fe_cube(&t7, &yq);
-        xq = t6;
-        yq = t7;
-        ss97_element t8;
-        ss97_fe_cube(&t8, &xq);
-        ss97_element t9;
-        ss97_fe_cube(&t9, &yq);
-        xq = t8;
-        yq = t9;
-    }
-    *out = R;
-}
-
-/* R^((3^582 - 1)/N) for an R that is not 0, where the curve has N points. */
-static void ss97_pairing_final_exponentiation(ss97_pairing_value *out, const ss97_pairing_value *R)
-{
-    /* The exponent is (q^3 - 1)(q + 1)(q + 1 - c*H). */
-    ss97_pairing_value t0;
-    ss97_formula_to_unitary(&t0, R);
-    ss97_pairing_value V;
-    ss97_formula_unitary_power_q_plus_1(&V, &t0);
-    ss97_pairing_value t1;
-    ss97_formula_unitary_power_q_plus_1(&t1, &V);
-    ss97_pairing_value t2;
-    ss97_pairing_frobenius_49(&t2, &V);
-    ss97_pairing_value t3;
-    ss97_formula_conjugate(&t3, &t2);
-    ss97_formula_mul_interpolation(out, &t1, &t3);
-}
-
-/* The reduced eta_T pairing, without cube roots; 1 if a point is at infinity. */
-static void ss97_pairing_eta_t(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
-{
-    /* From 3^48*P the loop gives the q-th power. Tripling is (x, y) -> (x^9 - b, -y^9). */
-    ss97_element t0;
-    ss97_fe_leap_48(&t0, &P->x);
-    ss97_element x;
-    ss97_fe_leap_48(&x, &t0);
-    ss97_element t1;
-    ss97_fe_leap_48(&t1, &P->y);
-    ss97_element y;
-    ss97_fe_leap_48(&y, &t1);
-    ss97_affine multiple;
-    multiple.x = x;
-    multiple.y = y;
-    multiple.infinity = 0;
-    ss97_pairing_value t2;
-    ss97_pairing_miller(&t2, &multiple, Q);
-    ss97_pairing_value t3;
-    ss97_pairing_final_exponentiation(&t3, &t2);
-    ss97_pairing_value t4;
-    ss97_formula_root_q(&t4, &t3);
-    ss97_pairing_one_at_infinity(out, P, Q, &t4);
-}
-
-int ss97_eta_t_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
-{
-    ss97_affine t0;
-    const int status = ss97_decode(&t0, p);
-    if (status) {
-        ss97_clear(out, 120 * sizeof *out);
-        return status;
-    }
-    ss97_affine t1;
-    const int status_1 = ss97_decode(&t1, q);
-    if (status_1) {
-        ss97_clear(out, 120 * sizeof *out);
-        return status_1;
-    }
-    ss97_pairing_value t2;
-    ss97_pairing_eta_t(&t2, &t0, &t1);
-    ss97_pairing_encode(out, &t2);
-    return 0;
-}
-
-/* The modified Tate pairing, with the distortion map (x, y) -> (rho - x, sigma*y). */
-static void ss97_pairing_tate(ss97_pairing_value *out, const ss97_affine *P, const ss97_affine *Q)
-{
-    /* It is v^-2 * (v^H * (v^(H/3))^(1/q))^-c. */
-    ss97_pairing_value v;
-    ss97_pairing_eta_t(&v, P, Q);
-    ss97_pairing_value w;
-    ss97_pairing_frobenius_48(&w, &v);
-    ss97_pairing_value t0;
-    ss97_formula_mul_interpolation(&t0, &v, &v);
-    ss97_pairing_value t1;
-    ss97_formula_conjugate(&t1, &t0);
-    ss97_pairing_value t2;
-    ss97_formula_cube(&t2, &w);
-    ss97_pairing_value t3;
-    ss97_formula_root_q(&t3, &w);
-    ss97_pairing_value t4;
-    ss97_formula_mul_interpolation(&t4, &t2, &t3);
-    ss97_pairing_value t5;
-    ss97_formula_conjugate(&t5, &t4);
-    ss97_formula_mul_interpolation(out, &t1, &t5);
-}
-
-int ss97_tate_bytes(uint8_t out[120], const uint8_t p[41], const uint8_t q[41])
-{
-    ss97_affine t0;
-    const int status = ss97_decode(&t0, p);
-    if (status) {
-        ss97_clear(out, 120 * sizeof *out);
-        return status;
-    }
-    ss97_affine t1;
-    const int status_1 = ss97_decode(&t1, q);
-    if (status_1) {
-        ss97_clear(out, 120 * sizeof *out);
-        return status_1;
-    }
-    ss97_pairing_value t2;
-    ss97_pairing_tate(&t2, &t0, &t1);
-    ss97_pairing_encode(out, &t2);
-    return 0;
+    ss97_fe_linear_map(out, a, ss97_FROBENIUS_24);
 }
 
 #pragma pop_macro("p_v1")

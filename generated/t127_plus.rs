@@ -96,6 +96,8 @@ pub enum Error {
     NoSolution,
 }
 
+// ==== Types ====
+
 /// A member of GF(3^127). The bits of `plus` mark the coefficients 1, those of `minus` 2.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -112,6 +114,1185 @@ struct Affine {
     y: Element,
     infinity: u32,
 }
+
+/// An integer, lowest word first.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Multiplier {
+    words: [u32; 8],
+}
+
+/// A point in scaled coordinates: x = X/(c*Z), y = Y/(c*Z).
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Point {
+    X: Element,
+    Y: Element,
+    Z: Element,
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[allow(unused_imports)]
+use self::avx512_or_avx2_types::*;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_or_avx2_types {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::x86_64::*;
+
+    /// Words side by side.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct TritLanes256 {
+        pub(super) plus: __m256i,
+        pub(super) minus: __m256i,
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(unused_imports)]
+use self::avx512_types::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_types {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::x86_64::*;
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+
+    /// Words side by side.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct TritLanes512 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+
+    /// 4 elements, one in each lane of the vectors.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Quad {
+        pub(super) plus: [__m512i; 1],
+        pub(super) minus: [__m512i; 1],
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(unused_imports)]
+use self::avx2_types::*;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod avx2_types {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::x86_64::*;
+
+    /// 2 elements, one in each lane of the vectors.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Pair {
+        pub(super) plus: [__m256i; 1],
+        pub(super) minus: [__m256i; 1],
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m256i,
+        pub(super) minus: __m256i,
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+}
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(unused_imports)]
+use self::neon_types::*;
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(clippy::incompatible_msrv)]
+mod neon_types {
+    #[allow(unused_imports)]
+    use super::*;
+    use core::arch::aarch64::*;
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: uint64x2_t,
+        pub(super) minus: uint64x2_t,
+    }
+
+    /// A sum of products, before its division by the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [Trits; 2],
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
+#[allow(unused_imports)]
+use self::portable_types::*;
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
+mod portable_types {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// 64 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: u64,
+        pub(super) minus: u64,
+    }
+
+    /// A sum of products, before its division by the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [Trits; 4],
+    }
+}
+
+// ==== Entry points ====
+
+/// scalar * point, by signed windows of 5 bits, with masked look-ups in a table of 16 points.
+///
+/// The scalar is big-endian and may have any value. The point is checked as in decoding, and may
+/// be the neutral element. Constant time.
+#[must_use = "it may have failed"]
+pub fn mul_bytes(scalar: &[u8; 25], point: &[u8; 53]) -> Result<[u8; 53], Error> {
+    let t0 = decode(point)?;
+    let t1 = multiplier_from_bytes(scalar);
+    let t2 = window_multiply(&t1, &t0);
+    Ok(encode(&t2))
+}
+
+// ==== Formulas ====
+
+#[rustfmt::skip]
+const CURVE_C: Element = Element {
+    plus: [0x1696c9c7dc026c0c, 0xe6ccc00680010b2],
+    minus: [0x40610400219d8042, 0x508202690680a80c],
+};
+
+#[rustfmt::skip]
+const FE_ONE: Element = Element { plus: [1, 0], minus: [0, 0] };
+
+#[rustfmt::skip]
+const CONSTANT: Element = Element {
+    plus: [0xa82c0886a710b129, 0x195482846c000aae],
+    minus: [0x5281630018280a96, 0x6a34811807ef511],
+};
+
+/// P3 = -P1.
+///
+/// Formula: ternary/affine/derived-negate, proved.
+/// Source: derived from the model's affine law.
+/// Cost: 1N.
+/// Assumes: nothing more.
+fn formula_derived_negate(P1: &Affine) -> Affine {
+    let x3 = P1.x;
+    let y3 = fe_neg(&P1.y);
+    Affine {
+        x: x3,
+        y: y3,
+        infinity: P1.infinity,
+    }
+}
+
+/// P3 = -P1.
+///
+/// Formula: ternary/scaled/derived-negate, proved.
+/// Source: derived from the model's affine law.
+/// Cost: 1N.
+/// Assumes: nothing more.
+/// Also right for: P1 = O.
+/// Exceptional inputs make one of these zero: Z1.
+fn formula_derived_negate_2(P1: &Point) -> Point {
+    let X3 = P1.X;
+    let Y3 = fe_neg(&P1.Y);
+    let Z3 = P1.Z;
+    Point {
+        X: X3,
+        Y: Y3,
+        Z: Z3,
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(unused_imports)]
+use self::avx2_formulas::*;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod avx2_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = P1, Z3 = 1.
+    ///
+    /// Formula: ternary/scaled/from-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 2D.
+    /// Assumes: nothing more.
+    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
+        let t0 = pair_pack(&CURVE_C, &CURVE_C);
+        let t1 = pair_pack(&P1.x, &P1.y);
+        let t2 = pair_mul(&t0, &t1);
+        let (X3, Y3) = pair_unpack(&t2);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: FE_ONE,
+        }
+    }
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let t1 = fe_add(&P1.Z, &B);
+        let t2 = pair_pack(&t0, &t1);
+        let t3 = pair_cube(&t2);
+        let (U, V) = pair_unpack(&t3);
+        let t4 = fe_sub(&V, &U);
+        let t5 = pair_pack(&B, &A);
+        let t6 = pair_pack(&U, &V);
+        let t7 = pair_mul(&t5, &t6);
+        let (F, G) = pair_unpack(&t7);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        let Z3 = fe_mul(&P1.Z, &t4);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_add(&P2.X, &P2.Y);
+        let t1 = fe_sub(&P2.X, &P2.Y);
+        let t2 = pair_pack(&P1.X, &P1.Y);
+        let t3 = pair_pack(&P2.Z, &P2.Z);
+        let t4 = pair_mul(&t2, &t3);
+        let (t0_1, t1_1) = pair_unpack(&t4);
+        let A = fe_add(&t0_1, &t1_1);
+        let B = fe_sub(&t0_1, &t1_1);
+        let t5 = pair_pack(&t0, &t1);
+        let t6 = pair_pack(&P1.Z, &P1.Z);
+        let t7 = pair_mul(&t5, &t6);
+        let (F, G) = pair_unpack(&t7);
+        let t8 = fe_add(&t0_1, &F);
+        let t9 = fe_add(&t8, &G);
+        let t10 = pair_pack(&B, &A);
+        let t11 = pair_pack(&F, &G);
+        let t12 = pair_mul(&t10, &t11);
+        let (H, J) = pair_unpack(&t12);
+        let t13 = fe_cube(&t9);
+        let t14 = pair_pack(&B, &G);
+        let t15 = pair_pack(&H, &J);
+        let t16 = pair_mul(&t14, &t15);
+        let (t17, t18) = pair_unpack(&t16);
+        let U = fe_sub(&t17, &t18);
+        let t19 = pair_pack(&A, &F);
+        let t20 = pair_pack(&J, &H);
+        let t21 = pair_mul(&t19, &t20);
+        let (t22, t23) = pair_unpack(&t21);
+        let V = fe_sub(&t22, &t23);
+        let t24 = fe_add(&U, &V);
+        let X3 = fe_neg(&t24);
+        let Y3 = fe_sub(&V, &U);
+        let Z3 = fe_mul(&t13, &CONSTANT);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1.
+    ///
+    /// Formula: ternary/scaled/to-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 1I + 2M + 1D.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
+        let t0 = fe_mul(&P1.Z, &CURVE_C);
+        let inverse = fe_inverse(&t0);
+        let t1 = pair_pack(&P1.X, &P1.Y);
+        let t2 = pair_pack(&inverse, &inverse);
+        let t3 = pair_mul(&t1, &t2);
+        let (x3, y3) = pair_unpack(&t3);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(unused_imports)]
+use self::avx512_or_neon_or_portable_formulas::*;
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_or_neon_or_portable_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = P1, Z3 = 1.
+    ///
+    /// Formula: ternary/scaled/from-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 2D.
+    /// Assumes: nothing more.
+    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
+        let X3 = fe_mul(&P1.x, &CURVE_C);
+        let Y3 = fe_mul(&P1.y, &CURVE_C);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: FE_ONE,
+        }
+    }
+
+    /// P3 = P1.
+    ///
+    /// Formula: ternary/scaled/to-affine, proved.
+    /// Source: The definition of the coordinates.
+    /// Cost: 1I + 2M + 1D.
+    /// Assumes: nothing more.
+    /// Wrong for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1.
+    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
+        let t0 = fe_mul(&P1.Z, &CURVE_C);
+        let inverse = fe_inverse(&t0);
+        let x3 = fe_mul(&P1.X, &inverse);
+        let y3 = fe_mul(&P1.Y, &inverse);
+        Affine {
+            x: x3,
+            y: y3,
+            infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(unused_imports)]
+use self::neon_or_portable_formulas::*;
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(clippy::incompatible_msrv)]
+mod neon_or_portable_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let U = fe_cube(&t0);
+        let t1 = fe_add(&P1.Z, &B);
+        let V = fe_cube(&t1);
+        let F = fe_mul(&B, &U);
+        let G = fe_mul(&A, &V);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        let t2 = fe_sub(&V, &U);
+        let Z3 = fe_mul(&P1.Z, &t2);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_mul(&P1.X, &P2.Z);
+        let t1 = fe_mul(&P1.Y, &P2.Z);
+        let A = fe_add(&t0, &t1);
+        let B = fe_sub(&t0, &t1);
+        let t2 = fe_add(&P2.X, &P2.Y);
+        let F = fe_mul(&t2, &P1.Z);
+        let t3 = fe_sub(&P2.X, &P2.Y);
+        let G = fe_mul(&t3, &P1.Z);
+        let H = fe_mul(&B, &F);
+        let J = fe_mul(&A, &G);
+        let t4 = fe_mul_unreduced(&B, &H);
+        let t5 = fe_mul_unreduced(&G, &J);
+        let t6 = fe_unreduced_sub(&t4, &t5);
+        let U = fe_reduce(&t6);
+        let t7 = fe_mul_unreduced(&A, &J);
+        let t8 = fe_mul_unreduced(&F, &H);
+        let t9 = fe_unreduced_sub(&t7, &t8);
+        let V = fe_reduce(&t9);
+        let t10 = fe_add(&U, &V);
+        let X3 = fe_neg(&t10);
+        let Y3 = fe_sub(&V, &U);
+        let t11 = fe_add(&t0, &F);
+        let t12 = fe_add(&t11, &G);
+        let t13 = fe_cube(&t12);
+        let Z3 = fe_mul(&t13, &CONSTANT);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(unused_imports)]
+use self::avx512_formulas::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let t1 = fe_add(&P1.Z, &B);
+        let t2 = quad_pack(&t0, &t1, &t0, &t0);
+        let t3 = quad_cube(&t2);
+        let (U, V, _t4, _t5) = quad_unpack(&t3);
+        let t6 = fe_sub(&V, &U);
+        let t7 = quad_pack(&B, &A, &P1.Z, &B);
+        let t8 = quad_pack(&U, &V, &t6, &U);
+        let t9 = quad_mul(&t7, &t8);
+        let (F, G, Z3, _t10) = quad_unpack(&t9);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_add(&P2.X, &P2.Y);
+        let t1 = fe_sub(&P2.X, &P2.Y);
+        let t2 = quad_pack(&P1.X, &P1.Y, &t0, &t1);
+        let t3 = quad_pack(&P2.Z, &P2.Z, &P1.Z, &P1.Z);
+        let t4 = quad_mul(&t2, &t3);
+        let (t0_1, t1_1, F, G) = quad_unpack(&t4);
+        let A = fe_add(&t0_1, &t1_1);
+        let B = fe_sub(&t0_1, &t1_1);
+        let t5 = fe_add(&t0_1, &F);
+        let t6 = fe_add(&t5, &G);
+        let H = fe_mul(&B, &F);
+        let t7 = quad_pack(&A, &B, &F, &A);
+        let t8 = quad_pack(&G, &H, &H, &G);
+        let t9 = quad_mul(&t7, &t8);
+        let (J, t10, t11, _t12) = quad_unpack(&t9);
+        let t13 = fe_cube(&t6);
+        let t14 = quad_pack(&G, &A, &t13, &G);
+        let t15 = quad_pack(&J, &J, &CONSTANT, &J);
+        let t16 = quad_mul(&t14, &t15);
+        let (t17, t18, Z3, _t19) = quad_unpack(&t16);
+        let U = fe_sub(&t10, &t17);
+        let V = fe_sub(&t18, &t11);
+        let t20 = fe_add(&U, &V);
+        let X3 = fe_neg(&t20);
+        let Y3 = fe_sub(&V, &U);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+}
+
+// ==== Algorithms ====
+
+#[rustfmt::skip]
+const AFFINE_NEUTRAL: Affine = Affine {
+    x: Element { plus: [0, 0], minus: [0, 0] }, y: Element { plus: [0, 0], minus: [0, 0] },
+    infinity: 1,
+};
+
+#[rustfmt::skip]
+const CURVE_B: Element = Element {
+    plus: [0x5080f3d92102a781, 0x2c89909062104940],
+    minus: [0x2c590404c2d44824, 0x42246e23898d00b6],
+};
+
+/// 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace.
+fn is_a_multiple(P: &Affine) -> u32 {
+    let test0 = fe_trace(&P.y);
+    fe_is_zero(&test0) & 1
+}
+
+#[rustfmt::skip]
+const ORDER_MULTIPLE: Multiplier = Multiplier {
+    words: [0xbb030d2f, 0xc0da5dff, 0xe30f5744, 0x195f2c72, 0xd1250537, 0xb2c448fb, 208, 0],
+};
+
+/// a - b modulo 2^256, and 1 if b is the larger.
+fn multiplier_subtract(a: &Multiplier, b: &Multiplier) -> (Multiplier, u32) {
+    let words: [u32; 8] = [0; 8];
+    let mut difference = Multiplier { words };
+    let mut borrow: u32 = 0;
+    for i in 0..8 {
+        let (t0, t1) = sub_carry_u32(a.words[i], b.words[i], borrow);
+        difference.words[i] = t0;
+        borrow = t1;
+    }
+    (difference, borrow)
+}
+
+/// a if the bit is 1, and b if it is 0.
+fn multiplier_select(bit: u32, a: &Multiplier, b: &Multiplier) -> Multiplier {
+    let words: [u32; 8] = [0; 8];
+    let mut chosen = Multiplier { words };
+    let take = barrier_u32(bit).wrapping_neg();
+    for i in 0..8 {
+        chosen.words[i] = b.words[i] ^ ((a.words[i] ^ b.words[i]) & take);
+    }
+    chosen
+}
+
+/// a/2, rounded down.
+fn multiplier_halve(a: &Multiplier) -> Multiplier {
+    let words: [u32; 8] = [0; 8];
+    let mut half = Multiplier { words };
+    for i in 0..7 {
+        half.words[i] = (a.words[i] >> 1) | (a.words[i + 1] << 31);
+    }
+    half.words[7] = a.words[7] >> 1;
+    half
+}
+
+/// The big-endian integer, modulo n.
+fn multiplier_from_bytes(data: &[u8; 25]) -> Multiplier {
+    let words: [u32; 8] = [0; 8];
+    let mut k = Multiplier { words };
+    for i in 0..25 {
+        k.words[i / 4] |= (data[24 - i] as u32) << ((i % 4) * 8);
+    }
+    let mut multiple = ORDER_MULTIPLE;
+    for _ in 0..1 {
+        let (smaller, is_below) = multiplier_subtract(&k, &multiple);
+        k = multiplier_select(is_below, &k, &smaller);
+        multiple = multiplier_halve(&multiple);
+    }
+    k
+}
+
+/// One bit of a.
+#[inline(always)]
+fn multiplier_bit(a: &Multiplier, position: usize) -> u32 {
+    (a.words[position / 32] >> (position % 32)) & 1
+}
+
+/// The prime order n of the generator.
+#[rustfmt::skip]
+const ORDER: Multiplier = Multiplier {
+    words: [0xbb030d2f, 0xc0da5dff, 0xe30f5744, 0x195f2c72, 0xd1250537, 0xb2c448fb, 208, 0],
+};
+
+/// P if the bit is 1, and Q if it is 0.
+fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
+    let t0 = fe_select(bit, &P.x, &Q.x);
+    let t1 = fe_select(bit, &P.y, &Q.y);
+    let a = P.infinity;
+    let b = Q.infinity;
+    Affine {
+        x: t0,
+        y: t1,
+        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
+    }
+}
+
+/// P if the bit is 1, and Q if it is 0.
+fn point_select(bit: u32, P: &Point, Q: &Point) -> Point {
+    let t0 = fe_select(bit, &P.X, &Q.X);
+    let t1 = fe_select(bit, &P.Y, &Q.Y);
+    let t2 = fe_select(bit, &P.Z, &Q.Z);
+    Point {
+        X: t0,
+        Y: t1,
+        Z: t2,
+    }
+}
+
+#[rustfmt::skip]
+const POINT_NEUTRAL: Point = Point {
+    X: Element { plus: [0, 0], minus: [0, 0] }, Y: Element { plus: [1, 0], minus: [0, 0] },
+    Z: Element { plus: [0, 0], minus: [0, 0] },
+};
+
+/// 5 bits of a, from a position below its top word.
+fn multiplier_bits_5(a: &Multiplier, position: usize) -> u32 {
+    let t0 = (a.words[position / 32 + 1] as u64) << 32;
+    let pair = t0 | (a.words[position / 32] as u64);
+    (shift_right_u64(pair, position % 32) as u32) & 31
+}
+
+/// 1 if P is the neutral element, else 0.
+fn point_is_neutral(P: &Point) -> u32 {
+    fe_is_zero(&P.Z)
+}
+
+/// 1 if P is the neutral element, else 0.
+fn affine_is_neutral(P: &Affine) -> u32 {
+    P.infinity
+}
+
+/// 04 || x || y. Infinity is as many zero bytes.
+fn encode(P: &Affine) -> [u8; 53] {
+    let mut data: [u8; 53] = [0; 53];
+    data[0] = 4;
+    let t0 = fe_to_bytes(&P.x);
+    for i in 0..26 {
+        data[i + 1] = t0[i];
+    }
+    let t1 = fe_to_bytes(&P.y);
+    for i in 0..26 {
+        data[i + 27] = t1[i];
+    }
+    let keep = barrier_u32(P.infinity ^ 1).wrapping_neg() as u8;
+    for i in 0..53 {
+        data[i] &= keep;
+    }
+    data
+}
+
+/// \-P
+fn affine_neg(P: &Affine) -> Affine {
+    formula_derived_negate(P)
+}
+
+/// P in the coordinates of the group's functions.
+fn point_from_affine(P: &Affine) -> Point {
+    let t0 = formula_from_affine(P);
+    point_select(P.infinity, &POINT_NEUTRAL, &t0)
+}
+
+/// P, 3P, ..., 31P. The multiples are below n, so no sum is exceptional.
+fn window_odd_multiples(P: &Affine) -> [Point; 16] {
+    let plus: [u64; 2] = [0; 2];
+    let minus: [u64; 2] = [0; 2];
+    let X = Element { plus, minus };
+    let plus_1: [u64; 2] = [0; 2];
+    let minus_1: [u64; 2] = [0; 2];
+    let Y = Element {
+        plus: plus_1,
+        minus: minus_1,
+    };
+    let plus_2: [u64; 2] = [0; 2];
+    let minus_2: [u64; 2] = [0; 2];
+    let Z = Element {
+        plus: plus_2,
+        minus: minus_2,
+    };
+    let zero = Point { X, Y, Z };
+    let mut multiples: [Point; 16] = [zero; 16];
+    multiples[0] = point_from_affine(P);
+    let twice = formula_double(&multiples[0]);
+    for i in 1..16 {
+        multiples[i] = formula_add(&multiples[i - 1], &twice);
+    }
+    multiples
+}
+
+/// \-P
+fn point_neg(P: &Point) -> Point {
+    formula_derived_negate_2(P)
+}
+
+/// (2*window - 31)*P, reading every entry.
+fn window_signed_entry(multiples: &[Point; 16], window: u32) -> Point {
+    let is_negative = (window >> 4) ^ 1;
+    let index = (window ^ barrier_u32(is_negative).wrapping_neg()) & 15;
+    let plus: [u64; 2] = [0; 2];
+    let minus: [u64; 2] = [0; 2];
+    let X = Element { plus, minus };
+    let plus_1: [u64; 2] = [0; 2];
+    let minus_1: [u64; 2] = [0; 2];
+    let Y = Element {
+        plus: plus_1,
+        minus: minus_1,
+    };
+    let plus_2: [u64; 2] = [0; 2];
+    let minus_2: [u64; 2] = [0; 2];
+    let Z = Element {
+        plus: plus_2,
+        minus: minus_2,
+    };
+    let mut entry = Point { X, Y, Z };
+    for i in 0..16 {
+        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
+        let take = barrier_u64(is_wanted as u64).wrapping_neg();
+        entry.X.plus[0] |= multiples[i].X.plus[0] & take;
+        entry.X.plus[1] |= multiples[i].X.plus[1] & take;
+        entry.X.minus[0] |= multiples[i].X.minus[0] & take;
+        entry.X.minus[1] |= multiples[i].X.minus[1] & take;
+        entry.Y.plus[0] |= multiples[i].Y.plus[0] & take;
+        entry.Y.plus[1] |= multiples[i].Y.plus[1] & take;
+        entry.Y.minus[0] |= multiples[i].Y.minus[0] & take;
+        entry.Y.minus[1] |= multiples[i].Y.minus[1] & take;
+        entry.Z.plus[0] |= multiples[i].Z.plus[0] & take;
+        entry.Z.plus[1] |= multiples[i].Z.plus[1] & take;
+        entry.Z.minus[0] |= multiples[i].Z.minus[0] & take;
+        entry.Z.minus[1] |= multiples[i].Z.minus[1] & take;
+    }
+    let t0 = point_neg(&entry);
+    point_select(is_negative, &t0, &entry)
+}
+
+/// 2*P, for any P.
+fn point_double(P: &Point) -> Point {
+    formula_double(P)
+}
+
+/// P + Q, from what the addition formula made of them.
+fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
+    let cancels = fe_is_zero(&sum.Z);
+    let mut R = point_select(cancels, &POINT_NEUTRAL, sum);
+    let t0 = point_double(P);
+    R = point_select(point_coincide(P, Q), &t0, &R);
+    R = point_select(point_is_neutral(P), Q, &R);
+    point_select(point_is_neutral(Q), P, &R)
+}
+
+/// P + Q, for any P and Q: equal, opposite or neutral too.
+fn point_add(P: &Point, Q: &Point) -> Point {
+    let t0 = formula_add(P, Q);
+    point_completed_0(&t0, P, Q)
+}
+
+/// The point with this encoding; all zeros give the neutral element.
+///
+/// It fails unless the encoding is canonical, and the point is on the curve and in the
+/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
+fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
+    let mut bits: u32 = 0;
+    for i in 0..53 {
+        bits |= data[i] as u32;
+    }
+    let t0 = bits;
+    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
+    if t1 == 0 {
+        return Ok(AFFINE_NEUTRAL);
+    }
+    let t2 = (data[0] as u32) ^ 4;
+    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
+    if t3 != 0 {
+        return Err(Error::NotCanonical);
+    }
+    let mut t4: [u8; 26] = [0; 26];
+    for i in 0..26 {
+        t4[i] = data[i + 1];
+    }
+    let t5 = fe_from_bytes(&t4)?;
+    let mut t6: [u8; 26] = [0; 26];
+    for i in 0..26 {
+        t6[i] = data[i + 27];
+    }
+    let t7 = fe_from_bytes(&t6)?;
+    let P = Affine {
+        x: t5,
+        y: t7,
+        infinity: 0,
+    };
+    if declassify_u32(is_on_curve(&P)) == 0 {
+        return Err(Error::NotOnCurve);
+    }
+    if declassify_u32(is_a_multiple(&P)) == 0 {
+        return Err(Error::NotInSubgroup);
+    }
+    Ok(P)
+}
+
+/// P in affine coordinates, at the price of an inversion.
+fn point_to_affine(P: &Point) -> Affine {
+    formula_to_affine(P)
+}
+
+/// k*P, for k below n.
+///
+/// One of k and n - k is odd. An odd k is the sum of digits 2*v - 31 times powers of 32, where
+/// the v are the windows of k/2 with the top bit set.
+///
+/// Once window i is added, R is m*P for m = (k >> 5*i) | 1. The operands of that addition are
+/// equal, opposite or neutral only if m + 62 reaches n, which takes i < 1. Only there is the
+/// addition complete.
+fn window_multiply(k: &Multiplier, P: &Affine) -> Affine {
+    let is_even = multiplier_bit(k, 0) ^ 1;
+    let (complement, _t0) = multiplier_subtract(&ORDER, k);
+    let t1 = multiplier_select(is_even, &complement, k);
+    let windows = multiplier_halve(&t1);
+    let t2 = affine_neg(P);
+    let t3 = affine_select(is_even, &t2, P);
+    let multiples = window_odd_multiples(&t3);
+    let index = multiplier_bits_5(&windows, 195);
+    let plus: [u64; 2] = [0; 2];
+    let minus: [u64; 2] = [0; 2];
+    let X = Element { plus, minus };
+    let plus_1: [u64; 2] = [0; 2];
+    let minus_1: [u64; 2] = [0; 2];
+    let Y = Element {
+        plus: plus_1,
+        minus: minus_1,
+    };
+    let plus_2: [u64; 2] = [0; 2];
+    let minus_2: [u64; 2] = [0; 2];
+    let Z = Element {
+        plus: plus_2,
+        minus: minus_2,
+    };
+    let mut R = Point { X, Y, Z };
+    for i in 0..16 {
+        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
+        let take = barrier_u64(is_wanted as u64).wrapping_neg();
+        R.X.plus[0] |= multiples[i].X.plus[0] & take;
+        R.X.plus[1] |= multiples[i].X.plus[1] & take;
+        R.X.minus[0] |= multiples[i].X.minus[0] & take;
+        R.X.minus[1] |= multiples[i].X.minus[1] & take;
+        R.Y.plus[0] |= multiples[i].Y.plus[0] & take;
+        R.Y.plus[1] |= multiples[i].Y.plus[1] & take;
+        R.Y.minus[0] |= multiples[i].Y.minus[0] & take;
+        R.Y.minus[1] |= multiples[i].Y.minus[1] & take;
+        R.Z.plus[0] |= multiples[i].Z.plus[0] & take;
+        R.Z.plus[1] |= multiples[i].Z.plus[1] & take;
+        R.Z.minus[0] |= multiples[i].Z.minus[0] & take;
+        R.Z.minus[1] |= multiples[i].Z.minus[1] & take;
+    }
+    for i in (0..39).rev() {
+        for _ in 0..5 {
+            R = formula_double(&R);
+        }
+        let t5 = multiplier_bits_5(&windows, i * 5);
+        let t4 = window_signed_entry(&multiples, t5);
+        let mut R_1 = R;
+        if i < 1 {
+            R_1 = point_add(&R_1, &t4);
+        } else {
+            R_1 = formula_add(&R_1, &t4);
+        }
+        R = R_1;
+    }
+    let t4 = point_to_affine(&R);
+    affine_select(affine_is_neutral(P), &AFFINE_NEUTRAL, &t4)
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(unused_imports)]
+use self::avx2_algorithms::*;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+#[cfg(not(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+)))]
+#[allow(clippy::incompatible_msrv)]
+mod avx2_algorithms {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// 1 if P's coordinates meet the equation of the curve.
+    pub(super) fn is_on_curve(P: &Affine) -> u32 {
+        let t0 = pair_pack(&P.y, &P.x);
+        let t1 = pair_pack(&P.y, &P.x);
+        let t2 = pair_mul(&t0, &t1);
+        let (t3, t4) = pair_unpack(&t2);
+        let t5 = fe_cube(&P.x);
+        let t6 = fe_add(&t5, &t4);
+        let t7 = fe_add(&t6, &CURVE_B);
+        let residue = fe_sub(&t3, &t7);
+        fe_is_zero(&residue) & 1
+    }
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = pair_pack(&P.X, &Q.X);
+        let t1 = pair_pack(&Q.Z, &P.Z);
+        let t2 = pair_mul(&t0, &t1);
+        let (t3, t4) = pair_unpack(&t2);
+        let x_difference = fe_sub(&t3, &t4);
+        let t5 = pair_pack(&P.Y, &Q.Y);
+        let t6 = pair_pack(&Q.Z, &P.Z);
+        let t7 = pair_mul(&t5, &t6);
+        let (t8, t9) = pair_unpack(&t7);
+        let y_difference = fe_sub(&t8, &t9);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(unused_imports)]
+use self::neon_or_portable_algorithms::*;
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+#[allow(clippy::incompatible_msrv)]
+mod neon_or_portable_algorithms {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = fe_mul_unreduced(&P.X, &Q.Z);
+        let t1 = fe_mul_unreduced(&Q.X, &P.Z);
+        let t2 = fe_unreduced_sub(&t0, &t1);
+        let x_difference = fe_reduce(&t2);
+        let t3 = fe_mul_unreduced(&P.Y, &Q.Z);
+        let t4 = fe_mul_unreduced(&Q.Y, &P.Z);
+        let t5 = fe_unreduced_sub(&t3, &t4);
+        let y_difference = fe_reduce(&t5);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(unused_imports)]
+use self::avx512_algorithms::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_algorithms {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// 1 if P and Q are the same point, given that both have affine coordinates.
+    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
+        let t0 = quad_pack(&P.X, &Q.X, &P.Y, &Q.Y);
+        let t1 = quad_pack(&Q.Z, &P.Z, &Q.Z, &P.Z);
+        let t2 = quad_mul(&t0, &t1);
+        let (t3, t4, t5, t6) = quad_unpack(&t2);
+        let x_difference = fe_sub(&t3, &t4);
+        let y_difference = fe_sub(&t5, &t6);
+        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
+        barrier_u32(fe_is_zero(&y_difference)) & same
+    }
+}
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(unused_imports)]
+use self::avx512_or_neon_or_portable_algorithms::*;
+
+#[cfg(any(
+    all(
+        target_arch = "x86_64",
+        target_feature = "avx2",
+        target_feature = "avx512f",
+        target_feature = "avx512vl",
+        target_feature = "avx512bw"
+    ),
+    not(all(target_arch = "x86_64", target_feature = "avx2"))
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_or_neon_or_portable_algorithms {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// 1 if P's coordinates meet the equation of the curve.
+    pub(super) fn is_on_curve(P: &Affine) -> u32 {
+        let t0 = fe_square(&P.y);
+        let t1 = fe_cube(&P.x);
+        let t2 = fe_square(&P.x);
+        let t3 = fe_add(&t1, &t2);
+        let t4 = fe_add(&t3, &CURVE_B);
+        let residue = fe_sub(&t0, &t4);
+        fe_is_zero(&residue) & 1
+    }
+}
+
+// ==== Field arithmetic ====
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
@@ -145,12 +1326,6 @@ fn declassify_u32(x: u32) -> u32 {
     };
     barrier_u32(x)
 }
-
-#[rustfmt::skip]
-const AFFINE_NEUTRAL: Affine = Affine {
-    x: Element { plus: [0, 0], minus: [0, 0] }, y: Element { plus: [0, 0], minus: [0, 0] },
-    infinity: 1,
-};
 
 /// a*b, without the compiler's own routine, which may branch on the operands.
 #[inline(always)]
@@ -251,12 +1426,6 @@ fn fe_from_bytes(bytes: &[u8; 26]) -> Result<Element, Error> {
 #[rustfmt::skip]
 const T_TO_THE_127: Element =
     Element { plus: [0xffffffffffffffff, 0x1fff], minus: [0, 0x7fffffffffffe000] };
-
-#[rustfmt::skip]
-const CURVE_B: Element = Element {
-    plus: [0x5080f3d92102a781, 0x2c89909062104940],
-    minus: [0x2c590404c2d44824, 0x42246e23898d00b6],
-};
 
 /// Hides a word from the optimiser, which might turn a mask into a branch.
 #[inline(always)]
@@ -362,24 +1531,6 @@ fn fe_trace(a: &Element) -> Element {
     result
 }
 
-/// 1 if P is the cofactor times a point, which gives it order n. It takes 1 trace.
-fn is_a_multiple(P: &Affine) -> u32 {
-    let test0 = fe_trace(&P.y);
-    fe_is_zero(&test0) & 1
-}
-
-/// An integer, lowest word first.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-struct Scalar {
-    words: [u32; 8],
-}
-
-#[rustfmt::skip]
-const ORDER_MULTIPLE: Scalar = Scalar {
-    words: [0xbb030d2f, 0xc0da5dff, 0xe30f5744, 0x195f2c72, 0xd1250537, 0xb2c448fb, 208, 0],
-};
-
 /// a - b - c for a bit c, and the bit that is carried on.
 #[inline(always)]
 fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
@@ -394,69 +1545,6 @@ fn sub_carry_u32(a: u32, b: u32, c: u32) -> (u32, u32) {
     (result, (first | second) as u32)
 }
 
-/// a - b modulo 2^256, and 1 if b is the larger.
-fn scalar_subtract(a: &Scalar, b: &Scalar) -> (Scalar, u32) {
-    let words: [u32; 8] = [0; 8];
-    let mut difference = Scalar { words };
-    let mut borrow: u32 = 0;
-    for i in 0..8 {
-        let (t0, t1) = sub_carry_u32(a.words[i], b.words[i], borrow);
-        difference.words[i] = t0;
-        borrow = t1;
-    }
-    (difference, borrow)
-}
-
-/// a if the bit is 1, and b if it is 0.
-fn scalar_select(bit: u32, a: &Scalar, b: &Scalar) -> Scalar {
-    let words: [u32; 8] = [0; 8];
-    let mut chosen = Scalar { words };
-    let take = barrier_u32(bit).wrapping_neg();
-    for i in 0..8 {
-        chosen.words[i] = b.words[i] ^ ((a.words[i] ^ b.words[i]) & take);
-    }
-    chosen
-}
-
-/// a/2, rounded down.
-fn scalar_halve(a: &Scalar) -> Scalar {
-    let words: [u32; 8] = [0; 8];
-    let mut half = Scalar { words };
-    for i in 0..7 {
-        half.words[i] = (a.words[i] >> 1) | (a.words[i + 1] << 31);
-    }
-    half.words[7] = a.words[7] >> 1;
-    half
-}
-
-/// The big-endian integer, modulo n.
-fn scalar_from_bytes(data: &[u8; 25]) -> Scalar {
-    let words: [u32; 8] = [0; 8];
-    let mut k = Scalar { words };
-    for i in 0..25 {
-        k.words[i / 4] |= (data[24 - i] as u32) << ((i % 4) * 8);
-    }
-    let mut multiple = ORDER_MULTIPLE;
-    for _ in 0..1 {
-        let (smaller, is_below) = scalar_subtract(&k, &multiple);
-        k = scalar_select(is_below, &k, &smaller);
-        multiple = scalar_halve(&multiple);
-    }
-    k
-}
-
-/// One bit of a.
-#[inline(always)]
-fn scalar_bit(a: &Scalar, position: usize) -> u32 {
-    (a.words[position / 32] >> (position % 32)) & 1
-}
-
-/// The prime order n of the generator.
-#[rustfmt::skip]
-const ORDER: Scalar = Scalar {
-    words: [0xbb030d2f, 0xc0da5dff, 0xe30f5744, 0x195f2c72, 0xd1250537, 0xb2c448fb, 208, 0],
-};
-
 /// a if the bit is 1, and b if it is 0.
 #[inline(always)]
 fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
@@ -470,61 +1558,6 @@ fn fe_select(bit: u32, a: &Element, b: &Element) -> Element {
     chosen
 }
 
-/// P if the bit is 1, and Q if it is 0.
-fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
-    let t0 = fe_select(bit, &P.x, &Q.x);
-    let t1 = fe_select(bit, &P.y, &Q.y);
-    let a = P.infinity;
-    let b = Q.infinity;
-    Affine {
-        x: t0,
-        y: t1,
-        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
-    }
-}
-
-/// A point in scaled coordinates: x = X/(c*Z), y = Y/(c*Z).
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-struct Point {
-    X: Element,
-    Y: Element,
-    Z: Element,
-}
-
-#[rustfmt::skip]
-const CURVE_C: Element = Element {
-    plus: [0x1696c9c7dc026c0c, 0xe6ccc00680010b2],
-    minus: [0x40610400219d8042, 0x508202690680a80c],
-};
-
-#[rustfmt::skip]
-const FE_ONE: Element = Element { plus: [1, 0], minus: [0, 0] };
-
-/// P if the bit is 1, and Q if it is 0.
-fn point_select(bit: u32, P: &Point, Q: &Point) -> Point {
-    let t0 = fe_select(bit, &P.X, &Q.X);
-    let t1 = fe_select(bit, &P.Y, &Q.Y);
-    let t2 = fe_select(bit, &P.Z, &Q.Z);
-    Point {
-        X: t0,
-        Y: t1,
-        Z: t2,
-    }
-}
-
-#[rustfmt::skip]
-const POINT_NEUTRAL: Point = Point {
-    X: Element { plus: [0, 0], minus: [0, 0] }, Y: Element { plus: [1, 0], minus: [0, 0] },
-    Z: Element { plus: [0, 0], minus: [0, 0] },
-};
-
-#[rustfmt::skip]
-const CONSTANT: Element = Element {
-    plus: [0xa82c0886a710b129, 0x195482846c000aae],
-    minus: [0x5281630018280a96, 0x6a34811807ef511],
-};
-
 /// a >> count.
 #[inline(always)]
 fn shift_right_u64(a: u64, count: usize) -> u64 {
@@ -536,1043 +1569,6 @@ fn shift_right_u64(a: u64, count: usize) -> u64 {
     let low = ((a as u32) >> n) | (((a >> 32) as u32) << 1 << (31 - n));
     let low = ((low & !past) | (high & past)) as u64;
     (((high & !past) as u64) << 32) | low
-}
-
-/// 5 bits of a, from a position below its top word.
-fn scalar_bits_5(a: &Scalar, position: usize) -> u32 {
-    let t0 = (a.words[position / 32 + 1] as u64) << 32;
-    let pair = t0 | (a.words[position / 32] as u64);
-    (shift_right_u64(pair, position % 32) as u32) & 31
-}
-
-/// 1 if P is the neutral element, else 0.
-fn point_is_neutral(P: &Point) -> u32 {
-    fe_is_zero(&P.Z)
-}
-
-/// The images of 1, t, t^2, ...
-#[rustfmt::skip]
-static FROBENIUS_30: [Element; 127] = [
-    Element { plus: [1, 0], minus: [0, 0] },
-    Element {
-        plus: [0x1062020f010006e0, 0x2e5e31082121c2e6],
-        minus: [0x22052c606a28a002, 0x412102d4029c0d10],
-    },
-    Element {
-        plus: [0x4104a11b02561b2c, 0x3c4808c014e3519],
-        minus: [0x4921a84dc284001, 0xc3903400e004ac0],
-    },
-    Element {
-        plus: [0x40a0d109d8fea400, 0x50ae5844124e8148],
-        minus: [0xa71622a02000089e, 0xe01a719c8314811],
-    },
-    Element {
-        plus: [0x93d003f23c24443, 0x55200cf628c2ae5],
-        minus: [0xd0c264c0d034aa10, 0x70ada2109473c108],
-    },
-    Element {
-        plus: [0x8a6b3206c808f03a, 0x22310f60a2d78431],
-        minus: [0x200404d831f30981, 0x54a708e01283006],
-    },
-    Element {
-        plus: [0x10562c1d0b41198, 0xa0240919bb707f2],
-        minus: [0x38ca803e0d09a240, 0x3591200864089805],
-    },
-    Element {
-        plus: [0x37b4e9600040dc88, 0x449dd3b010130001],
-        minus: [0x801149bc3112370, 0x32020498648a19c],
-    },
-    Element {
-        plus: [0x8a3b3002a14303c8, 0x58084884a9194128],
-        minus: [0x14082454cb43400, 0x7f2964b06a28611],
-    },
-    Element {
-        plus: [0xfb4a218864894404, 0x551902a2ce4c0634],
-        minus: [0x4040262002013f8, 0x806cc012021a00b],
-    },
-    Element {
-        plus: [0x8678845441b454a, 0x848069537411c80],
-        minus: [0x50040a0012480b5, 0x569029488886c27a],
-    },
-    Element {
-        plus: [0xa128842520048811, 0x1180402500022645],
-        minus: [0xa1168021a7366a4, 0xe7fa34ad7d00900],
-    },
-    Element {
-        plus: [0x200a9c0070dd28b9, 0x1164c184108e8bac],
-        minus: [0x90e063a38a005100, 0xc90063bca412013],
-    },
-    Element {
-        plus: [0x20c88530881020e8, 0xd400425c65f422],
-        minus: [0xc2212a0f71c95c07, 0xa29fb2823180315],
-    },
-    Element {
-        plus: [0x2041e82cc9a05e34, 0x9007f05ca588312],
-        minus: [0x818e129032458082, 0x40580aa15a17c0c],
-    },
-    Element {
-        plus: [0x62a43dd08009d21a, 0x538008819491404a],
-        minus: [0x911b400f23720ca1, 0x4e704230a07a4],
-    },
-    Element {
-        plus: [0x29300a060451f702, 0x485016246851504],
-        minus: [0x4681a498eb0400b4, 0x100088080940a292],
-    },
-    Element {
-        plus: [0x20869a0905e924d, 0x76100a093f94444],
-        minus: [0xdf6101a48800482, 0x58940f5a0006109b],
-    },
-    Element {
-        plus: [0xe9721858e0d6000, 0x2660200fe66271d3],
-        minus: [0x28c46a709080c9, 0x90698c00098880c],
-    },
-    Element {
-        plus: [0x4922846c01e82833, 0x6191916d372c6901],
-        minus: [0x32c13000d204c1cc, 0x12460290c8531434],
-    },
-    Element {
-        plus: [0x4b43b8612080f425, 0x2898480281469210],
-        minus: [0x3080048092370b88, 0x120723286eb1298e],
-    },
-    Element {
-        plus: [0xc76c1b002210045f, 0x8292900813410a2],
-        minus: [0x80a45ac4e22320, 0x2296905e448ac655],
-    },
-    Element {
-        plus: [0x912400069c80d492, 0x806a100d618b62],
-        minus: [0x6ed2152043460b0d, 0x72308541420a3411],
-    },
-    Element {
-        plus: [0x85c244002842c220, 0x3a0408820c104224],
-        minus: [0x7a19b90f06b52592, 0x5aa527c120f3480],
-    },
-    Element {
-        plus: [0x9552d8d856890430, 0x208980806cd54232],
-        minus: [0x42a024260012d1c9, 0xc72144303229849],
-    },
-    Element {
-        plus: [0x2702f26e48b1ca5, 0x40a0848041d3bb32],
-        minus: [0xbd8080c91b108108, 0x8530b2628080000],
-    },
-    Element {
-        plus: [0xa11e322263ca0a5c, 0x26c4cc2980a8738a],
-        minus: [0x56e08c488c206520, 0x500312525a178075],
-    },
-    Element {
-        plus: [0x114c718a94114829, 0x5a4224010cc8eb5e],
-        minus: [0x4601864142c225d2, 0x218918aca00410a0],
-    },
-    Element {
-        plus: [0x84e0266445282401, 0x44321164c4610a65],
-        minus: [0x4810408080d142b0, 0x228c841012080510],
-    },
-    Element {
-        plus: [0xa0c6810302308010, 0x4513880c19161971],
-        minus: [0x171044d8818a7702, 0x18ec31a0e689e08a],
-    },
-    Element {
-        plus: [0x890009a0c586410, 0x47515e2038100c3c],
-        minus: [0x372dd60541840228, 0x308ca1cac1ebf082],
-    },
-    Element {
-        plus: [0x851ba001009d2021, 0x218880018ba480e1],
-        minus: [0x6453380f624a0e, 0x444602aa105b3912],
-    },
-    Element {
-        plus: [0x418303149a02186b, 0x6482263f14048104],
-        minus: [0xa4648ce825e04004, 0x259410082a05c73],
-    },
-    Element {
-        plus: [0x20481510346028a, 0x902e80ed25da338],
-        minus: [0xd70222eb4913131, 0x76a0009100a24443],
-    },
-    Element {
-        plus: [0x20638841684425ad, 0x6b084ab60842c91],
-        minus: [0xc818740c03a08852, 0x204f53509141532c],
-    },
-    Element {
-        plus: [0x20dbc7188b910214, 0x2483812403088008],
-        minus: [0x1e002042740eb1e8, 0x506870db102340d3],
-    },
-    Element {
-        plus: [0x5b430ac280b1ba01, 0x1018950ec062a627],
-        minus: [0x24340415334205b0, 0x482342e115040848],
-    },
-    Element {
-        plus: [0x4cd0454694c41219, 0x2a2d043a016f0409],
-        minus: [0x920f9ab84101e106, 0x100eac1d09080e0],
-    },
-    Element {
-        plus: [0x23c8100f3c854842, 0x1a25689eca1dca98],
-        minus: [0x50158fc0823014bc, 0x98162125e22041],
-    },
-    Element {
-        plus: [0x8068ab211f125000, 0x50023e4282076801],
-        minus: [0x1102408080ac8714, 0x2cfcc11128880200],
-    },
-    Element {
-        plus: [0x17b39010718c08a0, 0x26854480130d4400],
-        minus: [0x60480b8e8032c049, 0x9409b7764e09131],
-    },
-    Element {
-        plus: [0x111382a10c442a31, 0x120082be80203461],
-        minus: [0x6e4430049039854e, 0x28d9794028578098],
-    },
-    Element {
-        plus: [0x3e3e108037146325, 0x309400301416208],
-        minus: [0x8100457b48c09040, 0x7cb08ca4fa2a95b2],
-    },
-    Element {
-        plus: [0x8122105914164470, 0x507125870f4c5812],
-        minus: [0x3a55ed2483081303, 0x84238f0a1a18d],
-    },
-    Element {
-        plus: [0x82952c53ada4328, 0x2201eb718a002204],
-        minus: [0xb3168500c5258813, 0x408108c04ce1811],
-    },
-    Element {
-        plus: [0x26052c3128881b8c, 0x46101d3848101000],
-        minus: [0xd8a8014e4461c003, 0x110da24001e4ed0e],
-    },
-    Element {
-        plus: [0x121c2ab4830a52e1, 0x2a9111220a38c2ce],
-        minus: [0x8dc2d00174b5a114, 0x1422ead5a1841c31],
-    },
-    Element {
-        plus: [0x9700e4904021c929, 0x1372a034830c05],
-        minus: [0x2e1b0a39123006, 0x40c80804416453c0],
-    },
-    Element {
-        plus: [0x44020c82229566, 0x27ca0dc6f6284b40],
-        minus: [0xc6ba194314944211, 0x5702101d184b9],
-    },
-    Element {
-        plus: [0x5b056a0010c2198c, 0x58458ba02710e4],
-        minus: [0xa0b2905741006272, 0x2aa60a4048c0a112],
-    },
-    Element {
-        plus: [0x49015cb30094803e, 0x180572d83b665f51],
-        minus: [0x34daa24c83097640, 0x27528923c00800a6],
-    },
-    Element {
-        plus: [0x72cc631808140641, 0x1908dd1ea1a10006],
-        minus: [0x208000e068408e, 0x47202215c4652e0],
-    },
-    Element {
-        plus: [0x80a4505211048982, 0xd0ca55a401640cf],
-        minus: [0x4d43a601ce8a1060, 0x726200250e698110],
-    },
-    Element {
-        plus: [0x48008962171029c0, 0x770802400850442],
-        minus: [0x13555404a00a5204, 0x8c3f40a518eb38],
-    },
-    Element {
-        plus: [0x2b6197c030d90802, 0x53884cd6c4169ac8],
-        minus: [0x50166000802622a1, 0x867910128c86023],
-    },
-    Element {
-        plus: [0x8cfe006248301421, 0x63e0a400a20a8443],
-        minus: [0x12004405b1c18218, 0x40d100641112118],
-    },
-    Element {
-        plus: [0xa0201688a854044, 0x241826107a097498],
-        minus: [0x94d54a92114a0508, 0x4b22d0e404220b06],
-    },
-    Element {
-        plus: [0x552b80116c430110, 0x8342a4720ec4641],
-        minus: [0xa29008e29290d8ad, 0x320ac498c21281ac],
-    },
-    Element {
-        plus: [0x525140040221e40, 0x228c5084b01229b8],
-        minus: [0x5898c29e011cc12c, 0x543109484b488046],
-    },
-    Element {
-        plus: [0x880f54a971c28184, 0x2808a47c96744808],
-        minus: [0x4730281604300c48, 0x16621a8148818316],
-    },
-    Element {
-        plus: [0x2220132820847598, 0x11382e8948598106],
-        minus: [0x411464d0c2098067, 0x2641c114a5262678],
-    },
-    Element {
-        plus: [0x104a900f83c00482, 0x199d949218823180],
-        minus: [0xc6a54110383c797d, 0x64402a6d2138443b],
-    },
-    Element {
-        plus: [0x44a4120693480612, 0x4a808742d1001b10],
-        minus: [0x351a44020055900, 0x41340a80ec864a6],
-    },
-    Element {
-        plus: [0x50060a08d45c17c9, 0x803208187354a92],
-        minus: [0xa08800852902a002, 0x138c883038c8b065],
-    },
-    Element {
-        plus: [0xc709411e18750803, 0x1229d3ec2c01dfb3],
-        minus: [0x28e2ae80228823e4, 0x45100c1380982044],
-    },
-    Element {
-        plus: [0x2c0200c44213d30, 0x60288b99244d01f9],
-        minus: [0xe92197c389c4c008, 0xd0530628a021800],
-    },
-    Element {
-        plus: [0x992651454ba180c, 0x828023300169428],
-        minus: [0x404802230b414363, 0x5950880d4202914],
-    },
-    Element {
-        plus: [0x6392604490621580, 0x460286ce06b6019],
-        minus: [0x942099104f188215, 0x3b19d103198497c6],
-    },
-    Element {
-        plus: [0x38c8074e98185ef8, 0x873120bd0333660],
-        minus: [0xc02510b14564a003, 0x40ce1300700018f],
-    },
-    Element {
-        plus: [0x630481224060261, 0x36c55208f881198],
-        minus: [0x690c34441a498486, 0x7c01224d10236044],
-    },
-    Element {
-        plus: [0xf20016011c2c8898, 0x2d730458b4923503],
-        minus: [0x5c6610c43016522, 0x280d903430d0284],
-    },
-    Element {
-        plus: [0x40c0030d249125db, 0x4282c22ae4300881],
-        minus: [0x8e193c50992c8004, 0x1d3d341502c1f334],
-    },
-    Element {
-        plus: [0x1898b73885640305, 0x6635991141660048],
-        minus: [0x854400821a1a005a, 0x988022a2a81f596],
-    },
-    Element {
-        plus: [0x5002a25772025064, 0x48c18d10f0406402],
-        minus: [0x21a554a880940483, 0x351a60640c1382c0],
-    },
-    Element {
-        plus: [0xcce2f41301220006, 0x40125216e015e3b8],
-        minus: [0x3115028c18c50299, 0xa52d290baa1c40],
-    },
-    Element {
-        plus: [0x22dd13240208841, 0x470080e0c190e2a8],
-        minus: [0x1910224925c36284, 0x8022205182f0903],
-    },
-    Element {
-        plus: [0x8822805e8083b02a, 0x2680a86eda386204],
-        minus: [0x674d1c2135280b01, 0x414b069104448c69],
-    },
-    Element {
-        plus: [0x27271262d1701085, 0x220228003820e240],
-        minus: [0x4000a4800007c158, 0x406c116e054809b0],
-    },
-    Element {
-        plus: [0x479802229ac672f0, 0x4888dc6408d4bf24],
-        minus: [0x8002958041188100, 0x431001964094080],
-    },
-    Element {
-        plus: [0x900ce6c92224d7aa, 0x4b5920148802009],
-        minus: [0x4df10810c4180844, 0x200268acb530c274],
-    },
-    Element {
-        plus: [0x591fd0049118500d, 0x7110230e83603348],
-        minus: [0xa4402e112ca4a3f0, 0x2e490103c1e8080],
-    },
-    Element {
-        plus: [0x11a104663250aa31, 0x1d3aa844403a5210],
-        minus: [0x440c4281c1a51408, 0x42c013b90a8588ac],
-    },
-    Element {
-        plus: [0x24ab08124ca188c8, 0x59446155dbe21698],
-        minus: [0xd9546528320e7212, 0x2ab84a820190003],
-    },
-    Element {
-        plus: [0x400303c004be1621, 0x180074514200d37d],
-        minus: [0x88d4a00c9340a94a, 0x4a90804b9000080],
-    },
-    Element {
-        plus: [0x16c7152078c23c8, 0x52ad9ca003c03c53],
-        minus: [0x8a128aa570424835, 0x2052211540114188],
-    },
-    Element {
-        plus: [0xc160112343043312, 0x30900592033e20d7],
-        minus: [0xa14c6d8302b40a1, 0x4c29e86c10005808],
-    },
-    Element {
-        plus: [0x88242490bc800418, 0x2c043d9480c3c900],
-        minus: [0x518019610243b126, 0x532b4262233c12bb],
-    },
-    Element {
-        plus: [0x9800a10180093522, 0x464d610814a97841],
-        minus: [0x431e5ebc4b80080c, 0x81286e7c3400338],
-    },
-    Element {
-        plus: [0x71369ec218a100a2, 0x3210215133655cd],
-        minus: [0x8e096100044e2109, 0x6850c5606cc90830],
-    },
-    Element {
-        plus: [0xa1afcabe2fbc4305, 0x2804d0025744e288],
-        minus: [0x4600240140001c8a, 0x50a909f508280867],
-    },
-    Element {
-        plus: [0x2cc0c040188a8610, 0x61068210c12a0120],
-        minus: [0x81393b37a334214b, 0x1e6879053011ca9a],
-    },
-    Element {
-        plus: [0x56068424a73f6249, 0x109882a0820954],
-        minus: [0x2801505150408532, 0x492c232c40095600],
-    },
-    Element {
-        plus: [0x5f422958b031880c, 0x50221e228884eec4],
-        minus: [0xb096a248422390, 0x254580554410003a],
-    },
-    Element {
-        plus: [0x848a07021a510258, 0x21529800ddb10bc5],
-        minus: [0x4130701141ac7582, 0x28c23b30206b40a],
-    },
-    Element {
-        plus: [0x2951381505f5444, 0x1d26844000a0141d],
-        minus: [0x786ae43e2e808830, 0x6249710cc9480802],
-    },
-    Element {
-        plus: [0x1deee31622827295, 0xb20434282001050],
-        minus: [0x62111c68c9388d42, 0xdeb43d30a94d80],
-    },
-    Element {
-        plus: [0x36f1a2c04d621c94, 0x13091c045e81000a],
-        minus: [0x410e191ea00cc32b, 0x683281c8a1407a50],
-    },
-    Element {
-        plus: [0x584cf5d66002047, 0x742844466512c54a],
-        minus: [0x20282020180114b8, 0xb569818908d0800],
-    },
-    Element {
-        plus: [0xc9e54a074022a902, 0x8a80184932b7324],
-        minus: [0x360aa4d0391c546c, 0x3316e0200cc00cd8],
-    },
-    Element {
-        plus: [0xa620a40342062544, 0x5490486081a29282],
-        minus: [0x40d8134828a04a88, 0x230c341556510d4c],
-    },
-    Element {
-        plus: [0x5f4c50081807610, 0x416a226504180d40],
-        minus: [0x320832655c460823, 0x2805581253e2d02b],
-    },
-    Element {
-        plus: [0xa0b00a0611840acb, 0x4310001671a40c04],
-        minus: [0x70f3029cc50a110, 0x288acb200c002002],
-    },
-    Element {
-        plus: [0x1b0d94390a804434, 0x18a0b444065980c2],
-        minus: [0x60f208806161ab43, 0x641b01130004101d],
-    },
-    Element {
-        plus: [0xf51122e8600608a4, 0x708b2e78af0483a5],
-        minus: [0x840cd060f117641, 0xc00c08340737042],
-    },
-    Element {
-        plus: [0xa8828900c021805, 0x677a5d954200261b],
-        minus: [0xc053c227a02d634a, 0x8800020b5cc81e0],
-    },
-    Element {
-        plus: [0x2f86a9c01a68604, 0x2b0e29d21450d40a],
-        minus: [0xe4068443c2414009, 0x40e0542160ad2214],
-    },
-    Element {
-        plus: [0x72980a055d4a0108, 0x3c0108585119841b],
-        minus: [0xd41059020159480, 0x3ae86a5a2a26300],
-    },
-    Element {
-        plus: [0x28802a6b7d20641, 0x600c614892005431],
-        minus: [0x2163b11000246120, 0x170392370da0a8cc],
-    },
-    Element {
-        plus: [0x9103289b8a0b0d31, 0x113800821a26a07a],
-        minus: [0x28acd26445f0d002, 0x4038400e1195f84],
-    },
-    Element {
-        plus: [0x7d114869da15014a, 0x1c504292c142842],
-        minus: [0x80a2b202046a92b0, 0x4e2a1880816a4504],
-    },
-    Element {
-        plus: [0xf30709489d600310, 0x5932842803865200],
-        minus: [0x880a4b540831c28, 0x200d69c1d808ac05],
-    },
-    Element {
-        plus: [0x1728a500c511a81, 0xae39c8283414075],
-        minus: [0x6c8575ad83804078, 0x410823082412b582],
-    },
-    Element {
-        plus: [0x4826a480c6882046, 0x6118d78040800005],
-        minus: [0x2041194629370130, 0x864001fa6040dd0],
-    },
-    Element {
-        plus: [0x222d46a40c936284, 0x5100e07061060212],
-        minus: [0xd0d0091983600858, 0x28cc1c0f0e684440],
-    },
-    Element {
-        plus: [0x46882ac419c26885, 0x100102252001104],
-        minus: [0x2161050204140108, 0x34a8e1c505ae66e1],
-    },
-    Element {
-        plus: [0x1290801b41a40243, 0x210b424ea027186],
-        minus: [0x42044825878b8, 0xd67020201090428],
-    },
-    Element {
-        plus: [0x5151a654880b5282, 0x18882c8854c915d1],
-        minus: [0x68008a947848c49, 0x75712038120e026],
-    },
-    Element {
-        plus: [0x8740a240cd081840, 0x70000b03448186e3],
-        minus: [0x48a7098b1027a69d, 0x5152458011e001c],
-    },
-    Element {
-        plus: [0x3832229490001271, 0x42b1300c04014230],
-        minus: [0xc60d910a0802690e, 0x38060711f2d6a98f],
-    },
-    Element {
-        plus: [0x101201400c055106, 0x600d4032d78a1405],
-        minus: [0x8a84fa9f105a0e50, 0x1840878900144298],
-    },
-    Element {
-        plus: [0x9018356102060a93, 0x2f110201f2381043],
-        minus: [0x69a5029849c8354c, 0x50a8c8e00cc18a94],
-    },
-    Element {
-        plus: [0xba1d76d532110814, 0x4967315910441022],
-        minus: [0xe28120c104004a, 0x1210c6a02d030fd5],
-    },
-    Element {
-        plus: [0x905f0207c4f1330, 0x48f2cc009d970421],
-        minus: [0x4f0089c8080acc1, 0x10042119026033d8],
-    },
-    Element {
-        plus: [0x287410ae0e829181, 0x834280128202214],
-        minus: [0xd2832000d115467a, 0x428296a4538114c1],
-    },
-    Element {
-        plus: [0xa9c010b0e00d1261, 0x23542a4d0325a0b0],
-        minus: [0x423908491e80250c, 0x500a0510e0984b04],
-    },
-    Element {
-        plus: [0xa480801a230ad3, 0x10e0a018a18a4],
-        minus: [0x5f0a616e61407008, 0x266a602002618150],
-    },
-    Element {
-        plus: [0x823b086262a1163e, 0x459e403090222208],
-        minus: [0x754044899d088941, 0x206036c720580d43],
-    },
-];
-
-/// The images of 1, t, t^2, ...
-#[rustfmt::skip]
-static FROBENIUS_62: [Element; 127] = [
-    Element { plus: [1, 0], minus: [0, 0] },
-    Element {
-        plus: [0xb4c084e71acc192e, 0x751244d0002428d0],
-        minus: [0x48140818a5306450, 0x80902299eda140e],
-    },
-    Element {
-        plus: [0x9183214128b4b903, 0x10591238600216],
-        minus: [0x620c8a92d20a00f8, 0x19c924a4c41bb800],
-    },
-    Element {
-        plus: [0x4d1963090c600885, 0x510280c10a038000],
-        minus: [0x24610162388a65a, 0x2a450824c1e46ebf],
-    },
-    Element {
-        plus: [0x1c0d88516c63c900, 0x8235021002361cb],
-        minus: [0x80b06122008c3633, 0x33882346cb809e34],
-    },
-    Element {
-        plus: [0xc84040409502440e, 0x20ac590a6af04f44],
-        minus: [0x130db597489c8381, 0x1500845114053022],
-    },
-    Element {
-        plus: [0x21e002016efba92, 0x26c5d813806e3a81],
-        minus: [0x2c01450548104544, 0x24083490814e],
-    },
-    Element {
-        plus: [0xf60b29089c2638, 0x4b00c2c30c26308],
-        minus: [0x70020524022d086, 0x94c320182311852],
-    },
-    Element {
-        plus: [0x810203567c48391c, 0x8b00481e1290045],
-        minus: [0x4a040c00022186a2, 0x52415a220014c8ba],
-    },
-    Element {
-        plus: [0x8014800620220841, 0x1d50b101018822c4],
-        minus: [0x43a221c9d80557ba, 0x40a30cce68711930],
-    },
-    Element {
-        plus: [0x9088c12018604900, 0x2554aa31a4307424],
-        minus: [0x2e7720c1240f90e5, 0x12a3104612c00202],
-    },
-    Element {
-        plus: [0xcc5438d4ca0416ee, 0x1758ed5400808571],
-        minus: [0x2308820105636110, 0x68000223936d4082],
-    },
-    Element {
-        plus: [0xc11db44611c80522, 0x1021212c10b0604],
-        minus: [0xe6208b94c10b889, 0x50900921029450ea],
-    },
-    Element {
-        plus: [0x4046926b62060062, 0x20001228142e4444],
-        minus: [0x1b82d8495e9e409, 0x4ec10c106940018a],
-    },
-    Element {
-        plus: [0x5e86449878e38213, 0x41c408a800440c02],
-        minus: [0x21089002060019e8, 0x3a3a2216c499a0c5],
-    },
-    Element {
-        plus: [0x219a0e40c20006cc, 0x2a0202183c40741],
-        minus: [0x5a60612919bb0023, 0x181047084c32a038],
-    },
-    Element {
-        plus: [0x148402ad0090080, 0x428929088aa0a0],
-        minus: [0x269539c028d6b116, 0x6f1136909711541d],
-    },
-    Element {
-        plus: [0x804145231426405c, 0x3880391492033504],
-        minus: [0x119c3a5463989b80, 0x475444e84464c063],
-    },
-    Element {
-        plus: [0x50104e08e10408f0, 0x647221139a3c1090],
-        minus: [0x202001440280e301, 0x1384ca2c61c32109],
-    },
-    Element {
-        plus: [0x40253d20512a0000, 0x42b0233878268681],
-        minus: [0xa650c29fa491d4bc, 0x194d94020119015c],
-    },
-    Element {
-        plus: [0x1665228d5eba8134, 0x135942db004b0310],
-        minus: [0xc818cd3201456008, 0x2c20a400619028e0],
-    },
-    Element {
-        plus: [0x4901896685540881, 0x84611cd2bc20d04],
-        minus: [0x365650804888f236, 0x36b00e12441d306a],
-    },
-    Element {
-        plus: [0xc8480a405d094a85, 0x20488782e1420293],
-        minus: [0x30a2e0a08054342a, 0xf33386002258160],
-    },
-    Element {
-        plus: [0x6d01208020032062, 0x7051d1650b309155],
-        minus: [0x10284f1281f05800, 0x3080280b08f42a8],
-    },
-    Element {
-        plus: [0xcd132108c823c40a, 0x2089f70242e86c91],
-        minus: [0x10c84c6432940131, 0x4946006191069320],
-    },
-    Element {
-        plus: [0x38c26c0782c145bf, 0x28eb201601348245],
-        minus: [0xc329017079309000, 0x1404cea84e025da0],
-    },
-    Element {
-        plus: [0x2399104805000664, 0xc5060009c038e1],
-        minus: [0x40066ca2305ea183, 0x1f18e8dbf418c30c],
-    },
-    Element {
-        plus: [0x24c1145ce9e8daa8, 0x60840c8a2e42c048],
-        minus: [0x52322b8116020042, 0x185a414550143fa6],
-    },
-    Element {
-        plus: [0x716100422d708094, 0x41850a60b058025],
-        minus: [0x869ecb80d2080508, 0x4903ae00c03a580a],
-    },
-    Element {
-        plus: [0x5b04f820100210d, 0xc942208dc072600],
-        minus: [0x800b900ceaf9de42, 0x3063d8c702288920],
-    },
-    Element {
-        plus: [0xa436060607882500, 0x518945561572f285],
-        minus: [0xb49a0501027c867, 0x234aaa0a8090008],
-    },
-    Element {
-        plus: [0xe1a840b0d0406091, 0x420c04964e300400],
-        minus: [0x410244329099a0e, 0x2883ba28a042faa5],
-    },
-    Element {
-        plus: [0x161562750084cd2, 0x8d229a17804c0],
-        minus: [0xcc94010804c79329, 0x5aa005444284d03e],
-    },
-    Element {
-        plus: [0x4f413304ea4c7da, 0x185059055a90ac48],
-        minus: [0xa10944c921093024, 0x4af044001060317],
-    },
-    Element {
-        plus: [0x8603508c42442512, 0x121199ca61780a4],
-        minus: [0x289c235011a9c8c5, 0x3e16a40311607843],
-    },
-    Element {
-        plus: [0x1011828400c4d8a7, 0x23300d64395a882c],
-        minus: [0x808c6c225b390240, 0x408eb000c00134d3],
-    },
-    Element {
-        plus: [0xea010286542a4b8, 0x4241215109884337],
-        minus: [0x3114e29200284b03, 0x1c3c92aa501490c8],
-    },
-    Element {
-        plus: [0x80250fda00050847, 0x200a041080156a99],
-        minus: [0x5b9a8000f24ab798, 0x1a04c84f3d6a0146],
-    },
-    Element {
-        plus: [0x9a61b710c200300d, 0x4460141540888010],
-        minus: [0x41008c32c34c960, 0x301dc08a18143b83],
-    },
-    Element {
-        plus: [0x87053d8074810a95, 0x62113340934823b6],
-        minus: [0x38a0c07b89625562, 0x9e4009a60b49400],
-    },
-    Element {
-        plus: [0x12a80cc13706010, 0x5132b802224809f],
-        minus: [0x10546120c8030b60, 0x6a249402c0c35440],
-    },
-    Element {
-        plus: [0x16a4981900420830, 0x3d4004403290069c],
-        minus: [0x69594446f3b5e0c6, 0x421bfbb7c941e842],
-    },
-    Element {
-        plus: [0xa00d79448800140b, 0xd48a5244474102d],
-        minus: [0x49b28013353d8334, 0x2b31889b3880a10],
-    },
-    Element {
-        plus: [0x21bcb03113604db0, 0x3c84c9184e309486],
-        minus: [0x8020446cc95200e, 0x32226c620c66b31],
-    },
-    Element {
-        plus: [0x6714912c88e6a90c, 0x444da09e1550c200],
-        minus: [0x88030052510012b3, 0x2a001601a22a1174],
-    },
-    Element {
-        plus: [0x21622cda11001920, 0x932168018240014],
-        minus: [0x4094d2016a7c0646, 0x36c561176749b8c9],
-    },
-    Element {
-        plus: [0xa5881024a50b81c8, 0x1934ba42a0c02154],
-        minus: [0x1867024240f02205, 0x8b413c5b149888],
-    },
-    Element {
-        plus: [0x6c0b51f12ecac023, 0x4c50002b80121010],
-        minus: [0x91808a0681143b5c, 0x20a0a6144a4824ca],
-    },
-    Element {
-        plus: [0x4e210104a6702910, 0x1053054281cb09a],
-        minus: [0x305af8b11100106e, 0x4ccacd8854a14025],
-    },
-    Element {
-        plus: [0x290b40a8da26689, 0x4a23594e200d0100],
-        minus: [0x41440a6470441060, 0x2118a211d3a2a448],
-    },
-    Element {
-        plus: [0xca054a9303026081, 0x3824c8440a440505],
-        minus: [0x15028440a0c08852, 0x4602313244bbb040],
-    },
-    Element {
-        plus: [0x3e00213a0db92080, 0x28001481c21f2d32],
-        minus: [0x411700854200cd19, 0x509ea2220400828c],
-    },
-    Element {
-        plus: [0xd211649445c62ce0, 0x8049a6884201852],
-        minus: [0xc8e02232228d105, 0x355320952bc4c285],
-    },
-    Element {
-        plus: [0x8a2003769075807d, 0x482580242542e14d],
-        minus: [0x35c4b888028a2400, 0x30a39835a111610],
-    },
-    Element {
-        plus: [0x42474c109586405, 0x3967805247879ca0],
-        minus: [0xfb89831c40010278, 0x6805004b038400c],
-    },
-    Element {
-        plus: [0x878c0c840110020, 0x5c183b04a5cb941],
-        minus: [0x4504130420a04ac8, 0x322a1c05012000a0],
-    },
-    Element {
-        plus: [0x214c92206e4a0304, 0x303c23220ed88007],
-        minus: [0x50804d5d0134d0ea, 0xd03c85501236500],
-    },
-    Element {
-        plus: [0x112337707030bad0, 0x7280540a25b840b3],
-        minus: [0x24c0c8830f0e410d, 0x5600a20d8001c44],
-    },
-    Element {
-        plus: [0x3455804a80c2e469, 0x5083479540103682],
-        minus: [0xa26b9002150190, 0x3c38421cc3c974],
-    },
-    Element {
-        plus: [0x530278282bcaa700, 0x3020a70e173502],
-        minus: [0x24650054c431006b, 0x620fc800e180006c],
-    },
-    Element {
-        plus: [0x61068010512ab4, 0x240096200cde01d5],
-        minus: [0xc0259124aa6450b, 0x1a35095e1321c208],
-    },
-    Element {
-        plus: [0xbb0c4a0a599404c, 0xf8350c79ae80110],
-        minus: [0xc0482b4b40063231, 0x30700b18251674e8],
-    },
-    Element {
-        plus: [0xc08200180ca8ae20, 0x980189131192806],
-        minus: [0x3f21b18082410141, 0x12278042cc445259],
-    },
-    Element {
-        plus: [0x60064910e02b06c, 0x644017514a81a020],
-        minus: [0xc10f0b0cf15c0f10, 0x110a800c04780c91],
-    },
-    Element {
-        plus: [0x46955096086c001f, 0xf0390c18696004],
-        minus: [0xb82002001713c180, 0x170706c0008611a1],
-    },
-    Element {
-        plus: [0x812780213260f516, 0x120e0262109a0624],
-        minus: [0x6498714289880861, 0x2420d91dcf645849],
-    },
-    Element {
-        plus: [0x10c45291c41ac30c, 0x2e118262006412c6],
-        minus: [0xed28a12033053800, 0x51c4200c47802c38],
-    },
-    Element {
-        plus: [0xaf9211a107c85203, 0x44ca103588c68836],
-        minus: [0x50046e0050148824, 0xb344b8840212548],
-    },
-    Element {
-        plus: [0x25bab83321648860, 0x1207846a0f680101],
-        minus: [0x8a45448c82895509, 0xca80005c097dc3e],
-    },
-    Element {
-        plus: [0x43c0316c69a053f1, 0xf430a044808],
-        minus: [0x2d02810444a808, 0x200ec0b8c0fa84c2],
-    },
-    Element {
-        plus: [0x9ae42818652a0945, 0x67819200110034b9],
-        minus: [0x500938102505498, 0x181228674e610302],
-    },
-    Element {
-        plus: [0x3640271007444ac8, 0x8c429605080a1aa],
-        minus: [0x81374008683a1515, 0x4728c204866c4a44],
-    },
-    Element {
-        plus: [0x8d09ad65508a268c, 0x50e800f12a032440],
-        minus: [0x1072000007009823, 0x7032306054cd839],
-    },
-    Element {
-        plus: [0x2a8aab3b8210834, 0x2c07c048a06d021b],
-        minus: [0xe01351404388260a, 0x16035035d809464],
-    },
-    Element {
-        plus: [0x1068120a8804e48d, 0x2dce20241b0214f9],
-        minus: [0x8685056173910a12, 0x1210d509c4894004],
-    },
-    Element {
-        plus: [0xb0b0325082832084, 0x3c68094071025548],
-        minus: [0x474ac9ae084c0522, 0x408216bf86198200],
-    },
-    Element {
-        plus: [0x39e044a06325aa11, 0x313303056448788d],
-        minus: [0x219a24b1cc84548, 0x44060ca91368462],
-    },
-    Element {
-        plus: [0xa2a2ec0106b03137, 0x4809006080600244],
-        minus: [0x48111130c04fcec0, 0x2272670b361734b3],
-    },
-    Element {
-        plus: [0xc885043a22481286, 0x2126d0876122838],
-        minus: [0x432ca00cc96c860, 0x648802d3812c8343],
-    },
-    Element {
-        plus: [0x2908304dc8831d80, 0x6e600c3180406002],
-        minus: [0x94710db21100601b, 0x1971045e251205],
-    },
-    Element {
-        plus: [0xb4b1913060139770, 0x181702334800cb00],
-        minus: [0x43444a418ec8608c, 0x68050cc33fa009d],
-    },
-    Element {
-        plus: [0x78c7138071c81543, 0x3314c53b0c4202],
-        minus: [0x82306c578a238200, 0x2b4c691a8403a1fd],
-    },
-    Element {
-        plus: [0x521e80001c49130a, 0x18816028a86a46ce],
-        minus: [0xa9200ffd222400e5, 0x62669bc440100020],
-    },
-    Element {
-        plus: [0x2c0054200109a72, 0x1168c0545610814a],
-        minus: [0x813ba0b11582650c, 0x68063d2980c97691],
-    },
-    Element {
-        plus: [0x96f54b2080cad29, 0xc42b54044092028],
-        minus: [0xf080ab0834a010c4, 0x71b8082f887645d5],
-    },
-    Element {
-        plus: [0xc11d0c10270aa404, 0x52202060a40d14f],
-        minus: [0x24c2118710305012, 0x29dec4001ab0c00],
-    },
-    Element {
-        plus: [0xa6513557c81794e0, 0x200313112684ba6],
-        minus: [0x412e8a282040431a, 0x3dbe428c2c878410],
-    },
-    Element {
-        plus: [0x9e33b752c894280c, 0x742989134b844e25],
-        minus: [0x14c080c362bd032, 0x34640a014708000],
-    },
-    Element {
-        plus: [0xc4a03c180455001f, 0x180803c60068b02],
-        minus: [0x3309c0e7c0826d40, 0x46281e0308187050],
-    },
-    Element {
-        plus: [0xa82d799402312545, 0x1801204a04d5c044],
-        minus: [0x1440864115ca9a0a, 0x22680220c80a2619],
-    },
-    Element {
-        plus: [0x1130101d2ab85386, 0x41202a80b8542297],
-        minus: [0x460200a0c1002c30, 0x3ac7d41f01089d20],
-    },
-    Element {
-        plus: [0x5040369c46376556, 0x2a8228c04701029],
-        minus: [0xcbb4103a1c81288, 0x1154914352860314],
-    },
-    Element {
-        plus: [0x704831438b21d29, 0x4301454a16000313],
-        minus: [0x483354a384098080, 0x38d03835a95ec080],
-    },
-    Element {
-        plus: [0x2a05a35b1a910b58, 0x3138418cf8004302],
-        minus: [0xd45a0820450ee426, 0xc40280007661ce1],
-    },
-    Element {
-        plus: [0x30e084238c0292c5, 0x40a304802cac604],
-        minus: [0xf1f3acc1121602a, 0x2a754b04291500b3],
-    },
-    Element {
-        plus: [0x818950408422f427, 0x445520265998c305],
-        minus: [0x5a12abac5a8c0890, 0x28889b5002263c70],
-    },
-    Element {
-        plus: [0x6b848603e2263cbe, 0x5108928802a22650],
-        minus: [0x459783019888301, 0x6160862cc1410af],
-    },
-    Element {
-        plus: [0x170a00840498181e, 0x413420413160c0ba],
-        minus: [0x68406f00114447e1, 0x1ac3c60e08971600],
-    },
-    Element {
-        plus: [0x5a00320a2307d28, 0x172642b8628042ac],
-        minus: [0x7049bc8f404600d0, 0x4000190095109410],
-    },
-    Element {
-        plus: [0x70b8014382090807, 0x1120c0218a4900c4],
-        minus: [0x8146ae244df45688, 0x6e8d0d5024a2be39],
-    },
-    Element {
-        plus: [0xeb81811051600063, 0x7885912100507e],
-        minus: [0x14163cad0c19a118, 0x6886126000b90981],
-    },
-    Element {
-        plus: [0x6893d556344f094, 0x151d804708403300],
-        minus: [0x802282208c180328, 0x222049a077ad8015],
-    },
-    Element {
-        plus: [0x318c823418488a84, 0x52b6480270fa641a],
-        minus: [0x445049c9c1921028, 0x2d01b47d06040a05],
-    },
-    Element {
-        plus: [0x130022a4804fd7f4, 0x954201408e88401],
-        minus: [0x284acc1174800800, 0x1429ca88b706625a],
-    },
-    Element {
-        plus: [0x610b60a000888, 0x4509b834b6584211],
-        minus: [0x5c59a440d5b82362, 0x3a8447030924a920],
-    },
-    Element {
-        plus: [0xb3010829aa4c2410, 0x6052c05629315b08],
-        minus: [0xc0c40c041131202, 0x18890f08d4020411],
-    },
-    Element {
-        plus: [0x4312e1a300821141, 0x7589887878a061b],
-        minus: [0xc690000b420a22c, 0x4086271040011944],
-    },
-    Element {
-        plus: [0xde5b9c00000a80b7, 0x4084718921088011],
-        minus: [0x2000223339852d40, 0x27318c02d2953320],
-    },
-    Element {
-        plus: [0xc32004420b49003f, 0x2188212000184292],
-        minus: [0x30c1d910809669c0, 0x4605089c0d050c20],
-    },
-    Element {
-        plus: [0x7045018087884c40, 0x5ca9e17520078080],
-        minus: [0x5329e264014323a, 0x23041e8acdb05f65],
-    },
-    Element {
-        plus: [0x83088aa826c210f3, 0x1528447ba325386c],
-        minus: [0x74e640479920ab08, 0xa04bb0040d08193],
-    },
-    Element {
-        plus: [0x30c62b4df7b1304, 0x2e45532e95271c44],
-        minus: [0xfca08541000084b0, 0xa024102208c3a9],
-    },
-    Element {
-        plus: [0x911200e0494132cd, 0x548302553043084a],
-        minus: [0x4c4cbe1f1236c402, 0x2218d088cd289721],
-    },
-    Element {
-        plus: [0xa7f155140065224, 0x4349a65a59173156],
-        minus: [0x2080ca0c887805d9, 0x1836518404608480],
-    },
-    Element {
-        plus: [0x4800829982000e61, 0x5e016055850048c0],
-        minus: [0xb0f03c02219d8086, 0xfc100812773403],
-    },
-    Element {
-        plus: [0x8092c18a07c9a100, 0x5192204421181],
-        minus: [0x56000624383044a9, 0x3c4820dc41ad6446],
-    },
-    Element {
-        plus: [0xe062642312913704, 0x44ca10044710f908],
-        minus: [0x131c93c86d268821, 0x8316403a0840230],
-    },
-    Element {
-        plus: [0x8a3580e0a623851, 0x1ca5384030310220],
-        minus: [0xe5088430e595850a, 0x41420735cc441194],
-    },
-    Element {
-        plus: [0x2872015317380d2e, 0x715508741b40174],
-        minus: [0x4505eca868c7b211, 0x50e222608e033008],
-    },
-    Element {
-        plus: [0x2143500d07826010, 0x52c46b4288094a3],
-        minus: [0x210050248740627, 0x2d0994116616b1c],
-    },
-    Element {
-        plus: [0x2c2958261b478492, 0x321402744e300200],
-        minus: [0x344a15060200a6d, 0x4128d181310f14a0],
-    },
-    Element {
-        plus: [0x5cd37a0c4e134800, 0x110404e8412828bb],
-        minus: [0x220401e180c4940a, 0x46058029655c740],
-    },
-    Element {
-        plus: [0x40d40c655634258, 0x215ae1067904ec19],
-        minus: [0x81d23830028c14a0, 0x1ca40e5880830302],
-    },
-    Element {
-        plus: [0xd0433e8800246858, 0x38640020a9c00f20],
-        minus: [0x2ea0c110dbd802a1, 0x429ad3054420405b],
-    },
-    Element {
-        plus: [0x4804448c4d100a68, 0x650a80b822270bd5],
-        minus: [0x207b2852a009b480, 0x8d4684605c8d022],
-    },
-    Element {
-        plus: [0xe0630ba081db3c28, 0x1815b0082981b30],
-        minus: [0x171c244006240180, 0x6c008d0002c0c0],
-    },
-    Element {
-        plus: [0xf2c5b8601dc2b142, 0x65d5901148540113],
-        minus: [0x13a048e00344c34, 0x1a22650c02026e64],
-    },
-];
-
-/// 1 if P is the neutral element, else 0.
-fn affine_is_neutral(P: &Affine) -> u32 {
-    P.infinity
 }
 
 /// The integer sum(c_i * 3^i), big-endian.
@@ -1599,25 +1595,6 @@ fn fe_to_bytes(a: &Element) -> [u8; 26] {
     bytes
 }
 
-/// 04 || x || y. Infinity is as many zero bytes.
-fn encode(P: &Affine) -> [u8; 53] {
-    let mut data: [u8; 53] = [0; 53];
-    data[0] = 4;
-    let t0 = fe_to_bytes(&P.x);
-    for i in 0..26 {
-        data[i + 1] = t0[i];
-    }
-    let t1 = fe_to_bytes(&P.y);
-    for i in 0..26 {
-        data[i + 27] = t1[i];
-    }
-    let keep = barrier_u32(P.infinity ^ 1).wrapping_neg() as u8;
-    for i in 0..53 {
-        data[i] &= keep;
-    }
-    data
-}
-
 /// a^(3^count).
 fn fe_cube_repeatedly(a: &Element, count: usize) -> Element {
     let mut a_1 = *a;
@@ -1635,145 +1612,6 @@ fn fe_leap_30(a: &Element) -> Element {
 /// a^(3^62).
 fn fe_leap_62(a: &Element) -> Element {
     fe_linear_map(a, &FROBENIUS_62)
-}
-
-/// P3 = -P1.
-///
-/// Formula: ternary/affine/derived-negate, proved.
-/// Source: derived from the model's affine law.
-/// Cost: 1N.
-/// Assumes: nothing more.
-fn formula_derived_negate(P1: &Affine) -> Affine {
-    let x3 = P1.x;
-    let y3 = fe_neg(&P1.y);
-    Affine {
-        x: x3,
-        y: y3,
-        infinity: P1.infinity,
-    }
-}
-
-/// \-P
-fn affine_neg(P: &Affine) -> Affine {
-    formula_derived_negate(P)
-}
-
-/// P in the coordinates of the group's functions.
-fn point_from_affine(P: &Affine) -> Point {
-    let t0 = formula_from_affine(P);
-    point_select(P.infinity, &POINT_NEUTRAL, &t0)
-}
-
-/// P, 3P, ..., 31P. The multiples are below n, so no sum is exceptional.
-fn window_odd_multiples(P: &Affine) -> [Point; 16] {
-    let plus: [u64; 2] = [0; 2];
-    let minus: [u64; 2] = [0; 2];
-    let X = Element { plus, minus };
-    let plus_1: [u64; 2] = [0; 2];
-    let minus_1: [u64; 2] = [0; 2];
-    let Y = Element {
-        plus: plus_1,
-        minus: minus_1,
-    };
-    let plus_2: [u64; 2] = [0; 2];
-    let minus_2: [u64; 2] = [0; 2];
-    let Z = Element {
-        plus: plus_2,
-        minus: minus_2,
-    };
-    let zero = Point { X, Y, Z };
-    let mut multiples: [Point; 16] = [zero; 16];
-    multiples[0] = point_from_affine(P);
-    let twice = formula_double(&multiples[0]);
-    for i in 1..16 {
-        multiples[i] = formula_add(&multiples[i - 1], &twice);
-    }
-    multiples
-}
-
-/// P3 = -P1.
-///
-/// Formula: ternary/scaled/derived-negate, proved.
-/// Source: derived from the model's affine law.
-/// Cost: 1N.
-/// Assumes: nothing more.
-/// Also right for: P1 = O.
-/// Exceptional inputs make one of these zero: Z1.
-fn formula_derived_negate_2(P1: &Point) -> Point {
-    let X3 = P1.X;
-    let Y3 = fe_neg(&P1.Y);
-    let Z3 = P1.Z;
-    Point {
-        X: X3,
-        Y: Y3,
-        Z: Z3,
-    }
-}
-
-/// \-P
-fn point_neg(P: &Point) -> Point {
-    formula_derived_negate_2(P)
-}
-
-/// (2*window - 31)*P, reading every entry.
-fn window_signed_entry(multiples: &[Point; 16], window: u32) -> Point {
-    let is_negative = (window >> 4) ^ 1;
-    let index = (window ^ barrier_u32(is_negative).wrapping_neg()) & 15;
-    let plus: [u64; 2] = [0; 2];
-    let minus: [u64; 2] = [0; 2];
-    let X = Element { plus, minus };
-    let plus_1: [u64; 2] = [0; 2];
-    let minus_1: [u64; 2] = [0; 2];
-    let Y = Element {
-        plus: plus_1,
-        minus: minus_1,
-    };
-    let plus_2: [u64; 2] = [0; 2];
-    let minus_2: [u64; 2] = [0; 2];
-    let Z = Element {
-        plus: plus_2,
-        minus: minus_2,
-    };
-    let mut entry = Point { X, Y, Z };
-    for i in 0..16 {
-        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
-        let take = barrier_u64(is_wanted as u64).wrapping_neg();
-        entry.X.plus[0] |= multiples[i].X.plus[0] & take;
-        entry.X.plus[1] |= multiples[i].X.plus[1] & take;
-        entry.X.minus[0] |= multiples[i].X.minus[0] & take;
-        entry.X.minus[1] |= multiples[i].X.minus[1] & take;
-        entry.Y.plus[0] |= multiples[i].Y.plus[0] & take;
-        entry.Y.plus[1] |= multiples[i].Y.plus[1] & take;
-        entry.Y.minus[0] |= multiples[i].Y.minus[0] & take;
-        entry.Y.minus[1] |= multiples[i].Y.minus[1] & take;
-        entry.Z.plus[0] |= multiples[i].Z.plus[0] & take;
-        entry.Z.plus[1] |= multiples[i].Z.plus[1] & take;
-        entry.Z.minus[0] |= multiples[i].Z.minus[0] & take;
-        entry.Z.minus[1] |= multiples[i].Z.minus[1] & take;
-    }
-    let t0 = point_neg(&entry);
-    point_select(is_negative, &t0, &entry)
-}
-
-/// 2*P, for any P.
-fn point_double(P: &Point) -> Point {
-    formula_double(P)
-}
-
-/// P + Q, from what the addition formula made of them.
-fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
-    let cancels = fe_is_zero(&sum.Z);
-    let mut R = point_select(cancels, &POINT_NEUTRAL, sum);
-    let t0 = point_double(P);
-    R = point_select(point_coincide(P, Q), &t0, &R);
-    R = point_select(point_is_neutral(P), Q, &R);
-    point_select(point_is_neutral(Q), P, &R)
-}
-
-/// P + Q, for any P and Q: equal, opposite or neutral too.
-fn point_add(P: &Point, Q: &Point) -> Point {
-    let t0 = formula_add(P, Q);
-    point_completed_0(&t0, P, Q)
 }
 
 /// 1/a, or 0 for 0: the product of the other conjugates, times the norm (Itoh and Tsujii).
@@ -1808,133 +1646,6 @@ fn fe_inverse(a: &Element) -> Element {
     fe_times_constant_term(&others, &norm)
 }
 
-/// The point with this encoding; all zeros give the neutral element.
-///
-/// It fails unless the encoding is canonical, and the point is on the curve and in the
-/// subgroup of prime order. Its time shows only that, and whether the point is neutral.
-fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
-    let mut bits: u32 = 0;
-    for i in 0..53 {
-        bits |= data[i] as u32;
-    }
-    let t0 = bits;
-    let t1 = declassify_u32(barrier_u32(t0 | t0.wrapping_neg()) >> 31);
-    if t1 == 0 {
-        return Ok(AFFINE_NEUTRAL);
-    }
-    let t2 = (data[0] as u32) ^ 4;
-    let t3 = declassify_u32(barrier_u32(t2 | t2.wrapping_neg()) >> 31);
-    if t3 != 0 {
-        return Err(Error::NotCanonical);
-    }
-    let mut t4: [u8; 26] = [0; 26];
-    for i in 0..26 {
-        t4[i] = data[i + 1];
-    }
-    let t5 = fe_from_bytes(&t4)?;
-    let mut t6: [u8; 26] = [0; 26];
-    for i in 0..26 {
-        t6[i] = data[i + 27];
-    }
-    let t7 = fe_from_bytes(&t6)?;
-    let P = Affine {
-        x: t5,
-        y: t7,
-        infinity: 0,
-    };
-    if declassify_u32(is_on_curve(&P)) == 0 {
-        return Err(Error::NotOnCurve);
-    }
-    if declassify_u32(is_a_multiple(&P)) == 0 {
-        return Err(Error::NotInSubgroup);
-    }
-    Ok(P)
-}
-
-/// P in affine coordinates, at the price of an inversion.
-fn point_to_affine(P: &Point) -> Affine {
-    formula_to_affine(P)
-}
-
-/// k*P, for k below n.
-///
-/// One of k and n - k is odd. An odd k is the sum of digits 2*v - 31 times powers of 32, where
-/// the v are the windows of k/2 with the top bit set.
-///
-/// Once window i is added, R is m*P for m = (k >> 5*i) | 1. The operands of that addition are
-/// equal, opposite or neutral only if m + 62 reaches n, which takes i < 1. Only there is the
-/// addition complete.
-fn window_multiply(k: &Scalar, P: &Affine) -> Affine {
-    let is_even = scalar_bit(k, 0) ^ 1;
-    let (complement, _t0) = scalar_subtract(&ORDER, k);
-    let t1 = scalar_select(is_even, &complement, k);
-    let windows = scalar_halve(&t1);
-    let t2 = affine_neg(P);
-    let t3 = affine_select(is_even, &t2, P);
-    let multiples = window_odd_multiples(&t3);
-    let index = scalar_bits_5(&windows, 195);
-    let plus: [u64; 2] = [0; 2];
-    let minus: [u64; 2] = [0; 2];
-    let X = Element { plus, minus };
-    let plus_1: [u64; 2] = [0; 2];
-    let minus_1: [u64; 2] = [0; 2];
-    let Y = Element {
-        plus: plus_1,
-        minus: minus_1,
-    };
-    let plus_2: [u64; 2] = [0; 2];
-    let minus_2: [u64; 2] = [0; 2];
-    let Z = Element {
-        plus: plus_2,
-        minus: minus_2,
-    };
-    let mut R = Point { X, Y, Z };
-    for i in 0..16 {
-        let is_wanted = barrier_u32((index ^ (i as u32)).wrapping_sub(1)) >> 31;
-        let take = barrier_u64(is_wanted as u64).wrapping_neg();
-        R.X.plus[0] |= multiples[i].X.plus[0] & take;
-        R.X.plus[1] |= multiples[i].X.plus[1] & take;
-        R.X.minus[0] |= multiples[i].X.minus[0] & take;
-        R.X.minus[1] |= multiples[i].X.minus[1] & take;
-        R.Y.plus[0] |= multiples[i].Y.plus[0] & take;
-        R.Y.plus[1] |= multiples[i].Y.plus[1] & take;
-        R.Y.minus[0] |= multiples[i].Y.minus[0] & take;
-        R.Y.minus[1] |= multiples[i].Y.minus[1] & take;
-        R.Z.plus[0] |= multiples[i].Z.plus[0] & take;
-        R.Z.plus[1] |= multiples[i].Z.plus[1] & take;
-        R.Z.minus[0] |= multiples[i].Z.minus[0] & take;
-        R.Z.minus[1] |= multiples[i].Z.minus[1] & take;
-    }
-    for i in (0..39).rev() {
-        for _ in 0..5 {
-            R = formula_double(&R);
-        }
-        let t5 = scalar_bits_5(&windows, i * 5);
-        let t4 = window_signed_entry(&multiples, t5);
-        let mut R_1 = R;
-        if i < 1 {
-            R_1 = point_add(&R_1, &t4);
-        } else {
-            R_1 = formula_add(&R_1, &t4);
-        }
-        R = R_1;
-    }
-    let t4 = point_to_affine(&R);
-    affine_select(affine_is_neutral(P), &AFFINE_NEUTRAL, &t4)
-}
-
-/// scalar * point, by signed windows of 5 bits, with masked look-ups in a table of 16 points.
-///
-/// The scalar is big-endian and may have any value. The point is checked as in decoding, and may
-/// be the neutral element. Constant time.
-#[must_use = "it may have failed"]
-pub fn mul_bytes(scalar: &[u8; 25], point: &[u8; 53]) -> Result<[u8; 53], Error> {
-    let t0 = decode(point)?;
-    let t1 = scalar_from_bytes(scalar);
-    let t2 = window_multiply(&t1, &t0);
-    Ok(encode(&t2))
-}
-
 #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
 #[allow(unused_imports)]
 use self::avx512_or_avx2::*;
@@ -1952,14 +1663,6 @@ mod avx512_or_avx2 {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         // The slice is as long as a vector, and needs no alignment.
         unsafe { _mm_loadu_si128(words.as_ptr().cast()) }
-    }
-
-    /// Words side by side.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct TritLanes256 {
-        pub(super) plus: __m256i,
-        pub(super) minus: __m256i,
     }
 
     #[inline(always)]
@@ -2112,22 +1815,6 @@ mod avx512 {
     #[allow(unused_imports)]
     use super::*;
     use core::arch::x86_64::*;
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: __m128i,
-        pub(super) minus: __m128i,
-    }
-
-    /// Words side by side.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct TritLanes512 {
-        pub(super) plus: __m512i,
-        pub(super) minus: __m512i,
-    }
 
     #[inline(always)]
     pub(super) fn mm512_broadcast_i32x4(a: __m128i) -> __m512i {
@@ -3198,14 +2885,6 @@ mod avx512 {
         result
     }
 
-    /// 4 elements, one in each lane of the vectors.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Quad {
-        pub(super) plus: [__m512i; 1],
-        pub(super) minus: [__m512i; 1],
-    }
-
     #[inline(always)]
     pub(super) fn mm512_inserti64x4<const IMMEDIATE: i32>(a: __m512i, b: __m256i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
@@ -3229,14 +2908,6 @@ mod avx512 {
         let plus: [__m512i; 1] = [vectors0];
         let minus: [__m512i; 1] = [vectors1];
         Quad { plus, minus }
-    }
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits2 {
-        pub(super) plus: __m512i,
-        pub(super) minus: __m512i,
     }
 
     #[rustfmt::skip]
@@ -4286,90 +3957,6 @@ mod avx512 {
         store128(&mut result.minus, 0, total[0].minus);
         result
     }
-
-    /// P3 = 2*P1.
-    ///
-    /// Formula: ternary/scaled/double, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 3M + 2C + 7A.
-    /// Assumes: nothing more.
-    /// Also right for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1, Y1.
-    pub(super) fn formula_double(P1: &Point) -> Point {
-        let A = fe_add(&P1.X, &P1.Y);
-        let B = fe_sub(&P1.Y, &P1.X);
-        let t0 = fe_sub(&P1.Z, &A);
-        let t1 = fe_add(&P1.Z, &B);
-        let t2 = quad_pack(&t0, &t1, &t0, &t0);
-        let t3 = quad_cube(&t2);
-        let (U, V, _t4, _t5) = quad_unpack(&t3);
-        let t6 = fe_sub(&V, &U);
-        let t7 = quad_pack(&B, &A, &P1.Z, &B);
-        let t8 = quad_pack(&U, &V, &t6, &U);
-        let t9 = quad_mul(&t7, &t8);
-        let (F, G, Z3, _t10) = quad_unpack(&t9);
-        let X3 = fe_add(&F, &G);
-        let Y3 = fe_sub(&F, &G);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// P3 = P1 + P2.
-    ///
-    /// Formula: ternary/scaled/add, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 10M + 1C + 1D + 10A + 1N.
-    /// Assumes: nothing more.
-    /// Also right for: P2 = -P1.
-    /// Wrong for: P2 = P1; P1 = O; P2 = O.
-    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
-    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
-        let t0 = fe_add(&P2.X, &P2.Y);
-        let t1 = fe_sub(&P2.X, &P2.Y);
-        let t2 = quad_pack(&P1.X, &P1.Y, &t0, &t1);
-        let t3 = quad_pack(&P2.Z, &P2.Z, &P1.Z, &P1.Z);
-        let t4 = quad_mul(&t2, &t3);
-        let (t0_1, t1_1, F, G) = quad_unpack(&t4);
-        let A = fe_add(&t0_1, &t1_1);
-        let B = fe_sub(&t0_1, &t1_1);
-        let t5 = fe_add(&t0_1, &F);
-        let t6 = fe_add(&t5, &G);
-        let H = fe_mul(&B, &F);
-        let t7 = quad_pack(&A, &B, &F, &A);
-        let t8 = quad_pack(&G, &H, &H, &G);
-        let t9 = quad_mul(&t7, &t8);
-        let (J, t10, t11, _t12) = quad_unpack(&t9);
-        let t13 = fe_cube(&t6);
-        let t14 = quad_pack(&G, &A, &t13, &G);
-        let t15 = quad_pack(&J, &J, &CONSTANT, &J);
-        let t16 = quad_mul(&t14, &t15);
-        let (t17, t18, Z3, _t19) = quad_unpack(&t16);
-        let U = fe_sub(&t10, &t17);
-        let V = fe_sub(&t18, &t11);
-        let t20 = fe_add(&U, &V);
-        let X3 = fe_neg(&t20);
-        let Y3 = fe_sub(&V, &U);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// 1 if P and Q are the same point, given that both have affine coordinates.
-    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
-        let t0 = quad_pack(&P.X, &Q.X, &P.Y, &Q.Y);
-        let t1 = quad_pack(&Q.Z, &P.Z, &Q.Z, &P.Z);
-        let t2 = quad_mul(&t0, &t1);
-        let (t3, t4, t5, t6) = quad_unpack(&t2);
-        let x_difference = fe_sub(&t3, &t4);
-        let y_difference = fe_sub(&t5, &t6);
-        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
-        barrier_u32(fe_is_zero(&y_difference)) & same
-    }
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
@@ -4397,14 +3984,6 @@ mod avx2 {
     use super::*;
     use core::arch::x86_64::*;
 
-    /// 2 elements, one in each lane of the vectors.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Pair {
-        pub(super) plus: [__m256i; 1],
-        pub(super) minus: [__m256i; 1],
-    }
-
     #[inline(always)]
     pub(super) fn pair_pack(a: &Element, b: &Element) -> Pair {
         let vectors0 = mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0));
@@ -4412,14 +3991,6 @@ mod avx2 {
         let plus: [__m256i; 1] = [vectors0];
         let minus: [__m256i; 1] = [vectors1];
         Pair { plus, minus }
-    }
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: __m256i,
-        pub(super) minus: __m256i,
     }
 
     #[inline(always)]
@@ -5163,14 +4734,6 @@ mod avx2 {
         result
     }
 
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits2 {
-        pub(super) plus: __m128i,
-        pub(super) minus: __m128i,
-    }
-
     #[inline(always)]
     pub(super) fn pair_unpack(a: &Pair) -> (Element, Element) {
         let vectors0 = mm256_castsi256_si128(a.plus[0]);
@@ -5571,19 +5134,6 @@ mod avx2 {
         result
     }
 
-    /// 1 if P's coordinates meet the equation of the curve.
-    pub(super) fn is_on_curve(P: &Affine) -> u32 {
-        let t0 = pair_pack(&P.y, &P.x);
-        let t1 = pair_pack(&P.y, &P.x);
-        let t2 = pair_mul(&t0, &t1);
-        let (t3, t4) = pair_unpack(&t2);
-        let t5 = fe_cube(&P.x);
-        let t6 = fe_add(&t5, &t4);
-        let t7 = fe_add(&t6, &CURVE_B);
-        let residue = fe_sub(&t3, &t7);
-        fe_is_zero(&residue) & 1
-    }
-
     /// \-a.
     #[inline(always)]
     pub(super) fn fe_neg(a: &Element) -> Element {
@@ -5605,24 +5155,6 @@ mod avx2 {
         store128(&mut result.plus, 0, t2.plus);
         store128(&mut result.minus, 0, t2.minus);
         result
-    }
-
-    /// P3 = P1, Z3 = 1.
-    ///
-    /// Formula: ternary/scaled/from-affine, proved.
-    /// Source: The definition of the coordinates.
-    /// Cost: 2D.
-    /// Assumes: nothing more.
-    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
-        let t0 = pair_pack(&CURVE_C, &CURVE_C);
-        let t1 = pair_pack(&P1.x, &P1.y);
-        let t2 = pair_mul(&t0, &t1);
-        let (X3, Y3) = pair_unpack(&t2);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: FE_ONE,
-        }
     }
 
     #[rustfmt::skip]
@@ -6479,103 +6011,6 @@ mod avx2 {
         result
     }
 
-    /// P3 = 2*P1.
-    ///
-    /// Formula: ternary/scaled/double, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 3M + 2C + 7A.
-    /// Assumes: nothing more.
-    /// Also right for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1, Y1.
-    pub(super) fn formula_double(P1: &Point) -> Point {
-        let A = fe_add(&P1.X, &P1.Y);
-        let B = fe_sub(&P1.Y, &P1.X);
-        let t0 = fe_sub(&P1.Z, &A);
-        let t1 = fe_add(&P1.Z, &B);
-        let t2 = pair_pack(&t0, &t1);
-        let t3 = pair_cube(&t2);
-        let (U, V) = pair_unpack(&t3);
-        let t4 = fe_sub(&V, &U);
-        let t5 = pair_pack(&B, &A);
-        let t6 = pair_pack(&U, &V);
-        let t7 = pair_mul(&t5, &t6);
-        let (F, G) = pair_unpack(&t7);
-        let X3 = fe_add(&F, &G);
-        let Y3 = fe_sub(&F, &G);
-        let Z3 = fe_mul(&P1.Z, &t4);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// P3 = P1 + P2.
-    ///
-    /// Formula: ternary/scaled/add, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 10M + 1C + 1D + 10A + 1N.
-    /// Assumes: nothing more.
-    /// Also right for: P2 = -P1.
-    /// Wrong for: P2 = P1; P1 = O; P2 = O.
-    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
-    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
-        let t0 = fe_add(&P2.X, &P2.Y);
-        let t1 = fe_sub(&P2.X, &P2.Y);
-        let t2 = pair_pack(&P1.X, &P1.Y);
-        let t3 = pair_pack(&P2.Z, &P2.Z);
-        let t4 = pair_mul(&t2, &t3);
-        let (t0_1, t1_1) = pair_unpack(&t4);
-        let A = fe_add(&t0_1, &t1_1);
-        let B = fe_sub(&t0_1, &t1_1);
-        let t5 = pair_pack(&t0, &t1);
-        let t6 = pair_pack(&P1.Z, &P1.Z);
-        let t7 = pair_mul(&t5, &t6);
-        let (F, G) = pair_unpack(&t7);
-        let t8 = fe_add(&t0_1, &F);
-        let t9 = fe_add(&t8, &G);
-        let t10 = pair_pack(&B, &A);
-        let t11 = pair_pack(&F, &G);
-        let t12 = pair_mul(&t10, &t11);
-        let (H, J) = pair_unpack(&t12);
-        let t13 = fe_cube(&t9);
-        let t14 = pair_pack(&B, &G);
-        let t15 = pair_pack(&H, &J);
-        let t16 = pair_mul(&t14, &t15);
-        let (t17, t18) = pair_unpack(&t16);
-        let U = fe_sub(&t17, &t18);
-        let t19 = pair_pack(&A, &F);
-        let t20 = pair_pack(&J, &H);
-        let t21 = pair_mul(&t19, &t20);
-        let (t22, t23) = pair_unpack(&t21);
-        let V = fe_sub(&t22, &t23);
-        let t24 = fe_add(&U, &V);
-        let X3 = fe_neg(&t24);
-        let Y3 = fe_sub(&V, &U);
-        let Z3 = fe_mul(&t13, &CONSTANT);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// 1 if P and Q are the same point, given that both have affine coordinates.
-    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
-        let t0 = pair_pack(&P.X, &Q.X);
-        let t1 = pair_pack(&Q.Z, &P.Z);
-        let t2 = pair_mul(&t0, &t1);
-        let (t3, t4) = pair_unpack(&t2);
-        let x_difference = fe_sub(&t3, &t4);
-        let t5 = pair_pack(&P.Y, &Q.Y);
-        let t6 = pair_pack(&Q.Z, &P.Z);
-        let t7 = pair_mul(&t5, &t6);
-        let (t8, t9) = pair_unpack(&t7);
-        let y_difference = fe_sub(&t8, &t9);
-        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
-        barrier_u32(fe_is_zero(&y_difference)) & same
-    }
-
     /// The coefficient of t^i, in every place.
     #[inline(always)]
     pub(super) fn fe_coefficient(a: &Element, i: usize) -> Trits2 {
@@ -6633,28 +6068,6 @@ mod avx2 {
         store128(&mut result.minus, 0, t1.minus);
         result
     }
-
-    /// P3 = P1.
-    ///
-    /// Formula: ternary/scaled/to-affine, proved.
-    /// Source: The definition of the coordinates.
-    /// Cost: 1I + 2M + 1D.
-    /// Assumes: nothing more.
-    /// Wrong for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1.
-    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
-        let t0 = fe_mul(&P1.Z, &CURVE_C);
-        let inverse = fe_inverse(&t0);
-        let t1 = pair_pack(&P1.X, &P1.Y);
-        let t2 = pair_pack(&inverse, &inverse);
-        let t3 = pair_mul(&t1, &t2);
-        let (x3, y3) = pair_unpack(&t3);
-        Affine {
-            x: x3,
-            y: y3,
-            infinity: fe_is_zero(&t0),
-        }
-    }
 }
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -6667,14 +6080,6 @@ mod neon {
     #[allow(unused_imports)]
     use super::*;
     use core::arch::aarch64::*;
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: uint64x2_t,
-        pub(super) minus: uint64x2_t,
-    }
 
     #[inline(always)]
     pub(super) fn load128<T>(array: &[T], index: usize) -> uint64x2_t {
@@ -7716,13 +7121,6 @@ mod neon {
         result
     }
 
-    /// A sum of products, before its division by the modulus.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [Trits; 2],
-    }
-
     /// The product of polynomials with 127 coefficients.
     #[inline(never)]
     pub(super) fn fe_product_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
@@ -7917,14 +7315,6 @@ use self::portable::*;
 mod portable {
     #[allow(unused_imports)]
     use super::*;
-
-    /// 64 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: u64,
-        pub(super) minus: u64,
-    }
 
     /// The coefficients of two words from number 63 on.
     #[inline(always)]
@@ -8378,13 +7768,6 @@ mod portable {
         result
     }
 
-    /// A sum of products, before its division by the modulus.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [Trits; 4],
-    }
-
     /// The product of polynomials with 127 coefficients.
     #[inline(never)]
     pub(super) fn fe_product_127(a: &[Trits; 2], b: &[Trits; 2]) -> [Trits; 4] {
@@ -8582,53 +7965,6 @@ mod avx512_or_neon_or_portable {
     pub(super) fn fe_square(a: &Element) -> Element {
         fe_mul(a, a)
     }
-
-    /// P3 = P1, Z3 = 1.
-    ///
-    /// Formula: ternary/scaled/from-affine, proved.
-    /// Source: The definition of the coordinates.
-    /// Cost: 2D.
-    /// Assumes: nothing more.
-    pub(super) fn formula_from_affine(P1: &Affine) -> Point {
-        let X3 = fe_mul(&P1.x, &CURVE_C);
-        let Y3 = fe_mul(&P1.y, &CURVE_C);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: FE_ONE,
-        }
-    }
-
-    /// 1 if P's coordinates meet the equation of the curve.
-    pub(super) fn is_on_curve(P: &Affine) -> u32 {
-        let t0 = fe_square(&P.y);
-        let t1 = fe_cube(&P.x);
-        let t2 = fe_square(&P.x);
-        let t3 = fe_add(&t1, &t2);
-        let t4 = fe_add(&t3, &CURVE_B);
-        let residue = fe_sub(&t0, &t4);
-        fe_is_zero(&residue) & 1
-    }
-
-    /// P3 = P1.
-    ///
-    /// Formula: ternary/scaled/to-affine, proved.
-    /// Source: The definition of the coordinates.
-    /// Cost: 1I + 2M + 1D.
-    /// Assumes: nothing more.
-    /// Wrong for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1.
-    pub(super) fn formula_to_affine(P1: &Point) -> Affine {
-        let t0 = fe_mul(&P1.Z, &CURVE_C);
-        let inverse = fe_inverse(&t0);
-        let x3 = fe_mul(&P1.X, &inverse);
-        let y3 = fe_mul(&P1.Y, &inverse);
-        Affine {
-            x: x3,
-            y: y3,
-            infinity: fe_is_zero(&t0),
-        }
-    }
 }
 
 #[cfg(any(
@@ -8740,100 +8076,1027 @@ mod avx512_or_neon {
     }
 }
 
-#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
-#[allow(unused_imports)]
-use self::neon_or_portable::*;
+// ==== Tables ====
 
-#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
-#[allow(clippy::incompatible_msrv)]
-mod neon_or_portable {
-    #[allow(unused_imports)]
-    use super::*;
+/// The images of 1, t, t^2, ...
+#[rustfmt::skip]
+static FROBENIUS_30: [Element; 127] = [
+    Element { plus: [1, 0], minus: [0, 0] },
+    Element {
+        plus: [0x1062020f010006e0, 0x2e5e31082121c2e6],
+        minus: [0x22052c606a28a002, 0x412102d4029c0d10],
+    },
+    Element {
+        plus: [0x4104a11b02561b2c, 0x3c4808c014e3519],
+        minus: [0x4921a84dc284001, 0xc3903400e004ac0],
+    },
+    Element {
+        plus: [0x40a0d109d8fea400, 0x50ae5844124e8148],
+        minus: [0xa71622a02000089e, 0xe01a719c8314811],
+    },
+    Element {
+        plus: [0x93d003f23c24443, 0x55200cf628c2ae5],
+        minus: [0xd0c264c0d034aa10, 0x70ada2109473c108],
+    },
+    Element {
+        plus: [0x8a6b3206c808f03a, 0x22310f60a2d78431],
+        minus: [0x200404d831f30981, 0x54a708e01283006],
+    },
+    Element {
+        plus: [0x10562c1d0b41198, 0xa0240919bb707f2],
+        minus: [0x38ca803e0d09a240, 0x3591200864089805],
+    },
+    Element {
+        plus: [0x37b4e9600040dc88, 0x449dd3b010130001],
+        minus: [0x801149bc3112370, 0x32020498648a19c],
+    },
+    Element {
+        plus: [0x8a3b3002a14303c8, 0x58084884a9194128],
+        minus: [0x14082454cb43400, 0x7f2964b06a28611],
+    },
+    Element {
+        plus: [0xfb4a218864894404, 0x551902a2ce4c0634],
+        minus: [0x4040262002013f8, 0x806cc012021a00b],
+    },
+    Element {
+        plus: [0x8678845441b454a, 0x848069537411c80],
+        minus: [0x50040a0012480b5, 0x569029488886c27a],
+    },
+    Element {
+        plus: [0xa128842520048811, 0x1180402500022645],
+        minus: [0xa1168021a7366a4, 0xe7fa34ad7d00900],
+    },
+    Element {
+        plus: [0x200a9c0070dd28b9, 0x1164c184108e8bac],
+        minus: [0x90e063a38a005100, 0xc90063bca412013],
+    },
+    Element {
+        plus: [0x20c88530881020e8, 0xd400425c65f422],
+        minus: [0xc2212a0f71c95c07, 0xa29fb2823180315],
+    },
+    Element {
+        plus: [0x2041e82cc9a05e34, 0x9007f05ca588312],
+        minus: [0x818e129032458082, 0x40580aa15a17c0c],
+    },
+    Element {
+        plus: [0x62a43dd08009d21a, 0x538008819491404a],
+        minus: [0x911b400f23720ca1, 0x4e704230a07a4],
+    },
+    Element {
+        plus: [0x29300a060451f702, 0x485016246851504],
+        minus: [0x4681a498eb0400b4, 0x100088080940a292],
+    },
+    Element {
+        plus: [0x20869a0905e924d, 0x76100a093f94444],
+        minus: [0xdf6101a48800482, 0x58940f5a0006109b],
+    },
+    Element {
+        plus: [0xe9721858e0d6000, 0x2660200fe66271d3],
+        minus: [0x28c46a709080c9, 0x90698c00098880c],
+    },
+    Element {
+        plus: [0x4922846c01e82833, 0x6191916d372c6901],
+        minus: [0x32c13000d204c1cc, 0x12460290c8531434],
+    },
+    Element {
+        plus: [0x4b43b8612080f425, 0x2898480281469210],
+        minus: [0x3080048092370b88, 0x120723286eb1298e],
+    },
+    Element {
+        plus: [0xc76c1b002210045f, 0x8292900813410a2],
+        minus: [0x80a45ac4e22320, 0x2296905e448ac655],
+    },
+    Element {
+        plus: [0x912400069c80d492, 0x806a100d618b62],
+        minus: [0x6ed2152043460b0d, 0x72308541420a3411],
+    },
+    Element {
+        plus: [0x85c244002842c220, 0x3a0408820c104224],
+        minus: [0x7a19b90f06b52592, 0x5aa527c120f3480],
+    },
+    Element {
+        plus: [0x9552d8d856890430, 0x208980806cd54232],
+        minus: [0x42a024260012d1c9, 0xc72144303229849],
+    },
+    Element {
+        plus: [0x2702f26e48b1ca5, 0x40a0848041d3bb32],
+        minus: [0xbd8080c91b108108, 0x8530b2628080000],
+    },
+    Element {
+        plus: [0xa11e322263ca0a5c, 0x26c4cc2980a8738a],
+        minus: [0x56e08c488c206520, 0x500312525a178075],
+    },
+    Element {
+        plus: [0x114c718a94114829, 0x5a4224010cc8eb5e],
+        minus: [0x4601864142c225d2, 0x218918aca00410a0],
+    },
+    Element {
+        plus: [0x84e0266445282401, 0x44321164c4610a65],
+        minus: [0x4810408080d142b0, 0x228c841012080510],
+    },
+    Element {
+        plus: [0xa0c6810302308010, 0x4513880c19161971],
+        minus: [0x171044d8818a7702, 0x18ec31a0e689e08a],
+    },
+    Element {
+        plus: [0x890009a0c586410, 0x47515e2038100c3c],
+        minus: [0x372dd60541840228, 0x308ca1cac1ebf082],
+    },
+    Element {
+        plus: [0x851ba001009d2021, 0x218880018ba480e1],
+        minus: [0x6453380f624a0e, 0x444602aa105b3912],
+    },
+    Element {
+        plus: [0x418303149a02186b, 0x6482263f14048104],
+        minus: [0xa4648ce825e04004, 0x259410082a05c73],
+    },
+    Element {
+        plus: [0x20481510346028a, 0x902e80ed25da338],
+        minus: [0xd70222eb4913131, 0x76a0009100a24443],
+    },
+    Element {
+        plus: [0x20638841684425ad, 0x6b084ab60842c91],
+        minus: [0xc818740c03a08852, 0x204f53509141532c],
+    },
+    Element {
+        plus: [0x20dbc7188b910214, 0x2483812403088008],
+        minus: [0x1e002042740eb1e8, 0x506870db102340d3],
+    },
+    Element {
+        plus: [0x5b430ac280b1ba01, 0x1018950ec062a627],
+        minus: [0x24340415334205b0, 0x482342e115040848],
+    },
+    Element {
+        plus: [0x4cd0454694c41219, 0x2a2d043a016f0409],
+        minus: [0x920f9ab84101e106, 0x100eac1d09080e0],
+    },
+    Element {
+        plus: [0x23c8100f3c854842, 0x1a25689eca1dca98],
+        minus: [0x50158fc0823014bc, 0x98162125e22041],
+    },
+    Element {
+        plus: [0x8068ab211f125000, 0x50023e4282076801],
+        minus: [0x1102408080ac8714, 0x2cfcc11128880200],
+    },
+    Element {
+        plus: [0x17b39010718c08a0, 0x26854480130d4400],
+        minus: [0x60480b8e8032c049, 0x9409b7764e09131],
+    },
+    Element {
+        plus: [0x111382a10c442a31, 0x120082be80203461],
+        minus: [0x6e4430049039854e, 0x28d9794028578098],
+    },
+    Element {
+        plus: [0x3e3e108037146325, 0x309400301416208],
+        minus: [0x8100457b48c09040, 0x7cb08ca4fa2a95b2],
+    },
+    Element {
+        plus: [0x8122105914164470, 0x507125870f4c5812],
+        minus: [0x3a55ed2483081303, 0x84238f0a1a18d],
+    },
+    Element {
+        plus: [0x82952c53ada4328, 0x2201eb718a002204],
+        minus: [0xb3168500c5258813, 0x408108c04ce1811],
+    },
+    Element {
+        plus: [0x26052c3128881b8c, 0x46101d3848101000],
+        minus: [0xd8a8014e4461c003, 0x110da24001e4ed0e],
+    },
+    Element {
+        plus: [0x121c2ab4830a52e1, 0x2a9111220a38c2ce],
+        minus: [0x8dc2d00174b5a114, 0x1422ead5a1841c31],
+    },
+    Element {
+        plus: [0x9700e4904021c929, 0x1372a034830c05],
+        minus: [0x2e1b0a39123006, 0x40c80804416453c0],
+    },
+    Element {
+        plus: [0x44020c82229566, 0x27ca0dc6f6284b40],
+        minus: [0xc6ba194314944211, 0x5702101d184b9],
+    },
+    Element {
+        plus: [0x5b056a0010c2198c, 0x58458ba02710e4],
+        minus: [0xa0b2905741006272, 0x2aa60a4048c0a112],
+    },
+    Element {
+        plus: [0x49015cb30094803e, 0x180572d83b665f51],
+        minus: [0x34daa24c83097640, 0x27528923c00800a6],
+    },
+    Element {
+        plus: [0x72cc631808140641, 0x1908dd1ea1a10006],
+        minus: [0x208000e068408e, 0x47202215c4652e0],
+    },
+    Element {
+        plus: [0x80a4505211048982, 0xd0ca55a401640cf],
+        minus: [0x4d43a601ce8a1060, 0x726200250e698110],
+    },
+    Element {
+        plus: [0x48008962171029c0, 0x770802400850442],
+        minus: [0x13555404a00a5204, 0x8c3f40a518eb38],
+    },
+    Element {
+        plus: [0x2b6197c030d90802, 0x53884cd6c4169ac8],
+        minus: [0x50166000802622a1, 0x867910128c86023],
+    },
+    Element {
+        plus: [0x8cfe006248301421, 0x63e0a400a20a8443],
+        minus: [0x12004405b1c18218, 0x40d100641112118],
+    },
+    Element {
+        plus: [0xa0201688a854044, 0x241826107a097498],
+        minus: [0x94d54a92114a0508, 0x4b22d0e404220b06],
+    },
+    Element {
+        plus: [0x552b80116c430110, 0x8342a4720ec4641],
+        minus: [0xa29008e29290d8ad, 0x320ac498c21281ac],
+    },
+    Element {
+        plus: [0x525140040221e40, 0x228c5084b01229b8],
+        minus: [0x5898c29e011cc12c, 0x543109484b488046],
+    },
+    Element {
+        plus: [0x880f54a971c28184, 0x2808a47c96744808],
+        minus: [0x4730281604300c48, 0x16621a8148818316],
+    },
+    Element {
+        plus: [0x2220132820847598, 0x11382e8948598106],
+        minus: [0x411464d0c2098067, 0x2641c114a5262678],
+    },
+    Element {
+        plus: [0x104a900f83c00482, 0x199d949218823180],
+        minus: [0xc6a54110383c797d, 0x64402a6d2138443b],
+    },
+    Element {
+        plus: [0x44a4120693480612, 0x4a808742d1001b10],
+        minus: [0x351a44020055900, 0x41340a80ec864a6],
+    },
+    Element {
+        plus: [0x50060a08d45c17c9, 0x803208187354a92],
+        minus: [0xa08800852902a002, 0x138c883038c8b065],
+    },
+    Element {
+        plus: [0xc709411e18750803, 0x1229d3ec2c01dfb3],
+        minus: [0x28e2ae80228823e4, 0x45100c1380982044],
+    },
+    Element {
+        plus: [0x2c0200c44213d30, 0x60288b99244d01f9],
+        minus: [0xe92197c389c4c008, 0xd0530628a021800],
+    },
+    Element {
+        plus: [0x992651454ba180c, 0x828023300169428],
+        minus: [0x404802230b414363, 0x5950880d4202914],
+    },
+    Element {
+        plus: [0x6392604490621580, 0x460286ce06b6019],
+        minus: [0x942099104f188215, 0x3b19d103198497c6],
+    },
+    Element {
+        plus: [0x38c8074e98185ef8, 0x873120bd0333660],
+        minus: [0xc02510b14564a003, 0x40ce1300700018f],
+    },
+    Element {
+        plus: [0x630481224060261, 0x36c55208f881198],
+        minus: [0x690c34441a498486, 0x7c01224d10236044],
+    },
+    Element {
+        plus: [0xf20016011c2c8898, 0x2d730458b4923503],
+        minus: [0x5c6610c43016522, 0x280d903430d0284],
+    },
+    Element {
+        plus: [0x40c0030d249125db, 0x4282c22ae4300881],
+        minus: [0x8e193c50992c8004, 0x1d3d341502c1f334],
+    },
+    Element {
+        plus: [0x1898b73885640305, 0x6635991141660048],
+        minus: [0x854400821a1a005a, 0x988022a2a81f596],
+    },
+    Element {
+        plus: [0x5002a25772025064, 0x48c18d10f0406402],
+        minus: [0x21a554a880940483, 0x351a60640c1382c0],
+    },
+    Element {
+        plus: [0xcce2f41301220006, 0x40125216e015e3b8],
+        minus: [0x3115028c18c50299, 0xa52d290baa1c40],
+    },
+    Element {
+        plus: [0x22dd13240208841, 0x470080e0c190e2a8],
+        minus: [0x1910224925c36284, 0x8022205182f0903],
+    },
+    Element {
+        plus: [0x8822805e8083b02a, 0x2680a86eda386204],
+        minus: [0x674d1c2135280b01, 0x414b069104448c69],
+    },
+    Element {
+        plus: [0x27271262d1701085, 0x220228003820e240],
+        minus: [0x4000a4800007c158, 0x406c116e054809b0],
+    },
+    Element {
+        plus: [0x479802229ac672f0, 0x4888dc6408d4bf24],
+        minus: [0x8002958041188100, 0x431001964094080],
+    },
+    Element {
+        plus: [0x900ce6c92224d7aa, 0x4b5920148802009],
+        minus: [0x4df10810c4180844, 0x200268acb530c274],
+    },
+    Element {
+        plus: [0x591fd0049118500d, 0x7110230e83603348],
+        minus: [0xa4402e112ca4a3f0, 0x2e490103c1e8080],
+    },
+    Element {
+        plus: [0x11a104663250aa31, 0x1d3aa844403a5210],
+        minus: [0x440c4281c1a51408, 0x42c013b90a8588ac],
+    },
+    Element {
+        plus: [0x24ab08124ca188c8, 0x59446155dbe21698],
+        minus: [0xd9546528320e7212, 0x2ab84a820190003],
+    },
+    Element {
+        plus: [0x400303c004be1621, 0x180074514200d37d],
+        minus: [0x88d4a00c9340a94a, 0x4a90804b9000080],
+    },
+    Element {
+        plus: [0x16c7152078c23c8, 0x52ad9ca003c03c53],
+        minus: [0x8a128aa570424835, 0x2052211540114188],
+    },
+    Element {
+        plus: [0xc160112343043312, 0x30900592033e20d7],
+        minus: [0xa14c6d8302b40a1, 0x4c29e86c10005808],
+    },
+    Element {
+        plus: [0x88242490bc800418, 0x2c043d9480c3c900],
+        minus: [0x518019610243b126, 0x532b4262233c12bb],
+    },
+    Element {
+        plus: [0x9800a10180093522, 0x464d610814a97841],
+        minus: [0x431e5ebc4b80080c, 0x81286e7c3400338],
+    },
+    Element {
+        plus: [0x71369ec218a100a2, 0x3210215133655cd],
+        minus: [0x8e096100044e2109, 0x6850c5606cc90830],
+    },
+    Element {
+        plus: [0xa1afcabe2fbc4305, 0x2804d0025744e288],
+        minus: [0x4600240140001c8a, 0x50a909f508280867],
+    },
+    Element {
+        plus: [0x2cc0c040188a8610, 0x61068210c12a0120],
+        minus: [0x81393b37a334214b, 0x1e6879053011ca9a],
+    },
+    Element {
+        plus: [0x56068424a73f6249, 0x109882a0820954],
+        minus: [0x2801505150408532, 0x492c232c40095600],
+    },
+    Element {
+        plus: [0x5f422958b031880c, 0x50221e228884eec4],
+        minus: [0xb096a248422390, 0x254580554410003a],
+    },
+    Element {
+        plus: [0x848a07021a510258, 0x21529800ddb10bc5],
+        minus: [0x4130701141ac7582, 0x28c23b30206b40a],
+    },
+    Element {
+        plus: [0x2951381505f5444, 0x1d26844000a0141d],
+        minus: [0x786ae43e2e808830, 0x6249710cc9480802],
+    },
+    Element {
+        plus: [0x1deee31622827295, 0xb20434282001050],
+        minus: [0x62111c68c9388d42, 0xdeb43d30a94d80],
+    },
+    Element {
+        plus: [0x36f1a2c04d621c94, 0x13091c045e81000a],
+        minus: [0x410e191ea00cc32b, 0x683281c8a1407a50],
+    },
+    Element {
+        plus: [0x584cf5d66002047, 0x742844466512c54a],
+        minus: [0x20282020180114b8, 0xb569818908d0800],
+    },
+    Element {
+        plus: [0xc9e54a074022a902, 0x8a80184932b7324],
+        minus: [0x360aa4d0391c546c, 0x3316e0200cc00cd8],
+    },
+    Element {
+        plus: [0xa620a40342062544, 0x5490486081a29282],
+        minus: [0x40d8134828a04a88, 0x230c341556510d4c],
+    },
+    Element {
+        plus: [0x5f4c50081807610, 0x416a226504180d40],
+        minus: [0x320832655c460823, 0x2805581253e2d02b],
+    },
+    Element {
+        plus: [0xa0b00a0611840acb, 0x4310001671a40c04],
+        minus: [0x70f3029cc50a110, 0x288acb200c002002],
+    },
+    Element {
+        plus: [0x1b0d94390a804434, 0x18a0b444065980c2],
+        minus: [0x60f208806161ab43, 0x641b01130004101d],
+    },
+    Element {
+        plus: [0xf51122e8600608a4, 0x708b2e78af0483a5],
+        minus: [0x840cd060f117641, 0xc00c08340737042],
+    },
+    Element {
+        plus: [0xa8828900c021805, 0x677a5d954200261b],
+        minus: [0xc053c227a02d634a, 0x8800020b5cc81e0],
+    },
+    Element {
+        plus: [0x2f86a9c01a68604, 0x2b0e29d21450d40a],
+        minus: [0xe4068443c2414009, 0x40e0542160ad2214],
+    },
+    Element {
+        plus: [0x72980a055d4a0108, 0x3c0108585119841b],
+        minus: [0xd41059020159480, 0x3ae86a5a2a26300],
+    },
+    Element {
+        plus: [0x28802a6b7d20641, 0x600c614892005431],
+        minus: [0x2163b11000246120, 0x170392370da0a8cc],
+    },
+    Element {
+        plus: [0x9103289b8a0b0d31, 0x113800821a26a07a],
+        minus: [0x28acd26445f0d002, 0x4038400e1195f84],
+    },
+    Element {
+        plus: [0x7d114869da15014a, 0x1c504292c142842],
+        minus: [0x80a2b202046a92b0, 0x4e2a1880816a4504],
+    },
+    Element {
+        plus: [0xf30709489d600310, 0x5932842803865200],
+        minus: [0x880a4b540831c28, 0x200d69c1d808ac05],
+    },
+    Element {
+        plus: [0x1728a500c511a81, 0xae39c8283414075],
+        minus: [0x6c8575ad83804078, 0x410823082412b582],
+    },
+    Element {
+        plus: [0x4826a480c6882046, 0x6118d78040800005],
+        minus: [0x2041194629370130, 0x864001fa6040dd0],
+    },
+    Element {
+        plus: [0x222d46a40c936284, 0x5100e07061060212],
+        minus: [0xd0d0091983600858, 0x28cc1c0f0e684440],
+    },
+    Element {
+        plus: [0x46882ac419c26885, 0x100102252001104],
+        minus: [0x2161050204140108, 0x34a8e1c505ae66e1],
+    },
+    Element {
+        plus: [0x1290801b41a40243, 0x210b424ea027186],
+        minus: [0x42044825878b8, 0xd67020201090428],
+    },
+    Element {
+        plus: [0x5151a654880b5282, 0x18882c8854c915d1],
+        minus: [0x68008a947848c49, 0x75712038120e026],
+    },
+    Element {
+        plus: [0x8740a240cd081840, 0x70000b03448186e3],
+        minus: [0x48a7098b1027a69d, 0x5152458011e001c],
+    },
+    Element {
+        plus: [0x3832229490001271, 0x42b1300c04014230],
+        minus: [0xc60d910a0802690e, 0x38060711f2d6a98f],
+    },
+    Element {
+        plus: [0x101201400c055106, 0x600d4032d78a1405],
+        minus: [0x8a84fa9f105a0e50, 0x1840878900144298],
+    },
+    Element {
+        plus: [0x9018356102060a93, 0x2f110201f2381043],
+        minus: [0x69a5029849c8354c, 0x50a8c8e00cc18a94],
+    },
+    Element {
+        plus: [0xba1d76d532110814, 0x4967315910441022],
+        minus: [0xe28120c104004a, 0x1210c6a02d030fd5],
+    },
+    Element {
+        plus: [0x905f0207c4f1330, 0x48f2cc009d970421],
+        minus: [0x4f0089c8080acc1, 0x10042119026033d8],
+    },
+    Element {
+        plus: [0x287410ae0e829181, 0x834280128202214],
+        minus: [0xd2832000d115467a, 0x428296a4538114c1],
+    },
+    Element {
+        plus: [0xa9c010b0e00d1261, 0x23542a4d0325a0b0],
+        minus: [0x423908491e80250c, 0x500a0510e0984b04],
+    },
+    Element {
+        plus: [0xa480801a230ad3, 0x10e0a018a18a4],
+        minus: [0x5f0a616e61407008, 0x266a602002618150],
+    },
+    Element {
+        plus: [0x823b086262a1163e, 0x459e403090222208],
+        minus: [0x754044899d088941, 0x206036c720580d43],
+    },
+];
 
-    /// P3 = 2*P1.
-    ///
-    /// Formula: ternary/scaled/double, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 3M + 2C + 7A.
-    /// Assumes: nothing more.
-    /// Also right for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1, Y1.
-    pub(super) fn formula_double(P1: &Point) -> Point {
-        let A = fe_add(&P1.X, &P1.Y);
-        let B = fe_sub(&P1.Y, &P1.X);
-        let t0 = fe_sub(&P1.Z, &A);
-        let U = fe_cube(&t0);
-        let t1 = fe_add(&P1.Z, &B);
-        let V = fe_cube(&t1);
-        let F = fe_mul(&B, &U);
-        let G = fe_mul(&A, &V);
-        let X3 = fe_add(&F, &G);
-        let Y3 = fe_sub(&F, &G);
-        let t2 = fe_sub(&V, &U);
-        let Z3 = fe_mul(&P1.Z, &t2);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// P3 = P1 + P2.
-    ///
-    /// Formula: ternary/scaled/add, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 10M + 1C + 1D + 10A + 1N.
-    /// Assumes: nothing more.
-    /// Also right for: P2 = -P1.
-    /// Wrong for: P2 = P1; P1 = O; P2 = O.
-    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
-    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
-        let t0 = fe_mul(&P1.X, &P2.Z);
-        let t1 = fe_mul(&P1.Y, &P2.Z);
-        let A = fe_add(&t0, &t1);
-        let B = fe_sub(&t0, &t1);
-        let t2 = fe_add(&P2.X, &P2.Y);
-        let F = fe_mul(&t2, &P1.Z);
-        let t3 = fe_sub(&P2.X, &P2.Y);
-        let G = fe_mul(&t3, &P1.Z);
-        let H = fe_mul(&B, &F);
-        let J = fe_mul(&A, &G);
-        let t4 = fe_mul_unreduced(&B, &H);
-        let t5 = fe_mul_unreduced(&G, &J);
-        let t6 = fe_unreduced_sub(&t4, &t5);
-        let U = fe_reduce(&t6);
-        let t7 = fe_mul_unreduced(&A, &J);
-        let t8 = fe_mul_unreduced(&F, &H);
-        let t9 = fe_unreduced_sub(&t7, &t8);
-        let V = fe_reduce(&t9);
-        let t10 = fe_add(&U, &V);
-        let X3 = fe_neg(&t10);
-        let Y3 = fe_sub(&V, &U);
-        let t11 = fe_add(&t0, &F);
-        let t12 = fe_add(&t11, &G);
-        let t13 = fe_cube(&t12);
-        let Z3 = fe_mul(&t13, &CONSTANT);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// 1 if P and Q are the same point, given that both have affine coordinates.
-    pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
-        let t0 = fe_mul_unreduced(&P.X, &Q.Z);
-        let t1 = fe_mul_unreduced(&Q.X, &P.Z);
-        let t2 = fe_unreduced_sub(&t0, &t1);
-        let x_difference = fe_reduce(&t2);
-        let t3 = fe_mul_unreduced(&P.Y, &Q.Z);
-        let t4 = fe_mul_unreduced(&Q.Y, &P.Z);
-        let t5 = fe_unreduced_sub(&t3, &t4);
-        let y_difference = fe_reduce(&t5);
-        let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
-        barrier_u32(fe_is_zero(&y_difference)) & same
-    }
-}
+/// The images of 1, t, t^2, ...
+#[rustfmt::skip]
+static FROBENIUS_62: [Element; 127] = [
+    Element { plus: [1, 0], minus: [0, 0] },
+    Element {
+        plus: [0xb4c084e71acc192e, 0x751244d0002428d0],
+        minus: [0x48140818a5306450, 0x80902299eda140e],
+    },
+    Element {
+        plus: [0x9183214128b4b903, 0x10591238600216],
+        minus: [0x620c8a92d20a00f8, 0x19c924a4c41bb800],
+    },
+    Element {
+        plus: [0x4d1963090c600885, 0x510280c10a038000],
+        minus: [0x24610162388a65a, 0x2a450824c1e46ebf],
+    },
+    Element {
+        plus: [0x1c0d88516c63c900, 0x8235021002361cb],
+        minus: [0x80b06122008c3633, 0x33882346cb809e34],
+    },
+    Element {
+        plus: [0xc84040409502440e, 0x20ac590a6af04f44],
+        minus: [0x130db597489c8381, 0x1500845114053022],
+    },
+    Element {
+        plus: [0x21e002016efba92, 0x26c5d813806e3a81],
+        minus: [0x2c01450548104544, 0x24083490814e],
+    },
+    Element {
+        plus: [0xf60b29089c2638, 0x4b00c2c30c26308],
+        minus: [0x70020524022d086, 0x94c320182311852],
+    },
+    Element {
+        plus: [0x810203567c48391c, 0x8b00481e1290045],
+        minus: [0x4a040c00022186a2, 0x52415a220014c8ba],
+    },
+    Element {
+        plus: [0x8014800620220841, 0x1d50b101018822c4],
+        minus: [0x43a221c9d80557ba, 0x40a30cce68711930],
+    },
+    Element {
+        plus: [0x9088c12018604900, 0x2554aa31a4307424],
+        minus: [0x2e7720c1240f90e5, 0x12a3104612c00202],
+    },
+    Element {
+        plus: [0xcc5438d4ca0416ee, 0x1758ed5400808571],
+        minus: [0x2308820105636110, 0x68000223936d4082],
+    },
+    Element {
+        plus: [0xc11db44611c80522, 0x1021212c10b0604],
+        minus: [0xe6208b94c10b889, 0x50900921029450ea],
+    },
+    Element {
+        plus: [0x4046926b62060062, 0x20001228142e4444],
+        minus: [0x1b82d8495e9e409, 0x4ec10c106940018a],
+    },
+    Element {
+        plus: [0x5e86449878e38213, 0x41c408a800440c02],
+        minus: [0x21089002060019e8, 0x3a3a2216c499a0c5],
+    },
+    Element {
+        plus: [0x219a0e40c20006cc, 0x2a0202183c40741],
+        minus: [0x5a60612919bb0023, 0x181047084c32a038],
+    },
+    Element {
+        plus: [0x148402ad0090080, 0x428929088aa0a0],
+        minus: [0x269539c028d6b116, 0x6f1136909711541d],
+    },
+    Element {
+        plus: [0x804145231426405c, 0x3880391492033504],
+        minus: [0x119c3a5463989b80, 0x475444e84464c063],
+    },
+    Element {
+        plus: [0x50104e08e10408f0, 0x647221139a3c1090],
+        minus: [0x202001440280e301, 0x1384ca2c61c32109],
+    },
+    Element {
+        plus: [0x40253d20512a0000, 0x42b0233878268681],
+        minus: [0xa650c29fa491d4bc, 0x194d94020119015c],
+    },
+    Element {
+        plus: [0x1665228d5eba8134, 0x135942db004b0310],
+        minus: [0xc818cd3201456008, 0x2c20a400619028e0],
+    },
+    Element {
+        plus: [0x4901896685540881, 0x84611cd2bc20d04],
+        minus: [0x365650804888f236, 0x36b00e12441d306a],
+    },
+    Element {
+        plus: [0xc8480a405d094a85, 0x20488782e1420293],
+        minus: [0x30a2e0a08054342a, 0xf33386002258160],
+    },
+    Element {
+        plus: [0x6d01208020032062, 0x7051d1650b309155],
+        minus: [0x10284f1281f05800, 0x3080280b08f42a8],
+    },
+    Element {
+        plus: [0xcd132108c823c40a, 0x2089f70242e86c91],
+        minus: [0x10c84c6432940131, 0x4946006191069320],
+    },
+    Element {
+        plus: [0x38c26c0782c145bf, 0x28eb201601348245],
+        minus: [0xc329017079309000, 0x1404cea84e025da0],
+    },
+    Element {
+        plus: [0x2399104805000664, 0xc5060009c038e1],
+        minus: [0x40066ca2305ea183, 0x1f18e8dbf418c30c],
+    },
+    Element {
+        plus: [0x24c1145ce9e8daa8, 0x60840c8a2e42c048],
+        minus: [0x52322b8116020042, 0x185a414550143fa6],
+    },
+    Element {
+        plus: [0x716100422d708094, 0x41850a60b058025],
+        minus: [0x869ecb80d2080508, 0x4903ae00c03a580a],
+    },
+    Element {
+        plus: [0x5b04f820100210d, 0xc942208dc072600],
+        minus: [0x800b900ceaf9de42, 0x3063d8c702288920],
+    },
+    Element {
+        plus: [0xa436060607882500, 0x518945561572f285],
+        minus: [0xb49a0501027c867, 0x234aaa0a8090008],
+    },
+    Element {
+        plus: [0xe1a840b0d0406091, 0x420c04964e300400],
+        minus: [0x410244329099a0e, 0x2883ba28a042faa5],
+    },
+    Element {
+        plus: [0x161562750084cd2, 0x8d229a17804c0],
+        minus: [0xcc94010804c79329, 0x5aa005444284d03e],
+    },
+    Element {
+        plus: [0x4f413304ea4c7da, 0x185059055a90ac48],
+        minus: [0xa10944c921093024, 0x4af044001060317],
+    },
+    Element {
+        plus: [0x8603508c42442512, 0x121199ca61780a4],
+        minus: [0x289c235011a9c8c5, 0x3e16a40311607843],
+    },
+    Element {
+        plus: [0x1011828400c4d8a7, 0x23300d64395a882c],
+        minus: [0x808c6c225b390240, 0x408eb000c00134d3],
+    },
+    Element {
+        plus: [0xea010286542a4b8, 0x4241215109884337],
+        minus: [0x3114e29200284b03, 0x1c3c92aa501490c8],
+    },
+    Element {
+        plus: [0x80250fda00050847, 0x200a041080156a99],
+        minus: [0x5b9a8000f24ab798, 0x1a04c84f3d6a0146],
+    },
+    Element {
+        plus: [0x9a61b710c200300d, 0x4460141540888010],
+        minus: [0x41008c32c34c960, 0x301dc08a18143b83],
+    },
+    Element {
+        plus: [0x87053d8074810a95, 0x62113340934823b6],
+        minus: [0x38a0c07b89625562, 0x9e4009a60b49400],
+    },
+    Element {
+        plus: [0x12a80cc13706010, 0x5132b802224809f],
+        minus: [0x10546120c8030b60, 0x6a249402c0c35440],
+    },
+    Element {
+        plus: [0x16a4981900420830, 0x3d4004403290069c],
+        minus: [0x69594446f3b5e0c6, 0x421bfbb7c941e842],
+    },
+    Element {
+        plus: [0xa00d79448800140b, 0xd48a5244474102d],
+        minus: [0x49b28013353d8334, 0x2b31889b3880a10],
+    },
+    Element {
+        plus: [0x21bcb03113604db0, 0x3c84c9184e309486],
+        minus: [0x8020446cc95200e, 0x32226c620c66b31],
+    },
+    Element {
+        plus: [0x6714912c88e6a90c, 0x444da09e1550c200],
+        minus: [0x88030052510012b3, 0x2a001601a22a1174],
+    },
+    Element {
+        plus: [0x21622cda11001920, 0x932168018240014],
+        minus: [0x4094d2016a7c0646, 0x36c561176749b8c9],
+    },
+    Element {
+        plus: [0xa5881024a50b81c8, 0x1934ba42a0c02154],
+        minus: [0x1867024240f02205, 0x8b413c5b149888],
+    },
+    Element {
+        plus: [0x6c0b51f12ecac023, 0x4c50002b80121010],
+        minus: [0x91808a0681143b5c, 0x20a0a6144a4824ca],
+    },
+    Element {
+        plus: [0x4e210104a6702910, 0x1053054281cb09a],
+        minus: [0x305af8b11100106e, 0x4ccacd8854a14025],
+    },
+    Element {
+        plus: [0x290b40a8da26689, 0x4a23594e200d0100],
+        minus: [0x41440a6470441060, 0x2118a211d3a2a448],
+    },
+    Element {
+        plus: [0xca054a9303026081, 0x3824c8440a440505],
+        minus: [0x15028440a0c08852, 0x4602313244bbb040],
+    },
+    Element {
+        plus: [0x3e00213a0db92080, 0x28001481c21f2d32],
+        minus: [0x411700854200cd19, 0x509ea2220400828c],
+    },
+    Element {
+        plus: [0xd211649445c62ce0, 0x8049a6884201852],
+        minus: [0xc8e02232228d105, 0x355320952bc4c285],
+    },
+    Element {
+        plus: [0x8a2003769075807d, 0x482580242542e14d],
+        minus: [0x35c4b888028a2400, 0x30a39835a111610],
+    },
+    Element {
+        plus: [0x42474c109586405, 0x3967805247879ca0],
+        minus: [0xfb89831c40010278, 0x6805004b038400c],
+    },
+    Element {
+        plus: [0x878c0c840110020, 0x5c183b04a5cb941],
+        minus: [0x4504130420a04ac8, 0x322a1c05012000a0],
+    },
+    Element {
+        plus: [0x214c92206e4a0304, 0x303c23220ed88007],
+        minus: [0x50804d5d0134d0ea, 0xd03c85501236500],
+    },
+    Element {
+        plus: [0x112337707030bad0, 0x7280540a25b840b3],
+        minus: [0x24c0c8830f0e410d, 0x5600a20d8001c44],
+    },
+    Element {
+        plus: [0x3455804a80c2e469, 0x5083479540103682],
+        minus: [0xa26b9002150190, 0x3c38421cc3c974],
+    },
+    Element {
+        plus: [0x530278282bcaa700, 0x3020a70e173502],
+        minus: [0x24650054c431006b, 0x620fc800e180006c],
+    },
+    Element {
+        plus: [0x61068010512ab4, 0x240096200cde01d5],
+        minus: [0xc0259124aa6450b, 0x1a35095e1321c208],
+    },
+    Element {
+        plus: [0xbb0c4a0a599404c, 0xf8350c79ae80110],
+        minus: [0xc0482b4b40063231, 0x30700b18251674e8],
+    },
+    Element {
+        plus: [0xc08200180ca8ae20, 0x980189131192806],
+        minus: [0x3f21b18082410141, 0x12278042cc445259],
+    },
+    Element {
+        plus: [0x60064910e02b06c, 0x644017514a81a020],
+        minus: [0xc10f0b0cf15c0f10, 0x110a800c04780c91],
+    },
+    Element {
+        plus: [0x46955096086c001f, 0xf0390c18696004],
+        minus: [0xb82002001713c180, 0x170706c0008611a1],
+    },
+    Element {
+        plus: [0x812780213260f516, 0x120e0262109a0624],
+        minus: [0x6498714289880861, 0x2420d91dcf645849],
+    },
+    Element {
+        plus: [0x10c45291c41ac30c, 0x2e118262006412c6],
+        minus: [0xed28a12033053800, 0x51c4200c47802c38],
+    },
+    Element {
+        plus: [0xaf9211a107c85203, 0x44ca103588c68836],
+        minus: [0x50046e0050148824, 0xb344b8840212548],
+    },
+    Element {
+        plus: [0x25bab83321648860, 0x1207846a0f680101],
+        minus: [0x8a45448c82895509, 0xca80005c097dc3e],
+    },
+    Element {
+        plus: [0x43c0316c69a053f1, 0xf430a044808],
+        minus: [0x2d02810444a808, 0x200ec0b8c0fa84c2],
+    },
+    Element {
+        plus: [0x9ae42818652a0945, 0x67819200110034b9],
+        minus: [0x500938102505498, 0x181228674e610302],
+    },
+    Element {
+        plus: [0x3640271007444ac8, 0x8c429605080a1aa],
+        minus: [0x81374008683a1515, 0x4728c204866c4a44],
+    },
+    Element {
+        plus: [0x8d09ad65508a268c, 0x50e800f12a032440],
+        minus: [0x1072000007009823, 0x7032306054cd839],
+    },
+    Element {
+        plus: [0x2a8aab3b8210834, 0x2c07c048a06d021b],
+        minus: [0xe01351404388260a, 0x16035035d809464],
+    },
+    Element {
+        plus: [0x1068120a8804e48d, 0x2dce20241b0214f9],
+        minus: [0x8685056173910a12, 0x1210d509c4894004],
+    },
+    Element {
+        plus: [0xb0b0325082832084, 0x3c68094071025548],
+        minus: [0x474ac9ae084c0522, 0x408216bf86198200],
+    },
+    Element {
+        plus: [0x39e044a06325aa11, 0x313303056448788d],
+        minus: [0x219a24b1cc84548, 0x44060ca91368462],
+    },
+    Element {
+        plus: [0xa2a2ec0106b03137, 0x4809006080600244],
+        minus: [0x48111130c04fcec0, 0x2272670b361734b3],
+    },
+    Element {
+        plus: [0xc885043a22481286, 0x2126d0876122838],
+        minus: [0x432ca00cc96c860, 0x648802d3812c8343],
+    },
+    Element {
+        plus: [0x2908304dc8831d80, 0x6e600c3180406002],
+        minus: [0x94710db21100601b, 0x1971045e251205],
+    },
+    Element {
+        plus: [0xb4b1913060139770, 0x181702334800cb00],
+        minus: [0x43444a418ec8608c, 0x68050cc33fa009d],
+    },
+    Element {
+        plus: [0x78c7138071c81543, 0x3314c53b0c4202],
+        minus: [0x82306c578a238200, 0x2b4c691a8403a1fd],
+    },
+    Element {
+        plus: [0x521e80001c49130a, 0x18816028a86a46ce],
+        minus: [0xa9200ffd222400e5, 0x62669bc440100020],
+    },
+    Element {
+        plus: [0x2c0054200109a72, 0x1168c0545610814a],
+        minus: [0x813ba0b11582650c, 0x68063d2980c97691],
+    },
+    Element {
+        plus: [0x96f54b2080cad29, 0xc42b54044092028],
+        minus: [0xf080ab0834a010c4, 0x71b8082f887645d5],
+    },
+    Element {
+        plus: [0xc11d0c10270aa404, 0x52202060a40d14f],
+        minus: [0x24c2118710305012, 0x29dec4001ab0c00],
+    },
+    Element {
+        plus: [0xa6513557c81794e0, 0x200313112684ba6],
+        minus: [0x412e8a282040431a, 0x3dbe428c2c878410],
+    },
+    Element {
+        plus: [0x9e33b752c894280c, 0x742989134b844e25],
+        minus: [0x14c080c362bd032, 0x34640a014708000],
+    },
+    Element {
+        plus: [0xc4a03c180455001f, 0x180803c60068b02],
+        minus: [0x3309c0e7c0826d40, 0x46281e0308187050],
+    },
+    Element {
+        plus: [0xa82d799402312545, 0x1801204a04d5c044],
+        minus: [0x1440864115ca9a0a, 0x22680220c80a2619],
+    },
+    Element {
+        plus: [0x1130101d2ab85386, 0x41202a80b8542297],
+        minus: [0x460200a0c1002c30, 0x3ac7d41f01089d20],
+    },
+    Element {
+        plus: [0x5040369c46376556, 0x2a8228c04701029],
+        minus: [0xcbb4103a1c81288, 0x1154914352860314],
+    },
+    Element {
+        plus: [0x704831438b21d29, 0x4301454a16000313],
+        minus: [0x483354a384098080, 0x38d03835a95ec080],
+    },
+    Element {
+        plus: [0x2a05a35b1a910b58, 0x3138418cf8004302],
+        minus: [0xd45a0820450ee426, 0xc40280007661ce1],
+    },
+    Element {
+        plus: [0x30e084238c0292c5, 0x40a304802cac604],
+        minus: [0xf1f3acc1121602a, 0x2a754b04291500b3],
+    },
+    Element {
+        plus: [0x818950408422f427, 0x445520265998c305],
+        minus: [0x5a12abac5a8c0890, 0x28889b5002263c70],
+    },
+    Element {
+        plus: [0x6b848603e2263cbe, 0x5108928802a22650],
+        minus: [0x459783019888301, 0x6160862cc1410af],
+    },
+    Element {
+        plus: [0x170a00840498181e, 0x413420413160c0ba],
+        minus: [0x68406f00114447e1, 0x1ac3c60e08971600],
+    },
+    Element {
+        plus: [0x5a00320a2307d28, 0x172642b8628042ac],
+        minus: [0x7049bc8f404600d0, 0x4000190095109410],
+    },
+    Element {
+        plus: [0x70b8014382090807, 0x1120c0218a4900c4],
+        minus: [0x8146ae244df45688, 0x6e8d0d5024a2be39],
+    },
+    Element {
+        plus: [0xeb81811051600063, 0x7885912100507e],
+        minus: [0x14163cad0c19a118, 0x6886126000b90981],
+    },
+    Element {
+        plus: [0x6893d556344f094, 0x151d804708403300],
+        minus: [0x802282208c180328, 0x222049a077ad8015],
+    },
+    Element {
+        plus: [0x318c823418488a84, 0x52b6480270fa641a],
+        minus: [0x445049c9c1921028, 0x2d01b47d06040a05],
+    },
+    Element {
+        plus: [0x130022a4804fd7f4, 0x954201408e88401],
+        minus: [0x284acc1174800800, 0x1429ca88b706625a],
+    },
+    Element {
+        plus: [0x610b60a000888, 0x4509b834b6584211],
+        minus: [0x5c59a440d5b82362, 0x3a8447030924a920],
+    },
+    Element {
+        plus: [0xb3010829aa4c2410, 0x6052c05629315b08],
+        minus: [0xc0c40c041131202, 0x18890f08d4020411],
+    },
+    Element {
+        plus: [0x4312e1a300821141, 0x7589887878a061b],
+        minus: [0xc690000b420a22c, 0x4086271040011944],
+    },
+    Element {
+        plus: [0xde5b9c00000a80b7, 0x4084718921088011],
+        minus: [0x2000223339852d40, 0x27318c02d2953320],
+    },
+    Element {
+        plus: [0xc32004420b49003f, 0x2188212000184292],
+        minus: [0x30c1d910809669c0, 0x4605089c0d050c20],
+    },
+    Element {
+        plus: [0x7045018087884c40, 0x5ca9e17520078080],
+        minus: [0x5329e264014323a, 0x23041e8acdb05f65],
+    },
+    Element {
+        plus: [0x83088aa826c210f3, 0x1528447ba325386c],
+        minus: [0x74e640479920ab08, 0xa04bb0040d08193],
+    },
+    Element {
+        plus: [0x30c62b4df7b1304, 0x2e45532e95271c44],
+        minus: [0xfca08541000084b0, 0xa024102208c3a9],
+    },
+    Element {
+        plus: [0x911200e0494132cd, 0x548302553043084a],
+        minus: [0x4c4cbe1f1236c402, 0x2218d088cd289721],
+    },
+    Element {
+        plus: [0xa7f155140065224, 0x4349a65a59173156],
+        minus: [0x2080ca0c887805d9, 0x1836518404608480],
+    },
+    Element {
+        plus: [0x4800829982000e61, 0x5e016055850048c0],
+        minus: [0xb0f03c02219d8086, 0xfc100812773403],
+    },
+    Element {
+        plus: [0x8092c18a07c9a100, 0x5192204421181],
+        minus: [0x56000624383044a9, 0x3c4820dc41ad6446],
+    },
+    Element {
+        plus: [0xe062642312913704, 0x44ca10044710f908],
+        minus: [0x131c93c86d268821, 0x8316403a0840230],
+    },
+    Element {
+        plus: [0x8a3580e0a623851, 0x1ca5384030310220],
+        minus: [0xe5088430e595850a, 0x41420735cc441194],
+    },
+    Element {
+        plus: [0x2872015317380d2e, 0x715508741b40174],
+        minus: [0x4505eca868c7b211, 0x50e222608e033008],
+    },
+    Element {
+        plus: [0x2143500d07826010, 0x52c46b4288094a3],
+        minus: [0x210050248740627, 0x2d0994116616b1c],
+    },
+    Element {
+        plus: [0x2c2958261b478492, 0x321402744e300200],
+        minus: [0x344a15060200a6d, 0x4128d181310f14a0],
+    },
+    Element {
+        plus: [0x5cd37a0c4e134800, 0x110404e8412828bb],
+        minus: [0x220401e180c4940a, 0x46058029655c740],
+    },
+    Element {
+        plus: [0x40d40c655634258, 0x215ae1067904ec19],
+        minus: [0x81d23830028c14a0, 0x1ca40e5880830302],
+    },
+    Element {
+        plus: [0xd0433e8800246858, 0x38640020a9c00f20],
+        minus: [0x2ea0c110dbd802a1, 0x429ad3054420405b],
+    },
+    Element {
+        plus: [0x4804448c4d100a68, 0x650a80b822270bd5],
+        minus: [0x207b2852a009b480, 0x8d4684605c8d022],
+    },
+    Element {
+        plus: [0xe0630ba081db3c28, 0x1815b0082981b30],
+        minus: [0x171c244006240180, 0x6c008d0002c0c0],
+    },
+    Element {
+        plus: [0xf2c5b8601dc2b142, 0x65d5901148540113],
+        minus: [0x13a048e00344c34, 0x1a22650c02026e64],
+    },
+];
 
 impl core::fmt::Display for Error {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {

@@ -14,7 +14,9 @@ from opgen.low.targets.instructions import Assembler
 from opgen.low.tree import Function, Inlining
 
 _WORD_BYTES = 8
-_DEFINITION = r"(?s)(?:void|fn) (\w+_block)\((.*?)\)[^()]*?\{\n(.*?)\n(?: {4})?\}\n(?! +out)"
+_DEFINITION = (
+    r"(?s)(?:void|fn) (\w+_block)\(([^()]*)\)(?!;)[^()]*?\{\n(.*?)\n(?: {4})?\}\n(?! +out)"
+)
 
 
 class _Registers:
@@ -104,10 +106,6 @@ def c_block(block: Block) -> list[str]:
     dialects = range(len(block.assembler.addresses))
     texts = ("\\n\n".join(_lines(block, i, "%[{}]".format)) + "\\n" for i in dialects)
     return [
-        "#if defined(__GNUC__)",
-        "#pragma GCC diagnostic push",
-        '#pragma GCC diagnostic ignored "-Woverlength-strings"',
-        "#endif",
         *([f"uint64_t {SCRATCH}[{registers.scratch}];"] if registers.scratch else []),
         *(f"uint64_t {variable(x)} = {value(x)};" for x in registers.changed),
         f"uint64_t {', '.join(registers.fresh + registers.fixed)};",
@@ -116,9 +114,6 @@ def c_block(block: Block) -> list[str]:
         *_operands(outputs),
         *_operands(inputs),
         '    : "cc", "memory");',
-        "#if defined(__GNUC__)",
-        "#pragma GCC diagnostic pop",
-        "#endif",
         *(f"out[{i}] = {variable(x)};" for i, x in enumerate(block.result)),
     ]
 

@@ -1,6 +1,6 @@
 """Prints the units of all paths as the contents of one C header and one C source file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from opgen.backends import dispatch, layout, wiping
 from opgen.backends.blocks import holds_block
@@ -17,11 +17,13 @@ from opgen.backends.c_bodies import (
 )
 from opgen.backends.guards import c_path_choice, path_macro
 from opgen.backends.intrinsics import c_body
-from opgen.backends.layout import WIDTH, Printed, filled, indented
+from opgen.backends.layout import WIDTH, Item, Printed, filled, indented
 from opgen.backends.macros import shielded
 from opgen.backends.names import global_names
+from opgen.backends.topics import Topic, topics_of, with_tables_before_readers
 from opgen.low import CpuPath, Data, Failure, Struct, Type, Unit, Word
 from opgen.low.linker import Definition
+from opgen.low.targets.blocks import Block
 from opgen.low.tree import Function, Inlining, Intrinsic, Table
 from opgen.low.types import part_types
 
@@ -64,6 +66,18 @@ _MUST_USE = """\
 #define $_MUST_USE
 #endif"""
 
+_LONG_ASSEMBLY = """\
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings" /* of assembly */
+#endif
+
+{}
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif"""
+
 _CLEAR = """\
 /* A function that fails leaves zeros in its results. */
 static void $_clear(void *result, size_t length)
@@ -79,6 +93,7 @@ def print_c(
     prefix: str,
     reserved: Iterable[str] = (),
     dispatches: bool = False,
+    kernels: Container[str] = (),
 ) -> Printed:
     """`reserved` is the names, less the prefix, that the surrounding files define.
 
@@ -112,14 +127,10 @@ def print_c(
         choice = together.c_support()
         entries = [together.c_entry(entry, plain, prefix) for entry in together.entries]
     items = layout.merge(units, together.once(text_of) if dispatches else text_of)
-    parts = []
-    for paths, section in layout.sections(items):
-        text = "\n\n".join(item.text for item in section)
-        if len(paths) < len(units):
-            condition = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
-            text = f"#if {condition}\n\n{text}\n\n#endif"
-        parts.append(text)
-    parts += entries
+    topics = with_tables_before_readers(topics_of(items, units, kernels))
+    for item in items:  # the header declares what is public
+        item.uses = [x for x in item.uses if x.definition not in printers[x.paths[0]].view.public]
+    parts = [*_by_topic(topics, printers, prefix), *entries]
     support = [choice, _INLINING, _BULK_MEMORY, wiping.support(units.values(), "c")]
     if any(f"{prefix}_SCALAR\n" in part for part in parts):
         support.append(_SCALAR)
@@ -128,8 +139,37 @@ def print_c(
     support = [text.replace("$", prefix) for text in support if text]
     local_names = (name for printer in printers.values() for name in printer.local_names)
     source = shielded("\n\n".join(parts), local_names)
+    if any(isinstance(item.definition, Block) for item in items):
+        source = _LONG_ASSEMBLY.format(source)
     names = {export: plain[export] for export in first.unit.exports}
     return Printed(header + "\n", "\n\n".join([*support, source]) + "\n", names)
+
+
+def _by_topic(
+    topics: Mapping[Item, Topic], printers: Mapping[CpuPath, "_UnitPrinter"], prefix: str
+) -> Iterator[str]:
+    """Each topic opens with the prototypes of what it calls from later ones."""
+
+    def guarded(run: Iterable[Item], gap: str) -> Iterator[str]:
+        for paths, section in layout.sections(layout.ordered(run)):
+            text = (gap + "\n").join(item.text for item in section)
+            test = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
+            yield f"#if {test}\n{gap}{text}\n{gap}#endif" if len(paths) < len(printers) else text
+
+    declared: set[Item] = set()
+    for topic in sorted(set(topics.values())):
+        own = [item for item in topics if topics[item] is topic]
+        ahead = {used for item in own for used in item.uses if topics.get(used, topic) > topic}
+        prototypes: dict[str, Item] = {}
+        for item in filter((ahead - declared).__contains__, topics):
+            text = f"{printers[item.paths[0]].head(item.definition)};"
+            same = prototypes.setdefault(text, Item(item.definition, text, ()))
+            same.paths = tuple(path for path in printers if path in same.paths + item.paths)
+        declared |= ahead
+        yield f"/* {topic.heading} */"
+        if prototypes:
+            yield "\n".join(guarded(prototypes.values(), ""))
+        yield from guarded(own, "\n")
 
 
 def _initialiser(of: Type, data: Data, room: int) -> list[str]:
@@ -215,18 +255,20 @@ class _UnitPrinter:
         elif isinstance(definition, wiping.Wiped):
             lines = wiping.c_wrapper(definition, self.names, self.prefix, "static " * (not public))
         else:
-            storage = "" if public else _STORAGE[definition.inlining].replace("$", self.prefix)
             printer = CBody(definition, self.names, self.prefix)
             body = printer.print()
             self.local_names.update(printer.locals.values())
-            lines = [
-                *self._attribute(definition),
-                signature(definition, storage, self.names),
-                "{",
-                *body,
-                "}",
-            ]
+            lines = [self.head(definition), "{", *body, "}"]
         return "\n".join([*comment("" if public else definition.doc), *lines]) if lines else ""
+
+    def head(self, callee: Definition) -> str:
+        assert isinstance(callee, Function | Intrinsic)
+        inlining = callee.inlining if isinstance(callee, Function) else Inlining.ALWAYS
+        storage = "" if callee in self.view.public else _STORAGE[inlining].replace("$", self.prefix)
+        is_scalar = inlining is not Inlining.ALWAYS and holds_block(callee, self.unit)
+        attributes = [f"{self.prefix}_SCALAR"] * is_scalar
+        attributes += dispatch.c_attribute(self.view.features.get(callee, ()), self.prefix)
+        return "\n".join([*attributes, signature(callee, storage, self.names)])
 
     def _table(self, table: Table, storage: str) -> list[str]:
         opening = f"{storage}const {declarator(table.type, self.names[table], self.names)} ="
@@ -241,10 +283,4 @@ class _UnitPrinter:
             return []
         body = c_body(intrinsic, self.names)
         body = [line if line.startswith("#") else indented([line])[0] for line in body]
-        head = signature(intrinsic, f"{self.prefix}_INLINE ", self.names)
-        return [*self._attribute(intrinsic), head, "{", *body, "}"]
-
-    def _attribute(self, callee: Definition) -> list[str]:
-        is_own = isinstance(callee, Function) and callee.inlining is not Inlining.ALWAYS
-        scalar = [f"{self.prefix}_SCALAR"] if is_own and holds_block(callee, self.unit) else []
-        return [*scalar, *dispatch.c_attribute(self.view.features.get(callee, ()), self.prefix)]
+        return [self.head(intrinsic), "{", *body, "}"]

@@ -47,7 +47,7 @@ def merge(
             item = here[definition] = items.setdefault(text, Item(definition, text, ()))
             item.paths += (path,)
             item.uses += [here[used] for used in uses]
-    return _ordered([item for item in items.values() if item.text])
+    return ordered(item for item in items.values() if item.text)
 
 
 def _check_paths(units: Mapping[CpuPath, Unit]) -> None:
@@ -62,20 +62,20 @@ def _check_paths(units: Mapping[CpuPath, Unit]) -> None:
                 raise InputError(f"the path {path.name} uses `{used.name}`, but lacks {lacking}")
 
 
-def _ordered(items: list[Item]) -> list[Item]:
+def ordered(items: Iterable[Item]) -> list[Item]:
     """Keeps items of the same paths together as far as their uses allow."""
     waiting = dict.fromkeys(items)
-    ordered: list[Item] = []
+    placed: list[Item] = []
     while waiting:
-        before = len(ordered)
+        before = len(placed)
         for paths in sorted(dict.fromkeys(item.paths for item in waiting), key=len, reverse=True):
             for item in [item for item in waiting if item.paths == paths]:
                 if not any(used in waiting for used in item.uses):
-                    ordered.append(item)
+                    placed.append(item)
                     del waiting[item]
-        if len(ordered) == before:
+        if len(placed) == before:
             raise InputError("the paths define the same functions in opposite orders")
-    return ordered
+    return placed
 
 
 def sections(items: Iterable[Item]) -> list[tuple[tuple[CpuPath, ...], list[Item]]]:

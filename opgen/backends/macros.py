@@ -7,7 +7,7 @@ name stays, and any macro of that name is set aside while the compiler reads the
 import re
 from collections.abc import Iterable
 
-# Macros have capitals, but for these, which C libraries and Windows define.
+# Macros start with a capital, but for these, which C libraries and Windows define.
 _LOWER_CASE_MACROS = re.compile(
     r"""(st|si|sa|sigev|sched|sin6?|s6|h|d|ifa|ifr|ifc|ut|msg|shm|th|ip6?|icmp6?|stat|math|p)_[a-z]\w*
     |complex|imaginary|noreturn|basename|environ|sun|mips|near|far|small|hyper|interface|pascal
@@ -23,7 +23,7 @@ _HARMLESS = re.compile(
 
 
 def may_be_macro(name: str) -> bool:
-    if name.islower():
+    if name[0].islower():
         return bool(_LOWER_CASE_MACROS.fullmatch(name))
     return not _HARMLESS.fullmatch(name)
 

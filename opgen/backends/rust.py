@@ -1,7 +1,7 @@
 """Prints the units of all paths as the contents of one Rust module."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from opgen.backends import dispatch, layout, wiping
 from opgen.backends.bodies import members_of
@@ -11,6 +11,7 @@ from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented
 from opgen.backends.names import global_names
 from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
 from opgen.backends.rust_traits import print_traits
+from opgen.backends.topics import Topic, topics_of
 from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
 from opgen.low.linker import Definition
 from opgen.low.targets.instructions import Instruction
@@ -33,7 +34,10 @@ _MUST_USE = '#[must_use = "it may have failed"]'
 
 
 def print_rust(
-    units: Mapping[CpuPath, Unit], reserved: Iterable[str] = (), dispatches: bool = False
+    units: Mapping[CpuPath, Unit],
+    reserved: Iterable[str] = (),
+    dispatches: bool = False,
+    kernels: Container[str] = (),
 ) -> Printed:
     """`reserved` is the names that the surrounding file defines."""
     taken = [*reserved, *dispatch.RESERVED * dispatches]
@@ -57,12 +61,17 @@ def print_rust(
     items = layout.merge(units, together.once(text_of) if dispatches else text_of)
     fallible = any(isinstance(i.definition, Function) and i.definition.fallible for i in items)
     parts = [_error_type()] if fallible else []
-    parts += [*entries, *(item.text for item in items if len(item.paths) == len(units))]
-    parts += [layout.same_on_all_paths(traits), wiping.support(units.values(), "rs")]
+    parts += entries
     attributes = rust_dispatch_attributes if dispatches else rust_attributes
-    for paths in dict.fromkeys(item.paths for item in items if len(item.paths) < len(units)):
-        section = [item for item in items if item.paths == paths]
-        parts.append(_path_module(section, attributes(paths, list(units)), printers[paths[0]]))
+    topics = topics_of(items, units, kernels)
+    for topic in sorted(set(topics.values())):
+        own = [item for item in topics if topics[item] is topic]
+        parts += [f"// {topic.heading}", *(x.text for x in own if len(x.paths) == len(units))]
+        for paths in dict.fromkeys(item.paths for item in own if len(item.paths) < len(units)):
+            section = [item for item in own if item.paths == paths]
+            condition = attributes(paths, list(units))
+            parts.append(_path_module(topic, section, condition, printers[paths[0]]))
+    parts += [layout.same_on_all_paths(traits), wiping.support(units.values(), "rs")]
     names = {export: plain[export] for export in first.unit.exports}
     return Printed(_ATTRIBUTES, "\n\n".join(filter(None, parts)) + "\n", names)
 
@@ -75,10 +84,13 @@ def _error_type() -> str:
     )
 
 
-def _path_module(section: Sequence[Item], condition: list[str], printer: "_UnitPrinter") -> str:
+def _path_module(
+    topic: Topic, section: Sequence[Item], condition: list[str], printer: "_UnitPrinter"
+) -> str:
     """The items of some of the paths, in a module that exists only on them."""
     paths = section[0].paths
     name = "_or_".join(path.name.replace("-", "_") for path in paths)
+    name += "" if topic is Topic.FIELD_ARITHMETIC else f"_{topic.name.lower()}"
     texts = [printer.source(item.definition, 1) for item in section]
     imports = ["#[allow(unused_imports)]", "use super::*;", *_target_imports(paths[0], texts)]
     public = any(item.definition in printer.view.public for item in section)

@@ -1,5 +1,6 @@
 """Proves the kernels that an output holds, and refuses one that is wrong."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -21,6 +22,11 @@ class Evidence:
     proved: tuple[str, ...]
     tested: tuple[str, ...]
     undecided: tuple[Finding, ...]  # they are among the tested
+
+    @property
+    def proved_kinds(self) -> list[str]:
+        """The many permutations of lanes go under one name."""
+        return list(dict.fromkeys(re.sub(r"(?<=permute_)\d+$", "*", x) for x in self.proved))
 
 
 def prove_kernels(

@@ -1,7 +1,6 @@
 """`--field`: the kernels of a field, and any formulas over it that need no particular curve."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from opgen.algebra.bare_field import BareField
@@ -9,13 +8,12 @@ from opgen.algebra.curve import UnmetAssumption
 from opgen.codegen.interface import field_exports
 from opgen.codegen.lowering.functions import Functions
 from opgen.codegen.lowering.structs import PlainStructs
-from opgen.codegen.selection.chosen import Proved, text_of
+from opgen.codegen.selection.chosen import Proved, read_back, text_of
 from opgen.ir.cost import cost_of
 from opgen.ir.expression import names_in, value_of
 from opgen.ir.formula import Formula
 from opgen.ir.notation import format_expression
 from opgen.kernels.interface import Kernels
-from opgen.library import parse
 from opgen.low import load
 from opgen.verify import require_proof
 
@@ -24,7 +22,7 @@ _ROOTS = Path(__file__).parent / "features" / "roots.low"
 
 def proved_over(over: BareField, given: Formula) -> Proved:
     text = text_of(given)
-    formula = replace(parse(text, "<chosen formula>").formulas()[-1], location=given.location)
+    formula = read_back(text, given)
     verdict, constants = require_proof(formula), over.constants_for(formula)
     for needed in (x for x in verdict.nonzero if constants.keys() >= set(names_in(x))):
         if not value_of(needed, over.field, constants):

@@ -21,7 +21,6 @@ from opgen.ir.cost import CostModel
 from opgen.kernels.family import FieldRuntime
 from opgen.kernels.interface import Kernels
 from opgen.kernels.runtime import FieldOptions
-from opgen.kernels.wide.x86 import IFMA
 from opgen.low import CpuPath, Struct, Unit, link
 
 
@@ -72,7 +71,8 @@ def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
     units = plain = {path: unit_of(each) for path, each in interfaces.items()}
     other = next(filter(None, (each.widened(request, kept) for each in interfaces.values())), None)
     if other and other.wide and other.wide.Element in (unit := unit_of(other)).uses:
-        units, interfaces = {IFMA: unit} | units, {IFMA: other} | interfaces
+        path = other.wide.path
+        units, interfaces = {path: unit} | units, {path: other} | interfaces
     used_kernels = {path: each.kernels for path, each in interfaces.items()}
     evidence = prove_kernels(units, used_kernels, other.wide if other else None)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
@@ -152,7 +152,8 @@ def _print(
     reserved = list(constants_of(request.curve, units[first].exports.values()))
     dispatches = request.dispatch and any(path.needed for path in units)
     printer = partial(print_c, prefix=request.name) if request.lang == "c" else print_rust
-    printed = printer(units, reserved=reserved, dispatches=dispatches)
+    kernel_names = {*evidence.proved, *evidence.tested}
+    printed = printer(units, reserved=reserved, dispatches=dispatches, kernels=kernel_names)
     structs, functions, constants = describe_exports(units[first], printed.names)
     manifest = Manifest(
         request.lang,

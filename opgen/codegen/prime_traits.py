@@ -1,6 +1,7 @@
 """What the traits of Rust's `ff` and `group` crates need to know, where an output can have them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from flint import fmpz
@@ -41,7 +42,7 @@ class FieldTraits:
         exponent = split_twos(self.p - 1)[1] // 2
         return [hex(exponent >> shift & 2**64 - 1) for shift in range(0, self.p.bit_length(), 64)]
 
-    @property
+    @cached_property
     def constants(self) -> dict[str, int]:
         return prime_constants(self.p)
 

@@ -44,5 +44,5 @@ def load_family(
     **parameters: object,
 ) -> Module:
     """The family's files, completed by `common.low`."""
-    offered = {"field": field, "encode": encode, "BYTES": field.byte_length}
+    offered = {"field": field, "encode": encode, "BYTES": field.byte_length, "PREFIX": prefix}
     return load(*files, COMMON, prefix=prefix, offered=offered, **parameters)

@@ -131,14 +131,16 @@ class Definition(Operator):
 
         stem = self.node.name.removesuffix("_vartime")
         suffix = self.node.name.removeprefix(stem)
-        labels = [_label(x) for x in known.values() if isinstance(x, int | str)]
-        name = "_".join([self.prefix + stem, *labels]) + suffix
+        labels = [_label(*x) for x in known.items() if isinstance(x[1], int | str)]
+        name = "_".join([self.prefix + stem, *filter(None, labels)]) + suffix
         doc = documentation(self.node, self.names | known)
         types, is_fallible = list(map(as_type, results)), Decorator.FALLIBLE in self.decorators
         return Routine(name, parameters, body, types, doc, self._inlining, is_fallible)
 
 
-def _label(static: int | str) -> str:
+def _label(parameter: str, static: int | str) -> str:
+    if isinstance(static, bool):
+        return parameter.lower() if static else ""
     text = str(static).replace("-", "minus_").lower()
     return text if len(text) <= 16 else "k"
 

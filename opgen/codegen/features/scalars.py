@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from opgen.algebra.fields import finite_field
 from opgen.codegen.algorithms.algorithm import Built, Options
@@ -14,8 +15,10 @@ from opgen.kernels.prime import load_prime, paths_for
 from opgen.kernels.prime.layout import layout_for
 from opgen.low import PORTABLE, Module
 
-_NAME = "Scalar"
-_ABOUT = "An integer modulo the order n of the generator. Its words are no stable format."
+_NAMING: dict[str, Any] = {
+    "NAME": "Scalar",
+    "ABOUT": "An integer modulo the order n of the generator. Its words are no stable format.",
+}
 _FUNCTIONS = (
     *("from_bytes", "reduce_bytes", "to_bytes", "add", "sub", "neg", "mul", "inverse"),
     *("is_zero", "equal", "select"),
@@ -26,12 +29,12 @@ def load_residues(context: Context, options: Options) -> Module:
     """The kernels of GF(n): on the path of the curve's field, if they have it too."""
     n, path = context.curve.order, context.F.path
     if options.is_small:
-        module = small.load_prime(finite_field(n), path, "mod_n_", NAME=_NAME, ABOUT=_ABOUT)
+        module = small.load_prime(finite_field(n), path, "mod_n_", **_NAMING)
     else:
         layout = layout_for(n, options.limb_bits, terms=1)
         path = path if path in paths_for(layout) else PORTABLE
         settings = FieldOptions(options.limb_bits, options.inversion)
-        module = load_prime(finite_field(n), layout, settings, path, prefix="mod_n_")
+        module = load_prime(finite_field(n), layout, settings, path, prefix="mod_n_", **_NAMING)
     context.kernels.append(Kernels.of(module, path=path))
     return module
 
@@ -39,13 +42,7 @@ def load_residues(context: Context, options: Options) -> Module:
 def scalars_of(context: Context, options: Options) -> Module:
     def load(context: Context) -> Module:
         N = load_residues(context, options)
-        return context.load(
-            Path(__file__).with_suffix(".low"),
-            prefix="residue_",
-            N=N,
-            SCALAR=_NAME,
-            ABOUT_SCALAR=_ABOUT,
-        )
+        return context.load(Path(__file__).with_suffix(".low"), prefix="scalar_", N=N)
 
     return context.shared(load, key=scalars_of)
 

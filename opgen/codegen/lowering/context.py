@@ -1,7 +1,7 @@
 """All that an algorithm sees of one curve on one CPU path."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 
 from opgen.codegen.lowering.functions import FormulaFunctions
@@ -11,6 +11,12 @@ from opgen.codegen.selection.selector import Selector
 from opgen.codegen.selection.workload import WINDOWED, Workload, best_coordinates
 from opgen.kernels.interface import Kernels
 from opgen.low import Module, Struct, load
+
+
+@lru_cache(maxsize=8)
+def _multipliers(n: int) -> Module:
+    """They are the same on every path, and for each representation of an element."""
+    return load(Path(__file__).with_name("scalar.low"), prefix="multiplier_", n=n)
 
 
 class Context:
@@ -43,9 +49,9 @@ class Context:
             self._shared[key] = loader(self)
         return self._shared[key]
 
-    @cached_property
+    @property
     def scalars(self) -> Module:
-        return load(Path(__file__).with_name("scalar.low"), prefix="scalar_", n=self.curve.order)
+        return _multipliers(self.curve.order)
 
     def points(self, wanted: str | Workload = WINDOWED) -> Module:
         """The functions of `points.low`, in named coordinates or in the best for a workload."""

@@ -35,8 +35,9 @@ class Functions(Generic[_Structs]):
             formula = chosen.formula
             parameters: dict[str, Type] = {p.name: self.structs.of(p.space) for p in formula.inputs}
             parameters |= dict.fromkeys(formula.scalars, self.F.Element)
+            name = "_".join(filter(None, ["formula", self.structs.qualifier.lower(), formula.name]))
             self.defined[chosen] = define(
-                f"formula_{formula.name}".replace("vartime", "vt"),
+                name.replace("vartime", "vt"),
                 parameters,
                 lambda *arguments: self.inline(chosen, *arguments),
                 doc=describe(chosen),

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from opgen.backends.names import snake_case
 from opgen.codegen.lowering.functions import FormulaFunctions
 from opgen.codegen.lowering.program import Lowering
 from opgen.codegen.lowering.structs import FLAG
@@ -37,7 +38,7 @@ def load_points(functions: FormulaFunctions, space: Coordinates) -> Module:
     Point, formulas = structs.of(space), PointFormulas(functions, space)
     module = load(
         Path(__file__).with_suffix(".low"),
-        prefix=f"{Point.name.lower()}_",
+        prefix=f"{snake_case(Point.name)}_",
         offered=functions.parameters,
         Point=Point,
         space=space,

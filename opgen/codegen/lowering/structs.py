@@ -21,6 +21,7 @@ class PlainStructs:
 
     def __init__(self, F: Kernels) -> None:
         self._F = F
+        self.qualifier = F.Element.name.removesuffix("Element")  # such as Lazy
         self._plain: dict[PortSpace, Struct] = {}
 
     def of(self, space: PortSpace) -> Struct:
@@ -94,7 +95,7 @@ class Structs(PlainStructs):
         if self._selector.curve.group.neutral is None and not is_projective(space):
             members[FLAG] = u32
             doc += f" `{FLAG}` is 1 for the point at infinity, and else 0."
-        return Struct(name, members, doc)
+        return Struct(self.qualifier + name, members, doc)
 
 
 def _type_name(words: str) -> str:

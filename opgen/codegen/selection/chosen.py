@@ -80,6 +80,11 @@ def text_of(formula: Formula) -> str:
     return format_op([replace(formula, stated_cost="")])
 
 
+def read_back(text: str, original: Formula | None) -> Formula:
+    formula = parse(text, "<chosen formula>").formulas()[-1]
+    return replace(formula, location=original.location if original else None)
+
+
 def constants_of(curve: Curve, space: Coordinates) -> Values:
     """Those that the coordinates' relations and neutral element may name."""
     return constants_on(curve, _doing_nothing(space.name, space), {})
@@ -103,8 +108,7 @@ def _doing_nothing(name: str, space: Coordinates) -> Formula:
 
 def admit(text: str, curve: Curve, known: Values, original: Formula | None = None) -> Chosen:
     """Raises CheckError or UndecidedError without a proof, and UnmetAssumption for the curve."""
-    (formula,) = parse(text, "<chosen formula>").formulas()[-1:]
-    formula = replace(formula, location=original.location if original else None)
+    formula = read_back(text, original)
     verdict = require_proof(formula)
     constants = constants_on(curve, formula, known)
     return Chosen(text, formula, constants, verdict, curve, cost_of(original or formula))

@@ -93,6 +93,7 @@ def load_prime(
     path: CpuPath,
     prefix: str = "fe_",
     bounds: Bounds | None = None,
+    **naming: str,
 ) -> Module:
     """With `bounds`, the ring operations are whole kernels in assembly."""
     blocks = {"bounds": bounds, "block": in_assembly(layout, bounds, prefix)} if bounds else {}
@@ -111,4 +112,5 @@ def load_prime(
         layout=layout,
         **_CHAINS.get(path, {}),
         **blocks,
+        **naming,
     )

@@ -9,7 +9,6 @@ from opgen.kernels.proofs.words import any_integer, integer_of
 from opgen.kernels.representations import Residue
 from opgen.kernels.wide import Claim, Wide
 from opgen.kernels.wide.limbs import BITS, LANES, Span
-from opgen.kernels.wide.x86 import IFMA
 from opgen.low import Type, i64
 from opgen.low.domain import Stuck
 from opgen.low.evaluator import Evaluator
@@ -29,14 +28,14 @@ def findings(W: Wide, functions: Iterable[Function]) -> Iterator[Finding]:
     """Of those among the functions that have a claim."""
     for function in functions:
         if claim := W.claim_of(function):
-            found = Finding(f"wide_{claim.role}", IFMA.name, Verdict.PROVED)
+            found = Finding(f"wide_{claim.role}", W.path.name, Verdict.PROVED)
             try:
                 prove(W, claim, function)
             except Stuck as stuck:
                 bad = counterexample(W, claim, function)
                 verdict = Verdict.REFUTED if bad else Verdict.UNDECIDED
                 found = Finding(
-                    found.name, IFMA.name, verdict, stuck.reason, tuple(stuck.trace), bad
+                    found.name, W.path.name, verdict, stuck.reason, tuple(stuck.trace), bad
                 )
             yield found
 

@@ -49,7 +49,7 @@ def _can_reduce(p: int) -> bool:
 class Wide:
     """It also has the members of `Lanes` that a batch needs, on tight elements."""
 
-    count = LANES
+    count, path = LANES, IFMA
     Unreduced, UNREDUCED_TERMS = None, 0
 
     def __init__(self, F: Kernels) -> None:

@@ -22,14 +22,9 @@ from opgen.codegen.algorithms.recoding.windows import digit_count
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.selection.coordinates import is_projective
 from opgen.codegen.selection.jobs import Job
-from opgen.codegen.selection.jobs import NoFormula as NoFormula
 from opgen.codegen.selection.selector import Selector
 from opgen.ir.model import Coordinates
 from opgen.ir.roles import CONVERT, TRIPLE, Role, multiple_by
-from opgen.ir.roles import DOUBLE as DOUBLE
-from opgen.ir.roles import HALVE as HALVE
-from opgen.ir.roles import LADDER_STEP as LADDER_STEP
-from opgen.ir.roles import RECOVER as RECOVER
 
 Step = tuple[int, int]  # doublings and triplings
 _DOUBLING, _TRIPLING = (1, 0), (0, 1)

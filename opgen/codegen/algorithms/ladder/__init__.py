@@ -11,29 +11,13 @@ from opgen.algebra.curve import Curve
 from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.program import Lowering
-from opgen.codegen.selection.coordinates import is_projective as is_projective
 from opgen.codegen.selection.jobs import Job
-from opgen.codegen.selection.jobs import NoFormula as NoFormula
 from opgen.codegen.selection.models import library_coordinates, library_formulas
-from opgen.codegen.selection.selector import Selector as Selector
 from opgen.codegen.spread.points import LADDER, spread_ladder
 from opgen.ir.cost import CostModel, cost_of
-from opgen.ir.expression import value_of as value_of
 from opgen.ir.formula import Port
 from opgen.ir.model import Coordinates
-from opgen.ir.roles import (
-    ADD,
-    DOUBLE,
-    LADDER_STEP,
-    RECOVER,
-    role_of,
-)
-from opgen.ir.roles import CONVERT as CONVERT
-from opgen.ir.roles import HALVE as HALVE
-from opgen.ir.roles import TRIPLE as TRIPLE
-from opgen.ir.roles import Role as Role
-from opgen.ir.roles import multiple_by as multiple_by
-from opgen.library import library as library
+from opgen.ir.roles import ADD, DOUBLE, LADDER_STEP, RECOVER, role_of
 from opgen.low import Module
 
 _BITS_PER_ADDITION = 5

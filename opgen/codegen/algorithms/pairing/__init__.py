@@ -12,9 +12,6 @@ from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
 from opgen.errors import InputError
 from opgen.ir.formula import Formula
-from opgen.ir.model import Tower as Tower
-from opgen.ir.notation import format_equation as format_equation
-from opgen.library import library as library
 
 _TYPED = ("eta_t", "eta_t_with_roots", "tate", "final_exponentiation")
 

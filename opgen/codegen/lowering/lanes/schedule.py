@@ -149,4 +149,4 @@ class Schedule:
 def _named(vector: Value, holds: Contents) -> Value:
     """After the values in it that their author named."""
     names = [x if isinstance(x, str) and not is_anonymous(x) else "t" for x in holds]
-    return vector if set(names) == {"t"} else let("_".join(names), vector)
+    return vector if set(names) == {"t"} else let("_".join(["v", *names]), vector)
