@@ -28,6 +28,7 @@ from opgen.library.curves.reader import read_curve
 from opgen.library.inputs import load_formulas
 from opgen.low import Failure
 from tests.generated import compiled, multiply, passes_suites
+from tests.own_models import INTERSECTION
 from tests.tiny_curves import tiny_curve
 
 QUARTIC = """
@@ -48,29 +49,6 @@ model quartic (u, v):
     negation:
         u3 = -u1
         v3 = v1
-"""
-INTERSECTION = """
-model intersection (s, c, d):
-    characteristic large
-    parameters a
-    nonzero a, a - 1
-    curve s^2 + c^2 = 1
-    curve a*s^2 + d^2 = 1
-    neutral (0, 1, 1)
-    addition:
-        E = c2^2 + (d1*s2)^2
-        s3 = (c2*s1*d2 + d1*s2*c1)/E
-        c3 = (c2*c1 - d1*s2*s1*d2)/E
-        d3 = (d1*d2 - a*s1*c1*s2*c2)/E
-    doubling:
-        E = c1^2 + (d1*s1)^2
-        s3 = 2*c1*s1*d1/E
-        c3 = (c1^2 - (d1*s1)^2)/E
-        d3 = (d1^2 - a*(s1*c1)^2)/E
-    negation:
-        s3 = -s1
-        c3 = c1
-        d3 = d1
 """
 BINARY_EDWARDS = """
 model binary-edwards (x, y):

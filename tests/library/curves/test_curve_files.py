@@ -11,6 +11,7 @@ from opgen.files import LIBRARY_ROOT
 from opgen.library.curves import load_curve
 from opgen.library.curves.reader import read_curve
 from opgen.library.curves.writer import curve_entries
+from tests.own_models import INTERSECTION
 from tests.tiny_curves import all_points, tiny_curve
 
 SMALL = """\
@@ -21,27 +22,6 @@ cofactor = 1
 generator = [1, 1]
 [field]
 p = 197
-"""
-JACOBI_INTERSECTIONS = """
-model jacobi (s, c, d):
-    characteristic large
-    parameters a
-    nonzero a, a - 1
-    curve s^2 + c^2 = 1
-    curve a*s^2 + d^2 = 1
-    neutral (0, 1, 1)
-    addition:
-        w = c2^2 + (d1*s2)^2
-        s3 = (c2*s1*d2 + d1*s2*c1)/w
-        c3 = (c2*c1 - d1*s2*s1*d2)/w
-        d3 = (d1*d2 - a*s1*c1*s2*c2)/w
-    doubling:
-        w = c1^2 + (d1*s1)^2
-        s3 = 2*c1*s1*d1/w
-        c3 = (c1^2 - (d1*s1)^2)/w
-        d3 = (d1^2 - a*(s1*c1)^2)/w
-    negation:
-        s3 = -s1; c3 = c1; d3 = d1
 """
 
 
@@ -133,7 +113,7 @@ def test_a_curve_outside_the_usual_forms_takes_the_general_model():
 
 
 def test_a_users_model_may_have_three_coordinates(tmp_path):
-    (tmp_path / "jacobi.op").write_text(JACOBI_INTERSECTIONS)
+    (tmp_path / "jacobi.op").write_text(INTERSECTION)
     (tmp_path / "c.toml").write_text(
         'model = "jacobi.op"\na = 3\norder = 23\ncofactor = 4\n'
         "generator = [98, 64, 21]\nfield.p = 103"
