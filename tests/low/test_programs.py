@@ -137,5 +137,5 @@ def test_paths_share_what_they_have_in_common():
 
     units = {known_targets()["x86_64"].path("tuned", "bmi2"): unit(1), PORTABLE: unit(2)}
     c, rust = print_c(units, "p").definitions, print_rust(units).definitions
-    assert (c.count("uint32_t p_twice("), c.count("uint32_t p_helper(")) == (1, 2)
+    assert (c.count("p_twice(uint32_t x)\n{"), c.count("p_helper(uint32_t x)\n{")) == (1, 2)
     assert (rust.count("fn twice("), rust.count("fn helper(")) == (1, 2)
