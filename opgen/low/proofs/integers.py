@@ -134,9 +134,10 @@ class Integers(Domain):
             case "<<", (int(count),) if 0 <= count < of.bits:
                 return _word(self.cut(a, of.bits - count)[0] * (1 << count), of)
             case ">>", (int(count),) if 0 <= count < of.bits:
-                if not of.signed:
-                    self.cut(a, count)  # before it wraps, a borrow is seen to have two values
-                return _word(self.cut(self.value(a, of), count)[1], of)
+                if of.signed:
+                    return _word(self.cut(self.value(a, of), count)[1], of)
+                # Cut before it wraps, a borrow has two values, and all shifts share their pieces.
+                return _word(self.cut(self.cut(a, count)[1], of.bits - count)[0], of)
             case "&" | "|" | "^" | "&&" | "||", (b,):
                 x, y = (self.cut(linear(word), of.bits)[0] for word in (a, b))
                 return _word(self._bitwise(symbol[0], Word("", of.bits), x, y), of)

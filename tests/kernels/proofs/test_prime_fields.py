@@ -15,6 +15,7 @@ FIELDS = {
     "Montgomery, with no cleared word": load_curve("p256").field,
     "a sum that wraps back": load_curve("p384").field,
     "words of 0 and 1": finite_field(2**128 + 2**64 + 2**32 + 1),
+    "a quotient that is shifted twice": finite_field(2**665 - 2**525 + 1),
     "folding": load_curve("secp256k1").field,
     "Tonelli and Shanks": load_curve("p224").field,
     "binomial": load_curve("oef7").field,
