@@ -74,7 +74,10 @@ class Integers(Domain):
         return self.cut(linear(word) + half, of.bits)[0] - half
 
     def product(self, a: Linear, b: Linear) -> Linear:
-        a, b = (self._named(x) if any(u.factors for u in x.terms) else x for x in (a, b))
+        a, b = (
+            self._named(x, x.least, x.most) if any(u.factors for u in x.terms) else x
+            for x in (a, b)
+        )
         terms: dict[Unknown, int] = {}
         for x, c in a.terms.items():
             for y, d in b.terms.items():
@@ -94,6 +97,12 @@ class Integers(Domain):
         if whole := {u: c >> position for u, c in x.terms.items() if c % unit == 0}:
             low, high = self.cut(x.plus(Linear(whole), -unit), position)
             return low, high + Linear(whole)
+        top, weight = max(x.terms.items(), key=lambda term: term[1])
+        rest = x.plus(linear(top), -weight)
+        if 1 < weight < unit and unit % weight == 0 and 0 <= rest.least <= rest.most < weight:
+            # Pieces lie side by side. Cutting the top one keeps all cuts of a word related.
+            low, high = self.cut(linear(top), position + 1 - weight.bit_length())
+            return rest.plus(low, weight), high
         parts = self._new(0, unit - 1), self._new(quotient, x.most >> position)
         cut = self._cuts[x] = Cut(x, position, *parts)
         cut.low.cut = cut.high.cut = cut
@@ -104,9 +113,14 @@ class Integers(Domain):
         if source.bits >= target.bits:
             return _word(self.value(word, target), target)
         value = self.value(word, source)
-        if _is_mask(value, source):  # on its way into a sum
-            return target.wrap(self.decide(value, source))
-        return _word(value, target)
+        if not _is_mask(value, source):
+            return _word(value, target)
+        exact = _before_wrapping(value)
+        if exact.least < 0 < exact.most:  # a carry less a borrow need be no mask
+            least, most = self.facts.bounds(exact)
+            if 0 <= least < most < _FEW_VALUES:
+                return self._named(exact, least, most)
+        return target.wrap(self.decide(value, source))  # on its way into a sum
 
     def decide(self, word: Linear, of: Word) -> int:
         value = self.value(word, of)
@@ -173,8 +187,8 @@ class Integers(Domain):
     def _new(self, least: int, most: int) -> Unknown:
         return Unknown(next(self._ranks), least, most, self.evaluator.trace)
 
-    def _named(self, form: Linear) -> Linear:
-        unknown = self._new(form.least, form.most)
+    def _named(self, form: Linear, least: int, most: int) -> Linear:
+        unknown = self._new(least, most)
         unknown.definition = (form, 1)
         return linear(unknown)
 

@@ -107,6 +107,7 @@ def main(first, count):
             except Exception:
                 outcome, failures = f"FAILED\n{traceback.format_exc(limit=-4)}", failures + 1
         print(f"{seed} {time.process_time() - start:.2f}s {outcome}", flush=True)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     return failures
 
 

@@ -17,6 +17,8 @@ from opgen.low.proofs.bits.vectors import SPACES, Vector, scaled
 Form = Vector
 Row = list[Vector] | None  # None if it is all zero
 
+_MOST_UNKNOWNS = 20_000  # memory grows with their square; GF(2^571) has 1,349
+
 
 # For n below `length`, index `first` + n goes with index `other` + n, and has the coefficient c.
 Run = tuple[int, int, int, int]  # (first, other, length, c)
@@ -83,6 +85,8 @@ class Forms:
 
     def unknown(self, origin: list[Location]) -> Form:
         """It does no harm unless it reaches a result: a mask may yet remove it."""
+        if len(self._origins) == _MOST_UNKNOWNS:
+            raise Stuck(f"more than {_MOST_UNKNOWNS} bits are beyond the rules")
         self._origins[self._atoms] = origin
         self._atoms += 1
         return self.space.unit(self._atoms - 1)
