@@ -23,6 +23,7 @@ _C_CHOICE = re.compile(rf"{re.escape(C_CHOICE_HEADING)}.*?#endif", re.DOTALL)
 _RUST_GUARD = re.compile(r"#\[cfg\([^\]]*target_feature[^\]]*\]")
 _RUST_TEST = re.compile(r'target_(?:arch|feature) = "(.*?)"')
 _PREFIX = "opgen_meaning"
+_OF_A_PATH = r"(?:_[a-z]+)?"  # with `--dispatch`, two targets' sequences get their paths' names
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Emulation:
         for each in filter(_has_function, replaced):
             arguments = ", ".join([*c_bodies.output_names(each), *_parameters(each)])
             call = f"{'return ' * tree.returns_directly(each)}emulated_{each.name}({arguments});"
-            source = _with_body(source, f"{prefix}_{each.name}", call)
+            source = _with_body(source, f"{prefix}_{_pattern(each)}", call)
         choice = f"#define {prefix}_{path_macro(self.path)}\n"
         text = self._render("c", replaced, printed=printed, type_name=c_bodies.type_name)
         return _C_CHOICE.sub(lambda _: choice + text, source, count=1)
@@ -59,7 +60,7 @@ class Emulation:
         printed = print_rust({PORTABLE: link(_meanings(replaced))})
         for each in filter(_has_function, replaced):
             call = f"super::meanings::emulated_{each.name}({', '.join(_parameters(each))})"
-            source = _with_body(source, f"fn {each.name}", f"unsafe {{ {call} }}")
+            source = _with_body(source, f"fn {_pattern(each)}", f"unsafe {{ {call} }}")
         holds = {self.target.architecture, *self.path.rust_features}
 
         def decided(guard: re.Match[str]) -> str:
@@ -97,7 +98,12 @@ def _used(target: Target, source: str, prefix: str) -> Iterator[Instruction | As
     if target.assembler and target.assembler.immediates:
         yield from blocks_in(source, target.assembler, prefix)
     for name, sequence in target.sequences.items():
-        yield from map(sequence, sorted(set(map(int, re.findall(rf"{name}_(\d+)\(", source)))))
+        lengths = re.findall(rf"{name}_(\d+){_OF_A_PATH}\(", source)
+        yield from map(sequence, sorted(set(map(int, lengths))))
+
+
+def _pattern(intrinsic: Instruction | Assembly) -> str:
+    return intrinsic.name + _OF_A_PATH * isinstance(intrinsic, Assembly)
 
 
 def _has_function(intrinsic: Instruction | Assembly) -> bool:

@@ -70,7 +70,8 @@ def _representation(trial: Trial) -> Representation | None:
     ]
     for options in BUILDS:
         runtime = runtime_for(field, options)
-        for path in (path for path in runtime.paths if path.name == trial.code.path):
+        named = [path for path in runtime.paths if path.name in trial.code.path.split()]
+        for path in named or runtime.paths[:1]:  # `ifma` has the elements of the best scalar path
             form = runtime.kernels(path).ELEMENT_FORM
             if [form.decode(field, each) for each in stored] == [[x] for x in elements]:
                 return form
