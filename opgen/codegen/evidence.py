@@ -1,7 +1,7 @@
 """Proves the kernels that an output holds, and refuses one that is wrong."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.errors import CheckError
@@ -32,14 +32,15 @@ class Evidence:
 def prove_kernels(
     units: Mapping[CpuPath, Unit],
     kernels: Mapping[CpuPath, Iterable[Kernels]],
-    W: Wide | None = None,
+    wides: Sequence[Wide] = (),
 ) -> Evidence:
     findings: list[Finding] = []
     for path, unit in units.items():
         functions = [definition for definition in unit.uses if isinstance(definition, Function)]
         for F in kernels[path]:
             findings += map(_unrefuted, Prover(F, cache_folder()).printed_kernels(functions))
-        findings += map(_unrefuted, wide.findings(W, functions) if W else ())
+        for W in wides:
+            findings += map(_unrefuted, wide.findings(W, functions))
     tested = {x.name for x in findings if x.verdict is not Verdict.PROVED}
     proved = {x.name for x in findings} - tested
     undecided = tuple(x for x in findings if x.verdict is Verdict.UNDECIDED)

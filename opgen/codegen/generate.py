@@ -21,6 +21,7 @@ from opgen.ir.cost import CostModel
 from opgen.kernels.family import FieldRuntime
 from opgen.kernels.interface import Kernels
 from opgen.kernels.runtime import FieldOptions
+from opgen.kernels.wide import Wide
 from opgen.low import CpuPath, Struct, Unit, link
 
 
@@ -70,11 +71,11 @@ def _for_curve(request: Request, runtime: FieldRuntime) -> Output:
 
     units = plain = {path: unit_of(each) for path, each in interfaces.items()}
     other = next(filter(None, (each.widened(request, kept) for each in interfaces.values())), None)
-    if other and other.wide and other.wide.Element in (unit := unit_of(other)).uses:
-        path = other.wide.path
-        units, interfaces = {path: unit} | units, {path: other} | interfaces
+    wides = other.wides if other else ()
+    if other and (unit := unit_of(other)).uses.keys() & {W.Element for W in wides}:
+        units, interfaces = {Wide.path: unit} | units, {Wide.path: other} | interfaces
     used_kernels = {path: each.kernels for path, each in interfaces.items()}
-    evidence = prove_kernels(units, used_kernels, other.wide if other else None)
+    evidence = prove_kernels(units, used_kernels, wides)
     kernels = {path: interface.context.F for path, interface in interfaces.items()}
     files, manifest = _print(request, units, kernels, formulas, evidence, first.multiplications)
     jobs: dict[Proved, str] = {chosen: job for job, chosen in selector.chosen.items()}

@@ -1,7 +1,7 @@
 """The public functions of one output on one CPU path, by name and in the header's order."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +55,7 @@ class Interface:
     def __init__(self, context: Context, request: Request) -> None:
         self.context = context
         self.contexts = [context]
-        self.wide: Wide | None = None
+        self.wides: Sequence[Wide] = ()
         self.multiplications, self.exports = _algorithms(context, request)
         if context.F.inner:
             self.contexts.append(Context(context.selector, context.F.inner.kernels))
@@ -76,7 +76,7 @@ class Interface:
         if not suits_lanes(self.contexts[-1].F):
             return None
         context, other = WideContext(self.contexts[-1]), copy(self)
-        other.wide, other.exports = context.wide, dict(self.exports)
+        other.wides, other.exports = (context.wide, context.half_wide), dict(self.exports)
         for name, function in _algorithms(context, request)[1].items():
             other.exports[name] = through_inner(self.context.F, self.exports[name], function)
         return other

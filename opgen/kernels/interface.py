@@ -172,6 +172,7 @@ class Kernels(Ring):
     # A formula with this many products uses the loose or the unreduced kernels in place of `mul`.
     INLINED_PRODUCTS: Container[int] = ()
     lanes: Lanes | None = None
+    narrow: "Kernels | None" = None  # the same with fewer lanes, for a chain that waits on latency
     inner: Inner | None = None
     base: "Kernels | None" = None  # those of GF(p), if these call them
     is_small: bool = False  # then the code above them saves stack too
@@ -224,16 +225,16 @@ class Kernels(Ring):
         return Routine(contract.name, parameters, body, results).function
 
     def contract_of(self, function: Function) -> Contract | None:
-        """If the function is one of these kernels."""
+        """If the function is one of these kernels, or of the narrow ones."""
         stem, _, picks = function.name.rpartition("_")
-        is_permutation = self.lanes and stem.endswith("permute")
+        is_permutation = self.lanes and stem.endswith("permute") and len(picks) == self.lanes.count
         for contract in [permute(picks)] if is_permutation else self.contracts:
             kernel = self._kernel(contract)
             if isinstance(kernel, Definition) and not kernel.is_macro:
                 routine = kernel.specialise(*contract.known)
                 if routine.name == function.name and routine.function is function:
                     return contract
-        return None
+        return self.narrow and self.narrow.contract_of(function)
 
     def _kernel(self, contract: Contract) -> Callable[..., object] | None:
         owner = self.lanes if contract.in_lanes else self

@@ -20,9 +20,9 @@ from opgen.low.timing import estimate
 P256, P25519 = 2**256 - 2**224 + 2**192 + 2**96 - 1, 2**255 - 19
 
 
-def wide_for(p):
+def wide_for(p, lanes=8):
     runtime = runtime_for(finite_field(p))
-    return Wide(next(filter(suits_lanes, map(runtime.kernels, runtime.paths))))
+    return Wide(next(filter(suits_lanes, map(runtime.kernels, runtime.paths))), lanes)
 
 
 def any_sums(W, rng):
@@ -31,13 +31,14 @@ def any_sums(W, rng):
     def lane():
         heaviest = rng.choice([1, 3, HEAVIEST // 3])
         terms = (
-            Term(i % 2, rng.randrange(8), rng.randint(-heaviest, heaviest) or 1) for i in range(3)
+            Term(i % 2, rng.randrange(W.count), rng.randint(-heaviest, heaviest) or 1)
+            for i in range(3)
         )
         return tuple(terms) if rng.random() < 0.9 else None
 
     for to in (W.Element, W.Factor, W.Loose):
-        constants = tuple(rng.choice([0, rng.randrange(W.layout.p)]) for _ in range(8))
-        wanted = Sum(tuple(lane() for _ in range(8)), constants)
+        constants = tuple(rng.choice([0, rng.randrange(W.layout.p)]) for _ in range(W.count))
+        wanted = Sum(tuple(lane() for _ in range(W.count)), constants)
         sources = dict(zip("ab", rng.choices(list(W.bounds), k=2), strict=True))
         assert define("f", sources, lambda *x, wanted=wanted, to=to: W.sum(wanted, x, to)).function
 
@@ -47,6 +48,8 @@ def any_sums(W, rng):
     [
         2**127 - 1,
         prevprime(3 << 101),
+        2**192 - 2**64 - 1,
+        2**224 - 2**96 + 1,
         *(
             pytest.param(p, marks=pytest.mark.full)
             for p in (
@@ -60,8 +63,9 @@ def any_sums(W, rng):
     ],
     ids=lambda p: f"{p.bit_length()} bits",
 )
-def test_every_kernel_is_proved(p):
-    W = wide_for(p)
+@pytest.mark.parametrize("lanes", [4, 8])
+def test_every_kernel_is_proved(p, lanes):
+    W = wide_for(p, lanes)
     any_sums(W, Random(p))
     found = list(findings(W, W.samples()))
     assert len(found) > 12 and [x for x in found if x.verdict is not Verdict.PROVED] == []
@@ -98,7 +102,7 @@ def test_a_sum_is_reduced_only_where_its_bounds_demand_it():
     def shifts(p):
         W = wide_for(p)
         sources = dict.fromkeys("ab", W.module.Product)
-        total = define("f", sources, lambda *x: W.sum(in_each_lane(9, -6), x, W.Factor))
+        total = define("f", sources, lambda *x: W.sum(in_each_lane(8, 9, -6), x, W.Factor))
         return estimate(total.function).instructions["_mm512_srai_epi64"] - (W.layout.length - 1)
 
     assert (shifts(prevprime(3 << 120)), shifts(P256)) == (0, 1)

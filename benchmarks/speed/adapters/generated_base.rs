@@ -11,7 +11,9 @@ unsafe extern "C" fn prepare(first: *const u8, _: *const u8) {
 #[no_mangle]
 unsafe extern "C" fn run(count: usize) {
     for _ in 0..count {
-        PRODUCT = black_box(subject::mul_base_bytes(black_box(&SCALAR)));
+        if let Ok(product) = subject::mul_base_bytes(black_box(&SCALAR)) {
+            PRODUCT = black_box(product);
+        }
     }
 }
 

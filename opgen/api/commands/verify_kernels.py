@@ -18,6 +18,7 @@ from opgen.kernels.proofs.prover import with_chain
 from opgen.kernels.proofs.verdicts import Finding as Finding
 from opgen.kernels.runtime import BUILDS, FieldOptions
 from opgen.kernels.wide import Wide, suits_lanes
+from opgen.kernels.wide.limbs import LANES
 from opgen.library.curves.lone_fields import load_field
 from opgen.low import PORTABLE, CpuPath
 from opgen.progress import Progress, silent
@@ -47,7 +48,7 @@ def _findings(field: Field, request: Request | None, progress: Progress) -> Iter
             progress(f"proving the {path.name} path with {options.limb_bits}-bit limbs")
             findings = with_chain(partial(_kernels, field, options, path), cache)
             if request and not options.is_small and suits_lanes(F := runtime.kernels(path)):
-                findings += wide.verdicts(Wide(F))
+                findings += wide.verdicts([Wide(F), Wide(F, LANES // 2)])
             if proofs:
                 findings += proofs.on(path, has_reduction=(options, path) == (BUILDS[0], PORTABLE))
             yield from (replace(x, **build) for x in findings)

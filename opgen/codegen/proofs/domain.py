@@ -219,8 +219,9 @@ class Multiples(Floors):
 
     def _holds_elements(self, of: Type) -> bool:
         if isinstance(of, Struct):
-            is_element = of is self.F.Element or (self.F.lanes and of is self.F.lanes.Element)
-            return bool(is_element) or any(map(self._holds_elements, of.members.values()))
+            rings = (self.F, self.F.lanes, self.F.narrow and self.F.narrow.lanes)
+            is_element = any(ring and of is ring.Element for ring in rings)
+            return is_element or any(map(self._holds_elements, of.members.values()))
         return isinstance(of, Array) and self._holds_elements(of.element)
 
 

@@ -10,6 +10,7 @@ class WideContext(Context):
     def __init__(self, other: Context) -> None:
         vars(self).update(vars(other))
         self.wide = Wide(other.F)
+        self.half_wide = Wide(other.F, self.wide.count // 2)
 
 
 def wide_of(context: Context) -> Wide | None:

@@ -5,7 +5,6 @@ from functools import cache
 
 from opgen.codegen.spread.plan import Atom, Form, Plan, atoms
 from opgen.kernels.wide import Wide
-from opgen.kernels.wide.limbs import LANES
 from opgen.kernels.wide.sums import Sum, Term
 from opgen.low import Struct, Value, let
 
@@ -17,18 +16,18 @@ def over_lanes(W: Wide, plan: Plan, given: Mapping[Atom, Place]) -> Value:
     plan.move_multiples_inwards()
     places = dict(given)
     for number, products in enumerate(plan.rounds(), start=1):
-        lanes = _lanes_of(plan, products)
-        pairs = [plan.products[lanes[i]] if i in lanes else (None, None) for i in range(LANES)]
+        lanes = _lanes_of(plan, products, W.count)
+        pairs = [plan.products[lanes[i]] if i in lanes else (None, None) for i in range(W.count)]
         left, right = zip(*pairs, strict=True)
         factors = [
-            _sum(W, plan, x, [places] * LANES, W.Factor) for x in dict.fromkeys([left, right])
+            _sum(W, plan, x, [places] * W.count, W.Factor) for x in dict.fromkeys([left, right])
         ]
         result = let(
             f"round {number}", (W.module.mul if left != right else W.module.square)(*factors)
         )
         places |= {product: (result, lane) for lane, product in lanes.items()}
-    unused = [None] * (LANES - len(plan.outputs))
-    return _sum(W, plan, [*plan.outputs, *unused], [places] * LANES, W.Loose)
+    unused = [None] * (W.count - len(plan.outputs))
+    return _sum(W, plan, [*plan.outputs, *unused], [places] * W.count, W.Loose)
 
 
 def in_every_lane(W: Wide, plan: Plan, given: Mapping[Atom, Value]) -> list[Value]:
@@ -37,22 +36,22 @@ def in_every_lane(W: Wide, plan: Plan, given: Mapping[Atom, Value]) -> list[Valu
 
     @cache
     def total(form: Form, to: Struct) -> Value:
-        places = [{x: (values[x], lane) for x in atoms(form)} for lane in range(LANES)]
-        return _sum(W, plan, [form] * LANES, places, to)
+        places = [{x: (values[x], lane) for x in atoms(form)} for lane in range(W.count)]
+        return _sum(W, plan, [form] * W.count, places, to)
 
     for product, pair in plan.products.items():
         values[product] = W.product(*(total(form, W.Factor) for form in dict.fromkeys(pair)))
     return [total(form, W.Element) for form in plan.outputs]
 
 
-def _lanes_of(plan: Plan, products: Sequence[int]) -> dict[int, int]:
+def _lanes_of(plan: Plan, products: Sequence[int], count: int) -> dict[int, int]:
     """A product goes where an output wants it, if that lane is free."""
     lanes: dict[int, int] = {}
     for lane, form in enumerate(plan.outputs):
         wanted = (x for x in products if x in atoms(form) and x not in lanes.values())
         if (product := next(wanted, None)) is not None:
             lanes[lane] = product
-    free = (lane for lane in range(LANES) if lane not in lanes)
+    free = (lane for lane in range(count) if lane not in lanes)
     return lanes | dict(zip(free, (x for x in products if x not in lanes.values()), strict=False))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opgen.codegen.lowering.program import Lowering
 from opgen.ir.operations import Op
 from opgen.ir.program import Operand
-from opgen.kernels.wide.limbs import LANES, Layout
+from opgen.kernels.wide.limbs import Layout
 from opgen.kernels.wide.sums import HEAVIEST
 
 _RING = {Op.COPY, Op.ADD, Op.SUB, Op.NEG, Op.MUL, Op.SQUARE}
@@ -141,7 +141,7 @@ class Plan:
         waiting, rounds = sorted(self.products, key=lambda i: -depths[i]), list[list[int]]()
         while waiting:
             read = atoms(*(form for i in waiting for form in self.products[i]))
-            rounds.insert(0, [i for i in waiting if i not in read][:LANES])
+            rounds.insert(0, [i for i in waiting if i not in read][: self._layout.lanes])
             waiting = [i for i in waiting if i not in rounds[0]]
         return rounds
 

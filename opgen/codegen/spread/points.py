@@ -1,5 +1,6 @@
 """Loads `points.low` and `ladder.low`, where the path has wide elements and they save time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from math import fsum
@@ -15,7 +16,7 @@ from opgen.codegen.selection.jobs import Job, NoFormula, Operation
 from opgen.codegen.selection.models import library_formulas
 from opgen.codegen.selection.pins import coordinates_key
 from opgen.codegen.selection.zeros import Family
-from opgen.codegen.spread.context import wide_of
+from opgen.codegen.spread.context import WideContext, wide_of
 from opgen.codegen.spread.functions import is_faster, plan_of, spread_function
 from opgen.ir.model import Coordinates
 from opgen.ir.roles import role_of
@@ -33,9 +34,11 @@ _CASES = (Family.EQUAL, Family.OPPOSITE, Family.FIRST_NEUTRAL, Family.SECOND_NEU
 
 def spread_points(context: Context, map_: Chosen | None = None) -> Module | None:
     """Its `apply` takes the place of the context's. It must also have the role of this map."""
-    W, selector = wide_of(context), context.selector
-    if W is None or (space := _coordinates(context)) is None:
+    if not isinstance(context, WideContext) or (space := _coordinates(context)) is None:
         return None
+    selector = context.selector
+    add, double = (selector.get(_job(context, x, space)) for x in ("add", "double"))
+    W = _narrowest(context, [add, double])
     if map_:
         job = _job(context, role_of(map_.formula), space)
         if not (
@@ -56,7 +59,6 @@ def spread_points(context: Context, map_: Chosen | None = None) -> Module | None
     scalar = fsum(n * context.price(x, context.points()) for x, n in _COUNTS.items())
     if not is_faster(W, [(n, function(x)) for x, n in _COUNTS.items()], scalar):
         return None
-    add, double = (selector.get(_job(context, x, space)) for x in ("add", "double"))
 
     def load(_: Context) -> Module:
         return context.load(
@@ -71,6 +73,17 @@ def spread_points(context: Context, map_: Chosen | None = None) -> Module | None
         )
 
     return context.shared(load, POINTS)
+
+
+def _narrowest(context: WideContext, formulas: Sequence[Chosen]) -> Wide:
+    """Half the lanes, where that takes no more rounds. Some CPUs need two passes for 512 bits."""
+
+    def rounds(W: Wide) -> list[int]:
+        return [len(plan_of(context, W, chosen).rounds()) for chosen in formulas]
+
+    whole, half = context.wide, context.half_wide
+    fits = all(len(chosen.formula.program.outputs) <= half.count for chosen in formulas)
+    return half if fits and rounds(half) == rounds(whole) else whole
 
 
 def _job(context: Context, operation: Operation, space: Coordinates) -> Job:
@@ -143,4 +156,5 @@ def spread_ladder(context: Context, job: Job) -> dict[str, Any] | None:
 
 
 def _exchanged(W: Wide, R: Value) -> Value:
-    return W.sum(Sum(tuple((Term(0, lane ^ 2, 1),) for lane in range(LANES))), [R], W.Loose)
+    lanes = tuple((Term(0, lane ^ 2, 1),) for lane in range(LANES))
+    return W.sum(Sum(lanes, (0,) * LANES), [R], W.Loose)

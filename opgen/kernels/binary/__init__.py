@@ -1,5 +1,6 @@
 """GF(2^m) in a polynomial basis: bit i of an element is the coefficient of x^i."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -42,7 +43,10 @@ def _kernels(shape: Shape, path: CpuPath) -> Kernels:
         files = _files("words", "field", "vectors", "one_lane")
         module = load_single(files, V=V, WIDEST=widest)
     lanes = _lanes(shape, module, path) if path in _IN_LANES else None
-    return Kernels.of(module, path=path, lanes=lanes)
+    F = Kernels.of(module, path=path, lanes=lanes)
+    if path == VPCLMUL512:  # a ladder's step fills four lanes badly, and waits for their shuffles
+        return replace(F, narrow=replace(F, lanes=_lanes(shape, module, VPCLMUL)))
+    return F
 
 
 def _lanes(shape: Shape, single: Module, path: CpuPath) -> Lanes:

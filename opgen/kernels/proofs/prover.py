@@ -37,6 +37,7 @@ class Prover:
         self._cache = ProofCache(F, cache) if cache else None
         self._base = Prover(F.base, cache, search) if F.base else None
         self._public = Prover(F.public, cache, search) if F.public else None
+        self._narrow = Prover(F.narrow, cache, search) if F.narrow else None
         self._findings: dict[tuple[str, Function], Finding] = {}
         self._summaries = Summaries()
         self._lemmas: set[tuple[str, Function]] = set()
@@ -64,7 +65,9 @@ class Prover:
         """Of those among the functions that have a contract."""
         for function in functions:
             if contract := self.F.contract_of(function):
-                yield self.finding(contract, function)
+                narrow = self._narrow if contract.in_lanes else None
+                owner = narrow if narrow and narrow.F.contract_of(function) else self
+                yield owner.finding(contract, function)
             elif self._base and (contract := self._base.F.contract_of(function)):
                 yield _of_base(self._base.finding(contract, function))
             elif self._public and (contract := self._public.F.contract_of(function)):

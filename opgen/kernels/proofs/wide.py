@@ -1,4 +1,4 @@
-"""Proves the kernels of GF(p) in eight lanes, as integers, through their instructions' meanings."""
+"""Proves the kernels of GF(p) in lanes, as integers, through their instructions' meanings."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
@@ -8,7 +8,7 @@ from opgen.kernels.proofs.verdicts import Finding, Verdict
 from opgen.kernels.proofs.words import any_integer, integer_of
 from opgen.kernels.representations import Residue
 from opgen.kernels.wide import Claim, Wide
-from opgen.kernels.wide.limbs import BITS, LANES, Span
+from opgen.kernels.wide.limbs import BITS, Span
 from opgen.low import Type, i64
 from opgen.low.domain import Stuck
 from opgen.low.evaluator import Evaluator
@@ -40,18 +40,19 @@ def findings(W: Wide, functions: Iterable[Function]) -> Iterator[Finding]:
             yield found
 
 
-def verdicts(W: Wide) -> list[Finding]:
+def verdicts(wides: Iterable[Wide]) -> list[Finding]:
     """For each kind of kernel the worst of its samples. An output's own sums are proved with it."""
-    ordered = sorted(findings(W, W.samples()), key=lambda x: list(Verdict).index(x.verdict))
+    every = (found for W in wides for found in findings(W, W.samples()))
+    ordered = sorted(every, key=lambda x: list(Verdict).index(x.verdict))
     return list({found.name: found for found in ordered}.values())
 
 
 def prove(W: Wide, claim: Claim, function: Function) -> None:
     """Raises `Stuck`. If all lanes are treated alike, and so are claimed to be, one is enough."""
     if claim.role == "blend":
-        return _prove_blend(function)
+        return _prove_blend(W, function)
     is_uniform = claim.role in ("mul", "square") or _is_uniform(claim)
-    lanes = range(1 if is_uniform and treats_lanes_alike(function) else LANES)
+    lanes = range(1 if is_uniform and treats_lanes_alike(function) else W.count)
     domain = WrappingIntegers()
     for _ in domain.cases():
         _Run(W, domain, lambda span: domain.unknown(span.least, span.most), lanes).check(
@@ -68,7 +69,7 @@ def counterexample(W: Wide, claim: Claim, function: Function) -> tuple[int, ...]
         return rng.choice((span.least, span.most, span.most, rng.randint(span.least, span.most)))
 
     for _ in range(_TRIES * (claim.role != "blend")):
-        run = _Run(W, WrappingIntegers(), drawn, range(LANES), rng)
+        run = _Run(W, WrappingIntegers(), drawn, range(W.count), rng)
         try:
             run.check(claim, function)
         except Stuck:
@@ -85,13 +86,13 @@ def _is_uniform(claim: Claim) -> bool:
     return len(own) == len(set(claim.sum.constants)) == 1
 
 
-def _prove_blend(function: Function) -> None:
+def _prove_blend(W: Wide, function: Function) -> None:
     of = function.results[0]
     a, b = (assembled(of, (frozenset([(x, i)]) for i in range(len(word_types(of))))) for x in "ab")
     if not treats_lanes_alike(function):
         raise Stuck("a lane may depend on another")
     for mask, chosen in ((0, b), (2**64 - 1, a)):
-        if Evaluator(Moves()).call(function, (mask,) * LANES, a, b) != chosen:
+        if Evaluator(Moves()).call(function, (mask,) * W.count, a, b) != chosen:
             raise Stuck(f"its words are not shown to be the chosen ones under the mask {mask:#x}")
 
 
@@ -144,12 +145,13 @@ class _Run:
         if of in self._W.bounds:
             spans = self._W.bounds[of]
             limbs = [
-                [self._limb(x) if i in self._lanes else 0 for i in range(LANES)] for x in spans
+                [self._limb(x) if i in self._lanes else 0 for i in range(self._W.count)]
+                for x in spans
             ]
             words = (x % 2**64 if isinstance(x, int) else x for vector in limbs for x in vector)
             self.arguments.append(assembled(of, words))
             return [from_digits(lane, BITS) for lane in zip(*limbs, strict=True)]
-        elements = [self._any_element() for _ in range(LANES)]
+        elements = [self._any_element() for _ in range(self._W.count)]
         self.arguments.append(tuple(element for element, _ in elements))
         return [integer for _, integer in elements]
 

@@ -1,4 +1,4 @@
-"""GF(p) in eight lanes with IFMA, for any prime: eight products at the price of about two.
+"""GF(p) in four or eight lanes with IFMA, for any prime: eight products at the price of about two.
 
 A sum is not reduced until a product needs it, and then only as far as its bounds demand. Each
 struct has fixed bounds, and each kernel a claim that holds within those of its operands. So code
@@ -16,7 +16,7 @@ from opgen.kernels.interface import Kernels
 from opgen.kernels.representations import Residue
 from opgen.kernels.wide.limbs import LANES, Bounds, Layout
 from opgen.kernels.wide.sums import Sum, Term, recipe_for
-from opgen.kernels.wide.x86 import IFMA, each_word
+from opgen.kernels.wide.x86 import IFMA, instructions
 from opgen.low import Routine, Struct, Type, Value, define, i64, load, mask, u64
 from opgen.low.storage import word_types
 from opgen.low.tree import Function
@@ -43,20 +43,20 @@ def _can_reduce(p: int) -> bool:
     """Not so where p folds but is far below its limbs' range, as a factor of 2^k - c is."""
     layout = Layout(p)
     forms = (layout.factor, layout.product, layout.loose)
-    return all(recipe_for(layout, in_each_lane(1), [form], layout.tight) for form in forms)
+    return all(recipe_for(layout, in_each_lane(LANES, 1), [form], layout.tight) for form in forms)
 
 
 class Wide:
     """It also has the members of `Lanes` that a batch needs, on tight elements."""
 
-    count, path = LANES, IFMA
+    path = IFMA
     Unreduced, UNREDUCED_TERMS = None, 0
 
-    def __init__(self, F: Kernels) -> None:
-        self.F, self.layout = F, Layout(F.field.p)
-        module = load(
-            Path(__file__).with_name("kernels.low"), prefix="wide_", F=F, layout=self.layout
-        )
+    def __init__(self, F: Kernels, count: int = LANES) -> None:
+        self.F, self.count, self._instructions = F, count, instructions(count)
+        self.layout = Layout(F.field.p, count)
+        source = Path(__file__).with_name("kernels.low")
+        module = load(source, prefix="wide_", F=F, layout=self.layout, V=self._instructions)
         self.module = module
         self.Element: Struct = module.Tight
         self.Factor: Struct = module.Factor
@@ -92,7 +92,7 @@ class Wide:
         """The kernels, with sums that take each way of reducing."""
         for of in self.bounds:
             for multiples in ((1, 1), (1, -1), (9, -6)):
-                self._routine(in_each_lane(*multiples), (of, of), self.Element)
+                self._routine(in_each_lane(self.count, *multiples), (of, of), self.Element)
         return [routine.function for routine, _ in self._claims]
 
     def sum(self, wanted: Sum, sources: Sequence[Value], to: Struct) -> Value:
@@ -121,7 +121,7 @@ class Wide:
     def converted(self, a: Value, to: Struct) -> Value:
         if a.type is to:
             return a
-        routine = self._routine(in_each_lane(1), (a.type,), to)
+        routine = self._routine(in_each_lane(self.count, 1), (a.type,), to)
         assert routine
         result: Value = routine(a)
         return result
@@ -143,16 +143,16 @@ class Wide:
     square = mul
 
     def add(self, a: Value, b: Value) -> Value:
-        return self.sum(in_each_lane(1, 1), [a, b], self.Element)
+        return self.sum(in_each_lane(self.count, 1, 1), [a, b], self.Element)
 
     def sub(self, a: Value, b: Value) -> Value:
-        return self.sum(in_each_lane(1, -1), [a, b], self.Element)
+        return self.sum(in_each_lane(self.count, 1, -1), [a, b], self.Element)
 
     def neg(self, a: Value) -> Value:
-        return self.sum(in_each_lane(-1), [a], self.Element)
+        return self.sum(in_each_lane(self.count, -1), [a], self.Element)
 
     def select(self, bit: Value, a: Value, b: Value) -> Any:
-        return self.module.blend(a.type, each_word(i64(mask(u64, bit))), a, b)
+        return self.module.blend(a.type, self._instructions.each_word(i64(mask(u64, bit))), a, b)
 
     def select_each(self, bits: Value, a: Value, b: Value) -> Any:
         return self.module.blend(a.type, self.module.lane_masks(bits), a, b)
@@ -160,14 +160,14 @@ class Wide:
     def pack(self, *elements: Value) -> Any:
         return self.module.pack(len(elements), self.F.Element[len(elements)](elements))
 
-    def unpack(self, a: Value, count: int = LANES) -> tuple[Value, ...]:
-        return tuple(self.module.unpack(count, self.tight(a)))
+    def unpack(self, a: Value, count: int = 0) -> tuple[Value, ...]:
+        return tuple(self.module.unpack(count or self.count, self.tight(a)))
 
 
-def in_each_lane(*multiples: int) -> Sum:
+def in_each_lane(count: int, *multiples: int) -> Sum:
     """One for each source."""
-    lanes = (tuple(Term(i, lane, k) for i, k in enumerate(multiples)) for lane in range(LANES))
-    return Sum(tuple(lanes))
+    lanes = (tuple(Term(i, lane, k) for i, k in enumerate(multiples)) for lane in range(count))
+    return Sum(tuple(lanes), (0,) * count)
 
 
 def _described(wanted: Sum) -> str:

@@ -1,4 +1,4 @@
-"""Eight elements of GF(p) in limbs of 52 bits, and the bounds that those limbs keep."""
+"""Elements of GF(p) in limbs of 52 bits, and the bounds that those limbs keep."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,6 +53,7 @@ class Layout:
     """Limbs that sum to the integer n stand for n/scale."""
 
     p: int
+    lanes: int = LANES
 
     @cached_property
     def length(self) -> int:
@@ -80,6 +81,17 @@ class Layout:
         *lower, top = self.digits(n + halves)
         return [*(digit - RADIX // 2 for digit in lower), top]
 
+    @property
+    def is_friendly(self) -> bool:
+        """Whether a limb is its own quotient in Montgomery's reduction, which then adds p + 1."""
+        return (self.p + 1) % RADIX == 0
+
+    @cached_property
+    def reducing_digits(self) -> list[int]:
+        """Those by which Montgomery's quotients are multiplied: signed, if more of those are 0."""
+        n = self.p + self.is_friendly
+        return max(self.digits(n), self.signed_digits(n), key=lambda digits: digits.count(0))
+
     @cached_property
     def unit(self) -> int:
         """The multiple of p by whose multiples a sum is brought back into its bounds."""
@@ -103,13 +115,18 @@ class Layout:
         n = self.length
         if self.fold:
             return (Span(0, (2 * n + 3) * RADIX + 2 * n * self.fold),) * n
-        top = self.factor[-1].most ** 2 // RADIX + self.digits(self.p)[-1] + 1
-        return (*(Span(0, 4 * (n - i) * RADIX) for i in range(n - 1)), Span(0, top))
+        top = self.factor[-1].most ** 2 // RADIX + self.reducing_digits[-1] + 1
+        least = -2 * sum(digit < 0 for digit in self.reducing_digits) * RADIX
+        lower = (Span(least - 4 * n * bool(least), 4 * (n - i) * RADIX) for i in range(n - 1))
+        return (*lower, Span(0, top))
 
     @cached_property
     def loose(self) -> Bounds:
         """The sum or the difference of two products, and whatever is tight."""
-        sizes = (max(2 * a.most, b.most) for a, b in zip(self.product, self.tight, strict=True))
+        sizes = (
+            max(2 * a.most, -2 * a.least, b.most)
+            for a, b in zip(self.product, self.tight, strict=True)
+        )
         return tuple(Span(-size, size) for size in sizes)
 
     def _carried(self, top: int) -> Bounds:

@@ -7,7 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from opgen.kernels.integers import ceil_div
-from opgen.kernels.wide.limbs import BITS, DIGIT, LANES, SIGNED_WORD, Bounds, Layout, Span, fits
+from opgen.kernels.wide.limbs import BITS, DIGIT, SIGNED_WORD, Bounds, Layout, Span, fits
 
 HEAVIEST = 400  # the total of the multiples for which there is always a recipe on tight sources
 _PRECISION = 18  # the bits of an estimated quotient's fraction
@@ -27,7 +27,7 @@ class Sum:
     """The terms of each lane, or None where any value will do, and a stored integer to add."""
 
     lanes: tuple[tuple[Term, ...] | None, ...]
-    constants: tuple[int, ...] = (0,) * LANES
+    constants: tuple[int, ...]
     large: int = 1
 
 
@@ -64,9 +64,9 @@ class Recipe:
 def recipe_for(layout: Layout, wanted: Sum, sources: Sequence[Bounds], to: Bounds) -> Recipe | None:
     """The cheapest one whose result keeps the bounds `to`, if no word overflows on the way."""
     layers, large_layers = (list(_layers(wanted, is_large)) for is_large in (False, True))
-    total = _bounds(layers, sources, layout.length)
+    total = _bounds(layers, sources, layout)
     if large_layers:
-        scaled = _bounds(large_layers, sources, layout.length)
+        scaled = _bounds(large_layers, sources, layout)
         total = _added(total, _times_large(layout, scaled, wanted.large))
         if not _are_words(scaled):
             return None
@@ -108,11 +108,12 @@ def _layers(wanted: Sum, is_large: bool) -> Iterator[Layer]:
             yield Layer(source, picks, tuple(multiples))
 
 
-def _bounds(layers: Sequence[Layer], sources: Sequence[Bounds], length: int) -> Bounds:
+def _bounds(layers: Sequence[Layer], sources: Sequence[Bounds], layout: Layout) -> Bounds:
     def of(limb: int, lane: int) -> Span:
         return sum((sources[x.source][limb] * x.multiples[lane] for x in layers), Span(0, 0))
 
-    return tuple(reduce(or_, (of(i, lane) for lane in range(LANES))) for i in range(length))
+    lanes = range(layout.lanes)
+    return tuple(reduce(or_, (of(i, lane) for lane in lanes)) for i in range(layout.length))
 
 
 def _added(a: Sequence[Span], b: Sequence[Span]) -> Bounds:

@@ -1,20 +1,37 @@
 """The path with IFMA, and the instructions that its kernels use."""
 
+from dataclasses import dataclass
+
 from opgen.low.targets import known_targets
+from opgen.low.targets.instructions import Instruction, VectorType
 
 _X86 = known_targets()["x86_64"]
 
-IFMA = _X86.path("ifma", "bmi2", "adx", "avx512f", "avx512dq", "avx512ifma")
-v512 = _X86.vectors["v512"]
+IFMA = _X86.path("ifma", "bmi2", "adx", "avx512f", "avx512vl", "avx512dq", "avx512ifma")
 
-load = _X86.instruction("_mm512_loadu_si512")
-store = _X86.instruction("_mm512_storeu_si512")
-zero = _X86.instruction("_mm512_setzero_si512")
-each_word = _X86.instruction("_mm512_set1_epi64")
-add_low = _X86.instruction("_mm512_madd52lo_epu64")
-add_high = _X86.instruction("_mm512_madd52hi_epu64")
-shift_signed = _X86.instruction("_mm512_srai_epi64")
-shift_each_left = _X86.instruction("_mm512_sllv_epi64")
-truth_table = _X86.instruction("_mm512_ternarylogic_epi64")
-permute = _X86.instruction("_mm512_permutexvar_epi64")
-permute_and_keep = _X86.instruction("_mm512_maskz_permutexvar_epi64")
+
+@dataclass(frozen=True)
+class Instructions:
+    vector: VectorType
+    load: Instruction
+    store: Instruction
+    zero: Instruction
+    each_word: Instruction
+    add_low: Instruction
+    add_high: Instruction
+    shift_signed: Instruction
+    shift_each_left: Instruction
+    truth_table: Instruction
+    permute: Instruction
+    permute_and_keep: Instruction
+
+
+def instructions(lanes: int) -> Instructions:
+    bits = 64 * lanes
+    names = [f"loadu_si{bits}", f"storeu_si{bits}", f"setzero_si{bits}"]
+    names += ["set1_epi64" if bits == 512 else "set1_epi64x", "madd52lo_epu64", "madd52hi_epu64"]
+    names += ["srai_epi64", "sllv_epi64", "ternarylogic_epi64"]
+    names += ["permutexvar_epi64", "maskz_permutexvar_epi64"]
+    return Instructions(
+        _X86.vectors[f"v{bits}"], *(_X86.instruction(f"_mm{bits}_{x}") for x in names)
+    )

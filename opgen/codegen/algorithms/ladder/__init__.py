@@ -69,10 +69,11 @@ def load_ladder(context: Context, bits: int) -> Module:
     load = partial(context.load, prefix="ladder_", Line=context.structs.of(job.output), BITS=bits)
     if parameters := spread_ladder(context, job):
         return load(_SOURCE, LADDER, **parameters)
-    if not context.F.lanes:
+    F = context.F.narrow or context.F
+    if not F.lanes:
         return load(_SOURCE)
-    step = context.selector.get(replace(job, lanes=context.F.lanes.count))
-    lowering = Lowering(context.F, step.formula.program, step.constants)
+    step = context.selector.get(replace(job, lanes=F.lanes.count))
+    lowering = Lowering(F, step.formula.program, step.constants)
     if not lowering.suits_lanes:
         return load(_SOURCE)
     difference, *points = step.formula.inputs
