@@ -99,7 +99,7 @@ def libsecp256k1(work: Multiplication, instructions: Instructions) -> list[Conte
     folder = _folder("secp256k1-sys") / "depend/secp256k1"
     sources = ("secp256k1.c", "precomputed_ecmult.c", "precomputed_ecmult_gen.c")
     flags = [f"-I{folder}/include", *(folder / "src" / name for name in sources)]
-    flags += _defined(ENABLE_MODULE_ECDH=1, COMB_BLOCKS=43, COMB_TEETH=6, USE_ASM_X86_64=1)
+    flags += _defined(ENABLE_MODULE_ECDH=1, COMB_BLOCKS=43, COMB_TEETH=6)
     flags += ["-include", "stdio.h", "-include", "stdlib.h", f"-D{work.kind.upper()}"]
     libraries = _in_c("libsecp256k1.c", flags, instructions)
     return [Contestant("libsecp256k1", library, work.cases) for library in libraries]

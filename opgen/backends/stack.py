@@ -13,6 +13,7 @@ from opgen.low.types import Vector, is_aggregate, part_types
 
 _CALL = 96  # a return address, saved registers and alignment
 _POINTER = 8
+_UNROLLED = 2048  # what a compiler may spill when it unrolls a loop on vectors
 _WRAPPER = 512  # the frames between the host's and the function's own
 
 
@@ -79,6 +80,8 @@ def _frame(function: Function) -> _Frame:
         )
     ]
     scratch = sum(8 * x.scratch for x in callees if isinstance(x, Block))
+    if any(isinstance(x, tree.For) for x in statements):
+        scratch += _UNROLLED * any(isinstance(of, Vector) for of in operands)
     return _Frame(
         scratch + sum(_bytes(place.type) for place in places),
         sum(map(_bytes, operands)),
