@@ -234,7 +234,7 @@ class Kernels(Ring):
                 routine = kernel.specialise(*contract.known)
                 if routine.name == function.name and routine.function is function:
                     return contract
-        return self.narrow and self.narrow.contract_of(function)
+        return self.narrow.contract_of(function) if self.narrow else None
 
     def _kernel(self, contract: Contract) -> Callable[..., object] | None:
         owner = self.lanes if contract.in_lanes else self

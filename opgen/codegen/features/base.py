@@ -1,6 +1,7 @@
 """k*G in constant time, from a table of multiples of the generator."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import fsum
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,17 @@ from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.features.comb import Comb, combs, points_of
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
+from opgen.codegen.lowering.each_lane import EachLane
 from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.selection.workload import Workload
 from opgen.errors import InputError
 from opgen.low import Array, Module, Word
 
 USUAL_TABLE_BYTES = 32768
+_SOURCE = Path(__file__).with_suffix(".low")
+_IN_LANES = _SOURCE.with_name("base_in_lanes.low")
 _WORKLOAD = Workload("base", {"mixed-add": 0.2, "double": 0.05})
+_LANES = (1, 2, 4)  # one table serves every path of GF(2^m) and GF(3^m); the widest counts most
 _LOOKUPS_PER_SUM = 4  # masked reads of an element, in the time of one addition
 
 
@@ -37,10 +42,30 @@ def most_points(context: Context, options: Options, least: int) -> int:
     return max((limit or usual) // size, least)
 
 
-def _price(context: Context, G: Module, comb: Comb) -> float:
+def _price(context: Context, G: Module, comb: Comb, percent: int = 100) -> float:
+    """`percent` is the time of a product in lanes."""
     lookup = len(context.curve.generator) * context.selector.cost_model["A"] / _LOOKUPS_PER_SUM
-    each = context.price("mixed-add", G) + comb.entries * lookup
-    return round(fsum([comb.windows * each, comb.doublings * context.price("double", G)]), 9)
+    additions = comb.windows if comb.lanes == 1 else comb.passes * comb.steps
+    formulas = additions * context.price("mixed-add", G)
+    formulas += comb.doublings * context.price("double", G)
+    if comb.lanes > 1:
+        formulas = formulas * percent / 100 + (comb.lanes - 1) * 2 * context.price("add", G)
+    return round(fsum([formulas, comb.windows * comb.entries * lookup]), 9)
+
+
+def _in_lanes(context: Context, G: Module, comb: Comb) -> Comb:
+    """If that is possible and cheaper. The table stays as it is, so that all paths share one."""
+    lanes, affine = context.F.lanes, context.selector.affine
+    if not (lanes and lanes.select_each) or G.IS_FLAGGED or G.space == affine:
+        return comb
+    each, spread = EachLane(context), replace(comb, lanes=lanes.count)
+    is_able = (
+        comb.windows >= comb.passes * lanes.count  # the first pass has a window for every lane
+        and each.can("add", G.space, affine)
+        and each.can("double", G.space)
+        and each.can("convert", affine, to=G.space)
+    )
+    return min([comb, spread][: 1 + is_able], key=lambda x: _price(context, G, x, lanes.PERCENT))
 
 
 def load_comb(context: Context, options: Options) -> Module:
@@ -49,15 +74,22 @@ def load_comb(context: Context, options: Options) -> Module:
     def load(context: Context) -> Module:
         G, shapes = context.points(_WORKLOAD), list(combs(context.curve.order))
         most = most_points(context, options, least=min(comb.points for comb in shapes))
-        fitting = (comb for comb in shapes if comb.points <= most)
-        comb = min(fitting, key=lambda comb: (_price(context, G, comb), comb.points))
+        widths = _LANES if context.curve.field.p <= 3 and not options.is_small else _LANES[:1]
+
+        def price(comb: Comb) -> tuple[float, int]:
+            prices = (n * _price(context, G, replace(comb, lanes=n)) for n in widths)
+            return round(fsum(prices), 9), comb.points
+
+        comb = min((comb for comb in shapes if comb.points <= most), key=price)
         rows, top = points_of(context.curve, comb)
+        comb = _in_lanes(context, G, comb)
 
         def stored(points: list[Point]) -> list[Any]:
             return [[context.F.encode(int(x)) for x in point or ()] for point in points]
 
+        parameters: dict[str, Any] = {"each": EachLane(context)} if comb.lanes > 1 else {}
         return context.load(
-            Path(__file__).with_suffix(".low"),
+            *[_SOURCE, _IN_LANES][: 1 + bool(parameters)],
             prefix="base_",
             G=G,
             E=encoding_of(context),
@@ -65,6 +97,7 @@ def load_comb(context: Context, options: Options) -> Module:
             rows=list(map(stored, rows)),
             top=stored(top),
             TABLE_BYTES=comb.points * point_bytes(context),
+            **parameters,
         )
 
     return context.shared(load, key="comb")

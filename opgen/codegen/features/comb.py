@@ -19,6 +19,7 @@ class Comb:
     order: int
     width: int
     passes: int
+    lanes: int = 1  # each takes every so many rows
 
     @property
     def windows(self) -> int:
@@ -28,6 +29,11 @@ class Comb:
     @property
     def rows(self) -> int:
         return -(-self.windows // self.passes)
+
+    @property
+    def steps(self) -> int:
+        """The additions of a pass, one after another."""
+        return -(-self.rows // self.lanes)
 
     @property
     def entries(self) -> int:

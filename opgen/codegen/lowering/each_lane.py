@@ -1,5 +1,6 @@
 """Runs formulas on points that lie side by side, one in each lane."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -59,6 +60,15 @@ class EachLane:
 
     def everywhere(self, point: Value, space: Coordinates) -> Any:
         return self.struct(space)(*map(self._F.everywhere, list(point)[: len(space.variables)]))
+
+    def packed(self, points: Sequence[Value], space: Coordinates) -> Any:
+        columns = list(zip(*points, strict=True))[: len(space.variables)]
+        return self.struct(space)(*(self._lanes.pack(*column) for column in columns))
+
+    def select(self, bits: Value, P: Value, Q: Value) -> Any:
+        """P in each lane whose bit is 1, and Q in the others."""
+        assert self._lanes.select_each and isinstance(P.type, Struct)
+        return P.type(*(self._lanes.select_each(bits, a, b) for a, b in zip(P, Q, strict=True)))
 
     def can(self, role: Role | str, *inputs: Coordinates, to: Coordinates | None = None) -> bool:
         known = _IN_ANY_LANES | ({Op.CUBE} if self._lanes.cube else set())

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from opgen.low.routines import Primitive
 from opgen.low.targets import known_targets
-from opgen.low.targets.instructions import Instruction, VectorType
+from opgen.low.targets.instructions import VectorType
 
 _X86 = known_targets()["x86_64"]
 
@@ -13,17 +14,17 @@ IFMA = _X86.path("ifma", "bmi2", "adx", "avx512f", "avx512vl", "avx512dq", "avx5
 @dataclass(frozen=True)
 class Instructions:
     vector: VectorType
-    load: Instruction
-    store: Instruction
-    zero: Instruction
-    each_word: Instruction
-    add_low: Instruction
-    add_high: Instruction
-    shift_signed: Instruction
-    shift_each_left: Instruction
-    truth_table: Instruction
-    permute: Instruction
-    permute_and_keep: Instruction
+    load: Primitive
+    store: Primitive
+    zero: Primitive
+    each_word: Primitive
+    add_low: Primitive
+    add_high: Primitive
+    shift_signed: Primitive
+    shift_each_left: Primitive
+    truth_table: Primitive
+    permute: Primitive
+    permute_and_keep: Primitive
 
 
 def instructions(lanes: int) -> Instructions:

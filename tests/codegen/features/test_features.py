@@ -13,6 +13,7 @@ from opgen.algebra.encoding import encode_element, encode_point, encode_scalar
 from opgen.algebra.fields import finite_field
 from opgen.algebra.group import Group
 from opgen.check.runner import run_suites
+from opgen.check.toolchains import fastest_path
 from opgen.check.trial import Reference
 from opgen.codegen.features.comb import combs
 from opgen.codegen.features.registry import FEATURES
@@ -23,7 +24,7 @@ from opgen.library import library
 from opgen.library.curves import load_curve
 from opgen.library.curves.reader import read_curve
 from opgen.low import Failure
-from tests.generated import compiled, language_of
+from tests.generated import compiled, language_of, start, write
 from tests.tiny_curves import all_points, tiny_curve
 
 full = pytest.mark.full
@@ -102,6 +103,26 @@ def test_the_table_keeps_within_its_bound(limit):
     request = Request(load_curve("b163"), only=("mul_base",), base_table=limit)
     header = " ".join(generate(request).files["b163.h"].replace("*", "").split())
     assert limit / 2 < int(re.search(r"a table of (\d+) bytes", header)[1]) <= limit
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("k163", 1500),
+        pytest.param("b163", 3000, marks=full),
+        *(pytest.param(x, None, marks=full) for x in ("b163", "t127-minus")),
+    ],
+)
+def test_a_comb_in_lanes_is_right_where_some_lanes_are_idle(name, limit, tmp_path, require):
+    require("gcc")
+    curve, rng = load_curve(name), Random(0)
+    generated = write(Request(curve, only=("mul_base_bytes",), base_table=limit), tmp_path)
+    assert "sums side by side" in generated.source.read_text()
+    paths = generated.manifest.paths
+    with start(generated, "quick", paths.index(fastest_path(paths))) as code:
+        for k in (0, 1, 2, curve.order - 2, curve.order - 1, rng.randrange(curve.order)):
+            wanted = encode_point(curve, curve.group.multiply(k, curve.generator))
+            assert code.call("mul_base_bytes", encode_scalar(curve, k)) == wanted
 
 
 def test_no_addition_of_a_comb_but_the_last_is_exceptional():
