@@ -92,7 +92,7 @@ def _growth(results: Sequence[Result]) -> Iterator[str]:
     for group, members in groupby(results, key=lambda result: result.group):
         points = [(result.field_bits, result.c.cycles) for result in members if result.c]
         sizes = sorted({bits for bits, _ in points})
-        if len(sizes) > 2:
+        if len(sizes) > 2 and sizes[-1] > 2 * sizes[0]:
             fit = linear_regression([log(x) for x, _ in points], [log(y) for _, y in points])
             yield f"n^{fit.slope:.1f} for {group} ({sizes[0]} to {sizes[-1]} bits)"
 

@@ -151,7 +151,9 @@ class CBody(BodyPrinter):
         callee = expression.callee
         if is_spelt_in_place(callee):
             return self._instruction(callee, operands)
-        return f"{self.globals[callee]}({', '.join(map(self._argument, operands))})"
+        return (
+            f"{self.globals[callee]}({', '.join(map(self._argument, callee.parameters, operands))})"
+        )
 
     def _instruction(self, instruction: Instruction, operands: Sequence[Expression]) -> str:
         texts = list(map(self.render, operands))
@@ -194,9 +196,9 @@ class CBody(BodyPrinter):
             return self.locals[place]
         return "&" * (not isinstance(place.type, Array)) + self.render(place)
 
-    def _argument(self, argument: Expression) -> str:
+    def _argument(self, parameter: tree.Variable, argument: Expression) -> str:
         of = argument.type
-        if isinstance(of, Array) and isinstance(of.element, Array):
+        if isinstance(of, Array) and isinstance(of.element, Array) and not parameter.reassigned:
             return f"(const {declarator(of.element, '(*)', self.globals)}){self.render(argument)}"
         return self._address(argument) if is_aggregate(of) else self.render(argument)
 
@@ -232,7 +234,8 @@ class CBody(BodyPrinter):
             return self.line(f"{self.render(self.shorten(call, 1))};")
         outputs = list(map(self._address, targets))
         taken = min(len(", ".join(outputs)) + 3, 40)
-        arguments = [*outputs, *map(self._argument, self.shorten(call, taken).operands)]
+        operands = self.shorten(call, taken).operands
+        arguments = [*outputs, *map(self._argument, callee.parameters, operands)]
         status = self.scope.claim("status") if callee.fallible else ""
         opening = (f"const int {status} = " if status else "") + f"{self.globals[callee]}("
         for line in _list(opening, arguments, ");", self.room):
@@ -320,7 +323,8 @@ class CBody(BodyPrinter):
         elif isinstance(statement, ReturnWithStatus):
             (call,), (result, status) = statement.reads, self.outputs
             assert isinstance(call, tree.Call)
-            arguments = ", ".join([self._address(result), *map(self._argument, call.operands)])
+            operands = map(self._argument, call.callee.parameters, call.operands)
+            arguments = ", ".join([self._address(result), *operands])
             self.line(
                 f"{self.render(status)} = (uint32_t){self.globals[call.callee]}({arguments});"
             )

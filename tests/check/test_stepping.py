@@ -4,7 +4,7 @@ import pytest
 
 from opgen.check.runner import Status, check
 from opgen.check.stepping import stepping
-from opgen.check.toolchains import c_compiler
+from opgen.check.toolchains import c_compiler, missing_features
 from opgen.codegen.request import Request
 from opgen.library.curves import load_curve
 from tests.check.edits import edit, opening
@@ -54,5 +54,7 @@ def test_a_leak_in_the_real_instructions_alone_fails(output, monkeypatch):
     leak = f"\n#ifdef __VPCLMULQDQ__\n{SECRET} {PLANTED['branch'][0]}\n#endif\n"
     edit(generated, opening("fe_from_bytes"), rf"\1{leak}")
     failed = [x for x in check(generated, constant_time=True) if x.status is not Status.PASSED]
-    assert [(x.check, x.path) for x in failed] == [("constant time", "vpclmul")]
+    paths = (x for x in generated.manifest.paths if "vpclmulqdq" in x.features)
+    stepped = [("constant time", x.name) for x in paths if not missing_features(x)]
+    assert [(x.check, x.path) for x in failed] == stepped
     assert "the branches differ" in failed[0].detail

@@ -36,9 +36,12 @@ def run(trial: Trial) -> None:
     for count in (0, 1, GROUP - 1, 2 * GROUP):
         _expect(trial, rng.choices(typical, k=count))
     _expect(trial, rng.sample(edges, len(edges)) + rng.choices(edges, k=-len(edges) % GROUP))
-    for _ in range(2):
-        mixed = bad + rng.choices(typical + edges, k=GROUP)
-        _expect(trial, rng.sample(mixed, len(mixed)))
+    for is_reversed in (False, True):
+        # The first and the last failure differ, and the good points fall anywhere among them.
+        mixed = sorted(bad, key=lambda item: str(item[2]), reverse=is_reversed)
+        for good in rng.choices(typical + edges, k=GROUP):
+            mixed.insert(rng.randint(0, len(mixed)), good)
+        _expect(trial, mixed)
 
 
 def _expect(trial: Trial, items: Sequence[Item]) -> list[bytes]:

@@ -153,7 +153,8 @@ SETTINGS = [
 def test_every_scalar_under_a_setting(name, options, require, tmp_path):
     require("gcc")
     curve = tiny(name)
-    names = applicable(curve, list(options)[-1])
+    # That one has fewer widths, and tests of its own.
+    names = [x for x in applicable(curve, list(options)[-1]) if x != "tau-fixed-window"]
     with running(written(curve, "c", names, tmp_path, **options), CHECKED, tmp_path) as code:
         check_products(code, curve, every_scalar(curve))
 
