@@ -101,21 +101,7 @@ typedef struct {
 
 #endif
 
-#if defined(b233_PATH_VPCLMUL512)
-
-/* 4 elements, one in each lane of the vectors. */
-typedef struct {
-    __m512i part[2];
-} b233_quad;
-
-/* The variables of a loop, in the lanes where a step leaves them. */
-typedef struct {
-    b233_quad vector[3];
-} b233_loop_state;
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL)
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
 
 /* 2 elements, one in each lane of the vectors. */
 typedef struct {
@@ -126,6 +112,15 @@ typedef struct {
 typedef struct {
     b233_pair vector[3];
 } b233_loop_state;
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+/* 4 elements, one in each lane of the vectors. */
+typedef struct {
+    __m512i part[2];
+} b233_quad;
 
 #endif
 
@@ -479,6 +474,23 @@ b233_INLINE void b233_fe_select(
 #if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
 b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b);
 #endif
+#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
+b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_select(
+    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a);
+b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b);
+b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a);
+#endif
 #if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a);
 #endif
@@ -496,40 +508,6 @@ b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, cons
 b233_INLINE void b233_quad_unpack(
     b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
     const b233_quad *a);
-b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_select(
-    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b);
-b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b);
-#endif
-#if defined(b233_PATH_VPCLMUL)
-b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b);
-b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a);
-b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a);
-b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_select(
-    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b);
-b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b);
 #endif
 #if defined(b233_PATH_PORTABLE)
 b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a);
@@ -720,236 +698,6 @@ static const b233_element b233_FE_ZERO = {{0, 0, 0, 0}};
 static const b233_element b233_CURVE_R =
     {{0x73f64b4dc0f2686cu, 0x70d3ce35cebba584u, 0xdff11ecdba39c309u, 0x7d5ef4389u}};
 
-#endif
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_unreduced128 t0;
-    b233_fe_square_unreduced(&t0, &P->y);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
-    b233_unreduced128 t2;
-    b233_fe_add_unreduced(&t2, &t0, &t1);
-    b233_element t3;
-    b233_fe_reduce(&t3, &t2);
-    b233_element t4;
-    b233_fe_square(&t4, &P->x);
-    b233_element t5;
-    b233_fe_mul(&t5, &t4, &P->x);
-    b233_element t6;
-    b233_fe_square(&t6, &P->x);
-    b233_element t7;
-    b233_fe_add(&t7, &t5, &t6);
-    b233_element t8;
-    b233_fe_add(&t8, &t7, &b233_CURVE_B);
-    b233_element residue;
-    b233_fe_sub(&residue, &t3, &t8);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_quad v_y_y_x_x;
-    b233_quad_pack(&v_y_y_x_x, &P->y, &P->y, &P->x, &P->x);
-    b233_quad t0;
-    b233_quad_square(&t0, &v_y_y_x_x);
-    b233_quad v_a_a_a_a;
-    b233_quad_pack(&v_a_a_a_a, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE);
-    b233_quad v_a_a_x_x;
-    b233_quad_permute_4523(&v_a_a_x_x, &v_y_y_x_x, &v_a_a_a_a);
-    b233_quad v_t_t_t_y;
-    b233_quad_permute_6570(&v_t_t_t_y, &v_y_y_x_x, &t0);
-    b233_quad t1;
-    b233_quad_mul(&t1, &v_a_a_x_x, &v_t_t_t_y);
-    b233_quad t2;
-    b233_quad_permute_3123(&t2, &t1, &t1);
-    b233_quad t3;
-    b233_quad_add(&t3, &t0, &t2);
-    b233_quad t4;
-    b233_quad_permute_2123(&t4, &t1, &t1);
-    b233_quad t5;
-    b233_quad_add(&t5, &t4, &t1);
-    b233_quad v_b_b_b_b;
-    b233_quad_pack(&v_b_b_b_b, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B);
-    b233_quad t6;
-    b233_quad_add(&t6, &t5, &v_b_b_b_b);
-    b233_quad v_residue_t_t_t;
-    b233_quad_add(&v_residue_t_t_t, &t3, &t6);
-    b233_element residue;
-    b233_element t7;
-    b233_element t8;
-    b233_element t9;
-    b233_quad_unpack(&residue, &t7, &t8, &t9, &v_residue_t_t_t);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-/* The ladder step, on the two points exchanged if `swap` is 1. */
-b233_INLINE void b233_ladder_step(
-    b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
-{
-    b233_quad t0;
-    b233_quad_permute_6303(&t0, &R->vector[0], &R->vector[1]);
-    b233_quad t1;
-    b233_quad_permute_0125(&t1, &t0, &R->vector[2]);
-    b233_quad t2;
-    b233_quad_permute_0036(&t2, &R->vector[0], &R->vector[1]);
-    b233_quad t3;
-    b233_quad_permute_5123(&t3, &t2, &R->vector[2]);
-    b233_quad v_X3_Z3_Z2_X2;
-    b233_quad_select(&v_X3_Z3_Z2_X2, swap, &t1, &t3);
-    b233_quad v_r_r_r_r;
-    b233_quad_pack(&v_r_r_r_r, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R, &b233_CURVE_R);
-    b233_quad t4;
-    b233_quad_permute_4124(&t4, &v_r_r_r_r, &R->vector[0]);
-    b233_quad t5;
-    b233_quad_permute_0523(&t5, &t4, &R->vector[2]);
-    b233_quad t6;
-    b233_quad_permute_7127(&t6, &v_r_r_r_r, &R->vector[0]);
-    b233_quad t7;
-    b233_quad_permute_0623(&t7, &t6, &R->vector[1]);
-    b233_quad v_Z2_X2_r_Z2;
-    b233_quad_select(&v_Z2_X2_r_Z2, swap, &t5, &t7);
-    b233_quad v_B_A_t_t;
-    b233_quad_mul(&v_B_A_t_t, &v_X3_Z3_Z2_X2, &v_Z2_X2_r_Z2);
-    b233_quad t8;
-    b233_quad_permute_0113(&t8, &R->vector[2], &R->vector[2]);
-    b233_quad t9;
-    b233_quad_select(&t9, swap, &t8, &R->vector[1]);
-    b233_quad v_A_A_X2_t;
-    b233_quad_permute_5527(&v_A_A_X2_t, &t9, &v_B_A_t_t);
-    b233_quad t10;
-    b233_quad_add(&t10, &v_A_A_X2_t, &v_B_A_t_t);
-    b233_quad t11;
-    b233_quad_permute_4563(&t11, &v_B_A_t_t, &t10);
-    b233_quad v_Z5_t_T_Z4;
-    b233_quad_square(&v_Z5_t_T_Z4, &t11);
-    b233_quad v_x1_x1_x1_x1;
-    b233_quad_pack(&v_x1_x1_x1_x1, &P->x, &P->x, &P->x, &P->x);
-    b233_quad t12;
-    b233_quad_permute_4127(&t12, &v_x1_x1_x1_x1, &v_A_A_X2_t);
-    b233_quad v_A_x1_T_t;
-    b233_quad_permute_0163(&v_A_x1_T_t, &t12, &v_Z5_t_T_Z4);
-    b233_quad v_B_Z5_T_t;
-    b233_quad_permute_0463(&v_B_Z5_T_t, &v_B_A_t_t, &v_Z5_t_T_Z4);
-    b233_quad v_t_t_X4_t;
-    b233_quad_mul(&v_t_t_X4_t, &v_A_x1_T_t, &v_B_Z5_T_t);
-    b233_quad v_t_t_X4_t_1;
-    b233_quad_permute_0023(&v_t_t_X4_t_1, &v_t_t_X4_t, &v_t_t_X4_t);
-    b233_quad v_t_X5_t_t;
-    b233_quad_add(&v_t_X5_t_t, &v_t_t_X4_t, &v_t_t_X4_t_1);
-    out->vector[0] = v_Z5_t_T_Z4;
-    out->vector[1] = v_t_t_X4_t;
-    out->vector[2] = v_t_X5_t_t;
-}
-
-/* k*P and (k + 1)*P, without y. No scalar is exceptional. */
-static void b233_ladder_climb(
-    b233_xz *out0, b233_xz *out1, const b233_multiplier *k, const b233_affine *P)
-{
-    b233_xz t0;
-    b233_formula_derived_convert(&t0, P);
-    b233_quad t1;
-    b233_quad_pack(&t1, &t0.Z, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.Z);
-    b233_quad t2;
-    b233_quad_pack(&t2, &b233_FE_ZERO, &b233_FE_ZERO, &b233_LINE_NEUTRAL.X, &b233_FE_ZERO);
-    b233_quad t3;
-    b233_quad_pack(&t3, &b233_FE_ZERO, &t0.X, &b233_FE_ZERO, &b233_FE_ZERO);
-    b233_loop_state R;
-    R.vector[0] = t1;
-    R.vector[1] = t2;
-    R.vector[2] = t3;
-    uint32_t swapped = 0;
-    for (size_t i = 233; i-- > 0;) {
-        const uint32_t bit = b233_multiplier_bit(k, i);
-        b233_ladder_step(&R, P, &R, bit ^ swapped);
-        swapped = bit;
-    }
-    b233_element t4;
-    b233_element t5;
-    b233_element t6;
-    b233_element t7;
-    b233_quad_unpack(&t4, &t5, &t6, &t7, &R.vector[0]);
-    b233_element t8;
-    b233_element t9;
-    b233_element t10;
-    b233_element t11;
-    b233_quad_unpack(&t8, &t9, &t10, &t11, &R.vector[1]);
-    b233_element t12;
-    b233_element t13;
-    b233_element t14;
-    b233_element t15;
-    b233_quad_unpack(&t12, &t13, &t14, &t15, &R.vector[2]);
-    b233_xz t16;
-    t16.X = t10;
-    t16.Z = t7;
-    b233_xz t17;
-    t17.X = t13;
-    t17.Z = t4;
-    b233_element t18;
-    b233_element t19;
-    b233_fe_cswap(&t18, &t19, swapped, &t16.X, &t17.X);
-    b233_element t20;
-    b233_element t21;
-    b233_fe_cswap(&t20, &t21, swapped, &t16.Z, &t17.Z);
-    out0->X = t18;
-    out0->Z = t20;
-    out1->X = t19;
-    out1->Z = t21;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_pair v_x_x;
-    b233_pair_pack(&v_x_x, &P->x, &P->x);
-    b233_pair t0;
-    b233_pair_square(&t0, &v_x_x);
-    b233_pair v_y_y;
-    b233_pair_pack(&v_y_y, &P->y, &P->y);
-    b233_pair v_t_y;
-    b233_pair_permute_21(&v_t_y, &v_y_y, &t0);
-    b233_pair t1;
-    b233_pair_mul(&t1, &v_t_y, &v_x_x);
-    b233_pair v_y_t;
-    b233_pair_permute_03(&v_y_t, &v_y_y, &t0);
-    b233_pair v_a_a;
-    b233_pair_pack(&v_a_a, &b233_FE_ONE, &b233_FE_ONE);
-    b233_pair v_y_a;
-    b233_pair_permute_03(&v_y_a, &v_y_y, &v_a_a);
-    b233_pair t2;
-    b233_pair_mul(&t2, &v_y_t, &v_y_a);
-    b233_pair t3;
-    b233_pair_permute_11(&t3, &t1, &t1);
-    b233_pair t4;
-    b233_pair_add(&t4, &t2, &t3);
-    b233_pair t5;
-    b233_pair_permute_11(&t5, &t2, &t2);
-    b233_pair t6;
-    b233_pair_add(&t6, &t1, &t5);
-    b233_pair v_b_b;
-    b233_pair_pack(&v_b_b, &b233_CURVE_B, &b233_CURVE_B);
-    b233_pair t7;
-    b233_pair_add(&t7, &t6, &v_b_b);
-    b233_pair v_residue_t;
-    b233_pair_add(&v_residue_t, &t4, &t7);
-    b233_element residue;
-    b233_element t8;
-    b233_pair_unpack(&residue, &t8, &v_residue_t);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
 /* The ladder step, on the two points exchanged if `swap` is 1. */
 b233_INLINE void b233_ladder_step(
     b233_loop_state *out, const b233_affine *P, const b233_loop_state *R, uint32_t swap)
@@ -1058,6 +806,122 @@ static void b233_ladder_climb(
     out0->Z = t14;
     out1->X = t13;
     out1->Z = t15;
+}
+
+#endif
+
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_unreduced128 t0;
+    b233_fe_square_unreduced(&t0, &P->y);
+    b233_unreduced128 t1;
+    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
+    b233_unreduced128 t2;
+    b233_fe_add_unreduced(&t2, &t0, &t1);
+    b233_element t3;
+    b233_fe_reduce(&t3, &t2);
+    b233_element t4;
+    b233_fe_square(&t4, &P->x);
+    b233_element t5;
+    b233_fe_mul(&t5, &t4, &P->x);
+    b233_element t6;
+    b233_fe_square(&t6, &P->x);
+    b233_element t7;
+    b233_fe_add(&t7, &t5, &t6);
+    b233_element t8;
+    b233_fe_add(&t8, &t7, &b233_CURVE_B);
+    b233_element residue;
+    b233_fe_sub(&residue, &t3, &t8);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL512)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_quad v_y_y_x_x;
+    b233_quad_pack(&v_y_y_x_x, &P->y, &P->y, &P->x, &P->x);
+    b233_quad t0;
+    b233_quad_square(&t0, &v_y_y_x_x);
+    b233_quad v_a_a_a_a;
+    b233_quad_pack(&v_a_a_a_a, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE, &b233_FE_ONE);
+    b233_quad v_a_a_x_x;
+    b233_quad_permute_4523(&v_a_a_x_x, &v_y_y_x_x, &v_a_a_a_a);
+    b233_quad v_t_t_t_y;
+    b233_quad_permute_6570(&v_t_t_t_y, &v_y_y_x_x, &t0);
+    b233_quad t1;
+    b233_quad_mul(&t1, &v_a_a_x_x, &v_t_t_t_y);
+    b233_quad t2;
+    b233_quad_permute_3123(&t2, &t1, &t1);
+    b233_quad t3;
+    b233_quad_add(&t3, &t0, &t2);
+    b233_quad t4;
+    b233_quad_permute_2123(&t4, &t1, &t1);
+    b233_quad t5;
+    b233_quad_add(&t5, &t4, &t1);
+    b233_quad v_b_b_b_b;
+    b233_quad_pack(&v_b_b_b_b, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B, &b233_CURVE_B);
+    b233_quad t6;
+    b233_quad_add(&t6, &t5, &v_b_b_b_b);
+    b233_quad v_residue_t_t_t;
+    b233_quad_add(&v_residue_t_t_t, &t3, &t6);
+    b233_element residue;
+    b233_element t7;
+    b233_element t8;
+    b233_element t9;
+    b233_quad_unpack(&residue, &t7, &t8, &t9, &v_residue_t_t_t);
+    return b233_fe_is_zero(&residue) & 1;
+}
+
+#endif
+
+#if defined(b233_PATH_VPCLMUL)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_pair v_x_x;
+    b233_pair_pack(&v_x_x, &P->x, &P->x);
+    b233_pair t0;
+    b233_pair_square(&t0, &v_x_x);
+    b233_pair v_y_y;
+    b233_pair_pack(&v_y_y, &P->y, &P->y);
+    b233_pair v_t_y;
+    b233_pair_permute_21(&v_t_y, &v_y_y, &t0);
+    b233_pair t1;
+    b233_pair_mul(&t1, &v_t_y, &v_x_x);
+    b233_pair v_y_t;
+    b233_pair_permute_03(&v_y_t, &v_y_y, &t0);
+    b233_pair v_a_a;
+    b233_pair_pack(&v_a_a, &b233_FE_ONE, &b233_FE_ONE);
+    b233_pair v_y_a;
+    b233_pair_permute_03(&v_y_a, &v_y_y, &v_a_a);
+    b233_pair t2;
+    b233_pair_mul(&t2, &v_y_t, &v_y_a);
+    b233_pair t3;
+    b233_pair_permute_11(&t3, &t1, &t1);
+    b233_pair t4;
+    b233_pair_add(&t4, &t2, &t3);
+    b233_pair t5;
+    b233_pair_permute_11(&t5, &t2, &t2);
+    b233_pair t6;
+    b233_pair_add(&t6, &t1, &t5);
+    b233_pair v_b_b;
+    b233_pair_pack(&v_b_b, &b233_CURVE_B, &b233_CURVE_B);
+    b233_pair t7;
+    b233_pair_add(&t7, &t6, &v_b_b);
+    b233_pair v_residue_t;
+    b233_pair_add(&v_residue_t, &t4, &t7);
+    b233_element residue;
+    b233_element t8;
+    b233_pair_unpack(&residue, &t8, &v_residue_t);
+    return b233_fe_is_zero(&residue) & 1;
 }
 
 #endif
@@ -1576,6 +1440,209 @@ b233_INLINE void b233_fe_select(
 
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
 
+b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b)
+{
+    b233_pair result;
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
+    result.part[0] = _mm256_set_m128i(t0, t1);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
+    result.part[1] = _mm256_set_m128i(t2, t3);
+    *out = result;
+}
+
+/* Lanes 0, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 0);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 0);
+    *out = result;
+}
+
+/* Lanes 1, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 17);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 17);
+    *out = result;
+}
+
+static const uint8_t b233_LANE_BITS[32] = {
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
+    2,
+};
+
+/* Lane i of a if bit i is set, and else that of b. */
+b233_INLINE void b233_pair_select_each(
+    b233_pair *out, uint32_t bits, const b233_pair *a, const b233_pair *b)
+{
+    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i t1 = _mm256_and_si256(_mm256_set1_epi8((int8_t)b233_barrier_u32(bits)), t0);
+    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
+    const __m256i chosen = _mm256_cmpeq_epi8(t1, t2);
+    b233_pair result;
+    result.part[0] = _mm256_blendv_epi8(b->part[0], a->part[0], chosen);
+    result.part[1] = _mm256_blendv_epi8(b->part[1], a->part[1], chosen);
+    *out = result;
+}
+
+/* a if the bit is 1, and b if it is 0. */
+b233_INLINE void b233_pair_select(
+    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair_select_each(out, (-b233_barrier_u32(bit)) & 3, a, b);
+}
+
+/* Lanes 0, 2 of a and b side by side. */
+b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 32);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 32);
+    *out = result;
+}
+
+/* Lanes 2, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 2);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 2);
+    *out = result;
+}
+
+/* a*b */
+b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    const __m256i a0 = a->part[0];
+    const __m256i a1 = a->part[1];
+    const __m256i b0 = b->part[0];
+    const __m256i b1 = b->part[1];
+    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
+    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
+    const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
+    const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
+    const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
+    const __m256i cross = _mm256_xor_si256(t0, last);
+    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
+    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
+    const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
+    const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
+    const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
+    const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
+    const __m256i x0 = _mm256_xor_si256(a0, a1);
+    const __m256i y0 = _mm256_xor_si256(b0, b1);
+    const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
+    const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
+    const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
+    const __m256i v_2 = _mm256_xor_si256(y0, _mm256_shuffle_epi32(y0, 78));
+    const __m256i t2 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_2, v_2, 0), first_2);
+    const __m256i cross_2 = _mm256_xor_si256(t2, last_2);
+    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
+    const __m256i c2 = _mm256_xor_si256(last_1, t3);
+    const __m256i c3 = _mm256_xor_si256(_mm256_xor_si256(cross_1, cross), cross_2);
+    const __m256i t4 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
+    const __m256i c4 = _mm256_xor_si256(first, t4);
+    const __m256i top = _mm256_xor_si256(last, _mm256_bsrli_epi128(cross, 8));
+    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(top, 23));
+    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_srli_epi64(top, 41));
+    const __m256i c3_2 = _mm256_xor_si256(c3_1, _mm256_slli_epi64(top, 33));
+    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(top, 31));
+    const __m256i top_1 = _mm256_xor_si256(c4_1, _mm256_alignr_epi8(cross, c3_2, 8));
+    const __m256i c0 = _mm256_xor_si256(first_1, _mm256_slli_epi64(top_1, 23));
+    const __m256i c1 = _mm256_xor_si256(cross_1, _mm256_srli_epi64(top_1, 41));
+    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top_1, 33));
+    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top_1, 31));
+    out->part[0] = _mm256_xor_si256(c0, _mm256_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_2, c1_1, 8));
+}
+
+/* Lanes 3, 0 of a and b side by side. */
+b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 3);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 3);
+    *out = result;
+}
+
+/* Lanes 2, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 15);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 15);
+    *out = result;
+}
+
+/* Lanes 3, 1 of a and b side by side. */
+b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 19);
+    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 19);
+    *out = result;
+}
+
+/* a + b */
+b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_xor_si256(a->part[0], b->part[0]);
+    result.part[1] = _mm256_xor_si256(a->part[1], b->part[1]);
+    *out = result;
+}
+
+/* a^2 */
+b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
+{
+    const __m256i a0 = a->part[0];
+    const __m256i a1 = a->part[1];
+    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
+    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
+    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
+    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
+    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
+    const __m256i c3 = _mm256_srli_epi64(c6, 41);
+    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
+    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(c6, 31));
+    const __m256i top = _mm256_xor_si256(c4_1, _mm256_bsrli_epi128(c3_1, 8));
+    const __m256i c0_1 = _mm256_xor_si256(c0, _mm256_slli_epi64(top, 23));
+    const __m256i c1 = _mm256_srli_epi64(top, 41);
+    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top, 33));
+    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top, 31));
+    out->part[0] = _mm256_xor_si256(c0_1, _mm256_bslli_epi128(c1_1, 8));
+    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
+}
+
+/* Lanes 0, 3 of a and b side by side. */
+b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b)
+{
+    b233_pair result;
+    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
+    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
+    *out = result;
+}
+
+b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a)
+{
+    const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
+    const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
+    b233_element result = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
+    const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
+    b233_element result_1 = {{0}};
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    *out0 = result;
+    *out1 = result_1;
+}
+
 /* The image of a under the linear map that takes x^i to row i. */
 static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
 {
@@ -1610,30 +1677,6 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     b233_element total = {{0}};
     _mm256_storeu_si256((__m256i *)(void *)&total.limb[0], sums[0]);
     *out = total;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_PORTABLE)
-
-/* a*b, without the compiler's own routine, which may branch on the operands. */
-b233_INLINE uint64_t b233_wide_product_u32(uint32_t a, uint32_t b)
-{
-#if (defined(__riscv) && !defined(__riscv_mul))
-    uint64_t total = 0;
-    for (int i = 0; i < 32; i++, b <<= 1) {
-        total = (total << 1) + (a & (0 - b233_barrier_u32(b >> 31)));
-    }
-    return total;
-#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
-    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
-    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
-    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
-    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
-#else
-    (void)b233_barrier_u32;
-    return (uint64_t)a * b;
-#endif
 }
 
 #endif
@@ -1807,416 +1850,6 @@ b233_INLINE void b233_quad_unpack(
     *out1 = result_1;
     *out2 = result_2;
     *out3 = result_3;
-}
-
-static const uint64_t b233_LANES_6303[8] = {12, 13, 6, 7, 0, 1, 6, 7};
-
-/* Lanes 6, 3, 0, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_6303(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_6303[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0125[8] = {0, 1, 2, 3, 4, 5, 10, 11};
-
-/* Lanes 0, 1, 2, 5 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0125(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0125[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0036[8] = {0, 1, 0, 1, 6, 7, 12, 13};
-
-/* Lanes 0, 0, 3, 6 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0036(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0036[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_5123[8] = {10, 11, 2, 3, 4, 5, 6, 7};
-
-/* Lanes 5, 1, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_5123(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5123[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* a*b. */
-b233_INLINE uint32_t b233_product_u32(uint32_t a, uint32_t b)
-{
-#if (defined(__riscv) && !defined(__riscv_mul))
-    return (uint32_t)b233_wide_product_u32((uint32_t)a, (uint32_t)b);
-#else
-    (void)b233_wide_product_u32;
-    return (uint32_t)((uint32_t)a * (uint32_t)b);
-#endif
-}
-
-/* Lane i of a if bit i is set, and else that of b. */
-b233_INLINE void b233_quad_select_each(
-    b233_quad *out, uint32_t bits, const b233_quad *a, const b233_quad *b)
-{
-    const uint32_t t0 = (((bits | (bits << 2)) & 51) | (((bits | (bits << 2)) & 51) << 1)) & 85;
-    const uint8_t chosen = (uint8_t)b233_barrier_u32(b233_product_u32(t0, 3));
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(chosen, b->part[0], a->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(chosen, b->part[1], a->part[1]);
-    *out = result;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_quad_select(
-    b233_quad *out, uint32_t bit, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad_select_each(out, (-b233_barrier_u32(bit)) & 15, a, b);
-}
-
-static const uint64_t b233_LANES_4124[8] = {8, 9, 2, 3, 4, 5, 8, 9};
-
-/* Lanes 4, 1, 2, 4 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4124(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_4124[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 5, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0523(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(12, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(12, a->part[1], b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_7127[8] = {14, 15, 2, 3, 4, 5, 14, 15};
-
-/* Lanes 7, 1, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_7127(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_7127[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0623[8] = {0, 1, 12, 13, 4, 5, 6, 7};
-
-/* Lanes 0, 6, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0623(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0623[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 1, 1, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0113(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 212);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 212);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_5527[8] = {10, 11, 10, 11, 4, 5, 14, 15};
-
-/* Lanes 5, 5, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_5527(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_5527[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 4, 5, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4563(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(63, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(63, a->part[1], b->part[1]);
-    *out = result;
-}
-
-/* Lanes 4, 1, 2, 7 of a and b side by side. */
-b233_INLINE void b233_quad_permute_4127(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(195, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(195, a->part[1], b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 1, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0163(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    result.part[0] = _mm512_mask_blend_epi64(48, a->part[0], b->part[0]);
-    result.part[1] = _mm512_mask_blend_epi64(48, a->part[1], b->part[1]);
-    *out = result;
-}
-
-static const uint64_t b233_LANES_0463[8] = {0, 1, 8, 9, 12, 13, 6, 7};
-
-/* Lanes 0, 4, 6, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0463(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    b233_quad result;
-    const __m512i t0 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
-    result.part[0] = _mm512_permutex2var_epi64(a->part[0], t0, b->part[0]);
-    const __m512i t1 = _mm512_loadu_si512((const void *)&b233_LANES_0463[0]);
-    result.part[1] = _mm512_permutex2var_epi64(a->part[1], t1, b->part[1]);
-    *out = result;
-}
-
-/* Lanes 0, 0, 2, 3 of a and b side by side. */
-b233_INLINE void b233_quad_permute_0023(b233_quad *out, const b233_quad *a, const b233_quad *b)
-{
-    (void)b;
-    b233_quad result;
-    result.part[0] = _mm512_shuffle_i64x2(a->part[0], a->part[0], 224);
-    result.part[1] = _mm512_shuffle_i64x2(a->part[1], a->part[1], 224);
-    *out = result;
-}
-
-#endif
-
-#if defined(b233_PATH_VPCLMUL)
-
-b233_INLINE void b233_pair_pack(b233_pair *out, const b233_element *a, const b233_element *b)
-{
-    b233_pair result;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
-    result.part[0] = _mm256_set_m128i(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->limb[2]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
-    result.part[1] = _mm256_set_m128i(t2, t3);
-    *out = result;
-}
-
-/* a^2 */
-b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
-{
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
-    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
-    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
-    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
-    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
-    const __m256i c3 = _mm256_srli_epi64(c6, 41);
-    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
-    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(c6, 31));
-    const __m256i top = _mm256_xor_si256(c4_1, _mm256_bsrli_epi128(c3_1, 8));
-    const __m256i c0_1 = _mm256_xor_si256(c0, _mm256_slli_epi64(top, 23));
-    const __m256i c1 = _mm256_srli_epi64(top, 41);
-    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top, 33));
-    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top, 31));
-    out->part[0] = _mm256_xor_si256(c0_1, _mm256_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
-}
-
-/* Lanes 2, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_21(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 15);
-    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 15);
-    *out = result;
-}
-
-/* a*b */
-b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i b0 = b->part[0];
-    const __m256i b1 = b->part[1];
-    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
-    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
-    const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
-    const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
-    const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
-    const __m256i cross = _mm256_xor_si256(t0, last);
-    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
-    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
-    const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
-    const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
-    const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
-    const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
-    const __m256i x0 = _mm256_xor_si256(a0, a1);
-    const __m256i y0 = _mm256_xor_si256(b0, b1);
-    const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
-    const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
-    const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
-    const __m256i v_2 = _mm256_xor_si256(y0, _mm256_shuffle_epi32(y0, 78));
-    const __m256i t2 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_2, v_2, 0), first_2);
-    const __m256i cross_2 = _mm256_xor_si256(t2, last_2);
-    const __m256i t3 = _mm256_xor_si256(_mm256_xor_si256(first_1, first), first_2);
-    const __m256i c2 = _mm256_xor_si256(last_1, t3);
-    const __m256i c3 = _mm256_xor_si256(_mm256_xor_si256(cross_1, cross), cross_2);
-    const __m256i t4 = _mm256_xor_si256(_mm256_xor_si256(last_1, last), last_2);
-    const __m256i c4 = _mm256_xor_si256(first, t4);
-    const __m256i top = _mm256_xor_si256(last, _mm256_bsrli_epi128(cross, 8));
-    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(top, 23));
-    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_srli_epi64(top, 41));
-    const __m256i c3_2 = _mm256_xor_si256(c3_1, _mm256_slli_epi64(top, 33));
-    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(top, 31));
-    const __m256i top_1 = _mm256_xor_si256(c4_1, _mm256_alignr_epi8(cross, c3_2, 8));
-    const __m256i c0 = _mm256_xor_si256(first_1, _mm256_slli_epi64(top_1, 23));
-    const __m256i c1 = _mm256_xor_si256(cross_1, _mm256_srli_epi64(top_1, 41));
-    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top_1, 33));
-    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top_1, 31));
-    out->part[0] = _mm256_xor_si256(c0, _mm256_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_2, c1_1, 8));
-}
-
-/* Lanes 0, 3 of a and b side by side. */
-b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_blend_epi32(a->part[0], b->part[0], 240);
-    result.part[1] = _mm256_blend_epi32(a->part[1], b->part[1], 240);
-    *out = result;
-}
-
-/* Lanes 1, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_11(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 17);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 17);
-    *out = result;
-}
-
-/* a + b */
-b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_xor_si256(a->part[0], b->part[0]);
-    result.part[1] = _mm256_xor_si256(a->part[1], b->part[1]);
-    *out = result;
-}
-
-b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a)
-{
-    const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
-    const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
-    b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
-    const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
-    b233_element result_1 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
-    *out0 = result;
-    *out1 = result_1;
-}
-
-/* Lanes 0, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_00(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 0);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 0);
-    *out = result;
-}
-
-static const uint8_t b233_LANE_BITS[32] = {
-    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
-    2,
-};
-
-/* Lane i of a if bit i is set, and else that of b. */
-b233_INLINE void b233_pair_select_each(
-    b233_pair *out, uint32_t bits, const b233_pair *a, const b233_pair *b)
-{
-    const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
-    const __m256i t1 = _mm256_and_si256(_mm256_set1_epi8((int8_t)b233_barrier_u32(bits)), t0);
-    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&b233_LANE_BITS[0]);
-    const __m256i chosen = _mm256_cmpeq_epi8(t1, t2);
-    b233_pair result;
-    result.part[0] = _mm256_blendv_epi8(b->part[0], a->part[0], chosen);
-    result.part[1] = _mm256_blendv_epi8(b->part[1], a->part[1], chosen);
-    *out = result;
-}
-
-/* a if the bit is 1, and b if it is 0. */
-b233_INLINE void b233_pair_select(
-    b233_pair *out, uint32_t bit, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair_select_each(out, (-b233_barrier_u32(bit)) & 3, a, b);
-}
-
-/* Lanes 0, 2 of a and b side by side. */
-b233_INLINE void b233_pair_permute_02(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 32);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 32);
-    *out = result;
-}
-
-/* Lanes 2, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 2);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 2);
-    *out = result;
-}
-
-/* Lanes 3, 0 of a and b side by side. */
-b233_INLINE void b233_pair_permute_30(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 3);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 3);
-    *out = result;
-}
-
-/* Lanes 3, 1 of a and b side by side. */
-b233_INLINE void b233_pair_permute_31(b233_pair *out, const b233_pair *a, const b233_pair *b)
-{
-    b233_pair result;
-    result.part[0] = _mm256_permute2x128_si256(a->part[0], b->part[0], 19);
-    result.part[1] = _mm256_permute2x128_si256(a->part[1], b->part[1], 19);
-    *out = result;
 }
 
 #endif
@@ -2599,6 +2232,26 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_elemen
     c.limb[6] = b233_fe_spread(a->limb[3]);
     c.limb[7] = b233_fe_spread(a->limb[3] >> 32);
     *out = c;
+}
+
+/* a*b, without the compiler's own routine, which may branch on the operands. */
+b233_INLINE uint64_t b233_wide_product_u32(uint32_t a, uint32_t b)
+{
+#if (defined(__riscv) && !defined(__riscv_mul))
+    uint64_t total = 0;
+    for (int i = 0; i < 32; i++, b <<= 1) {
+        total = (total << 1) + (a & (0 - b233_barrier_u32(b >> 31)));
+    }
+    return total;
+#elif defined(OPGEN_NARROW_PRODUCTS) || (defined(__thumb__) && !defined(__thumb2__))
+    const uint32_t a0 = a & 0xffff, a1 = b233_barrier_u32(a >> 16), b0 = b & 0xffff, b1 = b >> 16;
+    const uint32_t low = a0 * b0, left = a1 * b0 + (low >> 16), right = a0 * b1 + (left & 0xffff);
+    const uint32_t high = a1 * b1 + (left >> 16) + (right >> 16);
+    return (uint64_t)high << 32 | right << 16 | (low & 0xffff);
+#else
+    (void)b233_barrier_u32;
+    return (uint64_t)a * b;
+#endif
 }
 
 /* The low and high words of a*b + c + d. */

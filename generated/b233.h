@@ -41,8 +41,8 @@
  * fe_add_unreduced, fe_cswap, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul,
  * fe_mul_unreduced, fe_reduce, fe_select, fe_square, fe_square_unreduced, fe_sub, fe_to_bytes,
  * fe_trace, pair_add, pair_mul, pair_pack, pair_permute_*, pair_select, pair_select_each,
- * pair_square, pair_unpack, quad_add, quad_mul, quad_pack, quad_permute_*, quad_select,
- * quad_select_each, quad_square, quad_unpack.
+ * pair_square, pair_unpack, quad_add, quad_mul, quad_pack, quad_permute_*, quad_square,
+ * quad_unpack.
  * Tested, not proved: the code above the field kernels, such as the point functions and the
  * scalar multiplications.
  * Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the
