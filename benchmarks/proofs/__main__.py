@@ -1,7 +1,8 @@
-"""python -m benchmarks.proofs [times|loops [CURVE...] | sweep|mutants [SEED...]]"""
+"""How long kernels and loops take to prove, and whether the prover is complete and sound."""
 
 import resource
 import sys
+from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
@@ -65,6 +66,9 @@ def mutate(seeds: Sequence[str]) -> bool:
 
 
 if __name__ == "__main__":
-    job, *arguments = sys.argv[1:] or ["times"]
     jobs = {"times": times, "loops": loops.times, "sweep": sweep, "mutants": mutate}
-    sys.exit(not jobs[job](arguments))
+    parser = ArgumentParser(prog="python -m benchmarks.proofs", description=__doc__)
+    parser.add_argument("job", choices=jobs, nargs="?", default="times")
+    parser.add_argument("only", nargs="*", help="curves, or seeds for sweep and mutants")
+    arguments = parser.parse_args()
+    sys.exit(not jobs[arguments.job](arguments.only))
