@@ -59,7 +59,8 @@ class Contestant:
 
         def batch() -> float:
             self._prepare(case.first, case.second)
-            self.run(1)  # the other contestants have emptied the caches
+            # The others have emptied the caches, and Intel's 512-bit units start slowly.
+            self.run(count)
             return float(_probes().cycles(self.run, count)) / count
 
         count = 1

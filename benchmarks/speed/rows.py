@@ -92,6 +92,7 @@ ROWS = (
         Batch("b233"),
         {c_xs233: (2, 4), one_by_one: None},
     ),
+    Row("ss97-batch", "ss97, in a batch", "batch", Batch("ss97"), {one_by_one: None}),
     Row("p256-batch", "P-256, in a batch", "batch", Batch("p256"), {one_by_one: (1, 2.2)}),
     _base("b233", "B-233", 4096, c_xs233),
     _base("k233", "K-233", 4096, c_xs233),
