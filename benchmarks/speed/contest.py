@@ -12,6 +12,9 @@ from benchmarks.speed.build import adapter, c_library, output_of
 from opgen.errors import CheckError
 
 _BATCH_CYCLES = 60_000
+# The others have emptied the caches, and Ice Lake runs at a third of its speed for the first
+# few hundred microseconds of 512-bit code.
+_WARM_UP_NS = 700_000
 _FEWEST_ROUNDS = 3
 _RESULT_BYTES = 1 << 12
 
@@ -59,8 +62,9 @@ class Contestant:
 
         def batch() -> float:
             self._prepare(case.first, case.second)
-            # The others have emptied the caches, and Intel's 512-bit units start slowly.
-            self.run(count)
+            warm = thread_time_ns() + _WARM_UP_NS
+            while thread_time_ns() < warm:
+                self.run(count)
             return float(_probes().cycles(self.run, count)) / count
 
         count = 1
