@@ -46,7 +46,6 @@ def called_programs(
     lines: Directives, space: Space, find: FindFormula, maps: Collection[str] = ()
 ) -> dict[str, Reference]:
     """The programs, tangents and chords that the block's claims and inputs call."""
-    built_in = lines_of(space.model) if space.model else {}
     others = {*maps, *FUNCTION_NAMES, *(space.model.coordinates if space.model else ())}
     references = {}
     for line in (*lines.all("claim"), *lines.all("inputs")):
@@ -57,7 +56,7 @@ def called_programs(
             callee = find(word) or find(word.replace("_", "-"))
             if callee and callee.shape:
                 references[name] = replace(reference_to(callee, space, line), name=name)
-            elif name in built_in:
+            elif space.model and name in (built_in := lines_of(space.model)):
                 references[name] = built_in[name]
     return references
 

@@ -23,6 +23,12 @@ def test_help_loads_none_of_the_slow_libraries():
     assert "typer" in loaded and not {"sympy", "z3", "lark", "jinja2"} & set(loaded)
 
 
+def test_the_proof_of_a_formula_loads_no_kernels():
+    command = [sys.executable, "-X", "importtime", "-m", "opgen", "verify", "shortw/jacobian/add"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "opgen.verify.prover" in loaded and "opgen.kernels" not in loaded
+
+
 @pytest.mark.every(2)
 @pytest.mark.parametrize(
     ("typed", "offered"),

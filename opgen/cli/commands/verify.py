@@ -40,7 +40,6 @@ def command(
     Example: opgen verify my.op shortw/jacobian/double
     """
     from opgen.api.commands.verify import verify_inputs
-    from opgen.api.commands.verify_kernels import verify_curve, verify_field
 
     if not (inputs or curve or field):
         raise api.InputError(
@@ -62,8 +61,12 @@ def command(
             if tally.total() > _MOST_EXPLAINED:
                 _report(held, explain_proofs=False)
         _report(held, explain_proofs=True)
-        findings = verify_field(field, progress=update) if field else []
-        findings += verify_curve(curve, inputs or (), progress=update) if curve else []
+        findings = []
+        if field or curve:  # the code generator takes a second to load
+            from opgen.api.commands.verify_kernels import verify_curve, verify_field
+
+            findings += verify_field(field, progress=update) if field else []
+            findings += verify_curve(curve, inputs or (), progress=update) if curve else []
     tally.update(finding.verdict for finding in findings)
     if as_json:
         say_json({"results": entries + [finding.as_json() for finding in findings]})
