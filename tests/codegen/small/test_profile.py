@@ -6,6 +6,8 @@ import pytest
 
 from opgen.algebra.encoding import decode_point, encode_point, encode_scalar
 from opgen.api import Order, vendor
+from opgen.check.runner import run_suites
+from opgen.check.trial import Reference
 from opgen.codegen.request import Request
 from opgen.errors import InputError
 from opgen.library.curves import load_curve
@@ -30,14 +32,17 @@ def test_every_scalar_and_every_feature(kind, require, tmp_path):
     shape, fixed, _ = test_tiny.CURVES[kind]
     curve = tiny_curve(*shape, **fixed)
     with compiled(small(curve, features=FEATURES[curve.order == 3 :]), tmp_path) as code:
-        passes_suites(code)
+        if curve.order == 3:  # any two points are equal or opposite, so `formula_add` has no input
+            run_suites(code, Reference(curve))
+        else:
+            passes_suites(code)
         test_tiny.multiplies_by_every_scalar(code, curve)
 
 
 # For n = 3 modulo 4, the scalars 2 and n - 2 are recoded as n + 2, which for 31 is a bit longer.
 @pytest.mark.parametrize(
     ("p", "a4", "a6", "order"),
-    [full(7, 1, 6, 11), (23, 5, 1, 31), full(7, 0, 3, 13), full(5, 2, 1, 7)],
+    [full(7, 1, 6, 11), (23, 5, 1, 31), full(7, 0, 3, 13), full(11, 2, 7, 7)],
 )
 def test_every_pair_of_scalars(p, a4, a6, order, require, tmp_path):
     require("gcc")
