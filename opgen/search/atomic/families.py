@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
-from math import ceil, gcd
+from math import ceil, fsum, gcd
 from typing import NamedTuple
 
 from opgen.ir.plan import SLOT_TYPES, Plan, slot_price
@@ -53,8 +53,8 @@ class Family:
         self._demands = {group: self._demands_on(group) for group in GROUPS}
         self._totals = {group: self._totals_of(group) for group in _ORDER}
         self._totals["M"] = range(self._totals["M"].start, self._totals["MS"].stop)
-        self.floor = sum(self._prices[g] * totals.start for g, totals in self._totals.items())
-        self.roof = sum(self._prices[g] * totals.stop for g, totals in self._totals.items())
+        self.floor = fsum(self._prices[g] * totals.start for g, totals in self._totals.items())
+        self.roof = fsum(self._prices[g] * totals.stop for g, totals in self._totals.items())
 
     def between(self, low: float, high: float) -> Iterator[Candidate]:
         for cost, splits in self._spread({}, self.floor, high):
