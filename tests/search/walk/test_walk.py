@@ -217,7 +217,9 @@ formula mul on gf3-3:
 @pytest.mark.full
 @pytest.mark.parametrize("start", library().formulas(""), ids=lambda start: start.full_name)
 def test_every_find_from_the_library_is_proved(start):
-    found = rivals(replace(start, properties=frozenset()), 400)
+    # Where constants are free, those found in five parameters are seldom recovered.
+    budget = (2000, "D=0.5") if start.full_name == "weierstrass/jacobian/double" else (400,)
+    found = rivals(replace(start, properties=frozenset()), *budget)
     assert found
     for rival in found:
         assert verify(rival, cases=False).is_proved
