@@ -50,7 +50,7 @@ def test_the_digits_sum_to_the_scalar_modulo_delta(p, m, trace):
 
 @pytest.mark.parametrize(
     ("m", "cofactor", "a2", "count"),
-    [(11, 2, 1, 4), pytest.param(13, 4, 0, 2, marks=full), pytest.param(13, 4, 0, 4, marks=full)],
+    [(11, 2, 1, 4), pytest.param(17, 2, 1, 2, marks=full), pytest.param(13, 4, 0, 4, marks=full)],
 )
 def test_blocks_in_lanes_are_right_for_every_scalar(
     m, cofactor, a2, count, require, tmp_path, monkeypatch

@@ -64,12 +64,13 @@ def in_model(model, p, order, cofactor, **parameters):
     return read_curve(json.dumps(entries | {"parameters": parameters}), Path("tiny.json"))
 
 
+# With fewer points in the subgroup, no addition is proved to hold outside it.
 TINY = {
-    "edwards": lambda: in_model("twisted-edwards", 101, 11, 8, a=100, d=12),
+    "edwards": lambda: in_model("twisted-edwards", 397, 47, 8, a=396, d=2),
     "montgomery": lambda: in_model("montgomery", 101, 23, 4, a=5, b=1),
     "ternary": lambda: tiny_curve(3, 4, 3),
     "binary": lambda: tiny_curve(2, 7, 4, a2=0),
-    "odd-cofactor": lambda: tiny_curve(101, 1, 9),
+    "odd-cofactor": lambda: tiny_curve(271, 1, 9),
     "automorphism": lambda: tiny_curve(103, 1, 4, a4=0),
     "extension": lambda: tiny_curve(11, 2, 6),
 }
