@@ -53,6 +53,9 @@ class Quotients:
             shift = max(~x.least, x.most).bit_length()
         if (x, shift) not in self._floors:
             quotient = self._spelt(Linear(x.terms), shift)
+            if (least, most) == (0, 1) and -2 in quotient.terms.values():
+                # A word's top bit is q - 2*floor(q/2), and halving q relates the two.
+                self._spelt(Linear({u: c for u, c in quotient.terms.items() if c % 2}), 1)
             self._floors[x, shift] = within(quotient, *bounds(quotient))
         quotient = within(self._floors[x, shift], least, most)
         return linear(quotient.least) if quotient.least == quotient.most else quotient
