@@ -131,7 +131,7 @@ def test_the_library_curves_need_no_multiplication_by_n(name, method):
     context, group = context_of(curve), curve.group
     test = load_subgroup_test(context)
     assert test.node.name == method
-    strays = [group.multiply(curve.order, group.random_point(rng)) for _ in range(3)]
+    strays = [group.multiply(curve.order, group.random_point(rng)) for _ in range(6)]
     cosets = {group.multiply(k, stray) for stray in strays for k in range(1, 9)} - {group.neutral}
     outside = [*cosets, *(group.add(point, curve.generator) for point in cosets)]
     assert len(cosets) >= min(curve.cofactor - 1, 7) and not any(verdicts(context, test, outside))
