@@ -43,8 +43,11 @@ def judge_multiplication(context: Context, name: str, function: Function) -> Fin
     def fault(k: int) -> str:
         return fault_of_multiplication(context, function, k, domain.group.is_trivial)
 
+    def suspects() -> Iterable[int | None]:
+        return [domain.cases.example(k), *(range(n) if n < 256 else (0, 2, n - 1))]
+
     found = Finding(name, context.F.path.name, Verdict.PROVED)
-    return _judged(found, function, prove, lambda: [domain.cases.example(k), 0, 2, n - 1], fault)
+    return _judged(found, function, prove, suspects, fault)
 
 
 def try_multiplication(context: Context, name: str, function: Function) -> Finding:
