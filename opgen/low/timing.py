@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import fsum
 from typing import Any
 
 from opgen.low.domain import Domain
@@ -50,5 +51,5 @@ def estimate(function: Function) -> Estimate:
     evaluator = Evaluator(clock := _Clock())
     evaluator.call(function, *(evaluator.constant(p.type) for p in function.parameters))
     timed = {x: count for x, count in clock.used.items() if x.timing}
-    issue = sum(x.timing.issue * count for x, count in timed.items() if x.timing)
+    issue = fsum(x.timing.issue * count for x, count in timed.items() if x.timing)
     return Estimate(Counter({x.spelling: count for x, count in timed.items()}), clock.end, issue)

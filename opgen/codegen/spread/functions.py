@@ -1,6 +1,7 @@
 """Chosen formulas as functions on wide elements, and whether those beat scalar code."""
 
 from collections.abc import Sequence
+from math import fsum
 
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.program import Lowering
@@ -65,5 +66,5 @@ def lifted_formula(
 
 def is_faster(W: Wide, work: Sequence[tuple[float, Routine]], scalar_price: float) -> bool:
     """Whether so many calls of each take less time than scalar code of this price, in products."""
-    cycles = sum(count * estimate(routine.function).cycles for count, routine in work)
+    cycles = fsum(count * estimate(routine.function).cycles for count, routine in work)
     return round(_MARGIN * cycles) < round(scalar_price * W.scalar_cycles)
