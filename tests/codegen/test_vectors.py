@@ -87,13 +87,13 @@ def passes_nist_vectors(code, reference):
 def passes_everything(name, toolchain, paths, reference, folder):
     curve, data = load_curve(name), vectors(reference, name)
     generated, known = write(Request(curve, language_of(toolchain)), folder), reference_for(curve)
-    assert generated.source.stat().st_size < 500_000
     for path in paths or range(len(generated.manifest.paths)):
         with start(generated, toolchain, path) as code:
             passes_field_vectors(code, data["field_ops"])
             passes_point_vectors(code, data)
             passes_nist_vectors(code, reference)
             passes_suites(code, known)
+    assert generated.source.stat().st_size < 500_000
 
 
 def test_every_curve_of_the_vectors_has_a_name(reference):
