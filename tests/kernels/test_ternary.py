@@ -121,3 +121,11 @@ def test_the_kernels_of_a_large_field_are_loops(name):
     for path, unit in field_units(FIELDS[name]()).items():
         for printed in (print_c({path: unit}, "p"), print_rust({path: unit})):
             assert len(printed.definitions) < 220_000
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["m1223", "high239", "sparse256", "crowded100"])
+def test_the_kernels_leave_room_for_a_curve_in_300_kb(name):
+    units = field_units(FIELDS[name]())
+    for printed in (print_c(units, "p"), print_rust(units)):
+        assert len(printed.definitions) < 220_000
