@@ -35,7 +35,7 @@ _POINT_FUNCTIONS = (
     *("neg", "equal", "is_neutral", "select"),
 )
 _ON_BYTES = re.compile("_bytes|^(ecdh|xdh|scalar_)")  # such functions take no field element
-_MAY_BE_WIDE = re.compile("^(ecdh|xdh|mul(?!_base|.*_vartime))")
+_MAY_BE_WIDE = re.compile("^(ecdh|xdh|mul(?!.*_vartime)|mul_add_(bytes_)?vartime)")
 _SOURCE = Path(__file__).with_suffix(".low")
 _FROBENIUS = Path(__file__).with_name("field_frobenius.low")
 
@@ -146,8 +146,7 @@ def _features(
     plain = Options(context.curve, max_points=request.max_points, profile=request.profile)
     exports: dict[str, Any] = {}
     for feature in request.chosen_features:
-        is_unchanged = feature.has_table and isinstance(context, WideContext)
-        if feature.is_multiplication == are_multiplications and not is_unchanged:
+        if feature.is_multiplication == are_multiplications:
             exports |= build_feature(feature, context, request.options, in_constant_time)
     return exports
 

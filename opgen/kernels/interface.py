@@ -96,6 +96,10 @@ class Lanes(Ring):
         vectors = list({id(x): x for x in places[::2]}.values())
         return self.gather(vectors, list(zip(places[::2], places[1::2], strict=True)))
 
+    def exchanged(self, a: Value, distance: int) -> Value:
+        """Lane i takes lane i ^ distance."""
+        return self.gather([a], [(a, lane ^ distance) for lane in range(self.count)])
+
     def gather(self, vectors: Sequence[Value], places: Sequence[tuple[Value, int] | None]) -> Value:
         """Merges the vectors in their order, so the one that is ready last should come last."""
         result, *others = vectors

@@ -17,8 +17,7 @@ from opgen.kernels.proofs import wide
 from opgen.kernels.proofs.prover import with_chain
 from opgen.kernels.proofs.verdicts import Finding as Finding
 from opgen.kernels.runtime import BUILDS, FieldOptions
-from opgen.kernels.wide import Wide, suits_lanes
-from opgen.kernels.wide.limbs import LANES
+from opgen.kernels.wide import suits_lanes, widths
 from opgen.library.curves.lone_fields import load_field
 from opgen.low import PORTABLE, CpuPath
 from opgen.progress import Progress, silent
@@ -48,7 +47,7 @@ def _findings(field: Field, request: Request | None, progress: Progress) -> Iter
             progress(f"proving the {path.name} path with {options.limb_bits}-bit limbs")
             findings = with_chain(partial(_kernels, field, options, path), cache)
             if request and not options.is_small and suits_lanes(F := runtime.kernels(path)):
-                findings += wide.verdicts([Wide(F), Wide(F, LANES // 2)])
+                findings += wide.verdicts(widths(F))
             if proofs:
                 findings += proofs.on(path, has_reduction=(options, path) == (BUILDS[0], PORTABLE))
             yield from (replace(x, **build) for x in findings)

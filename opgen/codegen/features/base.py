@@ -11,9 +11,10 @@ from opgen.codegen.algorithms.algorithm import Built, Options
 from opgen.codegen.features.comb import Comb, combs, points_of
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.lowering.each_lane import EachLane
+from opgen.codegen.lowering.each_lane import EachLane, each_lane
 from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.selection.workload import Workload
+from opgen.codegen.spread.each_lane import each_wide_lane
 from opgen.errors import InputError
 from opgen.low import Array, Module, Word
 
@@ -49,23 +50,19 @@ def _price(context: Context, G: Module, comb: Comb, percent: int = 100) -> float
     formulas = additions * context.price("mixed-add", G)
     formulas += comb.doublings * context.price("double", G)
     if comb.lanes > 1:
-        formulas = formulas * percent / 100 + (comb.lanes - 1) * 2 * context.price("add", G)
+        formulas = (formulas + comb.joins * context.price("add", G)) * percent / 100
     return round(fsum([formulas, comb.windows * comb.entries * lookup]), 9)
 
 
-def _in_lanes(context: Context, G: Module, comb: Comb) -> Comb:
-    """If that is possible and cheaper. The table stays as it is, so that all paths share one."""
-    lanes, affine = context.F.lanes, context.selector.affine
-    if not (lanes and lanes.select_each) or G.IS_FLAGGED or G.space == affine:
-        return comb
-    each, spread = EachLane(context), replace(comb, lanes=lanes.count)
-    is_able = (
-        comb.windows >= comb.passes * lanes.count  # the first pass has a window for every lane
-        and each.can("add", G.space, affine)
+def _fits_lanes(context: Context, each: EachLane, comb: Comb, G: Module) -> bool:
+    affine = context.selector.affine
+    return (
+        comb.windows >= comb.passes * each.count  # the first pass has a window for every lane
+        and G.space != affine
+        and all(each.can("add", G.space, other) for other in (affine, G.space))
         and each.can("double", G.space)
         and each.can("convert", affine, to=G.space)
     )
-    return min([comb, spread][: 1 + is_able], key=lambda x: _price(context, G, x, lanes.PERCENT))
 
 
 def load_comb(context: Context, options: Options) -> Module:
@@ -82,12 +79,15 @@ def load_comb(context: Context, options: Options) -> Module:
 
         comb = min((comb for comb in shapes if comb.points <= most), key=price)
         rows, top = points_of(context.curve, comb)
-        comb = _in_lanes(context, G, comb)
+        each = each_wide_lane(context, G) or each_lane(context, G)
+        if each and _fits_lanes(context, each, comb, G):  # the table stays, so all paths share one
+            in_lanes = replace(comb, lanes=each.count)
+            comb = min(comb, in_lanes, key=lambda x: _price(context, G, x, each.percent))
 
         def stored(points: list[Point]) -> list[Any]:
             return [[context.F.encode(int(x)) for x in point or ()] for point in points]
 
-        parameters: dict[str, Any] = {"each": EachLane(context)} if comb.lanes > 1 else {}
+        parameters: dict[str, Any] = {"each": each} if comb.lanes > 1 else {}
         return context.load(
             *[_SOURCE, _IN_LANES][: 1 + bool(parameters)],
             prefix="base_",
@@ -100,7 +100,7 @@ def load_comb(context: Context, options: Options) -> Module:
             **parameters,
         )
 
-    return context.shared(load, key="comb")
+    return context.shared(load, key=("comb", type(context)))
 
 
 def _build(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:

@@ -36,6 +36,11 @@ class Comb:
         return -(-self.rows // self.lanes)
 
     @property
+    def joins(self) -> int:
+        """The additions that leave the sum of all lanes in each."""
+        return (self.lanes - 1).bit_length()
+
+    @property
     def entries(self) -> int:
         return 1 << self.width - 1
 

@@ -16,6 +16,8 @@ from opgen.codegen.features.comb import odd_multiples
 from opgen.codegen.features.feature import Exports, Feature
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
+from opgen.codegen.selection.automorphisms import cheapest_automorphism
+from opgen.codegen.spread.points import spread_points
 from opgen.low import Module
 
 _INTERLEAVED = Path(__file__).with_name("interleaved.low")
@@ -35,8 +37,8 @@ def load_interleaved(
     fixed = Window(2, min(_WIDEST_FIXED, widest, most.bit_length() + 1))
     points = options.max_points or (1 if options.is_small else 1 << _WIDEST)
     window = Window(2, min(_WIDEST, widest, points.bit_length() + 1))
-    # An automorphism acts on affine points.
-    T = context.points("affine") if split else G
+    # An automorphism acts on affine points, or on spread ones.
+    T = context.points("affine") if split and not G.IS_SPREAD else G
     multiples = odd_multiples(curve, curve.generator, len(fixed.multiples))
     return context.load(
         _INTERLEAVED,
@@ -61,11 +63,14 @@ def _sum(context: Context, options: Options) -> tuple[Module, dict[str, Any], st
             built = algorithm.build(context, replace(options, window=None, table_size=None))
             parts = {"fixed": comb.multiply, "variable": built.multiply}
             return comb.G, parts, f"the table of G, and {built.summary}"
-    G = context.points()
-    if algorithm_named("glv").unmet(curve):
+    map_ = None if algorithm_named("glv").unmet(curve) else cheapest_automorphism(context.selector)[0]
+    spread = spread_points(context, map_)
+    spread = spread if spread and spread.HAS_QUICK_SUM else None
+    G = spread or context.points()
+    if not map_:
         module = load_interleaved(context, options, G, curve.order)
         return G, {"joint": module.sum_vartime}, "interleaved signed windows"
-    split = load_split(context)
+    split = load_split(context, spread)
     module = load_interleaved(context, options, G, split.LARGEST + 1, split)
     summary = "interleaved signed windows, on halves of the scalars that an automorphism gives"
     return G, {"joint": module.sum_vartime}, summary

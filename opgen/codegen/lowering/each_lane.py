@@ -12,8 +12,9 @@ from opgen.codegen.selection.jobs import Job, role_named
 from opgen.ir.model import Coordinates
 from opgen.ir.operations import Op
 from opgen.ir.roles import Role
-from opgen.kernels.interface import Kernels
-from opgen.low import Routine, Struct, Value, define
+from opgen.kernels.interface import Kernels, Lanes
+from opgen.kernels.wide import Wide
+from opgen.low import Module, Routine, Struct, Value, define
 
 _IN_ANY_LANES = {Op.COPY, Op.ADD, Op.SUB, Op.NEG, Op.MUL, Op.SQUARE}
 
@@ -23,9 +24,8 @@ class _AsKernels:
 
     lanes = None
 
-    def __init__(self, F: Kernels) -> None:
-        assert F.lanes
-        self._F, self._lanes = F, F.lanes
+    def __init__(self, F: Kernels, lanes: Lanes | Wide) -> None:
+        self._F, self._lanes = F, lanes
 
     def __getattr__(self, name: str) -> Any:
         if name in ("ZERO", "ONE"):
@@ -45,9 +45,9 @@ class _AsKernels:
 class EachLane:
     """As `apply`, on structs whose members are lanes. They have no flag for infinity."""
 
-    def __init__(self, context: Context) -> None:
-        assert context.F.lanes
-        self._context, self._lanes, self._F = context, context.F.lanes, _AsKernels(context.F)
+    def __init__(self, context: Context, lanes: Lanes | Wide) -> None:
+        self.count, self.percent = lanes.count, lanes.PERCENT
+        self._context, self._lanes, self._F = context, lanes, _AsKernels(context.F, lanes)
         self._spaces: dict[Struct, Coordinates] = {}
         self._functions: dict[Chosen, Routine] = {}
 
@@ -64,6 +64,17 @@ class EachLane:
     def packed(self, points: Sequence[Value], space: Coordinates) -> Any:
         columns = list(zip(*points, strict=True))[: len(space.variables)]
         return self.struct(space)(*(self._lanes.pack(*column) for column in columns))
+
+    def unpacked(self, P: Value, to: Struct) -> list[Any]:
+        return [to(*lane) for lane in zip(*map(self._lanes.unpack, P), strict=True)]
+
+    def first(self, P: Value, to: Struct) -> Any:
+        return self.unpacked(P, to)[0]
+
+    def exchanged(self, P: Value, distance: int) -> Any:
+        """Lane i takes the point of lane i ^ distance."""
+        assert isinstance(P.type, Struct)
+        return P.type(*(self._lanes.exchanged(x, distance) for x in P))
 
     def select(self, bits: Value, P: Value, Q: Value) -> Any:
         """P in each lane whose bit is 1, and Q in the others."""
@@ -95,6 +106,12 @@ class EachLane:
         program = chosen.formula.program
         given = dict(zip(program.inputs, (x for point in points for x in point), strict=True))
         return result(*self._lowering(chosen).run(given, program.outputs))
+
+
+def each_lane(context: Context, G: Module) -> EachLane | None:
+    """If the path has lanes that can hold these points."""
+    lanes = context.F.lanes
+    return EachLane(context, lanes) if lanes and lanes.select_each and not G.IS_FLAGGED else None
 
 
 def _job(role: Role | str, inputs: tuple[Coordinates, ...], to: Coordinates | None) -> Job:

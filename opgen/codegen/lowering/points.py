@@ -119,15 +119,27 @@ class PointFormulas:
         given = dict(zip(lowering.program.inputs, p, strict=False))
         return lowering.run(given, lowering.inversions[0].reads)[0]
 
-    def scale(self, p: Value) -> Value:
-        """The denominator without its constant factors, for testing whether it is zero."""
+    @property
+    def _scale_name(self) -> str:
         lowering = self._to_affine
         name = lowering.inversions[0].reads[0]
         for step in reversed(lowering.steps):
             varying = [x for x in step.reads if x not in lowering.constants]
             if step.target == name and step.op is Op.MUL and len(varying) == 1:
                 (name,) = varying
-        return lowering.run(dict(zip(lowering.program.inputs, p, strict=False)), [name])[0]
+        return name
+
+    def scale(self, p: Value) -> Value:
+        """The denominator without its constant factors, for testing whether it is zero."""
+        given = dict(zip(self._to_affine.program.inputs, p, strict=False))
+        return self._to_affine.run(given, [self._scale_name])[0]
+
+    @property
+    def scale_place(self) -> int | None:
+        """Among a point's variables, if it is one of them."""
+        names = self._to_affine.program.inputs
+        is_variable = self.has_denominator and self._scale_name in names
+        return names.index(self._scale_name) if is_variable else None
 
     def scaled(self, p: Value, inverse: Value) -> Sequence[Value]:
         """The rest of that conversion."""

@@ -1,7 +1,7 @@
 """The context of a path that adds wide elements to another."""
 
 from opgen.codegen.lowering.context import Context
-from opgen.kernels.wide import Wide
+from opgen.kernels.wide import Wide, widths
 
 
 class WideContext(Context):
@@ -9,8 +9,7 @@ class WideContext(Context):
 
     def __init__(self, other: Context) -> None:
         vars(self).update(vars(other))
-        self.wide = Wide(other.F)
-        self.half_wide = Wide(other.F, self.wide.count // 2)
+        self.wide, self.half_wide = widths(other.F)
 
 
 def wide_of(context: Context) -> Wide | None:

@@ -22,8 +22,7 @@ from opgen.ir.model import Coordinates
 from opgen.ir.roles import role_of
 from opgen.kernels.wide import Wide
 from opgen.kernels.wide.limbs import LANES
-from opgen.kernels.wide.sums import Sum, Term
-from opgen.low import Module, Routine, Value
+from opgen.low import Module, Routine
 
 POINTS = Path(__file__).with_suffix(".low")
 LADDER = POINTS.with_name("ladder.low")
@@ -152,9 +151,4 @@ def spread_ladder(context: Context, job: Job) -> dict[str, Any] | None:
     if not is_faster(W, [(1, step)], context.selector.price(job)):
         return None
     place = difference.variables.index(carried)
-    return {"W": W, "CARRIED": place, "step": step, "exchanged": lambda R: _exchanged(W, R)}
-
-
-def _exchanged(W: Wide, R: Value) -> Value:
-    lanes = tuple((Term(0, lane ^ 2, 1),) for lane in range(LANES))
-    return W.sum(Sum(lanes, (0,) * LANES), [R], W.Loose)
+    return {"W": W, "CARRIED": place, "step": step}

@@ -19,6 +19,7 @@ from opgen.kernels.wide.sums import Sum, Term, recipe_for
 from opgen.kernels.wide.x86 import IFMA, instructions
 from opgen.low import Routine, Struct, Type, Value, define, i64, load, mask, u64
 from opgen.low.storage import word_types
+from opgen.low.timing import estimate
 from opgen.low.tree import Function
 
 _BITS = range(96, 640)  # below, a lane is mostly empty; above, a product's sums leave the registers
@@ -47,10 +48,10 @@ def _can_reduce(p: int) -> bool:
 
 
 class Wide:
-    """It also has the members of `Lanes` that a batch needs, on tight elements."""
+    """It also has the members of `Lanes` that batches and combs need, on tight elements."""
 
     path = IFMA
-    Unreduced, UNREDUCED_TERMS = None, 0
+    Unreduced, UNREDUCED_TERMS, cube = None, 0, None
 
     def __init__(self, F: Kernels, count: int = LANES) -> None:
         self.F, self.count, self._instructions = F, count, instructions(count)
@@ -83,6 +84,12 @@ class Wide:
         words, p = ceil_div(self.layout.p.bit_length(), 64), self.layout.p
         dense = sum(2 < (p >> 64 * i) % 2**64 < 2**64 - 2**33 for i in range(words))
         return words * (words + max(dense, 1)) * (product.issue / 2 + 2 * carry.issue)
+
+    @cached_property
+    def PERCENT(self) -> int:
+        """The products of a formula overlap, so their latency does not count."""
+        product = estimate(self.module.mul.specialise().function)
+        return round(100 * product.issue / self.scalar_cycles)
 
     def claim_of(self, function: Function) -> Claim | None:
         named = ((x, claim) for x, claim in self._claims if x.name == function.name)
@@ -157,11 +164,32 @@ class Wide:
     def select_each(self, bits: Value, a: Value, b: Value) -> Any:
         return self.module.blend(a.type, self.module.lane_masks(bits), a, b)
 
+    def exchanged(self, a: Value, distance: int) -> Value:
+        assert isinstance(a.type, Struct)
+        lanes = tuple((Term(0, lane ^ distance, 1),) for lane in range(self.count))
+        return self.sum(Sum(lanes, (0,) * self.count), [a], a.type)
+
     def pack(self, *elements: Value) -> Any:
-        return self.module.pack(len(elements), self.F.Element[len(elements)](elements))
+        """One element in each of the first lanes, and zeros in the others."""
+        padded = [*elements, *[self.F.ZERO] * (self.count - len(elements))]
+        stored = self.module.gather(self.F.Element[self.count](padded))
+        return stored if self.module.RATIO == 1 else self._rescaled(stored)
+
+    @cached_property
+    def _rescaled(self) -> Routine:
+        def body(a: Value) -> Value:
+            return self.mul(a, self.module.constant(self.module.RATIO))
+
+        doc = "From the scale of an element's stored integer to that of the lanes."
+        return define("wide_rescaled", {"a": self.Element}, body, doc=doc)
 
     def unpack(self, a: Value, count: int = 0) -> tuple[Value, ...]:
         return tuple(self.module.unpack(count or self.count, self.tight(a)))
+
+
+def widths(F: Kernels) -> tuple[Wide, Wide]:
+    """With all the lanes, and with half of them."""
+    return Wide(F), Wide(F, LANES // 2)
 
 
 def in_each_lane(count: int, *multiples: int) -> Sum:

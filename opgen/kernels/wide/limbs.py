@@ -104,6 +104,11 @@ class Layout:
         """All carries are made, and the integer is below about three units."""
         return self._carried(3 * max(self.digits(self.unit)[-1], _LEAST_TOP))
 
+    @property
+    def most_primes(self) -> int:
+        """No tight integer is a larger multiple of p."""
+        return (self.tight[-1].most + 1 << BITS * (self.length - 1)) // self.p
+
     @cached_property
     def factor(self) -> Bounds:
         """Spare bits let a factor be larger, as long as a product stays near p."""

@@ -23,7 +23,7 @@ from opgen.codegen.algorithms.methods import (
 )
 from opgen.codegen.algorithms.recoding.tau_regular import WIDTHS, RegularDigits, regular_digits
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.lowering.each_lane import EachLane
+from opgen.codegen.lowering.each_lane import EachLane, each_lane
 from opgen.codegen.selection.jobs import Operation
 from opgen.codegen.selection.workload import Workload
 from opgen.kernels.integers import ceil_div
@@ -69,30 +69,25 @@ def _price(context: Context, plan: Plan, G: Module, addition: float) -> float:
     return total
 
 
-def _in_lanes(context: Context, plan: Plan, G: Module, T: Module, addition: float) -> Plan:
-    """With a block in each lane, if that is possible and cheaper."""
-    curve, lanes = context.curve, context.F.lanes
-    if not (lanes and lanes.select_each) or G.IS_FLAGGED:
-        return plan
-    spread, each = replace(plan, blocks=lanes.count), EachLane(context)
-    digits = plan.digits
-    if spread.may_vanish(digits.sum_of(spread.length) + 2 * digits.largest):
-        return plan
+def _fits_lanes(context: Context, each: EachLane, plan: Plan, G: Module, T: Module) -> bool:
+    curve, digits = context.curve, plan.digits
+    if plan.may_vanish(digits.sum_of(plan.length) + 2 * digits.largest):
+        return False
     units: list[Operation] = ["negate", *([zeta_role(curve)] if curve.field.p == 3 else [])]
-    is_able = (
+    return (
         all(int(x) < curve.field.p for x in G.formulas.constants.values())
         and each.can("add", G.space, T.space)
         and each.can(tau_role(curve), G.space)
         and (T is G or each.can("convert", T.space, to=G.space))
         and all(each.can(role, T.space) for role in units)
     )
-    return min([plan, spread][: 1 + is_able], key=lambda x: _price(context, x, G, addition))
 
 
 def _load(context: Context, plan: Plan, G: Module, T: Module, addition: float) -> object:
-    curve, digits = context.curve, plan.digits
-    plan = _in_lanes(context, plan, G, T, addition)
-    parameters = {"each": EachLane(context)} if plan.blocks > 1 else {}
+    curve, digits, each = context.curve, plan.digits, each_lane(context, G)
+    if each and _fits_lanes(context, each, in_lanes := replace(plan, blocks=each.count), G, T):
+        plan = min(plan, in_lanes, key=lambda x: _price(context, x, G, addition))
+    parameters = {"each": each} if plan.blocks > 1 else {}
     module = load_method(
         context,
         "tau_fixed_",

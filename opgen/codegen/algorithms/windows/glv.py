@@ -24,11 +24,12 @@ from opgen.low import Module
 _ROUNDING_ERROR = Fraction(1, 2) + Fraction(1, 256)  # of `rounded` in integers.low
 
 
-def load_split(context: Context) -> Module:
-    return context.shared(_load_split)
+def load_split(context: Context, spread: Module | None = None) -> Module:
+    """Its automorphism acts on affine points, or else on these spread ones."""
+    return context.shared(partial(_load_split, spread=spread), key=("split", spread))
 
 
-def _load_split(context: Context, spread: Module | None = None) -> Module:
+def _load_split(context: Context, spread: Module | None) -> Module:
     n = context.curve.order
     chosen, eigenvalue = cheapest_automorphism(context.selector)
     u, v = short_basis(n, eigenvalue)
@@ -58,7 +59,7 @@ def _build(context: Context, options: Options) -> Built:
         offered={"apply": points.apply},
         G=points,
         T=spread or context.points("affine"),
-        V=_load_split(context, spread) if spread else split,
+        V=load_split(context, spread),
         layout=layout,
     )
     return Built(module.multiply, f"an automorphism that splits the scalar, and {layout.summary}")
