@@ -13,8 +13,10 @@ from opgen.kernels.proofs.verdicts import Verdict
 from opgen.kernels.proofs.wide import findings
 from opgen.kernels.runtime import runtime_for
 from opgen.kernels.wide import Wide, in_each_lane, suits_lanes
+from opgen.kernels.wide.shifts import NOTHING, shifts_for
 from opgen.kernels.wide.sums import HEAVIEST, Sum, Term
 from opgen.low import define, load
+from opgen.low.evaluator import Evaluator
 from opgen.low.timing import estimate
 
 P256, P25519 = 2**256 - 2**224 + 2**192 + 2**96 - 1, 2**255 - 19
@@ -39,7 +41,7 @@ def any_sums(W, rng):
     for to in (W.Element, W.Factor, W.Loose):
         constants = tuple(rng.choice([0, rng.randrange(W.layout.p)]) for _ in range(W.count))
         wanted = Sum(tuple(lane() for _ in range(W.count)), constants)
-        sources = dict(zip("ab", rng.choices(list(W.bounds), k=2), strict=True))
+        sources = dict(zip("ab", rng.choices(W.summands, k=2), strict=True))
         assert define("f", sources, lambda *x, wanted=wanted, to=to: W.sum(wanted, x, to)).function
 
 
@@ -76,7 +78,8 @@ def test_every_kernel_is_proved(p, lanes):
     [
         (2**127 - 1, "if i < N - 1:", "if 0 < i < N - 1:", "wide_mul"),
         (prevprime(3 << 101), "low[N] = low[N] + carry", "pass", "wide_mul"),
-        (2**127 - 1, "total[i] &= low_bits", "pass", "wide_sum"),
+        (2**127 - 1, "x & low_bits for", "x for", "wide_sum"),
+        (2**130 - 1083, "x + vector([1 << bits])", "x", "wide_sum"),
         (2**127 - 1, "limbs[i * LANES + lane] =", "limbs[i * LANES + (lane ^ 1)] =", "wide_gather"),
     ],
 )
@@ -111,5 +114,36 @@ def test_a_sum_is_reduced_only_where_its_bounds_demand_it():
 @pytest.mark.parametrize("bits", range(104, 156, 7))
 def test_every_form_can_be_made_tight_however_full_the_top_limb_is(bits):
     W = wide_for(prevprime(3 << bits))
-    for of in W.bounds:
+    for of in W.summands:
         assert define("f", {"a": of}, W.tight).function.results == (W.Element,)
+
+
+def test_shifts_give_each_lane_its_multiple():
+    rng, found = Random(0), 0
+    for _ in range(300):
+        most = rng.choice([1, 4, 12, 40])
+        multiples = tuple(rng.randint(-most, most) for _ in range(4))
+        shifts = shifts_for(multiples)
+        found += bool(shifts)
+        for lane, k in enumerate(multiples if shifts else ()):
+            terms = [
+                (sign, counts[lane] if counts else 0 if k else NOTHING)
+                for sign, counts in shifts.terms
+            ]
+            total = sum(sign << count for sign, count in terms if count != NOTHING)
+            assert (-total if shifts.negated >> lane & 1 else total) == k
+    assert found > 200
+
+
+@pytest.mark.parametrize("p", [P256, P25519, 2**521 - 1, prevprime(3 << 103)])
+def test_every_tight_multiple_of_p_may_be_zero_and_its_neighbours_are_not(p):
+    W = wide_for(p)
+    test = W.module.may_be_zero.specialise(2).function
+
+    def may_be_zero(n):
+        limbs = tuple((0, 0, digit, 0, 0, 0, 0, 0) for digit in W.layout.digits(n))
+        return Evaluator().call(test, (limbs,))
+
+    largest = sum(x.most << 52 * i for i, x in enumerate(W.layout.tight)) // p
+    assert [may_be_zero(j * p) for j in (0, 1, largest)] == [1, 1, 1]
+    assert [may_be_zero(j * p + 2**40 + 3) for j in (0, 1)] == [0, 0]

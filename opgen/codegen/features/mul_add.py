@@ -63,7 +63,9 @@ def _sum(context: Context, options: Options) -> tuple[Module, dict[str, Any], st
             built = algorithm.build(context, replace(options, window=None, table_size=None))
             parts = {"fixed": comb.multiply, "variable": built.multiply}
             return comb.G, parts, f"the table of G, and {built.summary}"
-    map_ = None if algorithm_named("glv").unmet(curve) else cheapest_automorphism(context.selector)[0]
+    map_ = (
+        None if algorithm_named("glv").unmet(curve) else cheapest_automorphism(context.selector)[0]
+    )
     spread = spread_points(context, map_)
     spread = spread if spread and spread.HAS_QUICK_SUM else None
     G = spread or context.points()

@@ -8,7 +8,7 @@ from opgen.kernels.proofs.verdicts import Finding, Verdict
 from opgen.kernels.proofs.words import any_integer, integer_of
 from opgen.kernels.representations import Residue
 from opgen.kernels.wide import Claim, Wide
-from opgen.kernels.wide.limbs import BITS, Span
+from opgen.kernels.wide.limbs import BITS, RADIX, Span
 from opgen.low import Type, i64
 from opgen.low.domain import Stuck
 from opgen.low.evaluator import Evaluator
@@ -20,6 +20,7 @@ from opgen.low.tree import Function
 _BROKEN = "a limb is not shown to keep its bounds"
 _WRONG = "the result is not shown to be right: a carry or some bits may be lost here"
 _TRIES = 60
+_SPARE = Span(0, 2**64 // RADIX - 1)
 
 Integer = Linear | int
 
@@ -148,12 +149,17 @@ class _Run:
                 [self._limb(x) if i in self._lanes else 0 for i in range(self._W.count)]
                 for x in spans
             ]
-            words = (x % 2**64 if isinstance(x, int) else x for vector in limbs for x in vector)
+            words = (self._word(of, limb) for vector in limbs for limb in vector)
             self.arguments.append(assembled(of, words))
             return [from_digits(lane, BITS) for lane in zip(*limbs, strict=True)]
         elements = [self._any_element() for _ in range(self._W.count)]
         self.arguments.append(tuple(element for element, _ in elements))
         return [integer for _, integer in elements]
+
+    def _word(self, of: Type, limb: Integer) -> Integer:
+        """A factor's words have any bits above their limbs."""
+        word = limb + self._limb(_SPARE) * RADIX if of is self._W.Factor else limb
+        return word % 2**64 if isinstance(word, int) else word
 
     def _any_element(self) -> tuple[Any, Linear]:
         form = self._scalar
@@ -171,6 +177,8 @@ class _Run:
         """A word holds its form modulo 2^64, and so the form itself if that is within bounds."""
         (vectors,) = result
         limbs = [linear(i64.wrap(x) if isinstance(x := v[lane], int) else x) for v in vectors]
+        if of is self._W.Factor:
+            limbs = [self._domain.cut(word, BITS)[0] for word in limbs]
         for limb, span in zip(limbs, self._W.bounds[of], strict=True):
             self._domain.require_within(limb, span.least, span.most, _BROKEN)
         return from_digits(limbs, BITS)

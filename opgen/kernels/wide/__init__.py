@@ -43,7 +43,7 @@ def suits_lanes(F: Kernels) -> bool:
 def _can_reduce(p: int) -> bool:
     """Not so where p folds but is far below its limbs' range, as a factor of 2^k - c is."""
     layout = Layout(p)
-    forms = (layout.factor, layout.product, layout.loose)
+    forms = (layout.product, layout.loose)
     return all(recipe_for(layout, in_each_lane(LANES, 1), [form], layout.tight) for form in forms)
 
 
@@ -68,6 +68,7 @@ class Wide:
             module.Product: self.layout.product,
             module.Loose: self.layout.loose,
         }
+        self.summands = (module.Tight, module.Product, module.Loose)
         self._routine = cache(self._new_routine)
         self._claims: list[tuple[Routine, Claim]] = [
             *((getattr(module, role).specialise(), Claim(role)) for role in ("mul", "square")),
@@ -97,9 +98,10 @@ class Wide:
 
     def samples(self) -> list[Function]:
         """The kernels, with sums that take each way of reducing."""
-        for of in self.bounds:
+        for of in self.summands:
             for multiples in ((1, 1), (1, -1), (9, -6)):
                 self._routine(in_each_lane(self.count, *multiples), (of, of), self.Element)
+            self._routine(in_each_lane(self.count, 1, -1), (of, of), self.Factor)
         return [routine.function for routine, _ in self._claims]
 
     def sum(self, wanted: Sum, sources: Sequence[Value], to: Struct) -> Value:
@@ -118,7 +120,7 @@ class Wide:
         routine = define(
             "wide_sum",
             {chr(ord("a") + i): of for i, of in enumerate(types)},
-            lambda *sources: to(self.module.combination(recipe, sources)),
+            lambda *sources: self.module.combination(recipe, sources, to),
             doc=_described(wanted),
             inline=True,
         )

@@ -46,6 +46,10 @@ class WrappingIntegers(Integers):
                 return super().operate(symbol, of, a, b)
             if symbol == "*" and isinstance(b, int):
                 return a * i64.wrap(b) if b else 0
+            if symbol == "<<" and isinstance(operands[1], int):
+                return a * (1 << b)
+            if symbol == "&" and isinstance(b, int) and i64.wrap(b) in (0, -1):
+                return a if b else 0
             if symbol == "&" and isinstance(b, int) and b & (b + 1) == 0 < b:
                 return self.cut(linear(a), b.bit_length())[0]
         return super().operate(symbol, of, *operands)
