@@ -92,7 +92,8 @@ def global_names(unit: Unit, reserved: Iterable[str], snake_types: bool) -> dict
         if isinstance(definition, Struct):
             camel = "".join(word[:1].upper() + word[1:] for word in name.split("_"))
             name = snake_case(name) if snake_types else camel
-        if name in taken and getattr(definition, "inlining", None) is Inlining.ALWAYS:
+        is_inline = getattr(definition, "inlining", None) is Inlining.ALWAYS
+        if is_inline and name in wanted.values():
             name += "_inline"
         stem, number = name, 1
         # C's prefix makes any name safe; Rust has none.

@@ -9,7 +9,15 @@ from opgen.backends.guards import rust_attributes, rust_dispatch_attributes
 from opgen.backends.intrinsics import rust_body
 from opgen.backends.layout import INDENT, WIDTH, Item, Printed, filled, indented, prose
 from opgen.backends.names import global_names
-from opgen.backends.rust_bodies import RustBody, literal, signature, type_name
+from opgen.backends.rust_bodies import (
+    WHY_ZEROED,
+    ZEROED,
+    RustBody,
+    has_vectors,
+    literal,
+    signature,
+    type_name,
+)
 from opgen.backends.rust_traits import print_traits
 from opgen.backends.topics import Topic, topics_of
 from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
@@ -173,7 +181,11 @@ class _UnitPrinter:
             for member, name in members_of(struct).items()
         ]
         opening = f"{visibility}struct {self.names[struct]} {{"
-        return ["#[derive(Clone, Copy, Debug)]", "#[repr(C)]", opening, *indented(members), "}"]
+        lines = ["#[derive(Clone, Copy, Debug)]", "#[repr(C)]", opening, *indented(members), "}"]
+        if has_vectors(struct):
+            zero = [WHY_ZEROED, f"{visibility}const ZERO: Self = {ZEROED};"]
+            lines += ["", f"impl {self.names[struct]} {{", *indented(zero), "}"]
+        return lines
 
     def _table(self, table: Table, visibility: str, room: int) -> list[str]:
         kind = "static" if isinstance(table.type, Array) else "const"

@@ -20,6 +20,9 @@ _LIST_WIDTH = 60
 _STRUCT_WIDTH = 18
 _SHORT_ITEM = 10
 
+ZEROED = "unsafe { core::mem::zeroed() }"
+WHY_ZEROED = "// SAFETY: every pattern of bits is a vector."
+
 _WRAPPING = {"+": "wrapping_add", "-": "wrapping_sub", "*": "wrapping_mul"}
 
 
@@ -33,6 +36,11 @@ def type_name(of: Type, names: Mapping[Definition, str]) -> str:
     if isinstance(of, VectorType):
         return of.spelling
     return "usize" if of is size else str(of)
+
+
+def has_vectors(of: Type) -> bool:
+    """A struct that does has a constant `ZERO`, since only unsafe code can spell that."""
+    return isinstance(of, VectorType) or any(map(has_vectors, set(part_types(of))))
 
 
 def literal(of: Word, value: int) -> str:
@@ -178,10 +186,14 @@ class RustBody(BodyPrinter):
     def _zero(self, of: Type) -> str:
         if isinstance(of, Word):
             return literal(of, 0)
+        if isinstance(of, Struct):
+            return f"{self.globals[of]}::ZERO"
         if isinstance(of, Array):
+            if isinstance(of.element, Struct) and has_vectors(of.element):
+                return f"[{self._zero(of.element)}; {of.length}]"
             element = self.render(self._flat(Aggregate(of.element, ()), "zero"))
             return f"[{element}; {of.length}]"
-        return "unsafe { core::mem::zeroed() }"
+        return ZEROED
 
     def _flat(self, part: Expression, name: str) -> Expression:
         """The part as something that is no aggregate."""
@@ -192,12 +204,12 @@ class RustBody(BodyPrinter):
     def _statement(self, left: str, value: Expression, end: str) -> None:
         """Prints `left`, the value and `end`."""
         if isinstance(value, Aggregate):
-            if isinstance(value.type, Struct):
+            if isinstance(value.type, Struct) and (value.operands or not has_vectors(value.type)):
                 return self._struct(left, value, value.type, end)
             if not value.operands:
                 zero = self._zero(value.type)
-                if zero.startswith("unsafe"):
-                    self.line("// SAFETY: every pattern of bits is a vector.")
+                if zero == ZEROED:
+                    self.line(WHY_ZEROED)
                 return self._one_line(left, zero + end)
             value = tree.with_operands(value, [self._flat(x, "") for x in value.operands])
             value = tree.with_operands(value, [self.shorten(x, 8) for x in value.operands])

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from opgen.errors import InputError
 from opgen.low import tree
+from opgen.low.folding import folded, renewed, substituted
 from opgen.low.tree import Assign, Block, Expression, Function, Statement, Variable
 from opgen.low.types import Word, is_aggregate
 
@@ -15,12 +17,20 @@ Merges = dict[Statement, tuple[Variable, Variable]]
 
 def tidy(function: Function) -> Block:
     body = _without_dead_code(function.body, function.parameters[: function.stores])
-    mentions = Counter(v for s in tree.statements(body) for v in _mentioned(s))
-    mentions.update(function.parameters)
-    body = _each_block(body, lambda block: _without_copies(block, mentions))
+    body = _each_block(body, partial(renewed, mentions=_mentions(body, function)))
+    body = _each_block(body, partial(_without_copies, mentions=_mentions(body, function)))
     body = _merged(body, _aliases(body) | _needless_snapshots(body))
     body = _merged(body, _handovers(body, function.parameters))
+    if not function.stores:  # what it stores into may be another parameter too
+        writes, mentions = _write_counts(body), _mentions(body, function)
+        reads = Counter({v: n - 1 for v, n in mentions.items() if writes[v] == 1})
+        body = _each_block(body, partial(folded, reads=reads))
     return _declared(body, set(function.parameters), _write_counts(body))
+
+
+def _mentions(body: Block, function: Function) -> Counter[Variable]:
+    inside = (v for s in tree.statements(body) for v in _mentioned(s))
+    return Counter([*function.parameters, *inside])
 
 
 def _write_counts(body: Block) -> Counter[Expression]:
@@ -167,17 +177,11 @@ def _handovers(body: Block, parameters: tuple[Variable, ...]) -> Merges:
 def _merged(body: Block, merges: Merges) -> Block:
     renamed: dict[Expression, Expression] = dict(merges.values())
 
-    def substituted(expression: Expression) -> Expression:
-        while expression in renamed:
-            expression = renamed[expression]
-        operands = tuple(map(substituted, expression.operands))
-        unchanged = operands == expression.operands
-        return expression if unchanged else tree.with_operands(expression, operands)
-
     def rewritten(block: Iterable[Statement]) -> Iterable[Statement]:
         for s in block:
             if s not in merges:
-                reads, writes = (tuple(map(substituted, side)) for side in (s.reads, s.writes))
+                sides = (s.reads, s.writes)
+                reads, writes = (tuple(substituted(x, renamed) for x in side) for side in sides)
                 same = (reads, writes) == (s.reads, s.writes)
                 yield s if same else replace(s, reads=reads, writes=writes)
 

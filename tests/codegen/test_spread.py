@@ -1,7 +1,11 @@
 """One multiplication over the lanes of IFMA, through the instructions' meanings and under Bochs."""
 
+from functools import partial
+from random import Random
+
 import pytest
 
+from opgen.algebra.encoding import encode_point, encode_scalar
 from opgen.check.driver import started
 from opgen.check.runner import Status, check_time, run_suites
 from opgen.check.toolchains import Toolchain, c_compiler, machine_of
@@ -35,6 +39,38 @@ def test_a_doubling_takes_two_rounds(name, products):
     assert counts[0] == products * counts[1]
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "p256",
+        *(
+            pytest.param(x, marks=pytest.mark.full)
+            for x in ("secp256k1", "brainpoolp256r1", "edwards25519")
+        ),
+    ],
+)
+def test_sums_with_the_generator_are_right_where_points_meet(name, require, tmp_path):
+    require("gcc")
+    curve, only = load_curve(name), ("mul_base_bytes", "mul_add_bytes_vartime")
+    generated = write(Request(curve, only=only), tmp_path)
+    assert all(x in generated.source.read_text() for x in ("_each_lane_", "_spread_"))
+    n, large = curve.order, Random(0).randrange(curve.order)
+    scalar = partial(encode_scalar, curve)
+
+    def multiple(k):
+        return encode_point(curve, curve.group.multiply(k % n, curve.generator))
+
+    lacking = machine_of(c_compiler()).lacks(IFMA)
+    with started(generated, IFMA, Toolchain("gcc", ("-O0",)), lacking) as code:
+        for a in (0, 1, n - 1, large):
+            assert code.call("mul_base_bytes", scalar(a)) == multiple(a)
+        # Equal and opposite addends, at the start and on the way, and neutral ones.
+        cases = [(1, 1, 1), (1, 1, -1), (65, 65, -1), (64, 1, 64), (large, large, 1), (large, 5, 0)]
+        for a, b, k in [*cases, (0, 0, 3), (large, n - large, 1)]:
+            total = code.call("mul_add_bytes_vartime", scalar(a), scalar(b), multiple(k))
+            assert total == multiple(a + b * k)
+
+
 def test_what_has_no_use_for_wide_elements_has_no_such_path():
     assert IFMA not in generate(Request(load_curve("p256"), only=("fe_mul",))).manifest.paths
 
@@ -48,6 +84,7 @@ def test_what_has_no_use_for_wide_elements_has_no_such_path():
             for name in ("p256", "p521", "bls12-381", "brainpoolp256r1", "edwards25519")
         ),
         ("curve25519", ("xdh",)),
+        ("p256", ("mul_base_bytes",)),
     ],
 )
 def test_the_meanings_give_the_right_values_in_constant_time(name, only, require, tmp_path):

@@ -125,7 +125,9 @@ def test_the_kernels_of_a_large_field_are_loops(name):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["m1223", "high239", "sparse256", "crowded100"])
-def test_the_kernels_leave_room_for_a_curve_in_300_kb(name):
-    units = field_units(FIELDS[name]())
+def test_the_avx2_and_portable_kernels_leave_room_for_a_curve_in_300_kb(name):
+    """Each further path adds its own kernels, as docs/generated-code.md says."""
+    every = field_units(FIELDS[name]())
+    units = {path: unit for path, unit in every.items() if path.name in ("avx2", "portable")}
     for printed in (print_c(units, "p"), print_rust(units)):
         assert len(printed.definitions) < 220_000

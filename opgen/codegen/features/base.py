@@ -79,8 +79,9 @@ def load_comb(context: Context, options: Options) -> Module:
 
         comb = min((comb for comb in shapes if comb.points <= most), key=price)
         rows, top = points_of(context.curve, comb)
-        each = each_wide_lane(context, G) or each_lane(context, G)
-        if each and _fits_lanes(context, each, comb, G):  # the table stays, so all paths share one
+        # The table stays as it is, so that all paths share one.
+        offered = filter(None, [*each_wide_lane(context, G), each_lane(context, G)])
+        if each := next((x for x in offered if _fits_lanes(context, x, comb, G)), None):
             in_lanes = replace(comb, lanes=each.count)
             comb = min(comb, in_lanes, key=lambda x: _price(context, G, x, each.percent))
 

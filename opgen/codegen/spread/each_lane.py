@@ -26,7 +26,8 @@ class _EachWideLane(EachLane):
         return result(*in_every_lane(self._lanes, plan, given))
 
 
-def each_wide_lane(context: Context, G: Module) -> EachLane | None:
+def each_wide_lane(context: Context, G: Module) -> list[EachLane]:
+    """One for each width, if the path has wide elements that can hold these points."""
     if not isinstance(context, WideContext) or G.IS_FLAGGED:
-        return None
-    return _EachWideLane(context, context.wide)
+        return []
+    return [_EachWideLane(context, W) for W in (context.wide, context.half_wide)]

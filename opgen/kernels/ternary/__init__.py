@@ -17,9 +17,9 @@ from opgen.low import PORTABLE, CpuPath, Module, load, u32, u64
 _INSTRUCTIONS = x86.INSTRUCTIONS | aarch64.INSTRUCTIONS
 _SHARED = ("polynomials", "field", "conjugates", "encoding")
 _SQUARE_ROOT = Path(__file__).parent.parent / "prime" / "powers.low"
-# By the bits of the widest vectors: a prefix, the blocks, and the percentage of `Lanes`. A single
-# product already fills those vectors, so the lanes share only its first and last steps.
-_IN_LANES = {256: ("pair_", blocks.TWO_BLOCKS, 165), 512: ("quad_", blocks.FOUR_BLOCKS, 260)}
+# By the bits of the widest vectors: the blocks, and the percentage of `Lanes`. A single product
+# already fills those vectors, so the lanes share only its first and last steps.
+_IN_LANES = {256: (blocks.TWO_BLOCKS, 165), 512: (blocks.FOUR_BLOCKS, 260)}
 
 
 def runtime(field: Field, options: FieldOptions) -> FieldRuntime:
@@ -57,12 +57,12 @@ def _kernels(layout: Layout, path: CpuPath) -> Kernels:
 
 
 def _lanes(layout: Layout, single: Module, widest: Instructions) -> Lanes:
-    prefix, B, percent = _IN_LANES[widest.type.bits]
+    B, percent = _IN_LANES[widest.type.bits]
     files = _files("trits", "vectors", "comb", "polynomials", "field", "several_lanes")
     module = load(
         *files,
         blocks.SOURCE,
-        prefix=prefix,
+        prefix="several_",  # on every path, so that what they have in common is printed once
         field=layout.field,
         layout=layout,
         Word=widest.type,

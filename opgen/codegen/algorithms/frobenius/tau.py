@@ -22,7 +22,6 @@ from opgen.codegen.algorithms.recoding.tau_digits import (
     DigitSet,
     minimal_digits,
     smart_digits,
-    units,
 )
 from opgen.codegen.algorithms.shapes import (
     is_ordinary_binary,
@@ -63,7 +62,6 @@ def load_tau(
         f"tau_{name}_",
         source,
         X=digits.recoder(scalar_integers(context)),
-        UNITS=len(units(digits.ring)),
         TAU=tau_role(context.curve),
         ZETA=zeta_role(context.curve) if context.curve.field.p == 3 else None,
         **parameters,
