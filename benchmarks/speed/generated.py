@@ -1,10 +1,12 @@
 """opgen's own contestants: generated code behind an adapter, for one path and one compiler."""
 
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from hashlib import sha256
+from operator import add, mul
 from pathlib import Path
 
 from benchmarks.speed.build import (
@@ -18,14 +20,15 @@ from benchmarks.speed.build import (
 )
 from benchmarks.speed.contest import Contestant
 from benchmarks.speed.machine import Instructions
-from benchmarks.speed.work import Batch, Multiplication, Product, Work
+from benchmarks.speed.work import Batch, Multiplication, Product, Products, Work, Xdh
 from opgen.backends import print_c, print_rust
 from opgen.codegen.algorithms.registry import algorithms
 from opgen.codegen.generate import generate
 from opgen.codegen.manifest import read_manifest
 from opgen.codegen.request import Request
+from opgen.kernels.interface import Kernels
 from opgen.kernels.runtime import runtime_for
-from opgen.low import CpuPath, link
+from opgen.low import CpuPath, Routine, Value, define, link
 
 RUST = "rustc"
 
@@ -39,6 +42,8 @@ class Subject:
 
     @property
     def function(self) -> str:
+        if isinstance(self.work, Xdh):
+            return "xdh"
         is_vartime = self.algorithm and not algorithms()[self.algorithm].constant_time
         return "mul_bytes_vartime" if is_vartime else "mul_bytes"
 
@@ -52,6 +57,8 @@ class Subject:
         """Built for the whole CPU, whose best path this is, or with the path's own flags."""
         main = adapter(f"generated_{self.work.kind}.{'rs' if compiler == RUST else 'c'}")
         main = main.replace("ENTRY", self.function)
+        if isinstance(self.work, Xdh):
+            main = re.sub("(SCALAR|POINT)_BYTES", "FIELD_BYTES", main)
 
         def make(folder: Path) -> None:
             if compiler == RUST:
@@ -107,13 +114,31 @@ def _sources(subject: Subject, language: str) -> Mapping[str, str]:
     return generate(request).files
 
 
+def _in_lanes(work: Products, F: Kernels) -> Routine:
+    def chain(x: Value, factor: Value) -> Value:
+        return reduce(mul, [factor] * work.links, x)
+
+    def body(a: Value, b: Value) -> Value:
+        starts, lanes = work.starts(a, b), F.lanes
+        if not lanes:
+            return reduce(add, (chain(x, b) for x in starts))
+        factor = lanes.pack(*[b] * lanes.count)
+        vectors = (lanes.pack(*starts[i : i + lanes.count]) for i in range(0, 4, lanes.count))
+        return reduce(add, (x for each in vectors for x in lanes.unpack(chain(each, factor))))
+
+    return define("chains", dict.fromkeys("ab", F.Element), body)
+
+
 def _kernel_sources(work: Product, language: str) -> dict[str, str]:
     """Not every field of the table has a curve, so these come straight from the printers."""
     runtime = runtime_for(work.field)
     units = {}
     for path in runtime.paths:
         kernels = runtime.kernels(path)
-        units[path] = link({n: getattr(kernels, n) for n in ("mul", "from_bytes", "to_bytes")})
+        product = _in_lanes(work, kernels) if isinstance(work, Products) else kernels.mul
+        units[path] = link(
+            {"mul": product, "from_bytes": kernels.from_bytes, "to_bytes": kernels.to_bytes}
+        )
     if language == "rust":
         printed = print_rust(units)
         return {"subject.rs": printed.declarations + printed.definitions}

@@ -9,7 +9,7 @@ from benchmarks.speed.contest import race
 from benchmarks.speed.generated import RUST, Subject, subjects_for
 from benchmarks.speed.machine import Instructions
 from benchmarks.speed.rows import Row
-from benchmarks.speed.work import Batch
+from benchmarks.speed.work import Batch, Products
 from opgen.low import CpuPath
 
 
@@ -93,7 +93,9 @@ def measure(row: Row, setting: Setting) -> Result:
     contestants = [*ours, *chain(*peers.values())]
     times = dict(zip(contestants, race(contestants, setting.seconds), strict=True))
     for (path, compiler), contestant in zip(plan, ours, strict=True):
-        cycles = times[contestant] / (row.work.items if isinstance(row.work, Batch) else 1)
+        cycles = times[contestant] / (
+            row.work.items if isinstance(row.work, Batch | Products) else 1
+        )
         result.builds.append(Build(path.name, compiler, cycles, **contestant.memory()))
     for peer, builds in peers.items():
         target = row.target(peer, native)

@@ -75,6 +75,7 @@ def pari(work: Multiplication, _: Instructions) -> list[Contestant]:
 
 def release(work: Product | Pairing, _: Instructions) -> list[Contestant]:
     """Built by that commit's own benchmark, from this repository's history."""
+    work = Product(work.p, work.modulus) if isinstance(work, Product) else work  # it has no lanes
 
     def library(compiler: str) -> Path:
         def make(folder: Path) -> None:

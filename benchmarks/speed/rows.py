@@ -9,11 +9,22 @@ from benchmarks.speed.crate_peers import blst, c_xs233, crrl, dalek, libsecp256k
 from benchmarks.speed.generated import one_by_one
 from benchmarks.speed.machine import Instructions
 from benchmarks.speed.peers import flint, openssl, pari, release
-from benchmarks.speed.work import Base, Batch, Decoded, Multiplication, Pairing, Product, Work, Xdh
+from benchmarks.speed.work import (
+    Base,
+    Batch,
+    Decoded,
+    Multiplication,
+    Pairing,
+    Product,
+    Products,
+    Work,
+    Xdh,
+)
 from opgen.algebra.field import Modulus
 from opgen.library.curves import load_curve
 
 RUST_ALLOWANCE = 1.15  # times the C
+_GF3_97 = ((97, 1), (12, 1), (0, 2))
 
 Peer = Callable[[Any, Instructions], list[Contestant]]
 Targets = Mapping[Peer, float | tuple[float, float] | None]  # a pair: without AVX-512, and with it
@@ -63,7 +74,7 @@ ROWS = (
     *map(_binary, ("k409", "b571", "k571")),
     Row("b233-decoded", "B-233, decoded", "decoded", Decoded("b233"), {c_xs233: None}),
     Row("k233-decoded", "K-233, decoded", "decoded", Decoded("k233"), {c_xs233: None}),
-    _product(((97, 1), (12, 1), (0, 2)), 25, others={release: (1, 1.6)}),
+    _product(_GF3_97, 25, others={release: (1, 1.6)}),
     _product(((127, 1), (8, 1), (0, 2)), 25),
     _product(load_curve("t127-plus").field.modulus or (), None, "dense"),
     _product(((251, 1), (26, 1), (0, 2)), 12),
@@ -91,6 +102,13 @@ ROWS = (
         "batch",
         Batch("b233"),
         {c_xs233: (2, 4), one_by_one: None},
+    ),
+    Row(
+        "gf3-97-batch",
+        "GF(3^97) product, in a batch",
+        "batch",
+        Products(3, _GF3_97),
+        {release: (1, 4)},
     ),
     Row("ss97-batch", "ss97, in a batch", "batch", Batch("ss97"), {one_by_one: None}),
     Row("p256-batch", "P-256, in a batch", "batch", Batch("p256"), {one_by_one: (1, 2.2)}),

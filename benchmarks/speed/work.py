@@ -4,7 +4,8 @@ A `kind` names opgen's adapters, `generated_KIND.c` and `.rs`, which call its `f
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from random import Random
 from typing import Any, ClassVar
 
@@ -103,7 +104,6 @@ class Base(Multiplication):
 class Xdh(Multiplication):
     """`P_xdh`, whose operands are little-endian."""
 
-    kind = "xdh"
     functions = ("xdh",)
 
     @cached_property
@@ -138,6 +138,23 @@ class Product:
     @property
     def cases(self) -> list[Case]:
         return [Case(*map(encode_element, sample)) for sample in self.samples]
+
+
+@dataclass(frozen=True)
+class Products(Product):
+    """Four chains of products in lanes, as a batch runs them. Its time is that of one product."""
+
+    links = 16
+    items = 4 * links
+
+    @staticmethod
+    def starts(a: Any, b: Any) -> list[Any]:
+        return [a, b, a + b, -a]
+
+    @cached_property
+    def samples(self) -> list[tuple[Element, Element, Element]]:
+        pairs = (sample[:2] for sample in Product(self.p, self.modulus).samples)
+        return [(a, b, reduce(add, self.starts(a, b)) * b**self.links) for a, b in pairs]
 
 
 @dataclass(frozen=True)
