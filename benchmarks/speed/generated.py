@@ -42,8 +42,6 @@ class Subject:
 
     @property
     def function(self) -> str:
-        if isinstance(self.work, Xdh):
-            return "xdh"
         is_vartime = self.algorithm and not algorithms()[self.algorithm].constant_time
         return "mul_bytes_vartime" if is_vartime else "mul_bytes"
 
@@ -53,12 +51,15 @@ class Subject:
             return runtime_for(self.work.field).paths
         return read_manifest(_sources(self, "c")["subject.c"], Path("subject.c")).paths
 
+    def _adapter(self, suffix: str) -> str:
+        if not isinstance(self.work, Xdh):
+            return adapter(f"generated_{self.work.kind}.{suffix}").replace("ENTRY", self.function)
+        text = adapter(f"generated_mul.{suffix}").replace("ENTRY", "xdh")
+        return re.sub("(SCALAR|POINT)_BYTES", "FIELD_BYTES", text)
+
     def contestant(self, path: CpuPath, compiler: str, native: Instructions | None) -> Contestant:
         """Built for the whole CPU, whose best path this is, or with the path's own flags."""
-        main = adapter(f"generated_{self.work.kind}.{'rs' if compiler == RUST else 'c'}")
-        main = main.replace("ENTRY", self.function)
-        if isinstance(self.work, Xdh):
-            main = re.sub("(SCALAR|POINT)_BYTES", "FIELD_BYTES", main)
+        main = self._adapter("rs" if compiler == RUST else "c")
 
         def make(folder: Path) -> None:
             if compiler == RUST:

@@ -1,6 +1,6 @@
 """The kinds of work that are timed, with seeded operands and the reference arithmetic's results.
 
-A `kind` names opgen's adapters, `generated_KIND.c` and `.rs`, which call its `functions`.
+A `kind` names the adapters, such as `generated_KIND.c` and `.rs`, which call its `functions`.
 """
 
 from dataclasses import dataclass
@@ -104,6 +104,7 @@ class Base(Multiplication):
 class Xdh(Multiplication):
     """`P_xdh`, whose operands are little-endian."""
 
+    kind = "xdh"
     functions = ("xdh",)
 
     @cached_property

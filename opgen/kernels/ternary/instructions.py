@@ -11,7 +11,7 @@ Planes = Sequence[Any]  # the bits of the coefficients 1, and those of the coeff
 
 
 class Instructions(ABC):
-    """On vectors of one type. All but the last three treat each 128-bit lane alike."""
+    """On vectors of one type. All but the last four treat each 128-bit lane alike."""
 
     type: Vector
 
@@ -59,12 +59,22 @@ class Instructions(ABC):
         plus, minus = let("plus", a[0] ^ b[0]), let("minus", a[1] ^ b[1])
         return self.without(plus ^ a[1], minus), self.without(minus ^ a[0], plus)
 
+    def bytes_up(self, x: Any, count: int) -> Any:
+        return self.align(x, self.type(), 16 - count)
+
+    def funnel(self, low: Any, high: Any, count: int) -> Any:
+        """For each pair of limbs, the 64 bits of (high, low) from bit `count` on."""
+        return self.right(low, count) | self.left(high, 64 - count)
+
     def in_every_lane(self, word: Any) -> Any:
         """From a vector of 128 bits."""
         raise NotImplementedError
 
-    def right_by(self, x: Any, counts: Any) -> Any:
+    def left_by(self, x: Any, counts: Any) -> Any:
         """Shifts each limb by its own count."""
+        raise NotImplementedError
+
+    def right_by(self, x: Any, counts: Any) -> Any:
         raise NotImplementedError
 
     def halves(self, x: Any) -> tuple[Any, Any]:

@@ -14,7 +14,7 @@ _X86 = known_targets()["x86_64"]
 _instruction = _X86.instruction
 
 AVX2 = _X86.path("avx2", "avx2")
-AVX512 = _X86.path("avx512", "avx2", "avx512f", "avx512vl", "avx512bw")
+AVX512 = _X86.path("avx512", "avx2", "avx512f", "avx512vl", "avx512bw", "avx512vbmi2")
 
 # Truth tables, in which the operands are 0xF0, 0xCC and 0xAA.
 _SUM_OF_THREE = 0xF0 ^ 0xCC ^ 0xAA
@@ -54,6 +54,10 @@ class _Avx2(Instructions):
     def align(self, high: Any, low: Any, start: int) -> Any:
         return self._sized("alignr_epi8")(high, low, start)
 
+    def bytes_up(self, x: Any, count: int) -> Any:
+        """gcc does not find this in an `align` with zero, which is slower on Intel's CPUs."""
+        return self._sized("slli_si128" if self.type.bits == 128 else "bslli_epi128")(x, count)
+
     def look_up(self, table: Any, indices: Any) -> Any:
         return self._sized("shuffle_epi8")(table, indices)
 
@@ -68,6 +72,9 @@ class _Avx2(Instructions):
             word
         )
 
+    def left_by(self, x: Any, counts: Any) -> Any:
+        return self._sized("sllv_epi64")(x, counts)
+
     def right_by(self, x: Any, counts: Any) -> Any:
         return self._sized("srlv_epi64")(x, counts)
 
@@ -78,6 +85,9 @@ class _Avx2(Instructions):
 
 
 class _Avx512(_Avx2):
+    def funnel(self, low: Any, high: Any, count: int) -> Any:
+        return self._sized("shrdi_epi64")(low, high, count)
+
     def sum(self, a: Planes, b: Planes) -> Planes:
         """Four gates of three inputs. No three of them add in this encoding."""
         gate = self._sized("ternarylogic_epi64")
