@@ -1,7 +1,6 @@
 """GF(p) in eight lanes: its kernels are proved on any prime, and a fault in them is found."""
 
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -15,7 +14,7 @@ from opgen.kernels.runtime import runtime_for
 from opgen.kernels.wide import Wide, in_each_lane, suits_lanes
 from opgen.kernels.wide.shifts import NOTHING, shifts_for
 from opgen.kernels.wide.sums import HEAVIEST, Sum, Term
-from opgen.low import define, load
+from opgen.low import define
 from opgen.low.evaluator import Evaluator
 from opgen.low.timing import estimate
 
@@ -84,10 +83,10 @@ def test_every_kernel_is_proved(p, lanes):
     ],
 )
 def test_a_fault_is_refuted(p, right, wrong, name, tmp_path, monkeypatch):
-    source = Path(wide.__file__).with_name("kernels.low").read_text()
-    assert right in source
-    (tmp_path / "kernels.low").write_text(source.replace(right, wrong))
-    monkeypatch.setattr(wide, "load", lambda _, **given: load(tmp_path / "kernels.low", **given))
+    assert any(right in file.read_text() for file in wide.SOURCES)
+    for file in wide.SOURCES:
+        (tmp_path / file.name).write_text(file.read_text().replace(right, wrong))
+    monkeypatch.setattr(wide, "SOURCES", [tmp_path / file.name for file in wide.SOURCES])
     W = wide_for(p)
     kernels = (function for function in W.samples() if function.name == name)
     assert any(x.verdict is Verdict.REFUTED for x in findings(W, kernels))

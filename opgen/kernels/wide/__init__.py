@@ -22,6 +22,7 @@ from opgen.low.storage import word_types
 from opgen.low.timing import estimate
 from opgen.low.tree import Function
 
+SOURCES = [Path(__file__).with_name(f"{x}.low") for x in ("limbs", "products", "sums", "lanes")]
 _BITS = range(96, 640)  # below, a lane is mostly empty; above, a product's sums leave the registers
 
 
@@ -56,8 +57,7 @@ class Wide:
     def __init__(self, F: Kernels, count: int = LANES) -> None:
         self.F, self.count, self._instructions = F, count, instructions(count)
         self.layout = Layout(F.field.p, count)
-        source = Path(__file__).with_name("kernels.low")
-        module = load(source, prefix="wide_", F=F, layout=self.layout, V=self._instructions)
+        module = load(*SOURCES, prefix="wide_", F=F, layout=self.layout, V=self._instructions)
         self.module = module
         self.Element: Struct = module.Tight
         self.Factor: Struct = module.Factor
@@ -165,6 +165,9 @@ class Wide:
 
     def select_each(self, bits: Value, a: Value, b: Value) -> Any:
         return self.module.blend(a.type, self.module.lane_masks(bits), a, b)
+
+    def may_be_zero(self, a: Value, lane: int) -> Any:
+        return self.module.may_be_zero(lane, self.tight(a))
 
     def exchanged(self, a: Value, distance: int) -> Value:
         assert isinstance(a.type, Struct)
