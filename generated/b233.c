@@ -611,11 +611,12 @@ static void b233_affine_select(
     b233_fe_select(&t0, bit, &P->x, &Q->x);
     b233_element t1;
     b233_fe_select(&t1, bit, &P->y, &Q->y);
-    const uint32_t a = P->infinity;
     const uint32_t b = Q->infinity;
-    out->x = t0;
-    out->y = t1;
-    out->infinity = b ^ ((a ^ b) & (-b233_barrier_u32(bit)));
+    b233_affine result;
+    result.x = t0;
+    result.y = t1;
+    result.infinity = b ^ ((P->infinity ^ b) & (-b233_barrier_u32(bit)));
+    *out = result;
 }
 
 /* 04 || x || y. Infinity is as many zero bytes. */
@@ -1119,11 +1120,8 @@ b233_INLINE uint64_t b233_barrier_u64(uint64_t x)
 /* The trace of a, which is 0 or 1. */
 b233_INLINE void b233_fe_trace(b233_element *out, const b233_element *a)
 {
-    const uint64_t limbs0 = a->limb[0];
-    const uint64_t limbs2 = a->limb[2];
-    const uint64_t limbs3 = a->limb[3];
-    const uint64_t limbs0_1 = ((limbs3 >> 41) ^ (limbs2 >> 31) ^ limbs0) & 1;
-    out->limb[0] = limbs0_1;
+    const uint64_t limbs0 = ((a->limb[3] >> 41) ^ (a->limb[2] >> 31) ^ a->limb[0]) & 1;
+    out->limb[0] = limbs0;
     out->limb[1] = 0;
     out->limb[2] = 0;
     out->limb[3] = 0;
@@ -1150,14 +1148,11 @@ b233_INLINE void b233_sub_carry_u32(
 /* The same element, as a polynomial of degree below 233. */
 static void b233_fe_canonical(b233_element *out, const b233_element *a)
 {
-    const uint64_t c0 = a->limb[0];
-    const uint64_t c1 = a->limb[1];
-    const uint64_t c2 = a->limb[2];
     const uint64_t c3 = a->limb[3];
     const uint64_t q0 = c3 >> 41;
-    const uint64_t r0 = c0 ^ q0;
-    const uint64_t r1 = c1 ^ (q0 << 10);
-    const uint64_t r2 = c2 ^ (q0 >> 54);
+    const uint64_t r0 = a->limb[0] ^ q0;
+    const uint64_t r1 = a->limb[1] ^ (q0 << 10);
+    const uint64_t r2 = a->limb[2] ^ (q0 >> 54);
     const uint64_t r3 = c3 & 0x1ffffffffffu;
     out->limb[0] = r0;
     out->limb[1] = r1;
@@ -1306,11 +1301,11 @@ b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b23
     const __m128i c1 = _mm_xor_si128(cross_1, _mm_srli_epi64(top_1, 41));
     const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
     const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
-    const __m128i r0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i t2 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], t2);
+    const __m128i t3 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_2));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], t3);
     *out = result;
 }
 
@@ -1320,23 +1315,17 @@ b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
     const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
     const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
     const __m128i c6 = _mm_clmulepi64_si128(a1, a1, 17);
-    const __m128i c4 = _mm_clmulepi64_si128(a1, a1, 0);
-    const __m128i c2 = _mm_clmulepi64_si128(a0, a0, 17);
-    const __m128i c0 = _mm_clmulepi64_si128(a0, a0, 0);
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(c6, 23));
-    const __m128i c3 = _mm_srli_epi64(c6, 41);
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(c6, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(c6, 31));
-    const __m128i top = _mm_xor_si128(c4_1, _mm_srli_si128(c3_1, 8));
-    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top, 23));
-    const __m128i c1 = _mm_srli_epi64(top, 41);
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top, 31));
-    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_1, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_1, c3_1));
+    const __m128i c2 = _mm_xor_si128(_mm_clmulepi64_si128(a0, a0, 17), _mm_slli_epi64(c6, 23));
+    const __m128i c3 = _mm_xor_si128(_mm_srli_epi64(c6, 41), _mm_slli_epi64(c6, 33));
+    const __m128i c4 = _mm_xor_si128(_mm_clmulepi64_si128(a1, a1, 0), _mm_srli_epi64(c6, 31));
+    const __m128i top = _mm_xor_si128(c4, _mm_srli_si128(c3, 8));
+    const __m128i c0 = _mm_xor_si128(_mm_clmulepi64_si128(a0, a0, 0), _mm_slli_epi64(top, 23));
+    const __m128i c1 = _mm_xor_si128(_mm_srli_epi64(top, 41), _mm_slli_epi64(top, 33));
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_srli_epi64(top, 31));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], _mm_xor_si128(c0, _mm_slli_si128(c1, 8)));
+    const __m128i t0 = _mm_xor_si128(c2_1, b233_straddle128(c1, c3));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], t0);
     *out = result;
 }
 
@@ -1366,12 +1355,11 @@ b233_INLINE void b233_fe_mul_unreduced(
     const __m128i v_2 = _mm_xor_si128(y0, _mm_shuffle_epi32(y0, 78));
     const __m128i t1 = _mm_xor_si128(_mm_clmulepi64_si128(u_2, v_2, 0), first_2);
     const __m128i cross_2 = _mm_xor_si128(t1, last_2);
-    const __m128i c2 = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
     const __m128i c3 = _mm_xor_si128(_mm_xor_si128(cross_1, cross), cross_2);
     const __m128i c4 = _mm_xor_si128(first, _mm_xor_si128(_mm_xor_si128(last_1, last), last_2));
     out->part[0] = first_1;
     out->part[1] = cross_1;
-    out->part[2] = c2;
+    out->part[2] = _mm_xor_si128(last_1, _mm_xor_si128(_mm_xor_si128(first_1, first), first_2));
     out->part[3] = c3;
     out->part[4] = c4;
     out->part[5] = cross;
@@ -1394,28 +1382,21 @@ b233_INLINE void b233_fe_add_unreduced(
 
 b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
 {
-    const __m128i c0 = c->part[0];
-    const __m128i c1 = c->part[1];
-    const __m128i c2 = c->part[2];
-    const __m128i c3 = c->part[3];
-    const __m128i c4 = c->part[4];
-    const __m128i c5 = c->part[5];
-    const __m128i c6 = c->part[6];
-    const __m128i top = _mm_xor_si128(c6, _mm_srli_si128(c5, 8));
-    const __m128i c2_1 = _mm_xor_si128(c2, _mm_slli_epi64(top, 23));
-    const __m128i c3_1 = _mm_xor_si128(c3, _mm_srli_epi64(top, 41));
-    const __m128i c3_2 = _mm_xor_si128(c3_1, _mm_slli_epi64(top, 33));
-    const __m128i c4_1 = _mm_xor_si128(c4, _mm_srli_epi64(top, 31));
-    const __m128i top_1 = _mm_xor_si128(c4_1, b233_straddle128(c3_2, c5));
-    const __m128i c0_1 = _mm_xor_si128(c0, _mm_slli_epi64(top_1, 23));
-    const __m128i c1_1 = _mm_xor_si128(c1, _mm_srli_epi64(top_1, 41));
-    const __m128i c1_2 = _mm_xor_si128(c1_1, _mm_slli_epi64(top_1, 33));
-    const __m128i c2_2 = _mm_xor_si128(c2_1, _mm_srli_epi64(top_1, 31));
-    const __m128i r0 = _mm_xor_si128(c0_1, _mm_slli_si128(c1_2, 8));
-    const __m128i r1 = _mm_xor_si128(c2_2, b233_straddle128(c1_2, c3_2));
+    const __m128i top = _mm_xor_si128(c->part[6], _mm_srli_si128(c->part[5], 8));
+    const __m128i c2 = _mm_xor_si128(c->part[2], _mm_slli_epi64(top, 23));
+    const __m128i c3 = _mm_xor_si128(c->part[3], _mm_srli_epi64(top, 41));
+    const __m128i c3_1 = _mm_xor_si128(c3, _mm_slli_epi64(top, 33));
+    const __m128i c4 = _mm_xor_si128(c->part[4], _mm_srli_epi64(top, 31));
+    const __m128i top_1 = _mm_xor_si128(c4, b233_straddle128(c3_1, c->part[5]));
+    const __m128i c0 = _mm_xor_si128(c->part[0], _mm_slli_epi64(top_1, 23));
+    const __m128i c1 = _mm_xor_si128(c->part[1], _mm_srli_epi64(top_1, 41));
+    const __m128i c1_1 = _mm_xor_si128(c1, _mm_slli_epi64(top_1, 33));
+    const __m128i c2_1 = _mm_xor_si128(c2, _mm_srli_epi64(top_1, 31));
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
+    const __m128i t0 = _mm_xor_si128(c0, _mm_slli_si128(c1_1, 8));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], t0);
+    const __m128i t1 = _mm_xor_si128(c2_1, b233_straddle128(c1_1, c3_1));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], t1);
     *out = result;
 }
 
@@ -1517,24 +1498,20 @@ b233_INLINE void b233_pair_permute_20(b233_pair *out, const b233_pair *a, const 
 /* a*b */
 b233_INLINE void b233_pair_mul(b233_pair *out, const b233_pair *a, const b233_pair *b)
 {
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i b0 = b->part[0];
-    const __m256i b1 = b->part[1];
-    const __m256i last = _mm256_clmulepi64_epi128(a1, b1, 17);
-    const __m256i first = _mm256_clmulepi64_epi128(a1, b1, 0);
-    const __m256i u = _mm256_xor_si256(a1, _mm256_shuffle_epi32(a1, 78));
-    const __m256i v = _mm256_xor_si256(b1, _mm256_shuffle_epi32(b1, 78));
+    const __m256i last = _mm256_clmulepi64_epi128(a->part[1], b->part[1], 17);
+    const __m256i first = _mm256_clmulepi64_epi128(a->part[1], b->part[1], 0);
+    const __m256i u = _mm256_xor_si256(a->part[1], _mm256_shuffle_epi32(a->part[1], 78));
+    const __m256i v = _mm256_xor_si256(b->part[1], _mm256_shuffle_epi32(b->part[1], 78));
     const __m256i t0 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u, v, 0), first);
     const __m256i cross = _mm256_xor_si256(t0, last);
-    const __m256i last_1 = _mm256_clmulepi64_epi128(a0, b0, 17);
-    const __m256i first_1 = _mm256_clmulepi64_epi128(a0, b0, 0);
-    const __m256i u_1 = _mm256_xor_si256(a0, _mm256_shuffle_epi32(a0, 78));
-    const __m256i v_1 = _mm256_xor_si256(b0, _mm256_shuffle_epi32(b0, 78));
+    const __m256i last_1 = _mm256_clmulepi64_epi128(a->part[0], b->part[0], 17);
+    const __m256i first_1 = _mm256_clmulepi64_epi128(a->part[0], b->part[0], 0);
+    const __m256i u_1 = _mm256_xor_si256(a->part[0], _mm256_shuffle_epi32(a->part[0], 78));
+    const __m256i v_1 = _mm256_xor_si256(b->part[0], _mm256_shuffle_epi32(b->part[0], 78));
     const __m256i t1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(u_1, v_1, 0), first_1);
     const __m256i cross_1 = _mm256_xor_si256(t1, last_1);
-    const __m256i x0 = _mm256_xor_si256(a0, a1);
-    const __m256i y0 = _mm256_xor_si256(b0, b1);
+    const __m256i x0 = _mm256_xor_si256(a->part[0], a->part[1]);
+    const __m256i y0 = _mm256_xor_si256(b->part[0], b->part[1]);
     const __m256i last_2 = _mm256_clmulepi64_epi128(x0, y0, 17);
     const __m256i first_2 = _mm256_clmulepi64_epi128(x0, y0, 0);
     const __m256i u_2 = _mm256_xor_si256(x0, _mm256_shuffle_epi32(x0, 78));
@@ -1599,23 +1576,19 @@ b233_INLINE void b233_pair_add(b233_pair *out, const b233_pair *a, const b233_pa
 /* a^2 */
 b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a)
 {
-    const __m256i a0 = a->part[0];
-    const __m256i a1 = a->part[1];
-    const __m256i c6 = _mm256_clmulepi64_epi128(a1, a1, 17);
-    const __m256i c4 = _mm256_clmulepi64_epi128(a1, a1, 0);
-    const __m256i c2 = _mm256_clmulepi64_epi128(a0, a0, 17);
-    const __m256i c0 = _mm256_clmulepi64_epi128(a0, a0, 0);
-    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_slli_epi64(c6, 23));
-    const __m256i c3 = _mm256_srli_epi64(c6, 41);
-    const __m256i c3_1 = _mm256_xor_si256(c3, _mm256_slli_epi64(c6, 33));
-    const __m256i c4_1 = _mm256_xor_si256(c4, _mm256_srli_epi64(c6, 31));
-    const __m256i top = _mm256_xor_si256(c4_1, _mm256_bsrli_epi128(c3_1, 8));
-    const __m256i c0_1 = _mm256_xor_si256(c0, _mm256_slli_epi64(top, 23));
-    const __m256i c1 = _mm256_srli_epi64(top, 41);
-    const __m256i c1_1 = _mm256_xor_si256(c1, _mm256_slli_epi64(top, 33));
-    const __m256i c2_2 = _mm256_xor_si256(c2_1, _mm256_srli_epi64(top, 31));
-    out->part[0] = _mm256_xor_si256(c0_1, _mm256_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm256_xor_si256(c2_2, _mm256_alignr_epi8(c3_1, c1_1, 8));
+    const __m256i c6 = _mm256_clmulepi64_epi128(a->part[1], a->part[1], 17);
+    const __m256i t0 = _mm256_clmulepi64_epi128(a->part[0], a->part[0], 17);
+    const __m256i c2 = _mm256_xor_si256(t0, _mm256_slli_epi64(c6, 23));
+    const __m256i c3 = _mm256_xor_si256(_mm256_srli_epi64(c6, 41), _mm256_slli_epi64(c6, 33));
+    const __m256i t1 = _mm256_clmulepi64_epi128(a->part[1], a->part[1], 0);
+    const __m256i c4 = _mm256_xor_si256(t1, _mm256_srli_epi64(c6, 31));
+    const __m256i top = _mm256_xor_si256(c4, _mm256_bsrli_epi128(c3, 8));
+    const __m256i t2 = _mm256_clmulepi64_epi128(a->part[0], a->part[0], 0);
+    const __m256i c0 = _mm256_xor_si256(t2, _mm256_slli_epi64(top, 23));
+    const __m256i c1 = _mm256_xor_si256(_mm256_srli_epi64(top, 41), _mm256_slli_epi64(top, 33));
+    const __m256i c2_1 = _mm256_xor_si256(c2, _mm256_srli_epi64(top, 31));
+    out->part[0] = _mm256_xor_si256(c0, _mm256_bslli_epi128(c1, 8));
+    out->part[1] = _mm256_xor_si256(c2_1, _mm256_alignr_epi8(c3, c1, 8));
 }
 
 /* Lanes 0, 3 of a and b side by side. */
@@ -1629,22 +1602,19 @@ b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const 
 
 b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a)
 {
-    const __m128i r0 = _mm256_castsi256_si128(a->part[0]);
-    const __m128i r1 = _mm256_castsi256_si128(a->part[1]);
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    const __m128i r0_1 = _mm256_extracti128_si256(a->part[0], 1);
-    const __m128i r1_1 = _mm256_extracti128_si256(a->part[1], 1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], _mm256_castsi256_si128(a->part[0]));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], _mm256_castsi256_si128(a->part[1]));
     b233_element result_1 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], _mm256_extracti128_si256(a->part[0], 1));
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], _mm256_extracti128_si256(a->part[1], 1));
     *out0 = result;
     *out1 = result_1;
 }
 
 /* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+b233_NOINLINE void b233_fe_linear_map(
+    b233_element *out, const uint64_t rows[932], const b233_element *a)
 {
     b233_element t0;
     b233_fe_canonical(&t0, a);
@@ -1653,25 +1623,35 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     for (size_t i = 0; i < 7; i++) {
         const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
         __m256i choices = _mm256_set1_epi32(t1);
-        for (size_t row = 32; row-- > 0;) {
+        for (size_t group = 8; group-- > 0;) {
+            const size_t start = (i * 32 + group * 4) * 4;
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            const __m256i t2 = _mm256_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
+            choices = _mm256_slli_epi32(choices, 1);
+            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[start + 12]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
+            const __m256i chosen_1 = _mm256_srai_epi32(choices, 31);
+            choices = _mm256_slli_epi32(choices, 1);
+            const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[start + 8]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t3, chosen_1));
+            const __m256i chosen_2 = _mm256_srai_epi32(choices, 31);
+            choices = _mm256_slli_epi32(choices, 1);
+            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[start + 4]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen_2));
+            const __m256i chosen_3 = _mm256_srai_epi32(choices, 31);
+            choices = _mm256_slli_epi32(choices, 1);
+            const __m256i t5 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[start]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t5, chosen_3));
         }
     }
     for (size_t i = 7; i < 8; i++) {
         const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
         __m256i choices = _mm256_set1_epi32((int32_t)t1);
-        for (size_t row = 9; row-- > 0;) {
+        for (size_t group = 9; group-- > 0;) {
+            const size_t start = (i * 32 + group) * 4;
             const __m256i chosen = _mm256_srai_epi32(choices, 31);
-            const __m256i t2 = _mm256_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[t3]);
-            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t4, chosen));
+            choices = _mm256_slli_epi32(choices, 1);
+            const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&rows[start]);
+            sums[0] = _mm256_xor_si256(sums[0], _mm256_and_si256(t2, chosen));
         }
     }
     b233_element total = {{0}};
@@ -1706,23 +1686,19 @@ b233_INLINE void b233_quad_pack(
 /* a^2 */
 b233_INLINE void b233_quad_square(b233_quad *out, const b233_quad *a)
 {
-    const __m512i a0 = a->part[0];
-    const __m512i a1 = a->part[1];
-    const __m512i c6 = _mm512_clmulepi64_epi128(a1, a1, 17);
-    const __m512i c4 = _mm512_clmulepi64_epi128(a1, a1, 0);
-    const __m512i c2 = _mm512_clmulepi64_epi128(a0, a0, 17);
-    const __m512i c0 = _mm512_clmulepi64_epi128(a0, a0, 0);
-    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_slli_epi64(c6, 23));
-    const __m512i c3 = _mm512_srli_epi64(c6, 41);
-    const __m512i c3_1 = _mm512_xor_si512(c3, _mm512_slli_epi64(c6, 33));
-    const __m512i c4_1 = _mm512_xor_si512(c4, _mm512_srli_epi64(c6, 31));
-    const __m512i top = _mm512_xor_si512(c4_1, _mm512_bsrli_epi128(c3_1, 8));
-    const __m512i c0_1 = _mm512_xor_si512(c0, _mm512_slli_epi64(top, 23));
-    const __m512i c1 = _mm512_srli_epi64(top, 41);
-    const __m512i c1_1 = _mm512_xor_si512(c1, _mm512_slli_epi64(top, 33));
-    const __m512i c2_2 = _mm512_xor_si512(c2_1, _mm512_srli_epi64(top, 31));
-    out->part[0] = _mm512_xor_si512(c0_1, _mm512_bslli_epi128(c1_1, 8));
-    out->part[1] = _mm512_xor_si512(c2_2, _mm512_alignr_epi8(c3_1, c1_1, 8));
+    const __m512i c6 = _mm512_clmulepi64_epi128(a->part[1], a->part[1], 17);
+    const __m512i t0 = _mm512_clmulepi64_epi128(a->part[0], a->part[0], 17);
+    const __m512i c2 = _mm512_xor_si512(t0, _mm512_slli_epi64(c6, 23));
+    const __m512i c3 = _mm512_xor_si512(_mm512_srli_epi64(c6, 41), _mm512_slli_epi64(c6, 33));
+    const __m512i t1 = _mm512_clmulepi64_epi128(a->part[1], a->part[1], 0);
+    const __m512i c4 = _mm512_xor_si512(t1, _mm512_srli_epi64(c6, 31));
+    const __m512i top = _mm512_xor_si512(c4, _mm512_bsrli_epi128(c3, 8));
+    const __m512i t2 = _mm512_clmulepi64_epi128(a->part[0], a->part[0], 0);
+    const __m512i c0 = _mm512_xor_si512(t2, _mm512_slli_epi64(top, 23));
+    const __m512i c1 = _mm512_xor_si512(_mm512_srli_epi64(top, 41), _mm512_slli_epi64(top, 33));
+    const __m512i c2_1 = _mm512_xor_si512(c2, _mm512_srli_epi64(top, 31));
+    out->part[0] = _mm512_xor_si512(c0, _mm512_bslli_epi128(c1, 8));
+    out->part[1] = _mm512_xor_si512(c2_1, _mm512_alignr_epi8(c3, c1, 8));
 }
 
 /* Lanes 4, 5, 2, 3 of a and b side by side. */
@@ -1750,24 +1726,20 @@ b233_INLINE void b233_quad_permute_6570(b233_quad *out, const b233_quad *a, cons
 /* a*b */
 b233_INLINE void b233_quad_mul(b233_quad *out, const b233_quad *a, const b233_quad *b)
 {
-    const __m512i a0 = a->part[0];
-    const __m512i a1 = a->part[1];
-    const __m512i b0 = b->part[0];
-    const __m512i b1 = b->part[1];
-    const __m512i last = _mm512_clmulepi64_epi128(a1, b1, 17);
-    const __m512i first = _mm512_clmulepi64_epi128(a1, b1, 0);
-    const __m512i u = _mm512_xor_si512(a1, _mm512_alignr_epi8(a1, a1, 8));
-    const __m512i v = _mm512_xor_si512(b1, _mm512_alignr_epi8(b1, b1, 8));
+    const __m512i last = _mm512_clmulepi64_epi128(a->part[1], b->part[1], 17);
+    const __m512i first = _mm512_clmulepi64_epi128(a->part[1], b->part[1], 0);
+    const __m512i u = _mm512_xor_si512(a->part[1], _mm512_alignr_epi8(a->part[1], a->part[1], 8));
+    const __m512i v = _mm512_xor_si512(b->part[1], _mm512_alignr_epi8(b->part[1], b->part[1], 8));
     const __m512i t0 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u, v, 0), first);
     const __m512i cross = _mm512_xor_si512(t0, last);
-    const __m512i last_1 = _mm512_clmulepi64_epi128(a0, b0, 17);
-    const __m512i first_1 = _mm512_clmulepi64_epi128(a0, b0, 0);
-    const __m512i u_1 = _mm512_xor_si512(a0, _mm512_alignr_epi8(a0, a0, 8));
-    const __m512i v_1 = _mm512_xor_si512(b0, _mm512_alignr_epi8(b0, b0, 8));
+    const __m512i last_1 = _mm512_clmulepi64_epi128(a->part[0], b->part[0], 17);
+    const __m512i first_1 = _mm512_clmulepi64_epi128(a->part[0], b->part[0], 0);
+    const __m512i u_1 = _mm512_xor_si512(a->part[0], _mm512_alignr_epi8(a->part[0], a->part[0], 8));
+    const __m512i v_1 = _mm512_xor_si512(b->part[0], _mm512_alignr_epi8(b->part[0], b->part[0], 8));
     const __m512i t1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(u_1, v_1, 0), first_1);
     const __m512i cross_1 = _mm512_xor_si512(t1, last_1);
-    const __m512i x0 = _mm512_xor_si512(a0, a1);
-    const __m512i y0 = _mm512_xor_si512(b0, b1);
+    const __m512i x0 = _mm512_xor_si512(a->part[0], a->part[1]);
+    const __m512i y0 = _mm512_xor_si512(b->part[0], b->part[1]);
     const __m512i last_2 = _mm512_clmulepi64_epi128(x0, y0, 17);
     const __m512i first_2 = _mm512_clmulepi64_epi128(x0, y0, 0);
     const __m512i u_2 = _mm512_xor_si512(x0, _mm512_alignr_epi8(x0, x0, 8));
@@ -1826,26 +1798,24 @@ b233_INLINE void b233_quad_unpack(
     b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
     const b233_quad *a)
 {
-    const __m128i r0 = _mm512_castsi512_si128(a->part[0]);
-    const __m128i r1 = _mm512_castsi512_si128(a->part[1]);
     b233_element result = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], r0);
-    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], r1);
-    const __m128i r0_1 = _mm512_extracti32x4_epi32(a->part[0], 1);
-    const __m128i r1_1 = _mm512_extracti32x4_epi32(a->part[1], 1);
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[0], _mm512_castsi512_si128(a->part[0]));
+    _mm_storeu_si128((__m128i *)(void *)&result.limb[2], _mm512_castsi512_si128(a->part[1]));
     b233_element result_1 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], r0_1);
-    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], r1_1);
-    const __m128i r0_2 = _mm512_extracti32x4_epi32(a->part[0], 2);
-    const __m128i r1_2 = _mm512_extracti32x4_epi32(a->part[1], 2);
+    const __m128i t0 = _mm512_extracti32x4_epi32(a->part[0], 1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[0], t0);
+    const __m128i t1 = _mm512_extracti32x4_epi32(a->part[1], 1);
+    _mm_storeu_si128((__m128i *)(void *)&result_1.limb[2], t1);
     b233_element result_2 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[0], r0_2);
-    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[2], r1_2);
-    const __m128i r0_3 = _mm512_extracti32x4_epi32(a->part[0], 3);
-    const __m128i r1_3 = _mm512_extracti32x4_epi32(a->part[1], 3);
+    const __m128i t2 = _mm512_extracti32x4_epi32(a->part[0], 2);
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[0], t2);
+    const __m128i t3 = _mm512_extracti32x4_epi32(a->part[1], 2);
+    _mm_storeu_si128((__m128i *)(void *)&result_2.limb[2], t3);
     b233_element result_3 = {{0}};
-    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[0], r0_3);
-    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[2], r1_3);
+    const __m128i t4 = _mm512_extracti32x4_epi32(a->part[0], 3);
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[0], t4);
+    const __m128i t5 = _mm512_extracti32x4_epi32(a->part[1], 3);
+    _mm_storeu_si128((__m128i *)(void *)&result_3.limb[2], t5);
     *out0 = result;
     *out1 = result_1;
     *out2 = result_2;
@@ -1874,7 +1844,8 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_ele
 }
 
 /* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+b233_NOINLINE void b233_fe_linear_map(
+    b233_element *out, const uint64_t rows[932], const b233_element *a)
 {
     b233_element t0;
     b233_fe_canonical(&t0, a);
@@ -1884,31 +1855,45 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     for (size_t i = 0; i < 7; i++) {
         const int32_t t1 = (int32_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
         __m128i choices = _mm_set1_epi32(t1);
-        for (size_t row = 32; row-- > 0;) {
+        for (size_t group = 8; group-- > 0;) {
+            const size_t start = (i * 32 + group * 4) * 4;
             const __m128i chosen = _mm_srai_epi32(choices, 31);
-            const __m128i t2 = _mm_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
-            const size_t t5 = (i * 32 + row) * 4 + 2;
-            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
+            choices = _mm_slli_epi32(choices, 1);
+            const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 12]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t2, chosen));
+            const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 14]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t3, chosen));
+            const __m128i chosen_1 = _mm_srai_epi32(choices, 31);
+            choices = _mm_slli_epi32(choices, 1);
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 8]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen_1));
+            const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 10]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t5, chosen_1));
+            const __m128i chosen_2 = _mm_srai_epi32(choices, 31);
+            choices = _mm_slli_epi32(choices, 1);
+            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 4]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t6, chosen_2));
+            const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 6]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t7, chosen_2));
+            const __m128i chosen_3 = _mm_srai_epi32(choices, 31);
+            choices = _mm_slli_epi32(choices, 1);
+            const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t8, chosen_3));
+            const __m128i t9 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 2]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t9, chosen_3));
         }
     }
     for (size_t i = 7; i < 8; i++) {
         const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
         __m128i choices = _mm_set1_epi32((int32_t)t1);
-        for (size_t row = 9; row-- > 0;) {
+        for (size_t group = 9; group-- > 0;) {
+            const size_t start = (i * 32 + group) * 4;
             const __m128i chosen = _mm_srai_epi32(choices, 31);
-            const __m128i t2 = _mm_slli_epi32(choices, 1);
-            choices = t2;
-            const size_t t3 = (i * 32 + row) * 4;
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t3]);
-            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t4, chosen));
-            const size_t t5 = (i * 32 + row) * 4 + 2;
-            const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&rows[t5]);
-            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t6, chosen));
+            choices = _mm_slli_epi32(choices, 1);
+            const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start]);
+            sums[0] = _mm_xor_si128(sums[0], _mm_and_si128(t2, chosen));
+            const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&rows[start + 2]);
+            sums[1] = _mm_xor_si128(sums[1], _mm_and_si128(t3, chosen));
         }
     }
     b233_element total = {{0}};
@@ -1978,12 +1963,11 @@ b233_INLINE void b233_fe_mul_unreduced(
     const uint64x2_t u_2 = veorq_u64(x0, vextq_u64(x0, x0, 1));
     const uint64x2_t v_2 = veorq_u64(y0, vextq_u64(y0, y0, 1));
     const uint64x2_t cross_2 = veorq_u64(veorq_u64(b233_pmull_low(u_2, v_2), first_2), last_2);
-    const uint64x2_t c2 = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
     const uint64x2_t c3 = veorq_u64(veorq_u64(cross_1, cross), cross_2);
     const uint64x2_t c4 = veorq_u64(first, veorq_u64(veorq_u64(last_1, last), last_2));
     out->part[0] = first_1;
     out->part[1] = cross_1;
-    out->part[2] = c2;
+    out->part[2] = veorq_u64(last_1, veorq_u64(veorq_u64(first_1, first), first_2));
     out->part[3] = c3;
     out->part[4] = c4;
     out->part[5] = cross;
@@ -2006,28 +1990,20 @@ b233_INLINE void b233_fe_add_unreduced(
 
 b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
 {
-    const uint64x2_t c0 = c->part[0];
-    const uint64x2_t c1 = c->part[1];
-    const uint64x2_t c2 = c->part[2];
-    const uint64x2_t c3 = c->part[3];
-    const uint64x2_t c4 = c->part[4];
-    const uint64x2_t c5 = c->part[5];
-    const uint64x2_t c6 = c->part[6];
-    const uint64x2_t top = veorq_u64(c6, vextq_u64(c5, vdupq_n_u64(0), 1));
-    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(top, 23));
-    const uint64x2_t c3_1 = veorq_u64(c3, vshrq_n_u64(top, 41));
-    const uint64x2_t c3_2 = veorq_u64(c3_1, vshlq_n_u64(top, 33));
-    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(top, 31));
-    const uint64x2_t top_1 = veorq_u64(c4_1, vextq_u64(c3_2, c5, 1));
-    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top_1, 23));
-    const uint64x2_t c1_1 = veorq_u64(c1, vshrq_n_u64(top_1, 41));
-    const uint64x2_t c1_2 = veorq_u64(c1_1, vshlq_n_u64(top_1, 33));
-    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
-    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_2, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_2, c3_2, 1));
+    const uint64x2_t top = veorq_u64(c->part[6], vextq_u64(c->part[5], vdupq_n_u64(0), 1));
+    const uint64x2_t c2 = veorq_u64(c->part[2], vshlq_n_u64(top, 23));
+    const uint64x2_t c3 = veorq_u64(c->part[3], vshrq_n_u64(top, 41));
+    const uint64x2_t c3_1 = veorq_u64(c3, vshlq_n_u64(top, 33));
+    const uint64x2_t c4 = veorq_u64(c->part[4], vshrq_n_u64(top, 31));
+    const uint64x2_t top_1 = veorq_u64(c4, vextq_u64(c3_1, c->part[5], 1));
+    const uint64x2_t c0 = veorq_u64(c->part[0], vshlq_n_u64(top_1, 23));
+    const uint64x2_t c1 = veorq_u64(c->part[1], vshrq_n_u64(top_1, 41));
+    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top_1, 33));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshrq_n_u64(top_1, 31));
+    const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1_1, 1));
     b233_element result = {{0}};
     vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], veorq_u64(c2_1, vextq_u64(c1_1, c3_1, 1)));
     *out = result;
 }
 
@@ -2037,23 +2013,17 @@ b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
     const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
     const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
     const uint64x2_t c6 = b233_pmull_high(a1, a1);
-    const uint64x2_t c4 = b233_pmull_low(a1, a1);
-    const uint64x2_t c2 = b233_pmull_high(a0, a0);
-    const uint64x2_t c0 = b233_pmull_low(a0, a0);
-    const uint64x2_t c2_1 = veorq_u64(c2, vshlq_n_u64(c6, 23));
-    const uint64x2_t c3 = vshrq_n_u64(c6, 41);
-    const uint64x2_t c3_1 = veorq_u64(c3, vshlq_n_u64(c6, 33));
-    const uint64x2_t c4_1 = veorq_u64(c4, vshrq_n_u64(c6, 31));
-    const uint64x2_t top = veorq_u64(c4_1, vextq_u64(c3_1, vdupq_n_u64(0), 1));
-    const uint64x2_t c0_1 = veorq_u64(c0, vshlq_n_u64(top, 23));
-    const uint64x2_t c1 = vshrq_n_u64(top, 41);
-    const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top, 33));
-    const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top, 31));
-    const uint64x2_t r0 = veorq_u64(c0_1, vextq_u64(vdupq_n_u64(0), c1_1, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_1, 1));
+    const uint64x2_t c2 = veorq_u64(b233_pmull_high(a0, a0), vshlq_n_u64(c6, 23));
+    const uint64x2_t c3 = veorq_u64(vshrq_n_u64(c6, 41), vshlq_n_u64(c6, 33));
+    const uint64x2_t c4 = veorq_u64(b233_pmull_low(a1, a1), vshrq_n_u64(c6, 31));
+    const uint64x2_t top = veorq_u64(c4, vextq_u64(c3, vdupq_n_u64(0), 1));
+    const uint64x2_t c0 = veorq_u64(b233_pmull_low(a0, a0), vshlq_n_u64(top, 23));
+    const uint64x2_t c1 = veorq_u64(vshrq_n_u64(top, 41), vshlq_n_u64(top, 33));
+    const uint64x2_t c2_1 = veorq_u64(c2, vshrq_n_u64(top, 31));
+    const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1, 1));
     b233_element result = {{0}};
     vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], veorq_u64(c2_1, vextq_u64(c1, c3, 1)));
     *out = result;
 }
 
@@ -2095,10 +2065,9 @@ b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b23
     const uint64x2_t c1_1 = veorq_u64(c1, vshlq_n_u64(top_1, 33));
     const uint64x2_t c2_2 = veorq_u64(c2_1, vshrq_n_u64(top_1, 31));
     const uint64x2_t r0 = veorq_u64(c0, vextq_u64(vdupq_n_u64(0), c1_1, 1));
-    const uint64x2_t r1 = veorq_u64(c2_2, vextq_u64(c1_1, c3_2, 1));
     b233_element result = {{0}};
     vst1q_u64((uint64_t *)(void *)&result.limb[0], r0);
-    vst1q_u64((uint64_t *)(void *)&result.limb[2], r1);
+    vst1q_u64((uint64_t *)(void *)&result.limb[2], veorq_u64(c2_2, vextq_u64(c1_1, c3_2, 1)));
     *out = result;
 }
 
@@ -2145,7 +2114,8 @@ b233_INLINE uint64x2_t b233_negative_words(uint64x2_t a)
 }
 
 /* The image of a under the linear map that takes x^i to row i. */
-static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], const b233_element *a)
+b233_NOINLINE void b233_fe_linear_map(
+    b233_element *out, const uint64_t rows[932], const b233_element *a)
 {
     b233_element t0;
     b233_fe_canonical(&t0, a);
@@ -2155,31 +2125,45 @@ static void b233_fe_linear_map(b233_element *out, const uint64_t rows[932], cons
     for (size_t i = 0; i < 7; i++) {
         const uint64_t t1 = (uint64_t)(uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32);
         uint64x2_t choices = vdupq_n_u64(t1 << 32);
-        for (size_t row = 32; row-- > 0;) {
+        for (size_t group = 8; group-- > 0;) {
+            const size_t start = (i * 32 + group * 4) * 4;
             const uint64x2_t chosen = b233_negative_words(choices);
-            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
-            choices = t2;
-            const size_t t4 = (i * 32 + row) * 4;
-            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
-            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
-            const size_t t6 = (i * 32 + row) * 4 + 2;
-            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
-            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+            choices = vshlq_n_u64(choices, 1);
+            const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 12]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t2, chosen));
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 14]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t3, chosen));
+            const uint64x2_t chosen_1 = b233_negative_words(choices);
+            choices = vshlq_n_u64(choices, 1);
+            const uint64x2_t t4 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 8]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t4, chosen_1));
+            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 10]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen_1));
+            const uint64x2_t chosen_2 = b233_negative_words(choices);
+            choices = vshlq_n_u64(choices, 1);
+            const uint64x2_t t6 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 4]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t6, chosen_2));
+            const uint64x2_t t7 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 6]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t7, chosen_2));
+            const uint64x2_t chosen_3 = b233_negative_words(choices);
+            choices = vshlq_n_u64(choices, 1);
+            const uint64x2_t t8 = vld1q_u64((const uint64_t *)(const void *)&rows[start]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t8, chosen_3));
+            const uint64x2_t t9 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 2]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t9, chosen_3));
         }
     }
     for (size_t i = 7; i < 8; i++) {
         const uint32_t t1 = (uint32_t)b233_shift_right_u64(t0.limb[i / 2], (i % 2) * 32) << 23;
         uint64x2_t choices = vdupq_n_u64((uint64_t)t1 << 32);
-        for (size_t row = 9; row-- > 0;) {
+        for (size_t group = 9; group-- > 0;) {
+            const size_t start = (i * 32 + group) * 4;
             const uint64x2_t chosen = b233_negative_words(choices);
-            const uint64x2_t t2 = vshlq_n_u64(choices, 1);
-            choices = t2;
-            const size_t t4 = (i * 32 + row) * 4;
-            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[t4]);
-            sums[0] = veorq_u64(sums[0], vandq_u64(t3, chosen));
-            const size_t t6 = (i * 32 + row) * 4 + 2;
-            const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&rows[t6]);
-            sums[1] = veorq_u64(sums[1], vandq_u64(t5, chosen));
+            choices = vshlq_n_u64(choices, 1);
+            const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&rows[start]);
+            sums[0] = veorq_u64(sums[0], vandq_u64(t2, chosen));
+            const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&rows[start + 2]);
+            sums[1] = veorq_u64(sums[1], vandq_u64(t3, chosen));
         }
     }
     b233_element total = {{0}};
@@ -2380,14 +2364,10 @@ static void b233_fe_limb_product(uint64_t out[2], uint64_t a, uint64_t b)
 /* The product of two polynomials of 2 limbs, by Karatsuba's method. */
 static void b233_fe_product_2(uint64_t out[4], const uint64_t a[2], const uint64_t b[2])
 {
-    const uint64_t a0 = a[0];
-    const uint64_t b0 = b[0];
     uint64_t low[2];
-    b233_fe_limb_product(low, a0, b0);
-    const uint64_t a0_1 = a[1];
-    const uint64_t b0_1 = b[1];
+    b233_fe_limb_product(low, a[0], b[0]);
     uint64_t high[2];
-    b233_fe_limb_product(high, a0_1, b0_1);
+    b233_fe_limb_product(high, a[1], b[1]);
     const uint64_t sums0_0 = a[0] ^ a[1];
     const uint64_t sums1_0 = b[0] ^ b[1];
     uint64_t middle[2];
@@ -2404,20 +2384,12 @@ static void b233_fe_product_2(uint64_t out[4], const uint64_t a[2], const uint64
 /* The product of two polynomials of 4 limbs, by Karatsuba's method. */
 static void b233_fe_product_4(uint64_t out[8], const uint64_t a[4], const uint64_t b[4])
 {
-    const uint64_t a0 = a[0];
-    const uint64_t a1 = a[1];
-    const uint64_t b0 = b[0];
-    const uint64_t b1 = b[1];
-    const uint64_t t0[2] = {a0, a1};
-    const uint64_t t1[2] = {b0, b1};
+    const uint64_t t0[2] = {a[0], a[1]};
+    const uint64_t t1[2] = {b[0], b[1]};
     uint64_t low[4];
     b233_fe_product_2(low, t0, t1);
-    const uint64_t a0_1 = a[2];
-    const uint64_t a1_1 = a[3];
-    const uint64_t b0_1 = b[2];
-    const uint64_t b1_1 = b[3];
-    const uint64_t t2[2] = {a0_1, a1_1};
-    const uint64_t t3[2] = {b0_1, b1_1};
+    const uint64_t t2[2] = {a[2], a[3]};
+    const uint64_t t3[2] = {b[2], b[3]};
     uint64_t high[4];
     b233_fe_product_2(high, t2, t3);
     const uint64_t sums0_0 = a[0] ^ a[2];
@@ -2446,16 +2418,8 @@ static void b233_fe_product_4(uint64_t out[8], const uint64_t a[4], const uint64
 static void b233_fe_mul_unreduced(
     b233_unreduced *out, const b233_element *a, const b233_element *b)
 {
-    const uint64_t a0 = a->limb[0];
-    const uint64_t a1 = a->limb[1];
-    const uint64_t a2 = a->limb[2];
-    const uint64_t a3 = a->limb[3];
-    const uint64_t b0 = b->limb[0];
-    const uint64_t b1 = b->limb[1];
-    const uint64_t b2 = b->limb[2];
-    const uint64_t b3 = b->limb[3];
-    const uint64_t t0[4] = {a0, a1, a2, a3};
-    const uint64_t t1[4] = {b0, b1, b2, b3};
+    const uint64_t t0[4] = {a->limb[0], a->limb[1], a->limb[2], a->limb[3]};
+    const uint64_t t1[4] = {b->limb[0], b->limb[1], b->limb[2], b->limb[3]};
     uint64_t t2[8];
     b233_fe_product_4(t2, t0, t1);
     out->limb[0] = t2[0];
@@ -2480,23 +2444,19 @@ b233_INLINE void b233_fe_add_unreduced(
 
 static void b233_fe_reduce(b233_element *out, const b233_unreduced *c)
 {
-    const uint64_t c0 = c->limb[0];
-    const uint64_t c1 = c->limb[1];
-    const uint64_t c2 = c->limb[2];
     const uint64_t c3 = c->limb[3];
     const uint64_t c4 = c->limb[4];
     const uint64_t c5 = c->limb[5];
     const uint64_t c6 = c->limb[6];
-    const uint64_t c7 = c->limb[7];
     const uint64_t q0 = (c3 >> 41) ^ (c4 << 23);
     const uint64_t q1 = (c4 >> 41) ^ (c5 << 23);
     const uint64_t q2 = (c5 >> 41) ^ (c6 << 23);
-    const uint64_t q3 = (c6 >> 41) ^ (c7 << 23);
+    const uint64_t q3 = (c6 >> 41) ^ (c->limb[7] << 23);
     const uint64_t q0_1 = q0 ^ ((q2 >> 31) ^ (q3 << 33));
     const uint64_t q1_1 = q1 ^ (q3 >> 31);
-    const uint64_t r0 = c0 ^ q0_1;
-    const uint64_t r1 = c1 ^ ((q0_1 << 10) ^ q1_1);
-    const uint64_t r2 = c2 ^ ((q0_1 >> 54) ^ (q1_1 << 10) ^ q2);
+    const uint64_t r0 = c->limb[0] ^ q0_1;
+    const uint64_t r1 = c->limb[1] ^ ((q0_1 << 10) ^ q1_1);
+    const uint64_t r2 = c->limb[2] ^ ((q0_1 >> 54) ^ (q1_1 << 10) ^ q2);
     const uint64_t r3 = c3 ^ ((q1_1 >> 54) ^ (q2 << 10) ^ q3);
     const uint64_t r3_1 = r3 & 0x1ffffffffffu;
     out->limb[0] = r0;

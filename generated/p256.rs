@@ -419,7 +419,6 @@ const FE_ONE: Element = Element { words: [1, 0xffffffff00000000, 0xfffffffffffff
 #[inline(always)]
 fn int288_shift_right_1(a: &Int288) -> Int288 {
     let sign = ((a.limbs[8] as i32) >> 31) as u32;
-    let limbs0 = a.limbs[0];
     let limbs1 = a.limbs[1];
     let limbs2 = a.limbs[2];
     let limbs3 = a.limbs[3];
@@ -429,7 +428,7 @@ fn int288_shift_right_1(a: &Int288) -> Int288 {
     let limbs7 = a.limbs[7];
     let limbs8 = a.limbs[8];
     let limbs: [u32; 9] = [
-        (limbs0 >> 1) | (limbs1 << 31),
+        (a.limbs[0] >> 1) | (limbs1 << 31),
         (limbs1 >> 1) | (limbs2 << 31),
         (limbs2 >> 1) | (limbs3 << 31),
         (limbs3 >> 1) | (limbs4 << 31),
@@ -525,12 +524,11 @@ fn affine_neg(P: &Affine) -> Affine {
 fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
     let t0 = fe_select(bit, &P.x, &Q.x);
     let t1 = fe_select(bit, &P.y, &Q.y);
-    let a = P.infinity;
     let b = Q.infinity;
     Affine {
         x: t0,
         y: t1,
-        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
+        infinity: b ^ ((P.infinity ^ b) & barrier_u32(bit).wrapping_neg()),
     }
 }
 
@@ -1981,20 +1979,16 @@ mod umulh {
         let mut product = Unreduced { words };
         let mut row: [u64; 5] = [0; 5];
         let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor = b.words[0];
-        row = mul_chain_4(&t0, &a.words, factor);
+        row = mul_chain_4(&t0, &a.words, b.words[0]);
         product.words[0] = row[0];
         let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_1 = b.words[1];
-        row = mul_chain_4(&t1, &a.words, factor_1);
+        row = mul_chain_4(&t1, &a.words, b.words[1]);
         product.words[1] = row[0];
         let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_2 = b.words[2];
-        row = mul_chain_4(&t2, &a.words, factor_2);
+        row = mul_chain_4(&t2, &a.words, b.words[2]);
         product.words[2] = row[0];
         let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_3 = b.words[3];
-        row = mul_chain_4(&t3, &a.words, factor_3);
+        row = mul_chain_4(&t3, &a.words, b.words[3]);
         product.words[3] = row[0];
         product.words[4] = row[1];
         product.words[5] = row[2];
@@ -2251,25 +2245,14 @@ mod umulh {
     pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
         let t0: [u64; 3] = [0, 0, 0];
         let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
-        let factor = a.words[0];
-        let row = mul_chain_3(&t0, &t1, factor);
-        let finished0 = row[0];
-        let finished1 = row[1];
+        let row = mul_chain_3(&t0, &t1, a.words[0]);
         let t2: [u64; 2] = [row[2], row[3]];
         let t3: [u64; 2] = [a.words[2], a.words[3]];
-        let factor_1 = a.words[1];
-        let row_1 = mul_chain_2(&t2, &t3, factor_1);
-        let finished2 = row_1[0];
-        let finished3 = row_1[1];
+        let row_1 = mul_chain_2(&t2, &t3, a.words[1]);
         let t4: [u64; 1] = [row_1[2]];
         let t5: [u64; 1] = [a.words[3]];
-        let factor_2 = a.words[2];
-        let row_2 = mul_chain_1(&t4, &t5, factor_2);
-        let finished4 = row_2[0];
-        let finished5 = row_2[1];
-        let cross: [u64; 7] = [
-            finished0, finished1, finished2, finished3, finished4, finished5, 0,
-        ];
+        let row_2 = mul_chain_1(&t4, &t5, a.words[2]);
+        let cross: [u64; 7] = [row[0], row[1], row_1[0], row_1[1], row_2[0], row_2[1], 0];
         let doubled = add_chain_7(&cross, &cross);
         let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
         let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);
@@ -2373,20 +2356,16 @@ mod portable {
         let mut product = Unreduced { words };
         let mut row: [u64; 5] = [0; 5];
         let t0: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor = b.words[0];
-        row = fe_mul_chain_4(&t0, &a.words, factor);
+        row = fe_mul_chain_4(&t0, &a.words, b.words[0]);
         product.words[0] = row[0];
         let t1: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_1 = b.words[1];
-        row = fe_mul_chain_4(&t1, &a.words, factor_1);
+        row = fe_mul_chain_4(&t1, &a.words, b.words[1]);
         product.words[1] = row[0];
         let t2: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_2 = b.words[2];
-        row = fe_mul_chain_4(&t2, &a.words, factor_2);
+        row = fe_mul_chain_4(&t2, &a.words, b.words[2]);
         product.words[2] = row[0];
         let t3: [u64; 4] = [row[1], row[2], row[3], row[4]];
-        let factor_3 = b.words[3];
-        row = fe_mul_chain_4(&t3, &a.words, factor_3);
+        row = fe_mul_chain_4(&t3, &a.words, b.words[3]);
         product.words[3] = row[0];
         product.words[4] = row[1];
         product.words[5] = row[2];
@@ -2547,25 +2526,14 @@ mod portable {
     pub(super) fn fe_square_unreduced(a: &Element) -> Unreduced {
         let t0: [u64; 3] = [0, 0, 0];
         let t1: [u64; 3] = [a.words[1], a.words[2], a.words[3]];
-        let factor = a.words[0];
-        let row = fe_mul_chain_3(&t0, &t1, factor);
-        let finished0 = row[0];
-        let finished1 = row[1];
+        let row = fe_mul_chain_3(&t0, &t1, a.words[0]);
         let t2: [u64; 2] = [row[2], row[3]];
         let t3: [u64; 2] = [a.words[2], a.words[3]];
-        let factor_1 = a.words[1];
-        let row_1 = fe_mul_chain_2(&t2, &t3, factor_1);
-        let finished2 = row_1[0];
-        let finished3 = row_1[1];
+        let row_1 = fe_mul_chain_2(&t2, &t3, a.words[1]);
         let t4: [u64; 1] = [row_1[2]];
         let t5: [u64; 1] = [a.words[3]];
-        let factor_2 = a.words[2];
-        let row_2 = fe_mul_chain_1(&t4, &t5, factor_2);
-        let finished4 = row_2[0];
-        let finished5 = row_2[1];
-        let cross: [u64; 7] = [
-            finished0, finished1, finished2, finished3, finished4, finished5, 0,
-        ];
+        let row_2 = fe_mul_chain_1(&t4, &t5, a.words[2]);
+        let cross: [u64; 7] = [row[0], row[1], row_1[0], row_1[1], row_2[0], row_2[1], 0];
         let doubled = fe_add_chain_7(&cross, &cross);
         let (t6, t7) = mul_add_u64(a.words[0], a.words[0], 0, 0);
         let (t8, t9) = mul_add_u64(a.words[1], a.words[1], 0, 0);

@@ -10,7 +10,7 @@
 #include "ss97.h"
 
 /* The compiler's target flags choose the path. */
-#if defined(__x86_64__) && defined(__AVX2__) && defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512BW__)
+#if defined(__x86_64__) && defined(__AVX2__) && defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512VBMI2__)
 #define ss97_PATH_AVX512
 #  if defined(__cplusplus) && defined(__GNUC__) && __GNUC__ == 12
 #pragma GCC diagnostic push
@@ -120,7 +120,7 @@ typedef struct {
 typedef struct {
     __m512i plus[1];
     __m512i minus[1];
-} ss97_quad;
+} ss97_several;
 
 /* 128 coefficients. */
 typedef struct {
@@ -136,7 +136,7 @@ typedef struct {
 typedef struct {
     __m256i plus[1];
     __m256i minus[1];
-} ss97_pair;
+} ss97_several;
 
 /* 128 coefficients. */
 typedef struct {
@@ -231,6 +231,11 @@ ss97_INLINE void ss97_fe_sub(ss97_element *out, const ss97_element *a, const ss9
 ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss97_element *b);
 static void ss97_fe_square(ss97_element *out, const ss97_element *a);
 static void ss97_fe_inverse(ss97_element *out, const ss97_element *a);
+#if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
+ss97_NOINLINE void ss97_several_mul(
+    ss97_several *out, const ss97_several *a, const ss97_several *b);
+static void ss97_several_cube(ss97_several *out, const ss97_several *a);
+#endif
 #if defined(ss97_PATH_NEON) || defined(ss97_PATH_PORTABLE)
 static void ss97_fe_cube(ss97_element *out, const ss97_element *a);
 static void ss97_fe_mul_unreduced(
@@ -242,20 +247,16 @@ ss97_INLINE void ss97_fe_unreduced_add(
     ss97_unreduced *out, const ss97_unreduced *a, const ss97_unreduced *b);
 #endif
 #if defined(ss97_PATH_AVX512)
-ss97_INLINE void ss97_quad_pack(
-    ss97_quad *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
+ss97_INLINE void ss97_several_pack(
+    ss97_several *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
     const ss97_element *d);
-ss97_NOINLINE void ss97_quad_mul(ss97_quad *out, const ss97_quad *a, const ss97_quad *b);
-ss97_INLINE void ss97_quad_unpack(
+ss97_INLINE void ss97_several_unpack(
     ss97_element *out0, ss97_element *out1, ss97_element *out2, ss97_element *out3,
-    const ss97_quad *a);
-static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a);
+    const ss97_several *a);
 #endif
 #if defined(ss97_PATH_AVX2)
-ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss97_element *b);
-ss97_NOINLINE void ss97_pair_mul(ss97_pair *out, const ss97_pair *a, const ss97_pair *b);
-ss97_INLINE void ss97_pair_unpack(ss97_element *out0, ss97_element *out1, const ss97_pair *a);
-static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a);
+ss97_INLINE void ss97_several_pack(ss97_several *out, const ss97_element *a, const ss97_element *b);
+ss97_INLINE void ss97_several_unpack(ss97_element *out0, ss97_element *out1, const ss97_several *a);
 #endif
 
 static const ss97_element ss97_FE_ONE = {{1, 0}, {0, 0}};
@@ -1137,26 +1138,26 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
  */
 static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
 {
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P1->Y, &P1->Z, &P1->Y, &P1->Y);
-    ss97_quad t1;
-    ss97_quad_cube(&t1, &t0);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P1->Y, &P1->Z, &P1->Y, &P1->Y);
+    ss97_several t1;
+    ss97_several_cube(&t1, &t0);
     ss97_element YYY;
     ss97_element ZZZ;
     ss97_element t2;
     ss97_element t3;
-    ss97_quad_unpack(&YYY, &ZZZ, &t2, &t3, &t1);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, &P1->X, &P1->Y, &P1->Y, &P1->Z);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &YYY, &ZZZ, &YYY, &ZZZ);
-    ss97_quad t6;
-    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_several_unpack(&YYY, &ZZZ, &t2, &t3, &t1);
+    ss97_several t4;
+    ss97_several_pack(&t4, &P1->X, &P1->Y, &P1->Y, &P1->Z);
+    ss97_several t5;
+    ss97_several_pack(&t5, &YYY, &ZZZ, &YYY, &ZZZ);
+    ss97_several t6;
+    ss97_several_mul(&t6, &t4, &t5);
     ss97_element t7;
     ss97_element t8;
     ss97_element t9;
     ss97_element t10;
-    ss97_quad_unpack(&t7, &t8, &t9, &t10, &t6);
+    ss97_several_unpack(&t7, &t8, &t9, &t10, &t6);
     ss97_element X3;
     ss97_fe_add(&X3, &t7, &t8);
     ss97_element t11;
@@ -1202,17 +1203,17 @@ static void ss97_formula_mul_sparse_13_products(
     ss97_fe_add(&t2_1, &L, &H);
     ss97_element t3;
     ss97_fe_add(&t3, &t2_1, &H);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, r0, yq, r0, r0);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, r0, yp, &A->c4, &A->c5);
-    ss97_quad t6;
-    ss97_quad_mul(&t6, &t4, &t5);
+    ss97_several t4;
+    ss97_several_pack(&t4, r0, yq, r0, r0);
+    ss97_several t5;
+    ss97_several_pack(&t5, r0, yp, &A->c4, &A->c5);
+    ss97_several t6;
+    ss97_several_mul(&t6, &t4, &t5);
     ss97_element D;
     ss97_element yqyp;
     ss97_element t7;
     ss97_element t8;
-    ss97_quad_unpack(&D, &yqyp, &t7, &t8, &t6);
+    ss97_several_unpack(&D, &yqyp, &t7, &t8, &t6);
     ss97_element t9;
     ss97_fe_add(&t9, &D, r0);
     ss97_element J;
@@ -1225,17 +1226,17 @@ static void ss97_formula_mul_sparse_13_products(
     ss97_fe_add(&X, &Q, r0);
     ss97_element t11;
     ss97_fe_add(&t11, &yqyp, &X);
-    ss97_quad t12;
-    ss97_quad_pack(&t12, &A->c0, &yqyp, &t1, &A->c5);
-    ss97_quad t13;
-    ss97_quad_pack(&t13, &D, &A->c1, &t10, &yqyp);
-    ss97_quad t14;
-    ss97_quad_mul(&t14, &t12, &t13);
+    ss97_several t12;
+    ss97_several_pack(&t12, &A->c0, &yqyp, &t1, &A->c5);
+    ss97_several t13;
+    ss97_several_pack(&t13, &D, &A->c1, &t10, &yqyp);
+    ss97_several t14;
+    ss97_several_mul(&t14, &t12, &t13);
     ss97_element E;
     ss97_element t15;
     ss97_element K;
     ss97_element S;
-    ss97_quad_unpack(&E, &t15, &K, &S, &t14);
+    ss97_several_unpack(&E, &t15, &K, &S, &t14);
     ss97_element F;
     ss97_fe_sub(&F, &E, &t15);
     ss97_element t16;
@@ -1250,17 +1251,17 @@ static void ss97_formula_mul_sparse_13_products(
     ss97_fe_sub(&t19, &t18, &t8);
     ss97_element c1;
     ss97_fe_sub(&c1, &t19, &A->c3);
-    ss97_quad t20;
-    ss97_quad_pack(&t20, &A->c3, &M, &J, &Q);
-    ss97_quad t21;
-    ss97_quad_pack(&t21, &yqyp, &t11, &t2, &t2_1);
-    ss97_quad t22;
-    ss97_quad_mul(&t22, &t20, &t21);
+    ss97_several t20;
+    ss97_several_pack(&t20, &A->c3, &M, &J, &Q);
+    ss97_several t21;
+    ss97_several_pack(&t21, &yqyp, &t11, &t2, &t2_1);
+    ss97_several t22;
+    ss97_several_mul(&t22, &t20, &t21);
     ss97_element Z;
     ss97_element T;
     ss97_element t1_1;
     ss97_element W;
-    ss97_quad_unpack(&Z, &T, &t1_1, &W, &t22);
+    ss97_several_unpack(&Z, &T, &t1_1, &W, &t22);
     ss97_element U;
     ss97_fe_sub(&U, &T, &t1_1);
     ss97_element t23;
@@ -1310,26 +1311,26 @@ static void ss97_formula_mul_sparse_13_products(
  */
 static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
 {
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
-    ss97_quad t1;
-    ss97_quad_cube(&t1, &t0);
+    ss97_several t0;
+    ss97_several_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_several t1;
+    ss97_several_cube(&t1, &t0);
     ss97_element k0;
     ss97_element k1;
     ss97_element k2;
     ss97_element k3;
-    ss97_quad_unpack(&k0, &k1, &k2, &k3, &t1);
+    ss97_several_unpack(&k0, &k1, &k2, &k3, &t1);
     ss97_element t2;
     ss97_fe_add(&t2, &k0, &k2);
-    ss97_quad t3;
-    ss97_quad_pack(&t3, &A->c4, &A->c5, &A->c4, &A->c4);
-    ss97_quad t4;
-    ss97_quad_cube(&t4, &t3);
+    ss97_several t3;
+    ss97_several_pack(&t3, &A->c4, &A->c5, &A->c4, &A->c4);
+    ss97_several t4;
+    ss97_several_cube(&t4, &t3);
     ss97_element k4;
     ss97_element k5;
     ss97_element t5;
     ss97_element t6;
-    ss97_quad_unpack(&k4, &k5, &t5, &t6, &t4);
+    ss97_several_unpack(&k4, &k5, &t5, &t6, &t4);
     const ss97_element c4 = k4;
     ss97_element c5;
     ss97_fe_neg(&c5, &k5);
@@ -1369,17 +1370,17 @@ static void ss97_formula_unitary_power_q_plus_1(
     ss97_fe_add(&y, &A->c2, &A->c3);
     ss97_element x;
     ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &A->c4, &A->c5, &A->c4, &A->c5);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &A->c0, &A->c1, &A->c2, &A->c3);
+    ss97_several t1;
+    ss97_several_pack(&t1, &A->c4, &A->c5, &A->c4, &A->c5);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element p1;
     ss97_element p2;
     ss97_element p3;
     ss97_element p4;
-    ss97_quad_unpack(&p1, &p2, &p3, &p4, &t2);
+    ss97_several_unpack(&p1, &p2, &p3, &p4, &t2);
     ss97_element s;
     ss97_fe_add(&s, &p3, &p4);
     ss97_element t0_1;
@@ -1392,17 +1393,17 @@ static void ss97_formula_unitary_power_q_plus_1(
     ss97_fe_add(&t4, &t3, &p2);
     ss97_element c0;
     ss97_fe_sub(&c0, &t4, &s);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &A->c1, &A->c0, &x, &y);
-    ss97_quad t7;
-    ss97_quad_pack(&t7, &A->c2, &A->c3, &y, &z);
-    ss97_quad t8;
-    ss97_quad_mul(&t8, &t5, &t7);
+    ss97_several t5;
+    ss97_several_pack(&t5, &A->c1, &A->c0, &x, &y);
+    ss97_several t7;
+    ss97_several_pack(&t7, &A->c2, &A->c3, &y, &z);
+    ss97_several t8;
+    ss97_several_mul(&t8, &t5, &t7);
     ss97_element p6;
     ss97_element p7;
     ss97_element t3_1;
     ss97_element t4_1;
-    ss97_quad_unpack(&p6, &p7, &t3_1, &t4_1, &t8);
+    ss97_several_unpack(&p6, &p7, &t3_1, &t4_1, &t8);
     ss97_element t1_1;
     ss97_fe_add(&t1_1, &p6, &p7);
     ss97_element t2_1;
@@ -1512,34 +1513,34 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_add(&t20, &A->c4, &A->c5);
     ss97_element t21;
     ss97_fe_add(&t21, &B->c4, &B->c5);
-    ss97_quad t22;
-    ss97_quad_pack(&t22, &t2, &t3, &t6, &t6_1);
-    ss97_quad t23;
-    ss97_quad_pack(&t23, &t4, &t5, &t7, &t8);
-    ss97_quad t24;
-    ss97_quad_mul(&t24, &t22, &t23);
+    ss97_several t22;
+    ss97_several_pack(&t22, &t2, &t3, &t6, &t6_1);
+    ss97_several t23;
+    ss97_several_pack(&t23, &t4, &t5, &t7, &t8);
+    ss97_several t24;
+    ss97_several_mul(&t24, &t22, &t23);
     ss97_element p0_v1;
     ss97_element p1_v1;
     ss97_element t25;
     ss97_element p0_v2;
-    ss97_quad_unpack(&p0_v1, &p1_v1, &t25, &p0_v2, &t24);
+    ss97_several_unpack(&p0_v1, &p1_v1, &t25, &p0_v2, &t24);
     ss97_element p0;
     ss97_fe_sub(&p0, &p0_v1, &p1_v1);
     ss97_element t26;
     ss97_fe_sub(&t26, &t25, &p0_v1);
     ss97_element p1;
     ss97_fe_sub(&p1, &t26, &p1_v1);
-    ss97_quad t27;
-    ss97_quad_pack(&t27, &t7_1, &t10, &t10_1, &t11_1);
-    ss97_quad t28;
-    ss97_quad_pack(&t28, &t9, &t11, &t12, &t13);
-    ss97_quad t29;
-    ss97_quad_mul(&t29, &t27, &t28);
+    ss97_several t27;
+    ss97_several_pack(&t27, &t7_1, &t10, &t10_1, &t11_1);
+    ss97_several t28;
+    ss97_several_pack(&t28, &t9, &t11, &t12, &t13);
+    ss97_several t29;
+    ss97_several_mul(&t29, &t27, &t28);
     ss97_element p1_v2;
     ss97_element t30;
     ss97_element p0_v3;
     ss97_element p1_v3;
-    ss97_quad_unpack(&p1_v2, &t30, &p0_v3, &p1_v3, &t29);
+    ss97_several_unpack(&p1_v2, &t30, &p0_v3, &p1_v3, &t29);
     ss97_element q0;
     ss97_fe_sub(&q0, &p0_v2, &p1_v2);
     ss97_element t31;
@@ -1558,17 +1559,17 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_sub(&u1, &p1, &q1);
     ss97_element t32;
     ss97_fe_add(&t32, &u1, &g0);
-    ss97_quad t33;
-    ss97_quad_pack(&t33, &t14, &t14_1, &t15_1, &t18);
-    ss97_quad t34;
-    ss97_quad_pack(&t34, &t15, &t16, &t17, &t19);
-    ss97_quad t35;
-    ss97_quad_mul(&t35, &t33, &t34);
+    ss97_several t33;
+    ss97_several_pack(&t33, &t14, &t14_1, &t15_1, &t18);
+    ss97_several t34;
+    ss97_several_pack(&t34, &t15, &t16, &t17, &t19);
+    ss97_several t35;
+    ss97_several_mul(&t35, &t33, &t34);
     ss97_element t36;
     ss97_element p0_v4;
     ss97_element p1_v4;
     ss97_element t37;
-    ss97_quad_unpack(&t36, &p0_v4, &p1_v4, &t37, &t35);
+    ss97_several_unpack(&t36, &p0_v4, &p1_v4, &t37, &t35);
     ss97_element t38;
     ss97_fe_sub(&t38, &t36, &p0_v3);
     ss97_element g1;
@@ -1597,17 +1598,17 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_sub(&t45, &e0, &f0);
     ss97_element t46;
     ss97_fe_sub(&t46, &e1, &f1);
-    ss97_quad t47;
-    ss97_quad_pack(&t47, &A->c4, &A->c5, &t20, &A->c4);
-    ss97_quad t48;
-    ss97_quad_pack(&t48, &B->c4, &B->c5, &t21, &B->c4);
-    ss97_quad t49;
-    ss97_quad_mul(&t49, &t47, &t48);
+    ss97_several t47;
+    ss97_several_pack(&t47, &A->c4, &A->c5, &t20, &A->c4);
+    ss97_several t48;
+    ss97_several_pack(&t48, &B->c4, &B->c5, &t21, &B->c4);
+    ss97_several t49;
+    ss97_several_mul(&t49, &t47, &t48);
     ss97_element p0_v5;
     ss97_element p1_v5;
     ss97_element t50;
     ss97_element t51;
-    ss97_quad_unpack(&p0_v5, &p1_v5, &t50, &t51, &t49);
+    ss97_several_unpack(&p0_v5, &p1_v5, &t50, &t51, &t49);
     ss97_element k0;
     ss97_fe_sub(&k0, &p0_v5, &p1_v5);
     ss97_element t52;
@@ -1651,17 +1652,17 @@ static void ss97_formula_mul_interpolation(
  */
 static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
 {
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P1->Y, &P2->Y, &P1->X, &P2->X);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &P2->Z, &P1->Z, &P2->Z, &P1->Z);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P1->Y, &P2->Y, &P1->X, &P2->X);
+    ss97_several t1;
+    ss97_several_pack(&t1, &P2->Z, &P1->Z, &P2->Z, &P1->Z);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element S1;
     ss97_element S2;
     ss97_element U1;
     ss97_element U2;
-    ss97_quad_unpack(&S1, &S2, &U1, &U2, &t2);
+    ss97_several_unpack(&S1, &S2, &U1, &U2, &t2);
     ss97_element R;
     ss97_fe_sub(&R, &S2, &S1);
     ss97_element H;
@@ -1674,26 +1675,26 @@ static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_p
     ss97_fe_square(&t5, &R);
     ss97_element W;
     ss97_fe_mul(&W, &P1->Z, &P2->Z);
-    ss97_quad t6;
-    ss97_quad_pack(&t6, &H, &R, &H, &H);
-    ss97_quad t7;
-    ss97_quad_cube(&t7, &t6);
+    ss97_several t6;
+    ss97_several_pack(&t6, &H, &R, &H, &H);
+    ss97_several t7;
+    ss97_several_cube(&t7, &t6);
     ss97_element K;
     ss97_element t8;
     ss97_element t9;
     ss97_element t10;
-    ss97_quad_unpack(&K, &t8, &t9, &t10, &t7);
-    ss97_quad t11;
-    ss97_quad_pack(&t11, &t5, &t3, &t4, &t8);
-    ss97_quad t12;
-    ss97_quad_pack(&t12, &H, &K, &K, &W);
-    ss97_quad t13;
-    ss97_quad_mul(&t13, &t11, &t12);
+    ss97_several_unpack(&K, &t8, &t9, &t10, &t7);
+    ss97_several t11;
+    ss97_several_pack(&t11, &t5, &t3, &t4, &t8);
+    ss97_several t12;
+    ss97_several_pack(&t12, &H, &K, &K, &W);
+    ss97_several t13;
+    ss97_several_mul(&t13, &t11, &t12);
     ss97_element t14;
     ss97_element t15;
     ss97_element t16;
     ss97_element t17;
-    ss97_quad_unpack(&t14, &t15, &t16, &t17, &t13);
+    ss97_several_unpack(&t14, &t15, &t16, &t17, &t13);
     ss97_element Y3;
     ss97_fe_sub(&Y3, &t16, &t17);
     ss97_element t18;
@@ -1734,34 +1735,34 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t12, &A->c3, &A->c5);
     ss97_element t3;
     ss97_fe_add(&t3, &A->c2, &A->c4);
-    ss97_quad t4;
-    ss97_quad_pack(&t4, &A->c0, &A->c4, &A->c2, &A->c0);
-    ss97_quad t5;
-    ss97_quad_pack(&t5, &A->c0, &A->c4, &A->c4, &A->c2);
-    ss97_quad t8;
-    ss97_quad_mul(&t8, &t4, &t5);
+    ss97_several t4;
+    ss97_several_pack(&t4, &A->c0, &A->c4, &A->c2, &A->c0);
+    ss97_several t5;
+    ss97_several_pack(&t5, &A->c0, &A->c4, &A->c4, &A->c2);
+    ss97_several t8;
+    ss97_several_mul(&t8, &t4, &t5);
     ss97_element s0_v1;
     ss97_element s2_v1;
     ss97_element p_v1;
     ss97_element t10;
-    ss97_quad_unpack(&s0_v1, &s2_v1, &p_v1, &t10, &t8);
+    ss97_several_unpack(&s0_v1, &s2_v1, &p_v1, &t10, &t8);
     ss97_element q_v1;
     ss97_fe_add(&q_v1, &t10, &p_v1);
     ss97_element p0;
     ss97_fe_sub(&p0, &s0_v1, &p_v1);
     ss97_element p1;
     ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_quad t11;
-    ss97_quad_pack(&t11, &t0, &A->c1, &A->c5, &A->c3);
-    ss97_quad t13;
-    ss97_quad_pack(&t13, &t0, &A->c1, &A->c5, &A->c5);
-    ss97_quad t14;
-    ss97_quad_mul(&t14, &t11, &t13);
+    ss97_several t11;
+    ss97_several_pack(&t11, &t0, &A->c1, &A->c5, &A->c3);
+    ss97_several t13;
+    ss97_several_pack(&t13, &t0, &A->c1, &A->c5, &A->c5);
+    ss97_several t14;
+    ss97_several_mul(&t14, &t11, &t13);
     ss97_element t15;
     ss97_element s0;
     ss97_element s2;
     ss97_element p;
-    ss97_quad_unpack(&t15, &s0, &s2, &p, &t14);
+    ss97_several_unpack(&t15, &s0, &s2, &p, &t14);
     ss97_element t16;
     ss97_fe_sub(&t16, &t15, &s0_v1);
     ss97_element p2;
@@ -1772,17 +1773,17 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t0_1, &p0, &q0);
     ss97_element t3_1;
     ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_quad t17;
-    ss97_quad_pack(&t17, &A->c1, &t1, &t6, &A->c0);
-    ss97_quad t18;
-    ss97_quad_pack(&t18, &A->c3, &t1, &t7, &A->c1);
-    ss97_quad t19;
-    ss97_quad_mul(&t19, &t17, &t18);
+    ss97_several t17;
+    ss97_several_pack(&t17, &A->c1, &t1, &t6, &A->c0);
+    ss97_several t18;
+    ss97_several_pack(&t18, &A->c3, &t1, &t7, &A->c1);
+    ss97_several t19;
+    ss97_several_mul(&t19, &t17, &t18);
     ss97_element t20;
     ss97_element t21;
     ss97_element t8_1;
     ss97_element p0_v1;
-    ss97_quad_unpack(&t20, &t21, &t8_1, &p0_v1, &t19);
+    ss97_several_unpack(&t20, &t21, &t8_1, &p0_v1, &t19);
     ss97_element q;
     ss97_fe_add(&q, &t20, &p);
     ss97_element q1;
@@ -1811,45 +1812,45 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t21_1, &t4_1, &t5_1);
     ss97_element t22_1;
     ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_quad t23;
-    ss97_quad_pack(&t23, &s, &t, &t, &s);
-    ss97_quad t24;
-    ss97_quad_pack(&t24, &s, &t1_1, &t2_1, &t1_1);
-    ss97_quad t25;
-    ss97_quad_mul(&t25, &t23, &t24);
+    ss97_several t23;
+    ss97_several_pack(&t23, &s, &t, &t, &s);
+    ss97_several t24;
+    ss97_several_pack(&t24, &s, &t1_1, &t2_1, &t1_1);
+    ss97_several t25;
+    ss97_several_mul(&t25, &t23, &t24);
     ss97_element t13_1;
     ss97_element t14_1;
     ss97_element t15_1;
     ss97_element t17_1;
-    ss97_quad_unpack(&t13_1, &t14_1, &t15_1, &t17_1, &t25);
+    ss97_several_unpack(&t13_1, &t14_1, &t15_1, &t17_1, &t25);
     ss97_element k0;
     ss97_fe_sub(&k0, &t13_1, &t14_1);
     ss97_element k1;
     ss97_fe_sub(&k1, &t15_1, &t17_1);
-    ss97_quad t26;
-    ss97_quad_pack(&t26, &s, &t1_1, &t0_1, &t2_1);
-    ss97_quad t27;
-    ss97_quad_pack(&t27, &t2_1, &t1_1, &k0, &k1);
-    ss97_quad t28;
-    ss97_quad_mul(&t28, &t26, &t27);
+    ss97_several t26;
+    ss97_several_pack(&t26, &s, &t1_1, &t0_1, &t2_1);
+    ss97_several t27;
+    ss97_several_pack(&t27, &t2_1, &t1_1, &k0, &k1);
+    ss97_several t28;
+    ss97_several_mul(&t28, &t26, &t27);
     ss97_element t18_1;
     ss97_element t29;
     ss97_element t16_1;
     ss97_element t19_1;
-    ss97_quad_unpack(&t18_1, &t29, &t16_1, &t19_1, &t28);
+    ss97_several_unpack(&t18_1, &t29, &t16_1, &t19_1, &t28);
     ss97_element k2;
     ss97_fe_sub(&k2, &t29, &t18_1);
-    ss97_quad t30;
-    ss97_quad_pack(&t30, &t1_1, &t2, &A->c2, &A->c4);
-    ss97_quad t31;
-    ss97_quad_pack(&t31, &k2, &t9, &A->c3, &A->c5);
-    ss97_quad t32;
-    ss97_quad_mul(&t32, &t30, &t31);
+    ss97_several t30;
+    ss97_several_pack(&t30, &t1_1, &t2, &A->c2, &A->c4);
+    ss97_several t31;
+    ss97_several_pack(&t31, &k2, &t9, &A->c3, &A->c5);
+    ss97_several t32;
+    ss97_several_mul(&t32, &t30, &t31);
     ss97_element t33;
     ss97_element t34;
     ss97_element p1_v1;
     ss97_element p2_v1;
-    ss97_quad_unpack(&t33, &t34, &p1_v1, &p2_v1, &t32);
+    ss97_several_unpack(&t33, &t34, &p1_v1, &p2_v1, &t32);
     ss97_element t35;
     ss97_fe_add(&t35, &t19_1, &t33);
     ss97_element t36;
@@ -1862,17 +1863,17 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&r2, &t10_1, &p1_v1);
     ss97_element d1_v1;
     ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_quad t37;
-    ss97_quad_pack(&t37, &t3, &k2, &k1, &k0);
-    ss97_quad t38;
-    ss97_quad_pack(&t38, &t12, &i, &i, &i);
-    ss97_quad t39;
-    ss97_quad_mul(&t39, &t37, &t38);
+    ss97_several t37;
+    ss97_several_pack(&t37, &t3, &k2, &k1, &k0);
+    ss97_several t38;
+    ss97_several_pack(&t38, &t12, &i, &i, &i);
+    ss97_several t39;
+    ss97_several_mul(&t39, &t37, &t38);
     ss97_element t40;
     ss97_element i2;
     ss97_element i1;
     ss97_element i0;
-    ss97_quad_unpack(&t40, &i2, &i1, &i0, &t39);
+    ss97_several_unpack(&t40, &i2, &i1, &i0, &t39);
     ss97_element t41;
     ss97_fe_sub(&t41, &t40, &p1_v1);
     ss97_element d3_v1;
@@ -1895,32 +1896,32 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t28_1, &r1, &r2);
     ss97_element t43;
     ss97_fe_add(&t43, &r0, &r2);
-    ss97_quad t44;
-    ss97_quad_pack(&t44, &t3_1, &t4_1, &t5_1, &t20_1);
-    ss97_quad t45;
-    ss97_quad_pack(&t45, &i0, &i1, &i2, &t23_1);
-    ss97_quad t46;
-    ss97_quad_mul(&t46, &t44, &t45);
+    ss97_several t44;
+    ss97_several_pack(&t44, &t3_1, &t4_1, &t5_1, &t20_1);
+    ss97_several t45;
+    ss97_several_pack(&t45, &i0, &i1, &i2, &t23_1);
+    ss97_several t46;
+    ss97_several_mul(&t46, &t44, &t45);
     ss97_element p0_v2;
     ss97_element p1_v2;
     ss97_element p2_v2;
     ss97_element t47;
-    ss97_quad_unpack(&p0_v2, &p1_v2, &p2_v2, &t47, &t46);
+    ss97_several_unpack(&p0_v2, &p1_v2, &p2_v2, &t47, &t46);
     ss97_element t48;
     ss97_fe_sub(&t48, &t47, &p0_v2);
     ss97_element d1_v2;
     ss97_fe_sub(&d1_v2, &t48, &p1_v2);
-    ss97_quad t49;
-    ss97_quad_pack(&t49, &r1, &t21_1, &r2, &r0);
-    ss97_quad t50;
-    ss97_quad_pack(&t50, &i1, &t24_1, &i2, &i0);
-    ss97_quad t51;
-    ss97_quad_mul(&t51, &t49, &t50);
+    ss97_several t49;
+    ss97_several_pack(&t49, &r1, &t21_1, &r2, &r0);
+    ss97_several t50;
+    ss97_several_pack(&t50, &i1, &t24_1, &i2, &i0);
+    ss97_several t51;
+    ss97_several_mul(&t51, &t49, &t50);
     ss97_element p1_v3;
     ss97_element t52;
     ss97_element p2_v3;
     ss97_element p0_v3;
-    ss97_quad_unpack(&p1_v3, &t52, &p2_v3, &p0_v3, &t51);
+    ss97_several_unpack(&p1_v3, &t52, &p2_v3, &p0_v3, &t51);
     ss97_element t53;
     ss97_fe_sub(&t53, &t52, &p1_v2);
     ss97_element d3_v2;
@@ -1931,17 +1932,17 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&c0, &p0_v2, &d3_v2);
     ss97_element c2;
     ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_quad t54;
-    ss97_quad_pack(&t54, &t22_1, &t43, &t28_1, &t27_1);
-    ss97_quad t55;
-    ss97_quad_pack(&t55, &t26_1, &t26_1, &t24_1, &t23_1);
-    ss97_quad t56;
-    ss97_quad_mul(&t56, &t54, &t55);
+    ss97_several t54;
+    ss97_several_pack(&t54, &t22_1, &t43, &t28_1, &t27_1);
+    ss97_several t55;
+    ss97_several_pack(&t55, &t26_1, &t26_1, &t24_1, &t23_1);
+    ss97_several t56;
+    ss97_several_mul(&t56, &t54, &t55);
     ss97_element t57;
     ss97_element t58;
     ss97_element t59;
     ss97_element t60;
-    ss97_quad_unpack(&t57, &t58, &t59, &t60, &t56);
+    ss97_several_unpack(&t57, &t58, &t59, &t60, &t56);
     ss97_element t61;
     ss97_fe_sub(&t61, &t57, &p0_v2);
     ss97_element c4;
@@ -1989,77 +1990,77 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
  */
 static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_point *P2)
 {
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P1->Y, &P2->Y);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &P2->Z, &P1->Z);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P1->Y, &P2->Y);
+    ss97_several t1;
+    ss97_several_pack(&t1, &P2->Z, &P1->Z);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element S1;
     ss97_element S2;
-    ss97_pair_unpack(&S1, &S2, &t2);
+    ss97_several_unpack(&S1, &S2, &t2);
     ss97_element R;
     ss97_fe_sub(&R, &S2, &S1);
     ss97_element t3;
     ss97_fe_add(&t3, &S1, &S2);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, &P1->X, &P2->X);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &P2->Z, &P1->Z);
-    ss97_pair t6;
-    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_several t4;
+    ss97_several_pack(&t4, &P1->X, &P2->X);
+    ss97_several t5;
+    ss97_several_pack(&t5, &P2->Z, &P1->Z);
+    ss97_several t6;
+    ss97_several_mul(&t6, &t4, &t5);
     ss97_element U1;
     ss97_element U2;
-    ss97_pair_unpack(&U1, &U2, &t6);
+    ss97_several_unpack(&U1, &U2, &t6);
     ss97_element H;
     ss97_fe_sub(&H, &U2, &U1);
     ss97_element t7;
     ss97_fe_add(&t7, &U1, &U2);
-    ss97_pair t8;
-    ss97_pair_pack(&t8, &R, &P1->Z);
-    ss97_pair t9;
-    ss97_pair_pack(&t9, &R, &P2->Z);
-    ss97_pair t10;
-    ss97_pair_mul(&t10, &t8, &t9);
+    ss97_several t8;
+    ss97_several_pack(&t8, &R, &P1->Z);
+    ss97_several t9;
+    ss97_several_pack(&t9, &R, &P2->Z);
+    ss97_several t10;
+    ss97_several_mul(&t10, &t8, &t9);
     ss97_element t11;
     ss97_element W;
-    ss97_pair_unpack(&t11, &W, &t10);
-    ss97_pair t12;
-    ss97_pair_pack(&t12, &H, &R);
-    ss97_pair t13;
-    ss97_pair_cube(&t13, &t12);
+    ss97_several_unpack(&t11, &W, &t10);
+    ss97_several t12;
+    ss97_several_pack(&t12, &H, &R);
+    ss97_several t13;
+    ss97_several_cube(&t13, &t12);
     ss97_element K;
     ss97_element t14;
-    ss97_pair_unpack(&K, &t14, &t13);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, &t11, &t7);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &H, &K);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_several_unpack(&K, &t14, &t13);
+    ss97_several t15;
+    ss97_several_pack(&t15, &t11, &t7);
+    ss97_several t16;
+    ss97_several_pack(&t16, &H, &K);
+    ss97_several t17;
+    ss97_several_mul(&t17, &t15, &t16);
     ss97_element t18;
     ss97_element t19;
-    ss97_pair_unpack(&t18, &t19, &t17);
-    ss97_pair t20;
-    ss97_pair_pack(&t20, &t18, &t3);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &W, &K);
-    ss97_pair t22;
-    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_several_unpack(&t18, &t19, &t17);
+    ss97_several t20;
+    ss97_several_pack(&t20, &t18, &t3);
+    ss97_several t21;
+    ss97_several_pack(&t21, &W, &K);
+    ss97_several t22;
+    ss97_several_mul(&t22, &t20, &t21);
     ss97_element t23;
     ss97_element t24;
-    ss97_pair_unpack(&t23, &t24, &t22);
+    ss97_several_unpack(&t23, &t24, &t22);
     ss97_element X3;
     ss97_fe_sub(&X3, &t23, &t19);
-    ss97_pair t25;
-    ss97_pair_pack(&t25, &t14, &K);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &W, &W);
-    ss97_pair t27;
-    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_several t25;
+    ss97_several_pack(&t25, &t14, &K);
+    ss97_several t26;
+    ss97_several_pack(&t26, &W, &W);
+    ss97_several t27;
+    ss97_several_mul(&t27, &t25, &t26);
     ss97_element t28;
     ss97_element Z3;
-    ss97_pair_unpack(&t28, &Z3, &t27);
+    ss97_several_unpack(&t28, &Z3, &t27);
     ss97_element Y3;
     ss97_fe_sub(&Y3, &t24, &t28);
     out->X = X3;
@@ -2079,33 +2080,33 @@ static void ss97_formula_add(ss97_point *out, const ss97_point *P1, const ss97_p
  */
 static void ss97_formula_double(ss97_point *out, const ss97_point *P1)
 {
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P1->Y, &P1->Z);
-    ss97_pair t1;
-    ss97_pair_cube(&t1, &t0);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P1->Y, &P1->Z);
+    ss97_several t1;
+    ss97_several_cube(&t1, &t0);
     ss97_element YYY;
     ss97_element ZZZ;
-    ss97_pair_unpack(&YYY, &ZZZ, &t1);
-    ss97_pair t2;
-    ss97_pair_pack(&t2, &P1->X, &P1->Y);
-    ss97_pair t3;
-    ss97_pair_pack(&t3, &YYY, &ZZZ);
-    ss97_pair t4;
-    ss97_pair_mul(&t4, &t2, &t3);
+    ss97_several_unpack(&YYY, &ZZZ, &t1);
+    ss97_several t2;
+    ss97_several_pack(&t2, &P1->X, &P1->Y);
+    ss97_several t3;
+    ss97_several_pack(&t3, &YYY, &ZZZ);
+    ss97_several t4;
+    ss97_several_mul(&t4, &t2, &t3);
     ss97_element t5;
     ss97_element t6;
-    ss97_pair_unpack(&t5, &t6, &t4);
+    ss97_several_unpack(&t5, &t6, &t4);
     ss97_element X3;
     ss97_fe_add(&X3, &t5, &t6);
-    ss97_pair t7;
-    ss97_pair_pack(&t7, &P1->Y, &P1->Z);
-    ss97_pair t8;
-    ss97_pair_pack(&t8, &YYY, &ZZZ);
-    ss97_pair t9;
-    ss97_pair_mul(&t9, &t7, &t8);
+    ss97_several t7;
+    ss97_several_pack(&t7, &P1->Y, &P1->Z);
+    ss97_several t8;
+    ss97_several_pack(&t8, &YYY, &ZZZ);
+    ss97_several t9;
+    ss97_several_mul(&t9, &t7, &t8);
     ss97_element t10;
     ss97_element t11;
-    ss97_pair_unpack(&t10, &t11, &t9);
+    ss97_several_unpack(&t10, &t11, &t9);
     ss97_element t12;
     ss97_fe_add(&t12, &t10, &t11);
     ss97_element Y3;
@@ -2149,15 +2150,15 @@ static void ss97_formula_mul_sparse_13_products(
     ss97_fe_add(&t2_1, &L, &H);
     ss97_element t3;
     ss97_fe_add(&t3, &t2_1, &H);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, r0, yq);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, r0, yp);
-    ss97_pair t6;
-    ss97_pair_mul(&t6, &t4, &t5);
+    ss97_several t4;
+    ss97_several_pack(&t4, r0, yq);
+    ss97_several t5;
+    ss97_several_pack(&t5, r0, yp);
+    ss97_several t6;
+    ss97_several_mul(&t6, &t4, &t5);
     ss97_element D;
     ss97_element yqyp;
-    ss97_pair_unpack(&D, &yqyp, &t6);
+    ss97_several_unpack(&D, &yqyp, &t6);
     ss97_element t7;
     ss97_fe_add(&t7, &D, r0);
     ss97_element J;
@@ -2170,67 +2171,67 @@ static void ss97_formula_mul_sparse_13_products(
     ss97_fe_add(&X, &Q, r0);
     ss97_element t9;
     ss97_fe_add(&t9, &yqyp, &X);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c0, &yqyp);
-    ss97_pair t11;
-    ss97_pair_pack(&t11, &D, &A->c1);
-    ss97_pair t12;
-    ss97_pair_mul(&t12, &t10, &t11);
+    ss97_several t10;
+    ss97_several_pack(&t10, &A->c0, &yqyp);
+    ss97_several t11;
+    ss97_several_pack(&t11, &D, &A->c1);
+    ss97_several t12;
+    ss97_several_mul(&t12, &t10, &t11);
     ss97_element E;
     ss97_element t13;
-    ss97_pair_unpack(&E, &t13, &t12);
+    ss97_several_unpack(&E, &t13, &t12);
     ss97_element F;
     ss97_fe_sub(&F, &E, &t13);
     ss97_element t14;
     ss97_fe_add(&t14, &E, &F);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, r0, &t1);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &A->c4, &t8);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_several t15;
+    ss97_several_pack(&t15, r0, &t1);
+    ss97_several t16;
+    ss97_several_pack(&t16, &A->c4, &t8);
+    ss97_several t17;
+    ss97_several_mul(&t17, &t15, &t16);
     ss97_element t18;
     ss97_element K;
-    ss97_pair_unpack(&t18, &K, &t17);
+    ss97_several_unpack(&t18, &K, &t17);
     ss97_element t19;
     ss97_fe_sub(&t19, &t14, &t18);
     ss97_element c0;
     ss97_fe_sub(&c0, &t19, &A->c2);
     ss97_element t20;
     ss97_fe_sub(&t20, &F, &K);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &A->c5, r0);
-    ss97_pair t22;
-    ss97_pair_pack(&t22, &yqyp, &A->c5);
-    ss97_pair t23;
-    ss97_pair_mul(&t23, &t21, &t22);
+    ss97_several t21;
+    ss97_several_pack(&t21, &A->c5, r0);
+    ss97_several t22;
+    ss97_several_pack(&t22, &yqyp, &A->c5);
+    ss97_several t23;
+    ss97_several_mul(&t23, &t21, &t22);
     ss97_element S;
     ss97_element t24;
-    ss97_pair_unpack(&S, &t24, &t23);
+    ss97_several_unpack(&S, &t24, &t23);
     ss97_element t25;
     ss97_fe_sub(&t25, &t20, &t24);
     ss97_element c1;
     ss97_fe_sub(&c1, &t25, &A->c3);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &A->c3, &M);
-    ss97_pair t27;
-    ss97_pair_pack(&t27, &yqyp, &t9);
-    ss97_pair t28;
-    ss97_pair_mul(&t28, &t26, &t27);
+    ss97_several t26;
+    ss97_several_pack(&t26, &A->c3, &M);
+    ss97_several t27;
+    ss97_several_pack(&t27, &yqyp, &t9);
+    ss97_several t28;
+    ss97_several_mul(&t28, &t26, &t27);
     ss97_element Z;
     ss97_element T;
-    ss97_pair_unpack(&Z, &T, &t28);
+    ss97_several_unpack(&Z, &T, &t28);
     ss97_element t29;
     ss97_fe_sub(&t29, &E, &T);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &J, &Q);
-    ss97_pair t31;
-    ss97_pair_pack(&t31, &t2, &t2_1);
-    ss97_pair t32;
-    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_several t30;
+    ss97_several_pack(&t30, &J, &Q);
+    ss97_several t31;
+    ss97_several_pack(&t31, &t2, &t2_1);
+    ss97_several t32;
+    ss97_several_mul(&t32, &t30, &t31);
     ss97_element t1_1;
     ss97_element W;
-    ss97_pair_unpack(&t1_1, &W, &t32);
+    ss97_several_unpack(&t1_1, &W, &t32);
     ss97_element U;
     ss97_fe_sub(&U, &T, &t1_1);
     ss97_element V;
@@ -2278,29 +2279,29 @@ static void ss97_formula_mul_sparse_13_products(
  */
 static void ss97_formula_cube(ss97_pairing_value *out, const ss97_pairing_value *A)
 {
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &A->c0, &A->c1);
-    ss97_pair t1;
-    ss97_pair_cube(&t1, &t0);
+    ss97_several t0;
+    ss97_several_pack(&t0, &A->c0, &A->c1);
+    ss97_several t1;
+    ss97_several_cube(&t1, &t0);
     ss97_element k0;
     ss97_element k1;
-    ss97_pair_unpack(&k0, &k1, &t1);
-    ss97_pair t2;
-    ss97_pair_pack(&t2, &A->c2, &A->c3);
-    ss97_pair t3;
-    ss97_pair_cube(&t3, &t2);
+    ss97_several_unpack(&k0, &k1, &t1);
+    ss97_several t2;
+    ss97_several_pack(&t2, &A->c2, &A->c3);
+    ss97_several t3;
+    ss97_several_cube(&t3, &t2);
     ss97_element k2;
     ss97_element k3;
-    ss97_pair_unpack(&k2, &k3, &t3);
+    ss97_several_unpack(&k2, &k3, &t3);
     ss97_element t4;
     ss97_fe_add(&t4, &k0, &k2);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c4, &A->c5);
-    ss97_pair t6;
-    ss97_pair_cube(&t6, &t5);
+    ss97_several t5;
+    ss97_several_pack(&t5, &A->c4, &A->c5);
+    ss97_several t6;
+    ss97_several_cube(&t6, &t5);
     ss97_element k4;
     ss97_element k5;
-    ss97_pair_unpack(&k4, &k5, &t6);
+    ss97_several_unpack(&k4, &k5, &t6);
     const ss97_element c4 = k4;
     ss97_element c5;
     ss97_fe_neg(&c5, &k5);
@@ -2340,58 +2341,58 @@ static void ss97_formula_unitary_power_q_plus_1(
     ss97_fe_add(&y, &A->c2, &A->c3);
     ss97_element x;
     ss97_fe_add(&x, &A->c0, &A->c1);
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &A->c0, &A->c1);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &A->c4, &A->c5);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &A->c0, &A->c1);
+    ss97_several t1;
+    ss97_several_pack(&t1, &A->c4, &A->c5);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element p1;
     ss97_element p2;
-    ss97_pair_unpack(&p1, &p2, &t2);
+    ss97_several_unpack(&p1, &p2, &t2);
     ss97_element t6;
     ss97_fe_sub(&t6, &p2, &p1);
     ss97_element t3;
     ss97_fe_add(&t3, &ss97_FE_ONE, &p1);
     ss97_element t4;
     ss97_fe_add(&t4, &t3, &p2);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c2, &A->c3);
-    ss97_pair t7;
-    ss97_pair_pack(&t7, &A->c4, &A->c5);
-    ss97_pair t8;
-    ss97_pair_mul(&t8, &t5, &t7);
+    ss97_several t5;
+    ss97_several_pack(&t5, &A->c2, &A->c3);
+    ss97_several t7;
+    ss97_several_pack(&t7, &A->c4, &A->c5);
+    ss97_several t8;
+    ss97_several_mul(&t8, &t5, &t7);
     ss97_element p3;
     ss97_element p4;
-    ss97_pair_unpack(&p3, &p4, &t8);
+    ss97_several_unpack(&p3, &p4, &t8);
     ss97_element s;
     ss97_fe_add(&s, &p3, &p4);
     ss97_element t0_1;
     ss97_fe_sub(&t0_1, &p4, &p3);
     ss97_element c0;
     ss97_fe_sub(&c0, &t4, &s);
-    ss97_pair t9;
-    ss97_pair_pack(&t9, &A->c1, &A->c0);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c2, &A->c3);
-    ss97_pair t11;
-    ss97_pair_mul(&t11, &t9, &t10);
+    ss97_several t9;
+    ss97_several_pack(&t9, &A->c1, &A->c0);
+    ss97_several t10;
+    ss97_several_pack(&t10, &A->c2, &A->c3);
+    ss97_several t11;
+    ss97_several_mul(&t11, &t9, &t10);
     ss97_element p6;
     ss97_element p7;
-    ss97_pair_unpack(&p6, &p7, &t11);
+    ss97_several_unpack(&p6, &p7, &t11);
     ss97_element t1_1;
     ss97_fe_add(&t1_1, &p6, &p7);
     ss97_element t2_1;
     ss97_fe_sub(&t2_1, &p6, &p7);
-    ss97_pair t12;
-    ss97_pair_pack(&t12, &x, &y);
-    ss97_pair t13;
-    ss97_pair_pack(&t13, &y, &z);
-    ss97_pair t14;
-    ss97_pair_mul(&t14, &t12, &t13);
+    ss97_several t12;
+    ss97_several_pack(&t12, &x, &y);
+    ss97_several t13;
+    ss97_several_pack(&t13, &y, &z);
+    ss97_several t14;
+    ss97_several_mul(&t14, &t12, &t13);
     ss97_element t3_1;
     ss97_element t4_1;
-    ss97_pair_unpack(&t3_1, &t4_1, &t14);
+    ss97_several_unpack(&t3_1, &t4_1, &t14);
     ss97_element r;
     ss97_fe_add(&r, &t0_1, &t4_1);
     ss97_element t;
@@ -2497,39 +2498,39 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_add(&t20, &A->c4, &A->c5);
     ss97_element t21;
     ss97_fe_add(&t21, &B->c4, &B->c5);
-    ss97_pair t22;
-    ss97_pair_pack(&t22, &t2, &t3);
-    ss97_pair t23;
-    ss97_pair_pack(&t23, &t4, &t5);
-    ss97_pair t24;
-    ss97_pair_mul(&t24, &t22, &t23);
+    ss97_several t22;
+    ss97_several_pack(&t22, &t2, &t3);
+    ss97_several t23;
+    ss97_several_pack(&t23, &t4, &t5);
+    ss97_several t24;
+    ss97_several_mul(&t24, &t22, &t23);
     ss97_element p0_v1;
     ss97_element p1_v1;
-    ss97_pair_unpack(&p0_v1, &p1_v1, &t24);
+    ss97_several_unpack(&p0_v1, &p1_v1, &t24);
     ss97_element p0;
     ss97_fe_sub(&p0, &p0_v1, &p1_v1);
-    ss97_pair t25;
-    ss97_pair_pack(&t25, &t6, &t6_1);
-    ss97_pair t26;
-    ss97_pair_pack(&t26, &t7, &t8);
-    ss97_pair t27;
-    ss97_pair_mul(&t27, &t25, &t26);
+    ss97_several t25;
+    ss97_several_pack(&t25, &t6, &t6_1);
+    ss97_several t26;
+    ss97_several_pack(&t26, &t7, &t8);
+    ss97_several t27;
+    ss97_several_mul(&t27, &t25, &t26);
     ss97_element t28;
     ss97_element p0_v2;
-    ss97_pair_unpack(&t28, &p0_v2, &t27);
+    ss97_several_unpack(&t28, &p0_v2, &t27);
     ss97_element t29;
     ss97_fe_sub(&t29, &t28, &p0_v1);
     ss97_element p1;
     ss97_fe_sub(&p1, &t29, &p1_v1);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &t7_1, &t10);
-    ss97_pair t31;
-    ss97_pair_pack(&t31, &t9, &t11);
-    ss97_pair t32;
-    ss97_pair_mul(&t32, &t30, &t31);
+    ss97_several t30;
+    ss97_several_pack(&t30, &t7_1, &t10);
+    ss97_several t31;
+    ss97_several_pack(&t31, &t9, &t11);
+    ss97_several t32;
+    ss97_several_mul(&t32, &t30, &t31);
     ss97_element p1_v2;
     ss97_element t33;
-    ss97_pair_unpack(&p1_v2, &t33, &t32);
+    ss97_several_unpack(&p1_v2, &t33, &t32);
     ss97_element q0;
     ss97_fe_sub(&q0, &p0_v2, &p1_v2);
     ss97_element t34;
@@ -2544,41 +2545,41 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_sub(&u0, &p0, &q0);
     ss97_element u1;
     ss97_fe_sub(&u1, &p1, &q1);
-    ss97_pair t35;
-    ss97_pair_pack(&t35, &t10_1, &t11_1);
-    ss97_pair t36;
-    ss97_pair_pack(&t36, &t12, &t13);
-    ss97_pair t37;
-    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_several t35;
+    ss97_several_pack(&t35, &t10_1, &t11_1);
+    ss97_several t36;
+    ss97_several_pack(&t36, &t12, &t13);
+    ss97_several t37;
+    ss97_several_mul(&t37, &t35, &t36);
     ss97_element p0_v3;
     ss97_element p1_v3;
-    ss97_pair_unpack(&p0_v3, &p1_v3, &t37);
+    ss97_several_unpack(&p0_v3, &p1_v3, &t37);
     ss97_element g0;
     ss97_fe_sub(&g0, &p0_v3, &p1_v3);
     ss97_element t38;
     ss97_fe_add(&t38, &u1, &g0);
-    ss97_pair t39;
-    ss97_pair_pack(&t39, &t14, &t14_1);
-    ss97_pair t40;
-    ss97_pair_pack(&t40, &t15, &t16);
-    ss97_pair t41;
-    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_several t39;
+    ss97_several_pack(&t39, &t14, &t14_1);
+    ss97_several t40;
+    ss97_several_pack(&t40, &t15, &t16);
+    ss97_several t41;
+    ss97_several_mul(&t41, &t39, &t40);
     ss97_element t42;
     ss97_element p0_v4;
-    ss97_pair_unpack(&t42, &p0_v4, &t41);
+    ss97_several_unpack(&t42, &p0_v4, &t41);
     ss97_element t43;
     ss97_fe_sub(&t43, &t42, &p0_v3);
     ss97_element g1;
     ss97_fe_sub(&g1, &t43, &p1_v3);
-    ss97_pair t44;
-    ss97_pair_pack(&t44, &t15_1, &t18);
-    ss97_pair t45;
-    ss97_pair_pack(&t45, &t17, &t19);
-    ss97_pair t46;
-    ss97_pair_mul(&t46, &t44, &t45);
+    ss97_several t44;
+    ss97_several_pack(&t44, &t15_1, &t18);
+    ss97_several t45;
+    ss97_several_pack(&t45, &t17, &t19);
+    ss97_several t46;
+    ss97_several_mul(&t46, &t44, &t45);
     ss97_element p1_v4;
     ss97_element t47;
-    ss97_pair_unpack(&p1_v4, &t47, &t46);
+    ss97_several_unpack(&p1_v4, &t47, &t46);
     ss97_element h0;
     ss97_fe_sub(&h0, &p0_v4, &p1_v4);
     ss97_element t48;
@@ -2603,15 +2604,15 @@ static void ss97_formula_mul_interpolation(
     ss97_fe_sub(&t54, &e0, &f0);
     ss97_element t55;
     ss97_fe_sub(&t55, &e1, &f1);
-    ss97_pair t56;
-    ss97_pair_pack(&t56, &A->c4, &A->c5);
-    ss97_pair t57;
-    ss97_pair_pack(&t57, &B->c4, &B->c5);
-    ss97_pair t58;
-    ss97_pair_mul(&t58, &t56, &t57);
+    ss97_several t56;
+    ss97_several_pack(&t56, &A->c4, &A->c5);
+    ss97_several t57;
+    ss97_several_pack(&t57, &B->c4, &B->c5);
+    ss97_several t58;
+    ss97_several_mul(&t58, &t56, &t57);
     ss97_element p0_v5;
     ss97_element p1_v5;
-    ss97_pair_unpack(&p0_v5, &p1_v5, &t58);
+    ss97_several_unpack(&p0_v5, &p1_v5, &t58);
     ss97_element k0;
     ss97_fe_sub(&k0, &p0_v5, &p1_v5);
     ss97_element t59;
@@ -2671,67 +2672,67 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t12, &A->c3, &A->c5);
     ss97_element t3;
     ss97_fe_add(&t3, &A->c2, &A->c4);
-    ss97_pair t4;
-    ss97_pair_pack(&t4, &A->c0, &A->c4);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &A->c0, &A->c4);
-    ss97_pair t8;
-    ss97_pair_mul(&t8, &t4, &t5);
+    ss97_several t4;
+    ss97_several_pack(&t4, &A->c0, &A->c4);
+    ss97_several t5;
+    ss97_several_pack(&t5, &A->c0, &A->c4);
+    ss97_several t8;
+    ss97_several_mul(&t8, &t4, &t5);
     ss97_element s0_v1;
     ss97_element s2_v1;
-    ss97_pair_unpack(&s0_v1, &s2_v1, &t8);
-    ss97_pair t10;
-    ss97_pair_pack(&t10, &A->c2, &A->c0);
-    ss97_pair t11;
-    ss97_pair_pack(&t11, &A->c4, &A->c2);
-    ss97_pair t13;
-    ss97_pair_mul(&t13, &t10, &t11);
+    ss97_several_unpack(&s0_v1, &s2_v1, &t8);
+    ss97_several t10;
+    ss97_several_pack(&t10, &A->c2, &A->c0);
+    ss97_several t11;
+    ss97_several_pack(&t11, &A->c4, &A->c2);
+    ss97_several t13;
+    ss97_several_mul(&t13, &t10, &t11);
     ss97_element p_v1;
     ss97_element t14;
-    ss97_pair_unpack(&p_v1, &t14, &t13);
+    ss97_several_unpack(&p_v1, &t14, &t13);
     ss97_element q_v1;
     ss97_fe_add(&q_v1, &t14, &p_v1);
     ss97_element p0;
     ss97_fe_sub(&p0, &s0_v1, &p_v1);
     ss97_element p1;
     ss97_fe_sub(&p1, &s2_v1, &q_v1);
-    ss97_pair t15;
-    ss97_pair_pack(&t15, &t0, &A->c1);
-    ss97_pair t16;
-    ss97_pair_pack(&t16, &t0, &A->c1);
-    ss97_pair t17;
-    ss97_pair_mul(&t17, &t15, &t16);
+    ss97_several t15;
+    ss97_several_pack(&t15, &t0, &A->c1);
+    ss97_several t16;
+    ss97_several_pack(&t16, &t0, &A->c1);
+    ss97_several t17;
+    ss97_several_mul(&t17, &t15, &t16);
     ss97_element t18;
     ss97_element s0;
-    ss97_pair_unpack(&t18, &s0, &t17);
+    ss97_several_unpack(&t18, &s0, &t17);
     ss97_element t19;
     ss97_fe_sub(&t19, &t18, &s0_v1);
     ss97_element p2;
     ss97_fe_add(&p2, &t19, &q_v1);
-    ss97_pair t20;
-    ss97_pair_pack(&t20, &A->c5, &A->c3);
-    ss97_pair t21;
-    ss97_pair_pack(&t21, &A->c5, &A->c5);
-    ss97_pair t22;
-    ss97_pair_mul(&t22, &t20, &t21);
+    ss97_several t20;
+    ss97_several_pack(&t20, &A->c5, &A->c3);
+    ss97_several t21;
+    ss97_several_pack(&t21, &A->c5, &A->c5);
+    ss97_several t22;
+    ss97_several_mul(&t22, &t20, &t21);
     ss97_element s2;
     ss97_element p;
-    ss97_pair_unpack(&s2, &p, &t22);
+    ss97_several_unpack(&s2, &p, &t22);
     ss97_element q0;
     ss97_fe_sub(&q0, &s0, &p);
     ss97_element t0_1;
     ss97_fe_add(&t0_1, &p0, &q0);
     ss97_element t3_1;
     ss97_fe_sub(&t3_1, &p0, &q0);
-    ss97_pair t23;
-    ss97_pair_pack(&t23, &A->c1, &t1);
-    ss97_pair t24;
-    ss97_pair_pack(&t24, &A->c3, &t1);
-    ss97_pair t25;
-    ss97_pair_mul(&t25, &t23, &t24);
+    ss97_several t23;
+    ss97_several_pack(&t23, &A->c1, &t1);
+    ss97_several t24;
+    ss97_several_pack(&t24, &A->c3, &t1);
+    ss97_several t25;
+    ss97_several_mul(&t25, &t23, &t24);
     ss97_element t26;
     ss97_element t27;
-    ss97_pair_unpack(&t26, &t27, &t25);
+    ss97_several_unpack(&t26, &t27, &t25);
     ss97_element q;
     ss97_fe_add(&q, &t26, &p);
     ss97_element q1;
@@ -2758,98 +2759,98 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t21_1, &t4_1, &t5_1);
     ss97_element t22_1;
     ss97_fe_add(&t22_1, &t3_1, &t5_1);
-    ss97_pair t29;
-    ss97_pair_pack(&t29, &s, &t);
-    ss97_pair t30;
-    ss97_pair_pack(&t30, &s, &t1_1);
-    ss97_pair t31;
-    ss97_pair_mul(&t31, &t29, &t30);
+    ss97_several t29;
+    ss97_several_pack(&t29, &s, &t);
+    ss97_several t30;
+    ss97_several_pack(&t30, &s, &t1_1);
+    ss97_several t31;
+    ss97_several_mul(&t31, &t29, &t30);
     ss97_element t13_1;
     ss97_element t14_1;
-    ss97_pair_unpack(&t13_1, &t14_1, &t31);
+    ss97_several_unpack(&t13_1, &t14_1, &t31);
     ss97_element k0;
     ss97_fe_sub(&k0, &t13_1, &t14_1);
-    ss97_pair t32;
-    ss97_pair_pack(&t32, &t, &s);
-    ss97_pair t33;
-    ss97_pair_pack(&t33, &t2_1, &t1_1);
-    ss97_pair t34;
-    ss97_pair_mul(&t34, &t32, &t33);
+    ss97_several t32;
+    ss97_several_pack(&t32, &t, &s);
+    ss97_several t33;
+    ss97_several_pack(&t33, &t2_1, &t1_1);
+    ss97_several t34;
+    ss97_several_mul(&t34, &t32, &t33);
     ss97_element t15_1;
     ss97_element t17_1;
-    ss97_pair_unpack(&t15_1, &t17_1, &t34);
+    ss97_several_unpack(&t15_1, &t17_1, &t34);
     ss97_element k1;
     ss97_fe_sub(&k1, &t15_1, &t17_1);
-    ss97_pair t35;
-    ss97_pair_pack(&t35, &s, &t1_1);
-    ss97_pair t36;
-    ss97_pair_pack(&t36, &t2_1, &t1_1);
-    ss97_pair t37;
-    ss97_pair_mul(&t37, &t35, &t36);
+    ss97_several t35;
+    ss97_several_pack(&t35, &s, &t1_1);
+    ss97_several t36;
+    ss97_several_pack(&t36, &t2_1, &t1_1);
+    ss97_several t37;
+    ss97_several_mul(&t37, &t35, &t36);
     ss97_element t18_1;
     ss97_element t38;
-    ss97_pair_unpack(&t18_1, &t38, &t37);
+    ss97_several_unpack(&t18_1, &t38, &t37);
     ss97_element k2;
     ss97_fe_sub(&k2, &t38, &t18_1);
-    ss97_pair t39;
-    ss97_pair_pack(&t39, &t0_1, &t2_1);
-    ss97_pair t40;
-    ss97_pair_pack(&t40, &k0, &k1);
-    ss97_pair t41;
-    ss97_pair_mul(&t41, &t39, &t40);
+    ss97_several t39;
+    ss97_several_pack(&t39, &t0_1, &t2_1);
+    ss97_several t40;
+    ss97_several_pack(&t40, &k0, &k1);
+    ss97_several t41;
+    ss97_several_mul(&t41, &t39, &t40);
     ss97_element t16_1;
     ss97_element t19_1;
-    ss97_pair_unpack(&t16_1, &t19_1, &t41);
-    ss97_pair t42;
-    ss97_pair_pack(&t42, &t1_1, &t6);
-    ss97_pair t43;
-    ss97_pair_pack(&t43, &k2, &t7);
-    ss97_pair t44;
-    ss97_pair_mul(&t44, &t42, &t43);
+    ss97_several_unpack(&t16_1, &t19_1, &t41);
+    ss97_several t42;
+    ss97_several_pack(&t42, &t1_1, &t6);
+    ss97_several t43;
+    ss97_several_pack(&t43, &k2, &t7);
+    ss97_several t44;
+    ss97_several_mul(&t44, &t42, &t43);
     ss97_element t45;
     ss97_element t8_1;
-    ss97_pair_unpack(&t45, &t8_1, &t44);
+    ss97_several_unpack(&t45, &t8_1, &t44);
     ss97_element t46;
     ss97_fe_add(&t46, &t19_1, &t45);
     ss97_element t47;
     ss97_fe_add(&t47, &t16_1, &t46);
     ss97_element i;
     ss97_fe_inverse(&i, &t47);
-    ss97_pair t48;
-    ss97_pair_pack(&t48, &A->c0, &t2);
-    ss97_pair t49;
-    ss97_pair_pack(&t49, &A->c1, &t9);
-    ss97_pair t50;
-    ss97_pair_mul(&t50, &t48, &t49);
+    ss97_several t48;
+    ss97_several_pack(&t48, &A->c0, &t2);
+    ss97_several t49;
+    ss97_several_pack(&t49, &A->c1, &t9);
+    ss97_several t50;
+    ss97_several_mul(&t50, &t48, &t49);
     ss97_element p0_v1;
     ss97_element t51;
-    ss97_pair_unpack(&p0_v1, &t51, &t50);
+    ss97_several_unpack(&p0_v1, &t51, &t50);
     ss97_element t10_1;
     ss97_fe_sub(&t10_1, &t51, &p0_v1);
     ss97_element t11_1;
     ss97_fe_sub(&t11_1, &t8_1, &p0_v1);
-    ss97_pair t52;
-    ss97_pair_pack(&t52, &A->c2, &A->c4);
-    ss97_pair t53;
-    ss97_pair_pack(&t53, &A->c3, &A->c5);
-    ss97_pair t54;
-    ss97_pair_mul(&t54, &t52, &t53);
+    ss97_several t52;
+    ss97_several_pack(&t52, &A->c2, &A->c4);
+    ss97_several t53;
+    ss97_several_pack(&t53, &A->c3, &A->c5);
+    ss97_several t54;
+    ss97_several_mul(&t54, &t52, &t53);
     ss97_element p1_v1;
     ss97_element p2_v1;
-    ss97_pair_unpack(&p1_v1, &p2_v1, &t54);
+    ss97_several_unpack(&p1_v1, &p2_v1, &t54);
     ss97_element r2;
     ss97_fe_add(&r2, &t10_1, &p1_v1);
     ss97_element d1_v1;
     ss97_fe_sub(&d1_v1, &t11_1, &p1_v1);
-    ss97_pair t55;
-    ss97_pair_pack(&t55, &t3, &k2);
-    ss97_pair t56;
-    ss97_pair_pack(&t56, &t12, &i);
-    ss97_pair t57;
-    ss97_pair_mul(&t57, &t55, &t56);
+    ss97_several t55;
+    ss97_several_pack(&t55, &t3, &k2);
+    ss97_several t56;
+    ss97_several_pack(&t56, &t12, &i);
+    ss97_several t57;
+    ss97_several_mul(&t57, &t55, &t56);
     ss97_element t58;
     ss97_element i2;
-    ss97_pair_unpack(&t58, &i2, &t57);
+    ss97_several_unpack(&t58, &i2, &t57);
     ss97_element t59;
     ss97_fe_sub(&t59, &t58, &p1_v1);
     ss97_element d3_v1;
@@ -2866,52 +2867,52 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&t28_1, &r1, &r2);
     ss97_element t61;
     ss97_fe_add(&t61, &r0, &r2);
-    ss97_pair t62;
-    ss97_pair_pack(&t62, &k1, &k0);
-    ss97_pair t63;
-    ss97_pair_pack(&t63, &i, &i);
-    ss97_pair t64;
-    ss97_pair_mul(&t64, &t62, &t63);
+    ss97_several t62;
+    ss97_several_pack(&t62, &k1, &k0);
+    ss97_several t63;
+    ss97_several_pack(&t63, &i, &i);
+    ss97_several t64;
+    ss97_several_mul(&t64, &t62, &t63);
     ss97_element i1;
     ss97_element i0;
-    ss97_pair_unpack(&i1, &i0, &t64);
+    ss97_several_unpack(&i1, &i0, &t64);
     ss97_element t23_1;
     ss97_fe_add(&t23_1, &i0, &i1);
     ss97_element t24_1;
     ss97_fe_add(&t24_1, &i1, &i2);
     ss97_element t26_1;
     ss97_fe_add(&t26_1, &i0, &i2);
-    ss97_pair t65;
-    ss97_pair_pack(&t65, &t3_1, &t4_1);
-    ss97_pair t66;
-    ss97_pair_pack(&t66, &i0, &i1);
-    ss97_pair t67;
-    ss97_pair_mul(&t67, &t65, &t66);
+    ss97_several t65;
+    ss97_several_pack(&t65, &t3_1, &t4_1);
+    ss97_several t66;
+    ss97_several_pack(&t66, &i0, &i1);
+    ss97_several t67;
+    ss97_several_mul(&t67, &t65, &t66);
     ss97_element p0_v2;
     ss97_element p1_v2;
-    ss97_pair_unpack(&p0_v2, &p1_v2, &t67);
-    ss97_pair t68;
-    ss97_pair_pack(&t68, &t5_1, &t20_1);
-    ss97_pair t69;
-    ss97_pair_pack(&t69, &i2, &t23_1);
-    ss97_pair t70;
-    ss97_pair_mul(&t70, &t68, &t69);
+    ss97_several_unpack(&p0_v2, &p1_v2, &t67);
+    ss97_several t68;
+    ss97_several_pack(&t68, &t5_1, &t20_1);
+    ss97_several t69;
+    ss97_several_pack(&t69, &i2, &t23_1);
+    ss97_several t70;
+    ss97_several_mul(&t70, &t68, &t69);
     ss97_element p2_v2;
     ss97_element t71;
-    ss97_pair_unpack(&p2_v2, &t71, &t70);
+    ss97_several_unpack(&p2_v2, &t71, &t70);
     ss97_element t72;
     ss97_fe_sub(&t72, &t71, &p0_v2);
     ss97_element d1_v2;
     ss97_fe_sub(&d1_v2, &t72, &p1_v2);
-    ss97_pair t73;
-    ss97_pair_pack(&t73, &r1, &t21_1);
-    ss97_pair t74;
-    ss97_pair_pack(&t74, &i1, &t24_1);
-    ss97_pair t75;
-    ss97_pair_mul(&t75, &t73, &t74);
+    ss97_several t73;
+    ss97_several_pack(&t73, &r1, &t21_1);
+    ss97_several t74;
+    ss97_several_pack(&t74, &i1, &t24_1);
+    ss97_several t75;
+    ss97_several_mul(&t75, &t73, &t74);
     ss97_element p1_v3;
     ss97_element t76;
-    ss97_pair_unpack(&p1_v3, &t76, &t75);
+    ss97_several_unpack(&p1_v3, &t76, &t75);
     ss97_element t77;
     ss97_fe_sub(&t77, &t76, &p1_v2);
     ss97_element d3_v2;
@@ -2922,24 +2923,24 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_add(&c0, &p0_v2, &d3_v2);
     ss97_element c2;
     ss97_fe_add(&c2, &t25_1, &p2_v2);
-    ss97_pair t78;
-    ss97_pair_pack(&t78, &r2, &r0);
-    ss97_pair t79;
-    ss97_pair_pack(&t79, &i2, &i0);
-    ss97_pair t80;
-    ss97_pair_mul(&t80, &t78, &t79);
+    ss97_several t78;
+    ss97_several_pack(&t78, &r2, &r0);
+    ss97_several t79;
+    ss97_several_pack(&t79, &i2, &i0);
+    ss97_several t80;
+    ss97_several_mul(&t80, &t78, &t79);
     ss97_element p2_v3;
     ss97_element p0_v3;
-    ss97_pair_unpack(&p2_v3, &p0_v3, &t80);
-    ss97_pair t81;
-    ss97_pair_pack(&t81, &t22_1, &t61);
-    ss97_pair t82;
-    ss97_pair_pack(&t82, &t26_1, &t26_1);
-    ss97_pair t83;
-    ss97_pair_mul(&t83, &t81, &t82);
+    ss97_several_unpack(&p2_v3, &p0_v3, &t80);
+    ss97_several t81;
+    ss97_several_pack(&t81, &t22_1, &t61);
+    ss97_several t82;
+    ss97_several_pack(&t82, &t26_1, &t26_1);
+    ss97_several t83;
+    ss97_several_mul(&t83, &t81, &t82);
     ss97_element t84;
     ss97_element t85;
-    ss97_pair_unpack(&t84, &t85, &t83);
+    ss97_several_unpack(&t84, &t85, &t83);
     ss97_element t86;
     ss97_fe_sub(&t86, &t84, &p0_v2);
     ss97_element c4;
@@ -2948,15 +2949,15 @@ static void ss97_formula_to_unitary(ss97_pairing_value *out, const ss97_pairing_
     ss97_fe_sub(&t87, &t85, &p0_v3);
     ss97_element c5;
     ss97_fe_add(&c5, &t87, &p1_v3);
-    ss97_pair t88;
-    ss97_pair_pack(&t88, &t28_1, &t27_1);
-    ss97_pair t89;
-    ss97_pair_pack(&t89, &t24_1, &t23_1);
-    ss97_pair t90;
-    ss97_pair_mul(&t90, &t88, &t89);
+    ss97_several t88;
+    ss97_several_pack(&t88, &t28_1, &t27_1);
+    ss97_several t89;
+    ss97_several_pack(&t89, &t24_1, &t23_1);
+    ss97_several t90;
+    ss97_several_mul(&t90, &t88, &t89);
     ss97_element t91;
     ss97_element t92;
-    ss97_pair_unpack(&t91, &t92, &t90);
+    ss97_several_unpack(&t91, &t92, &t90);
     ss97_element t93;
     ss97_fe_sub(&t93, &t91, &p1_v3);
     ss97_element d3;
@@ -3330,12 +3331,10 @@ ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, siz
 /* Coefficient by coefficient. */
 ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a_plus = a->plus;
-    const __m128i a_minus = a->minus;
-    const __m128i b_plus = b->plus;
-    const __m128i b_minus = b->minus;
-    out->plus = _mm_or_si128(_mm_and_si128(a_plus, b_plus), _mm_and_si128(a_minus, b_minus));
-    out->minus = _mm_or_si128(_mm_and_si128(a_plus, b_minus), _mm_and_si128(a_minus, b_plus));
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_and_si128(a->plus, b->plus), _mm_and_si128(a->minus, b->minus));
+    result.minus = _mm_or_si128(_mm_and_si128(a->plus, b->minus), _mm_and_si128(a->minus, b->plus));
+    *out = result;
 }
 
 #endif
@@ -3371,30 +3370,28 @@ static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
 
 ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m128i odd = _mm_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trits result;
+    const __m128i t0 = _mm_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
 }
 
 /* 1 if P and Q are the same point, given that both have affine coordinates. */
 static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
 {
-    ss97_quad t0;
-    ss97_quad_pack(&t0, &P->X, &Q->X, &P->Y, &Q->Y);
-    ss97_quad t1;
-    ss97_quad_pack(&t1, &Q->Z, &P->Z, &Q->Z, &P->Z);
-    ss97_quad t2;
-    ss97_quad_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P->X, &Q->X, &P->Y, &Q->Y);
+    ss97_several t1;
+    ss97_several_pack(&t1, &Q->Z, &P->Z, &Q->Z, &P->Z);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element t3;
     ss97_element t4;
     ss97_element t5;
     ss97_element t6;
-    ss97_quad_unpack(&t3, &t4, &t5, &t6, &t2);
+    ss97_several_unpack(&t3, &t4, &t5, &t6, &t2);
     ss97_element x_difference;
     ss97_fe_sub(&x_difference, &t3, &t4);
     ss97_element y_difference;
@@ -3409,39 +3406,37 @@ static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
 
 ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i plus = _mm_xor_si128(a0, b0);
-    const __m128i minus = _mm_xor_si128(a1, b1);
-    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
-    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+    const __m128i plus = _mm_xor_si128(a->plus, b->plus);
+    const __m128i minus = _mm_xor_si128(a->minus, b->minus);
+    ss97_trits result;
+    result.plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a->minus));
+    result.minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a->plus));
+    *out = result;
 }
 
 /* 1 if P and Q are the same point, given that both have affine coordinates. */
 static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
 {
-    ss97_pair t0;
-    ss97_pair_pack(&t0, &P->X, &Q->X);
-    ss97_pair t1;
-    ss97_pair_pack(&t1, &Q->Z, &P->Z);
-    ss97_pair t2;
-    ss97_pair_mul(&t2, &t0, &t1);
+    ss97_several t0;
+    ss97_several_pack(&t0, &P->X, &Q->X);
+    ss97_several t1;
+    ss97_several_pack(&t1, &Q->Z, &P->Z);
+    ss97_several t2;
+    ss97_several_mul(&t2, &t0, &t1);
     ss97_element t3;
     ss97_element t4;
-    ss97_pair_unpack(&t3, &t4, &t2);
+    ss97_several_unpack(&t3, &t4, &t2);
     ss97_element x_difference;
     ss97_fe_sub(&x_difference, &t3, &t4);
-    ss97_pair t5;
-    ss97_pair_pack(&t5, &P->Y, &Q->Y);
-    ss97_pair t6;
-    ss97_pair_pack(&t6, &Q->Z, &P->Z);
-    ss97_pair t7;
-    ss97_pair_mul(&t7, &t5, &t6);
+    ss97_several t5;
+    ss97_several_pack(&t5, &P->Y, &Q->Y);
+    ss97_several t6;
+    ss97_several_pack(&t6, &Q->Z, &P->Z);
+    ss97_several t7;
+    ss97_several_mul(&t7, &t5, &t6);
     ss97_element t8;
     ss97_element t9;
-    ss97_pair_unpack(&t8, &t9, &t7);
+    ss97_several_unpack(&t8, &t9, &t7);
     ss97_element y_difference;
     ss97_fe_sub(&y_difference, &t8, &t9);
     const uint32_t same = ss97_barrier_u32(ss97_fe_is_zero(&x_difference)) & 1;
@@ -3454,14 +3449,12 @@ static uint32_t ss97_point_coincide(const ss97_point *P, const ss97_point *Q)
 
 ss97_INLINE void ss97_fe_trits_add(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64x2_t a0 = a->plus;
-    const uint64x2_t a1 = a->minus;
-    const uint64x2_t b0 = b->plus;
-    const uint64x2_t b1 = b->minus;
-    const uint64x2_t plus = veorq_u64(a0, b0);
-    const uint64x2_t minus = veorq_u64(a1, b1);
-    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
-    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+    const uint64x2_t plus = veorq_u64(a->plus, b->plus);
+    const uint64x2_t minus = veorq_u64(a->minus, b->minus);
+    ss97_trits result;
+    result.plus = vbicq_u64(veorq_u64(plus, a->minus), minus);
+    result.minus = vbicq_u64(veorq_u64(minus, a->plus), plus);
+    *out = result;
 }
 
 /* The coefficient of t^i, in every place. */
@@ -3478,12 +3471,10 @@ ss97_INLINE void ss97_fe_coefficient(ss97_trits *out, const ss97_element *a, siz
 /* Coefficient by coefficient. */
 ss97_INLINE void ss97_fe_trits_mul(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64x2_t a_plus = a->plus;
-    const uint64x2_t a_minus = a->minus;
-    const uint64x2_t b_plus = b->plus;
-    const uint64x2_t b_minus = b->minus;
-    out->plus = vorrq_u64(vandq_u64(a_plus, b_plus), vandq_u64(a_minus, b_minus));
-    out->minus = vorrq_u64(vandq_u64(a_plus, b_minus), vandq_u64(a_minus, b_plus));
+    ss97_trits result;
+    result.plus = vorrq_u64(vandq_u64(a->plus, b->plus), vandq_u64(a->minus, b->minus));
+    result.minus = vorrq_u64(vandq_u64(a->plus, b->minus), vandq_u64(a->minus, b->plus));
+    *out = result;
 }
 
 /* The sum of the images of 1, t, t^2, ..., each times its coefficient in a. */
@@ -3913,45 +3904,6 @@ static void ss97_fe_to_bytes(uint8_t out[20], const ss97_element *a)
 
 #if defined(ss97_PATH_AVX512) || defined(ss97_PATH_AVX2)
 
-/* The coefficients of two words from number 97 on. */
-ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 33), _mm_slli_epi64(high_1, 31));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 33), _mm_slli_epi64(high_2, 31));
-}
-
-/* The coefficients of two words from number 85 on. */
-ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 21), _mm_slli_epi64(high_1, 43));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 21), _mm_slli_epi64(high_2, 43));
-}
-
-/* The coefficients of two words from number 116 on. */
-ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 52), _mm_slli_epi64(high_1, 12));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 52), _mm_slli_epi64(high_2, 12));
-}
-
 static const uint8_t ss97_MASK[16] =
     {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1, 0, 0, 0};
 
@@ -3976,68 +3928,44 @@ static const uint8_t ss97_THRICE_2[16] = {5, 5, 6, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9,
 static const uint8_t ss97_THRICE_3[16] =
     {10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15};
 
-/* Moves coefficient i to place 3i. */
-ss97_INLINE void ss97_fe_spread(
-    ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
+/* Three words, with bit i of x as their bit 3i. */
+ss97_INLINE void ss97_fe_spread_plane(__m128i *out0, __m128i *out1, __m128i *out2, __m128i x)
 {
-    const __m128i x = a->plus;
     const __m128i low = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD[0]);
     const __m128i high = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD_2[0]);
     const __m128i x_1 = _mm_srli_epi64(x, 4);
     const __m128i t0 = _mm_shuffle_epi8(high, _mm_and_si128(x_1, _mm_set1_epi8(15)));
     const __m128i t1 = _mm_shuffle_epi8(low, _mm_and_si128(x, _mm_set1_epi8(15)));
     const __m128i moved = _mm_or_si128(t1, t0);
-    const __m128i x_2 = a->minus;
-    const __m128i low_1 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD[0]);
-    const __m128i high_1 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_SPREAD_2[0]);
-    const __m128i x_3 = _mm_srli_epi64(x_2, 4);
-    const __m128i t2 = _mm_shuffle_epi8(high_1, _mm_and_si128(x_3, _mm_set1_epi8(15)));
-    const __m128i t3 = _mm_shuffle_epi8(low_1, _mm_and_si128(x_2, _mm_set1_epi8(15)));
-    const __m128i moved_1 = _mm_or_si128(t3, t2);
-    const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE[0]);
-    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_2[0]);
-    out0->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t4), t5);
-    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE[0]);
-    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_2[0]);
-    out0->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t6), t7);
-    const __m128i t8 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_2[0]);
-    const __m128i t9 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_3[0]);
-    out1->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t8), t9);
-    const __m128i t10 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_2[0]);
-    const __m128i t11 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_3[0]);
-    out1->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t10), t11);
-    const __m128i t12 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_3[0]);
-    const __m128i t13 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_4[0]);
-    out2->plus = _mm_and_si128(_mm_shuffle_epi8(moved, t12), t13);
-    const __m128i t14 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_3[0]);
-    const __m128i t15 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_4[0]);
-    out2->minus = _mm_and_si128(_mm_shuffle_epi8(moved_1, t14), t15);
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_2[0]);
+    *out0 = _mm_and_si128(_mm_shuffle_epi8(moved, t2), t3);
+    const __m128i t4 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_2[0]);
+    const __m128i t5 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_3[0]);
+    *out1 = _mm_and_si128(_mm_shuffle_epi8(moved, t4), t5);
+    const __m128i t6 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_THRICE_3[0]);
+    const __m128i t7 = _mm_loadu_si128((const __m128i *)(const void *)&ss97_MASK_4[0]);
+    *out2 = _mm_and_si128(_mm_shuffle_epi8(moved, t6), t7);
 }
 
-/* The coefficients of two words from number 42 on. */
-ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_fe_spread(
+    ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
 {
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(low_1, 42), _mm_slli_epi64(middle, 22));
-    out->minus = _mm_or_si128(_mm_srli_epi64(low_2, 42), _mm_slli_epi64(middle_1, 22));
-}
-
-/* The coefficients of two words from number 54 on. */
-ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(low_1, 54), _mm_slli_epi64(middle, 10));
-    out->minus = _mm_or_si128(_mm_srli_epi64(low_2, 54), _mm_slli_epi64(middle_1, 10));
+    __m128i t0;
+    __m128i t1;
+    __m128i t2;
+    ss97_fe_spread_plane(&t0, &t1, &t2, a->plus);
+    __m128i t3;
+    __m128i t4;
+    __m128i t5;
+    ss97_fe_spread_plane(&t3, &t4, &t5, a->minus);
+    out0->plus = t0;
+    out0->minus = t3;
+    out1->plus = t1;
+    out1->minus = t4;
+    out2->plus = t2;
+    out2->minus = t5;
 }
 
 /* -a. */
@@ -4096,92 +4024,80 @@ ss97_INLINE void ss97_fe_add(ss97_element *out, const ss97_element *a, const ss9
 
 #if defined(ss97_PATH_AVX512)
 
-ss97_INLINE void ss97_fe_lanes_window_512_127(
-    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *low, const ss97_trit_lanes512 *high)
-{
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 63), _mm512_slli_epi64(high_1, 1));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 63), _mm512_slli_epi64(high_2, 1));
-}
-
-ss97_INLINE void ss97_fe_lanes_add_512(
-    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *a, const ss97_trit_lanes512 *b)
-{
-    const __m512i a0 = a->plus;
-    const __m512i a1 = a->minus;
-    const __m512i b0 = b->plus;
-    const __m512i b1 = b->minus;
-    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
-}
-
-/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
-ss97_INLINE void ss97_fe_multiples_by_byte(__m512i out[8], const ss97_trit_lanes512 *once)
-{
-    ss97_trit_lanes512 t0 = {{0}, {0}};
-    ss97_trit_lanes512 shifted;
-    ss97_fe_lanes_window_512_127(&shifted, &t0, once);
-    ss97_trit_lanes512 both;
-    ss97_fe_lanes_add_512(&both, once, &shifted);
-    ss97_trit_lanes512 t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
-    ss97_trit_lanes512 opposed;
-    ss97_fe_lanes_add_512(&opposed, once, &t1);
-    const __m512i rows0 = once->plus;
-    const __m512i rows1 = once->minus;
-    const __m512i rows2 = shifted.plus;
-    const __m512i rows3 = shifted.minus;
-    const __m512i rows4 = both.plus;
-    const __m512i rows5 = both.minus;
-    const __m512i rows6 = opposed.plus;
-    const __m512i rows7 = opposed.minus;
-    const __m512i low0 = _mm512_unpacklo_epi8(rows0, rows1);
-    const __m512i low1 = _mm512_unpacklo_epi8(rows2, rows3);
-    const __m512i low2 = _mm512_unpacklo_epi8(rows4, rows5);
-    const __m512i low3 = _mm512_unpacklo_epi8(rows6, rows7);
-    const __m512i high0 = _mm512_unpackhi_epi8(rows0, rows1);
-    const __m512i high1 = _mm512_unpackhi_epi8(rows2, rows3);
-    const __m512i high2 = _mm512_unpackhi_epi8(rows4, rows5);
-    const __m512i high3 = _mm512_unpackhi_epi8(rows6, rows7);
-    const __m512i low0_1 = _mm512_unpacklo_epi16(low0, low1);
-    const __m512i low1_1 = _mm512_unpacklo_epi16(low2, low3);
-    const __m512i high0_1 = _mm512_unpackhi_epi16(low0, low1);
-    const __m512i high1_1 = _mm512_unpackhi_epi16(low2, low3);
-    const __m512i low0_2 = _mm512_unpacklo_epi32(low0_1, low1_1);
-    const __m512i high0_2 = _mm512_unpackhi_epi32(low0_1, low1_1);
-    const __m512i low0_3 = _mm512_unpacklo_epi32(high0_1, high1_1);
-    const __m512i high0_3 = _mm512_unpackhi_epi32(high0_1, high1_1);
-    const __m512i low0_4 = _mm512_unpacklo_epi16(high0, high1);
-    const __m512i low1_2 = _mm512_unpacklo_epi16(high2, high3);
-    const __m512i high0_4 = _mm512_unpackhi_epi16(high0, high1);
-    const __m512i high1_2 = _mm512_unpackhi_epi16(high2, high3);
-    const __m512i low0_5 = _mm512_unpacklo_epi32(low0_4, low1_2);
-    const __m512i high0_5 = _mm512_unpackhi_epi32(low0_4, low1_2);
-    const __m512i low0_6 = _mm512_unpacklo_epi32(high0_4, high1_2);
-    const __m512i high0_6 = _mm512_unpackhi_epi32(high0_4, high1_2);
-    out[0] = low0_2;
-    out[1] = high0_2;
-    out[2] = low0_3;
-    out[3] = high0_3;
-    out[4] = low0_5;
-    out[5] = high0_5;
-    out[6] = low0_6;
-    out[7] = high0_6;
-}
-
 static const uint8_t ss97_FIRST_DIGIT_OF_LANE[64] = {
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0,
     0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0, 6, 0, 0, 0, 0, 0,
     0, 0,
 };
+
+static const uint8_t ss97_REST[64] = {
+    64, 0, 0, 0, 0, 0, 0, 0, 64, 0, 0, 0, 0, 0, 0, 0, 62, 0, 0, 0, 0, 0, 0, 0, 62, 0, 0, 0, 0,
+    0, 0, 0, 60, 0, 0, 0, 0, 0, 0, 0, 60, 0, 0, 0, 0, 0, 0, 0, 58, 0, 0, 0, 0, 0, 0, 0, 58, 0,
+    0, 0, 0, 0, 0, 0,
+};
+
+/* The low word of a * t^1. */
+ss97_INLINE void ss97_fe_lanes_raised_512_1(ss97_trit_lanes512 *out, const ss97_trit_lanes512 *a)
+{
+    ss97_trit_lanes512 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->plus, 8), a->plus, 63);
+    result.minus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->minus, 8), a->minus, 63);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_lanes_add_512(
+    ss97_trit_lanes512 *out, const ss97_trit_lanes512 *a, const ss97_trit_lanes512 *b)
+{
+    const __m512i odd = _mm512_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trit_lanes512 result;
+    const __m512i t0 = _mm512_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm512_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm512_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
+}
+
+/* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
+ss97_INLINE void ss97_fe_multiples_by_byte(__m512i out[8], const ss97_trit_lanes512 *once)
+{
+    ss97_trit_lanes512 shifted;
+    ss97_fe_lanes_raised_512_1(&shifted, once);
+    ss97_trit_lanes512 both;
+    ss97_fe_lanes_add_512(&both, once, &shifted);
+    ss97_trit_lanes512 t0;
+    t0.plus = shifted.minus;
+    t0.minus = shifted.plus;
+    ss97_trit_lanes512 opposed;
+    ss97_fe_lanes_add_512(&opposed, once, &t0);
+    const __m512i low0 = _mm512_unpacklo_epi8(once->plus, once->minus);
+    const __m512i low1 = _mm512_unpacklo_epi8(shifted.plus, shifted.minus);
+    const __m512i low2 = _mm512_unpacklo_epi8(both.plus, both.minus);
+    const __m512i low3 = _mm512_unpacklo_epi8(opposed.plus, opposed.minus);
+    const __m512i high0 = _mm512_unpackhi_epi8(once->plus, once->minus);
+    const __m512i high1 = _mm512_unpackhi_epi8(shifted.plus, shifted.minus);
+    const __m512i high2 = _mm512_unpackhi_epi8(both.plus, both.minus);
+    const __m512i high3 = _mm512_unpackhi_epi8(opposed.plus, opposed.minus);
+    const __m512i low0_1 = _mm512_unpacklo_epi16(low0, low1);
+    const __m512i low1_1 = _mm512_unpacklo_epi16(low2, low3);
+    const __m512i high0_1 = _mm512_unpackhi_epi16(low0, low1);
+    const __m512i high1_1 = _mm512_unpackhi_epi16(low2, low3);
+    const __m512i high0_2 = _mm512_unpackhi_epi32(high0_1, high1_1);
+    const __m512i low0_2 = _mm512_unpacklo_epi16(high0, high1);
+    const __m512i low1_2 = _mm512_unpacklo_epi16(high2, high3);
+    const __m512i high0_3 = _mm512_unpackhi_epi16(high0, high1);
+    const __m512i high1_2 = _mm512_unpackhi_epi16(high2, high3);
+    const __m512i low0_3 = _mm512_unpacklo_epi32(low0_2, low1_2);
+    const __m512i high0_4 = _mm512_unpackhi_epi32(low0_2, low1_2);
+    const __m512i low0_4 = _mm512_unpacklo_epi32(high0_3, high1_2);
+    const __m512i high0_5 = _mm512_unpackhi_epi32(high0_3, high1_2);
+    out[0] = _mm512_unpacklo_epi32(low0_1, low1_1);
+    out[1] = _mm512_unpackhi_epi32(low0_1, low1_1);
+    out[2] = _mm512_unpacklo_epi32(high0_1, high1_1);
+    out[3] = high0_2;
+    out[4] = low0_3;
+    out[5] = high0_4;
+    out[6] = low0_4;
+    out[7] = high0_5;
+}
 
 static const uint8_t ss97_ENTRY[64] = {
     128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
@@ -4231,15 +4147,22 @@ ss97_INLINE void ss97_fe_term(ss97_trit_lanes512 *out, __m512i table, const __m5
     *out = result;
 }
 
+/* The low word of a * t^32. */
+ss97_INLINE void ss97_fe_lanes_raised_512_32(ss97_trit_lanes512 *out, const ss97_trit_lanes512 *a)
+{
+    ss97_trit_lanes512 result;
+    result.plus = _mm512_bslli_epi128(a->plus, 4);
+    result.minus = _mm512_bslli_epi128(a->minus, 4);
+    *out = result;
+}
+
 ss97_INLINE void ss97_fe_lanes_window_512_96(
     ss97_trit_lanes512 *out, const ss97_trit_lanes512 *low, const ss97_trit_lanes512 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    out->plus = _mm512_alignr_epi8(high_1, low_1, 12);
-    out->minus = _mm512_alignr_epi8(high_2, low_2, 12);
+    ss97_trit_lanes512 result;
+    result.plus = _mm512_alignr_epi8(high->plus, low->plus, 12);
+    result.minus = _mm512_alignr_epi8(high->minus, low->minus, 12);
+    *out = result;
 }
 
 /*
@@ -4250,18 +4173,14 @@ ss97_INLINE void ss97_fe_lanes_window_512_96(
 ss97_INLINE void ss97_fe_digit_product_97(
     ss97_trit_lanes512 *out0, ss97_trit_lanes512 *out1, const __m512i tables[8], __m512i digits)
 {
-    __m512i zero = {0};
-    const __m512i moved1 = _mm512_alignr_epi8(digits, zero, 15);
-    const __m512i moved2 = _mm512_alignr_epi8(digits, zero, 14);
-    const __m512i moved3 = _mm512_alignr_epi8(digits, zero, 13);
     __m512i t0[2];
     ss97_fe_entries_0(t0, digits);
     __m512i t1[2];
-    ss97_fe_entries_1(t1, moved1);
+    ss97_fe_entries_1(t1, _mm512_bslli_epi128(digits, 1));
     __m512i t2[2];
-    ss97_fe_entries_0(t2, moved2);
+    ss97_fe_entries_0(t2, _mm512_bslli_epi128(digits, 2));
     __m512i t3[2];
-    ss97_fe_entries_1(t3, moved3);
+    ss97_fe_entries_1(t3, _mm512_bslli_epi128(digits, 3));
     ss97_trit_lanes512 part;
     ss97_fe_term(&part, tables[6], t0);
     ss97_trit_lanes512 words1 = {{0}, {0}};
@@ -4279,132 +4198,103 @@ ss97_INLINE void ss97_fe_digit_product_97(
     ss97_fe_term(&t9, tables[5], t3);
     ss97_trit_lanes512 part_1;
     ss97_fe_lanes_add_512(&part_1, &t8, &t9);
-    ss97_trit_lanes512 t10 = {{0}, {0}};
+    ss97_trit_lanes512 t10;
+    ss97_fe_lanes_raised_512_32(&t10, &part);
     ss97_trit_lanes512 t11;
-    ss97_fe_lanes_window_512_96(&t11, &t10, &part);
+    ss97_fe_lanes_window_512_96(&t11, &part, &words1);
     ss97_trit_lanes512 t12;
-    ss97_fe_lanes_window_512_96(&t12, &part, &words1);
+    ss97_fe_lanes_add_512(&t12, &t10, &part_1);
     ss97_trit_lanes512 t13;
-    ss97_fe_lanes_add_512(&t13, &t11, &part_1);
+    ss97_fe_term(&t13, tables[2], t0);
     ss97_trit_lanes512 t14;
-    ss97_fe_term(&t14, tables[2], t0);
+    ss97_fe_term(&t14, tables[2], t1);
     ss97_trit_lanes512 t15;
-    ss97_fe_term(&t15, tables[2], t1);
+    ss97_fe_lanes_add_512(&t15, &t13, &t14);
     ss97_trit_lanes512 t16;
-    ss97_fe_lanes_add_512(&t16, &t14, &t15);
+    ss97_fe_term(&t16, tables[3], t2);
     ss97_trit_lanes512 t17;
-    ss97_fe_term(&t17, tables[3], t2);
+    ss97_fe_lanes_add_512(&t17, &t15, &t16);
     ss97_trit_lanes512 t18;
-    ss97_fe_lanes_add_512(&t18, &t16, &t17);
-    ss97_trit_lanes512 t19;
-    ss97_fe_term(&t19, tables[3], t3);
+    ss97_fe_term(&t18, tables[3], t3);
     ss97_trit_lanes512 part_2;
-    ss97_fe_lanes_add_512(&part_2, &t18, &t19);
-    ss97_trit_lanes512 t20 = {{0}, {0}};
+    ss97_fe_lanes_add_512(&part_2, &t17, &t18);
+    ss97_trit_lanes512 t19;
+    ss97_fe_lanes_raised_512_32(&t19, &t12);
+    ss97_trit_lanes512 t20;
+    ss97_fe_lanes_window_512_96(&t20, &t12, &t11);
     ss97_trit_lanes512 t21;
-    ss97_fe_lanes_window_512_96(&t21, &t20, &t13);
+    ss97_fe_lanes_add_512(&t21, &t19, &part_2);
     ss97_trit_lanes512 t22;
-    ss97_fe_lanes_window_512_96(&t22, &t13, &t12);
+    ss97_fe_term(&t22, tables[0], t0);
     ss97_trit_lanes512 t23;
-    ss97_fe_lanes_add_512(&t23, &t21, &part_2);
+    ss97_fe_term(&t23, tables[0], t1);
     ss97_trit_lanes512 t24;
-    ss97_fe_term(&t24, tables[0], t0);
+    ss97_fe_lanes_add_512(&t24, &t22, &t23);
     ss97_trit_lanes512 t25;
-    ss97_fe_term(&t25, tables[0], t1);
+    ss97_fe_term(&t25, tables[1], t2);
     ss97_trit_lanes512 t26;
     ss97_fe_lanes_add_512(&t26, &t24, &t25);
     ss97_trit_lanes512 t27;
-    ss97_fe_term(&t27, tables[1], t2);
-    ss97_trit_lanes512 t28;
-    ss97_fe_lanes_add_512(&t28, &t26, &t27);
-    ss97_trit_lanes512 t29;
-    ss97_fe_term(&t29, tables[1], t3);
+    ss97_fe_term(&t27, tables[1], t3);
     ss97_trit_lanes512 part_3;
-    ss97_fe_lanes_add_512(&part_3, &t28, &t29);
-    ss97_trit_lanes512 t30 = {{0}, {0}};
-    ss97_trit_lanes512 t31;
-    ss97_fe_lanes_window_512_96(&t31, &t30, &t23);
-    ss97_trit_lanes512 t32;
-    ss97_fe_lanes_window_512_96(&t32, &t23, &t22);
-    ss97_trit_lanes512 t33;
-    ss97_fe_lanes_add_512(&t33, &t31, &part_3);
-    *out0 = t33;
-    *out1 = t32;
-}
-
-ss97_INLINE void ss97_fe_lanes_window_256_124(
-    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
-{
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 60), _mm256_slli_epi64(high_1, 4));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 60), _mm256_slli_epi64(high_2, 4));
+    ss97_fe_lanes_add_512(&part_3, &t26, &t27);
+    ss97_trit_lanes512 t28;
+    ss97_fe_lanes_raised_512_32(&t28, &t21);
+    ss97_trit_lanes512 t29;
+    ss97_fe_lanes_window_512_96(&t29, &t21, &t20);
+    ss97_trit_lanes512 t30;
+    ss97_fe_lanes_add_512(&t30, &t28, &part_3);
+    *out0 = t30;
+    *out1 = t29;
 }
 
 ss97_INLINE void ss97_fe_lanes_add_256(
     ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a, const ss97_trit_lanes256 *b)
 {
-    const __m256i a0 = a->plus;
-    const __m256i a1 = a->minus;
-    const __m256i b0 = b->plus;
-    const __m256i b1 = b->minus;
-    const __m256i odd = _mm256_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m256i odd_1 = _mm256_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm256_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm256_ternarylogic_epi64(odd_1, a0, b0, 144);
-}
-
-ss97_INLINE void ss97_fe_lanes_window_128_126(
-    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 62), _mm_slli_epi64(high_1, 2));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 62), _mm_slli_epi64(high_2, 2));
+    const __m256i odd = _mm256_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trit_lanes256 result;
+    const __m256i t0 = _mm256_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm256_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm256_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m128i odd = _mm_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trits result;
+    const __m128i t0 = _mm_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
 }
 
 /* The product of polynomials with 97 coefficients. */
 ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
 {
+    ss97_trit_lanes512 factor;
+    factor.plus = _mm512_broadcast_i32x4(b[0].plus);
+    factor.minus = _mm512_broadcast_i32x4(b[0].minus);
+    const __m512i left = _mm512_loadu_si512((const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m512i right = _mm512_loadu_si512((const void *)&ss97_REST[0]);
+    const __m512i left_1 = _mm512_loadu_si512((const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m512i right_1 = _mm512_loadu_si512((const void *)&ss97_REST[0]);
     ss97_trit_lanes512 t0;
-    t0.plus = _mm512_broadcast_i32x4(b[0].plus);
-    t0.minus = _mm512_broadcast_i32x4(b[0].minus);
+    const __m512i t1 = _mm512_srlv_epi64(_mm512_bslli_epi128(factor.plus, 8), right);
+    t0.plus = _mm512_or_si512(_mm512_sllv_epi64(factor.plus, left), t1);
+    const __m512i t2 = _mm512_srlv_epi64(_mm512_bslli_epi128(factor.minus, 8), right_1);
+    t0.minus = _mm512_or_si512(_mm512_sllv_epi64(factor.minus, left_1), t2);
     __m512i tables[8];
     ss97_fe_multiples_by_byte(tables, &t0);
-    ss97_trit_lanes512 t1;
-    t1.plus = _mm512_broadcast_i32x4(a[0].plus);
-    t1.minus = _mm512_broadcast_i32x4(a[0].minus);
-    ss97_trit_lanes512 t2;
-    t2.plus = _mm512_broadcast_i32x4(a[0].plus);
-    t2.minus = _mm512_broadcast_i32x4(a[0].minus);
-    __m512i plus = t1.plus;
-    __m512i minus = t2.minus;
+    ss97_trit_lanes512 t3;
+    t3.plus = _mm512_broadcast_i32x4(a[0].plus);
+    t3.minus = _mm512_broadcast_i32x4(a[0].minus);
+    ss97_trit_lanes512 t4;
+    t4.plus = _mm512_broadcast_i32x4(a[0].plus);
+    t4.minus = _mm512_broadcast_i32x4(a[0].minus);
     const __m512i counts = _mm512_loadu_si512((const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
-    const __m512i t3 = _mm512_srlv_epi64(plus, counts);
-    const __m512i t4 = _mm512_srlv_epi64(minus, counts);
-    plus = t3;
-    minus = t4;
-    const __m512i x = _mm512_slli_epi64(minus, 2);
+    const __m512i plus = _mm512_srlv_epi64(t3.plus, counts);
+    const __m512i x = _mm512_slli_epi64(_mm512_srlv_epi64(t4.minus, counts), 2);
     const __m512i t5 = _mm512_and_si512(plus, _mm512_set1_epi8(3));
     const __m512i digits0 = _mm512_or_si512(t5, _mm512_and_si512(x, _mm512_set1_epi8(12)));
     ss97_trit_lanes512 t6;
@@ -4422,54 +4312,92 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
     ss97_trit_lanes256 halves1_1;
     halves1_1.plus = _mm512_extracti64x4_epi64(t7.plus, 1);
     halves1_1.minus = _mm512_extracti64x4_epi64(t7.minus, 1);
-    ss97_trit_lanes256 t8 = {{0}, {0}};
+    ss97_trit_lanes256 t8;
+    ss97_fe_lanes_add_256(&t8, &halves0_0, &halves0_1);
     ss97_trit_lanes256 t9;
-    ss97_fe_lanes_window_256_124(&t9, &t8, &halves0_1);
-    ss97_trit_lanes256 t10;
-    ss97_fe_lanes_window_256_124(&t10, &halves0_1, &halves1_1);
-    ss97_trit_lanes256 t11;
-    ss97_fe_lanes_add_256(&t11, &halves0_0, &t9);
-    ss97_trit_lanes256 t12;
-    ss97_fe_lanes_add_256(&t12, &halves1_0, &t10);
+    ss97_fe_lanes_add_256(&t9, &halves1_0, &halves1_1);
     ss97_trits halves0_0_1;
-    halves0_0_1.plus = _mm256_castsi256_si128(t11.plus);
-    halves0_0_1.minus = _mm256_castsi256_si128(t11.minus);
+    halves0_0_1.plus = _mm256_castsi256_si128(t8.plus);
+    halves0_0_1.minus = _mm256_castsi256_si128(t8.minus);
     ss97_trits halves0_1_1;
-    halves0_1_1.plus = _mm256_extracti128_si256(t11.plus, 1);
-    halves0_1_1.minus = _mm256_extracti128_si256(t11.minus, 1);
+    halves0_1_1.plus = _mm256_extracti128_si256(t8.plus, 1);
+    halves0_1_1.minus = _mm256_extracti128_si256(t8.minus, 1);
     ss97_trits halves1_0_1;
-    halves1_0_1.plus = _mm256_castsi256_si128(t12.plus);
-    halves1_0_1.minus = _mm256_castsi256_si128(t12.minus);
+    halves1_0_1.plus = _mm256_castsi256_si128(t9.plus);
+    halves1_0_1.minus = _mm256_castsi256_si128(t9.minus);
     ss97_trits halves1_1_1;
-    halves1_1_1.plus = _mm256_extracti128_si256(t12.plus, 1);
-    halves1_1_1.minus = _mm256_extracti128_si256(t12.minus, 1);
-    ss97_trits t13 = {{0}, {0}};
-    ss97_trits t14;
-    ss97_fe_lanes_window_128_126(&t14, &t13, &halves0_1_1);
-    ss97_trits t15;
-    ss97_fe_lanes_window_128_126(&t15, &halves0_1_1, &halves1_1_1);
+    halves1_1_1.plus = _mm256_extracti128_si256(t9.plus, 1);
+    halves1_1_1.minus = _mm256_extracti128_si256(t9.minus, 1);
     ss97_trits low;
-    ss97_fe_lanes_add_128(&low, &halves0_0_1, &t14);
+    ss97_fe_lanes_add_128(&low, &halves0_0_1, &halves0_1_1);
     ss97_trits high;
-    ss97_fe_lanes_add_128(&high, &halves1_0_1, &t15);
+    ss97_fe_lanes_add_128(&high, &halves1_0_1, &halves1_1_1);
     out[0] = low;
     out[1] = high;
 }
 
-ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+/* The coefficients of two words from number 97 on. */
+ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->minus;
-    const __m128i b1 = b->plus;
-    const __m128i odd = _mm_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m128i odd_1 = _mm_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m128i middle = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_shrdi_epi64(_mm_alignr_epi8(high->plus, low->plus, 8), high->plus, 33);
+    result.minus = _mm_shrdi_epi64(middle, high->minus, 33);
+    *out = result;
 }
 
-ss97_INLINE void ss97_quad_pack(
-    ss97_quad *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
+/* The coefficients of two words from number 85 on. */
+ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_shrdi_epi64(_mm_alignr_epi8(high->plus, low->plus, 8), high->plus, 21);
+    result.minus = _mm_shrdi_epi64(middle, high->minus, 21);
+    *out = result;
+}
+
+ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
+{
+    const __m128i odd = _mm_ternarylogic_epi64(a->minus, b->plus, a->plus, 150);
+    ss97_trits result;
+    const __m128i t0 = _mm_ternarylogic_epi64(a->plus, b->minus, a->minus, 150);
+    result.plus = _mm_ternarylogic_epi64(t0, a->minus, b->plus, 144);
+    result.minus = _mm_ternarylogic_epi64(odd, a->plus, b->minus, 144);
+    *out = result;
+}
+
+/* The coefficients of two words from number 116 on. */
+ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_shrdi_epi64(_mm_alignr_epi8(high->plus, low->plus, 8), high->plus, 52);
+    result.minus = _mm_shrdi_epi64(middle, high->minus, 52);
+    *out = result;
+}
+
+/* The coefficients of two words from number 42 on. */
+ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_shrdi_epi64(low->plus, _mm_alignr_epi8(high->plus, low->plus, 8), 42);
+    result.minus = _mm_shrdi_epi64(low->minus, middle, 42);
+    *out = result;
+}
+
+/* The coefficients of two words from number 54 on. */
+ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_shrdi_epi64(low->plus, _mm_alignr_epi8(high->plus, low->plus, 8), 54);
+    result.minus = _mm_shrdi_epi64(low->minus, middle, 54);
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_pack(
+    ss97_several *out, const ss97_element *a, const ss97_element *b, const ss97_element *c,
     const ss97_element *d)
 {
     const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
@@ -4488,102 +4416,84 @@ ss97_INLINE void ss97_quad_pack(
     out->minus[0] = vectors1;
 }
 
-ss97_INLINE void ss97_quad_lanes_window_512_127(
-    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+/* The low word of a * t^1. */
+ss97_INLINE void ss97_several_lanes_raised_512_1(ss97_trits2 *out, const ss97_trits2 *a)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 63), _mm512_slli_epi64(high_1, 1));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 63), _mm512_slli_epi64(high_2, 1));
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->plus, 8), a->plus, 63);
+    result.minus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->minus, 8), a->minus, 63);
+    *out = result;
 }
 
-ss97_INLINE void ss97_quad_lanes_add_512(
+ss97_INLINE void ss97_several_lanes_add_512(
     ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m512i a0 = a->plus;
-    const __m512i a1 = a->minus;
-    const __m512i b0 = b->plus;
-    const __m512i b1 = b->minus;
-    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m512i odd = _mm512_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trits2 result;
+    const __m512i t0 = _mm512_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm512_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm512_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
 }
 
 /* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
-ss97_INLINE void ss97_quad_multiples_by_byte(__m512i out[8], const ss97_trits2 *once)
+ss97_INLINE void ss97_several_multiples_by_byte(__m512i out[8], const ss97_trits2 *once)
 {
-    ss97_trits2 t0 = {{0}, {0}};
     ss97_trits2 shifted;
-    ss97_quad_lanes_window_512_127(&shifted, &t0, once);
+    ss97_several_lanes_raised_512_1(&shifted, once);
     ss97_trits2 both;
-    ss97_quad_lanes_add_512(&both, once, &shifted);
-    ss97_trits2 t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
+    ss97_several_lanes_add_512(&both, once, &shifted);
+    ss97_trits2 t0;
+    t0.plus = shifted.minus;
+    t0.minus = shifted.plus;
     ss97_trits2 opposed;
-    ss97_quad_lanes_add_512(&opposed, once, &t1);
-    const __m512i rows0 = once->plus;
-    const __m512i rows1 = once->minus;
-    const __m512i rows2 = shifted.plus;
-    const __m512i rows3 = shifted.minus;
-    const __m512i rows4 = both.plus;
-    const __m512i rows5 = both.minus;
-    const __m512i rows6 = opposed.plus;
-    const __m512i rows7 = opposed.minus;
-    const __m512i low0 = _mm512_unpacklo_epi8(rows0, rows1);
-    const __m512i low1 = _mm512_unpacklo_epi8(rows2, rows3);
-    const __m512i low2 = _mm512_unpacklo_epi8(rows4, rows5);
-    const __m512i low3 = _mm512_unpacklo_epi8(rows6, rows7);
-    const __m512i high0 = _mm512_unpackhi_epi8(rows0, rows1);
-    const __m512i high1 = _mm512_unpackhi_epi8(rows2, rows3);
-    const __m512i high2 = _mm512_unpackhi_epi8(rows4, rows5);
-    const __m512i high3 = _mm512_unpackhi_epi8(rows6, rows7);
+    ss97_several_lanes_add_512(&opposed, once, &t0);
+    const __m512i low0 = _mm512_unpacklo_epi8(once->plus, once->minus);
+    const __m512i low1 = _mm512_unpacklo_epi8(shifted.plus, shifted.minus);
+    const __m512i low2 = _mm512_unpacklo_epi8(both.plus, both.minus);
+    const __m512i low3 = _mm512_unpacklo_epi8(opposed.plus, opposed.minus);
+    const __m512i high0 = _mm512_unpackhi_epi8(once->plus, once->minus);
+    const __m512i high1 = _mm512_unpackhi_epi8(shifted.plus, shifted.minus);
+    const __m512i high2 = _mm512_unpackhi_epi8(both.plus, both.minus);
+    const __m512i high3 = _mm512_unpackhi_epi8(opposed.plus, opposed.minus);
     const __m512i low0_1 = _mm512_unpacklo_epi16(low0, low1);
     const __m512i low1_1 = _mm512_unpacklo_epi16(low2, low3);
     const __m512i high0_1 = _mm512_unpackhi_epi16(low0, low1);
     const __m512i high1_1 = _mm512_unpackhi_epi16(low2, low3);
-    const __m512i low0_2 = _mm512_unpacklo_epi32(low0_1, low1_1);
-    const __m512i high0_2 = _mm512_unpackhi_epi32(low0_1, low1_1);
-    const __m512i low0_3 = _mm512_unpacklo_epi32(high0_1, high1_1);
-    const __m512i high0_3 = _mm512_unpackhi_epi32(high0_1, high1_1);
-    const __m512i low0_4 = _mm512_unpacklo_epi16(high0, high1);
+    const __m512i high0_2 = _mm512_unpackhi_epi32(high0_1, high1_1);
+    const __m512i low0_2 = _mm512_unpacklo_epi16(high0, high1);
     const __m512i low1_2 = _mm512_unpacklo_epi16(high2, high3);
-    const __m512i high0_4 = _mm512_unpackhi_epi16(high0, high1);
+    const __m512i high0_3 = _mm512_unpackhi_epi16(high0, high1);
     const __m512i high1_2 = _mm512_unpackhi_epi16(high2, high3);
-    const __m512i low0_5 = _mm512_unpacklo_epi32(low0_4, low1_2);
-    const __m512i high0_5 = _mm512_unpackhi_epi32(low0_4, low1_2);
-    const __m512i low0_6 = _mm512_unpacklo_epi32(high0_4, high1_2);
-    const __m512i high0_6 = _mm512_unpackhi_epi32(high0_4, high1_2);
-    out[0] = low0_2;
-    out[1] = high0_2;
-    out[2] = low0_3;
-    out[3] = high0_3;
-    out[4] = low0_5;
-    out[5] = high0_5;
-    out[6] = low0_6;
-    out[7] = high0_6;
+    const __m512i low0_3 = _mm512_unpacklo_epi32(low0_2, low1_2);
+    const __m512i high0_4 = _mm512_unpackhi_epi32(low0_2, low1_2);
+    const __m512i low0_4 = _mm512_unpacklo_epi32(high0_3, high1_2);
+    const __m512i high0_5 = _mm512_unpackhi_epi32(high0_3, high1_2);
+    out[0] = _mm512_unpacklo_epi32(low0_1, low1_1);
+    out[1] = _mm512_unpackhi_epi32(low0_1, low1_1);
+    out[2] = _mm512_unpacklo_epi32(high0_1, high1_1);
+    out[3] = high0_2;
+    out[4] = low0_3;
+    out[5] = high0_4;
+    out[6] = low0_4;
+    out[7] = high0_5;
 }
 
 /* Where each digit finds its two planes in half 0 of a table. */
-ss97_INLINE void ss97_quad_entries_0(__m512i out[2], __m512i digits)
+ss97_INLINE void ss97_several_entries_0(__m512i out[2], __m512i digits)
 {
     out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY[0]), digits);
     out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_2[0]), digits);
 }
 
 /* Where each digit finds its two planes in half 1 of a table. */
-ss97_INLINE void ss97_quad_entries_1(__m512i out[2], __m512i digits)
+ss97_INLINE void ss97_several_entries_1(__m512i out[2], __m512i digits)
 {
     out[0] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_3[0]), digits);
     out[1] = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)&ss97_ENTRY_4[0]), digits);
 }
 
-ss97_INLINE void ss97_quad_term(ss97_trits2 *out, __m512i table, const __m512i places[2])
+ss97_INLINE void ss97_several_term(ss97_trits2 *out, __m512i table, const __m512i places[2])
 {
     ss97_trits2 result;
     result.plus = _mm512_shuffle_epi8(table, places[0]);
@@ -4591,15 +4501,22 @@ ss97_INLINE void ss97_quad_term(ss97_trits2 *out, __m512i table, const __m512i p
     *out = result;
 }
 
-ss97_INLINE void ss97_quad_lanes_window_512_96(
+/* The low word of a * t^32. */
+ss97_INLINE void ss97_several_lanes_raised_512_32(ss97_trits2 *out, const ss97_trits2 *a)
+{
+    ss97_trits2 result;
+    result.plus = _mm512_bslli_epi128(a->plus, 4);
+    result.minus = _mm512_bslli_epi128(a->minus, 4);
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_lanes_window_512_96(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    out->plus = _mm512_alignr_epi8(high_1, low_1, 12);
-    out->minus = _mm512_alignr_epi8(high_2, low_2, 12);
+    ss97_trits2 result;
+    result.plus = _mm512_alignr_epi8(high->plus, low->plus, 12);
+    result.minus = _mm512_alignr_epi8(high->minus, low->minus, 12);
+    *out = result;
 }
 
 /*
@@ -4607,134 +4524,138 @@ ss97_INLINE void ss97_quad_lanes_window_512_96(
  *
  * Horner's rule takes several bytes in a step if the digits leave room in their lane.
  */
-ss97_INLINE void ss97_quad_digit_product_97(
+ss97_INLINE void ss97_several_digit_product_97(
     ss97_trits2 *out0, ss97_trits2 *out1, const __m512i tables[8], __m512i digits)
 {
-    __m512i zero = {0};
-    const __m512i moved1 = _mm512_alignr_epi8(digits, zero, 15);
-    const __m512i moved2 = _mm512_alignr_epi8(digits, zero, 14);
-    const __m512i moved3 = _mm512_alignr_epi8(digits, zero, 13);
     __m512i t0[2];
-    ss97_quad_entries_0(t0, digits);
+    ss97_several_entries_0(t0, digits);
     __m512i t1[2];
-    ss97_quad_entries_1(t1, moved1);
+    ss97_several_entries_1(t1, _mm512_bslli_epi128(digits, 1));
     __m512i t2[2];
-    ss97_quad_entries_0(t2, moved2);
+    ss97_several_entries_0(t2, _mm512_bslli_epi128(digits, 2));
     __m512i t3[2];
-    ss97_quad_entries_1(t3, moved3);
+    ss97_several_entries_1(t3, _mm512_bslli_epi128(digits, 3));
     ss97_trits2 part;
-    ss97_quad_term(&part, tables[6], t0);
+    ss97_several_term(&part, tables[6], t0);
     ss97_trits2 words1 = {{0}, {0}};
     ss97_trits2 t4;
-    ss97_quad_term(&t4, tables[4], t0);
+    ss97_several_term(&t4, tables[4], t0);
     ss97_trits2 t5;
-    ss97_quad_term(&t5, tables[4], t1);
+    ss97_several_term(&t5, tables[4], t1);
     ss97_trits2 t6;
-    ss97_quad_lanes_add_512(&t6, &t4, &t5);
+    ss97_several_lanes_add_512(&t6, &t4, &t5);
     ss97_trits2 t7;
-    ss97_quad_term(&t7, tables[5], t2);
+    ss97_several_term(&t7, tables[5], t2);
     ss97_trits2 t8;
-    ss97_quad_lanes_add_512(&t8, &t6, &t7);
+    ss97_several_lanes_add_512(&t8, &t6, &t7);
     ss97_trits2 t9;
-    ss97_quad_term(&t9, tables[5], t3);
+    ss97_several_term(&t9, tables[5], t3);
     ss97_trits2 part_1;
-    ss97_quad_lanes_add_512(&part_1, &t8, &t9);
-    ss97_trits2 t10 = {{0}, {0}};
+    ss97_several_lanes_add_512(&part_1, &t8, &t9);
+    ss97_trits2 t10;
+    ss97_several_lanes_raised_512_32(&t10, &part);
     ss97_trits2 t11;
-    ss97_quad_lanes_window_512_96(&t11, &t10, &part);
+    ss97_several_lanes_window_512_96(&t11, &part, &words1);
     ss97_trits2 t12;
-    ss97_quad_lanes_window_512_96(&t12, &part, &words1);
+    ss97_several_lanes_add_512(&t12, &t10, &part_1);
     ss97_trits2 t13;
-    ss97_quad_lanes_add_512(&t13, &t11, &part_1);
+    ss97_several_term(&t13, tables[2], t0);
     ss97_trits2 t14;
-    ss97_quad_term(&t14, tables[2], t0);
+    ss97_several_term(&t14, tables[2], t1);
     ss97_trits2 t15;
-    ss97_quad_term(&t15, tables[2], t1);
+    ss97_several_lanes_add_512(&t15, &t13, &t14);
     ss97_trits2 t16;
-    ss97_quad_lanes_add_512(&t16, &t14, &t15);
+    ss97_several_term(&t16, tables[3], t2);
     ss97_trits2 t17;
-    ss97_quad_term(&t17, tables[3], t2);
+    ss97_several_lanes_add_512(&t17, &t15, &t16);
     ss97_trits2 t18;
-    ss97_quad_lanes_add_512(&t18, &t16, &t17);
-    ss97_trits2 t19;
-    ss97_quad_term(&t19, tables[3], t3);
+    ss97_several_term(&t18, tables[3], t3);
     ss97_trits2 part_2;
-    ss97_quad_lanes_add_512(&part_2, &t18, &t19);
-    ss97_trits2 t20 = {{0}, {0}};
+    ss97_several_lanes_add_512(&part_2, &t17, &t18);
+    ss97_trits2 t19;
+    ss97_several_lanes_raised_512_32(&t19, &t12);
+    ss97_trits2 t20;
+    ss97_several_lanes_window_512_96(&t20, &t12, &t11);
     ss97_trits2 t21;
-    ss97_quad_lanes_window_512_96(&t21, &t20, &t13);
+    ss97_several_lanes_add_512(&t21, &t19, &part_2);
     ss97_trits2 t22;
-    ss97_quad_lanes_window_512_96(&t22, &t13, &t12);
+    ss97_several_term(&t22, tables[0], t0);
     ss97_trits2 t23;
-    ss97_quad_lanes_add_512(&t23, &t21, &part_2);
+    ss97_several_term(&t23, tables[0], t1);
     ss97_trits2 t24;
-    ss97_quad_term(&t24, tables[0], t0);
+    ss97_several_lanes_add_512(&t24, &t22, &t23);
     ss97_trits2 t25;
-    ss97_quad_term(&t25, tables[0], t1);
+    ss97_several_term(&t25, tables[1], t2);
     ss97_trits2 t26;
-    ss97_quad_lanes_add_512(&t26, &t24, &t25);
+    ss97_several_lanes_add_512(&t26, &t24, &t25);
     ss97_trits2 t27;
-    ss97_quad_term(&t27, tables[1], t2);
-    ss97_trits2 t28;
-    ss97_quad_lanes_add_512(&t28, &t26, &t27);
-    ss97_trits2 t29;
-    ss97_quad_term(&t29, tables[1], t3);
+    ss97_several_term(&t27, tables[1], t3);
     ss97_trits2 part_3;
-    ss97_quad_lanes_add_512(&part_3, &t28, &t29);
-    ss97_trits2 t30 = {{0}, {0}};
-    ss97_trits2 t31;
-    ss97_quad_lanes_window_512_96(&t31, &t30, &t23);
-    ss97_trits2 t32;
-    ss97_quad_lanes_window_512_96(&t32, &t23, &t22);
-    ss97_trits2 t33;
-    ss97_quad_lanes_add_512(&t33, &t31, &part_3);
-    *out0 = t33;
-    *out1 = t32;
+    ss97_several_lanes_add_512(&part_3, &t26, &t27);
+    ss97_trits2 t28;
+    ss97_several_lanes_raised_512_32(&t28, &t21);
+    ss97_trits2 t29;
+    ss97_several_lanes_window_512_96(&t29, &t21, &t20);
+    ss97_trits2 t30;
+    ss97_several_lanes_add_512(&t30, &t28, &part_3);
+    *out0 = t30;
+    *out1 = t29;
 }
 
-ss97_INLINE void ss97_quad_lanes_window_512_126(
-    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+/* The low word of a * t^2. */
+ss97_INLINE void ss97_several_lanes_raised_512_2(ss97_trits2 *out, const ss97_trits2 *a)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 62), _mm512_slli_epi64(high_1, 2));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 62), _mm512_slli_epi64(high_2, 2));
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->plus, 8), a->plus, 62);
+    result.minus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->minus, 8), a->minus, 62);
+    *out = result;
 }
 
-ss97_INLINE void ss97_quad_lanes_window_512_124(
+ss97_INLINE void ss97_several_lanes_window_512_126(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 60), _mm512_slli_epi64(high_1, 4));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 60), _mm512_slli_epi64(high_2, 4));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_alignr_epi8(high->plus, low->plus, 8), high->plus, 62);
+    result.minus = _mm512_shrdi_epi64(middle, high->minus, 62);
+    *out = result;
+}
+
+/* The low word of a * t^4. */
+ss97_INLINE void ss97_several_lanes_raised_512_4(ss97_trits2 *out, const ss97_trits2 *a)
+{
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->plus, 8), a->plus, 60);
+    result.minus = _mm512_shrdi_epi64(_mm512_bslli_epi128(a->minus, 8), a->minus, 60);
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_lanes_window_512_124(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_alignr_epi8(high->plus, low->plus, 8), high->plus, 60);
+    result.minus = _mm512_shrdi_epi64(middle, high->minus, 60);
+    *out = result;
 }
 
 /* The product of polynomials with 97 coefficients. */
-ss97_INLINE void ss97_quad_comb_97(
+ss97_INLINE void ss97_several_comb_97(
     ss97_trits2 out[2], const ss97_trits2 a[1], const ss97_trits2 b[1])
 {
+    const ss97_trits2 factor = b[0];
     __m512i tables[8];
-    ss97_quad_multiples_by_byte(tables, &b[0]);
-    const __m512i plus = a[0].plus;
-    const __m512i minus = a[0].minus;
-    const __m512i x = _mm512_slli_epi64(minus, 2);
-    const __m512i x_1 = _mm512_srli_epi64(plus, 2);
-    const __m512i x_2 = _mm512_srli_epi64(plus, 4);
-    const __m512i x_3 = _mm512_srli_epi64(minus, 2);
-    const __m512i x_4 = _mm512_srli_epi64(plus, 6);
-    const __m512i x_5 = _mm512_srli_epi64(minus, 4);
-    const __m512i t0 = _mm512_and_si512(plus, _mm512_set1_epi8(3));
+    ss97_several_multiples_by_byte(tables, &factor);
+    const __m512i x = _mm512_slli_epi64(a[0].minus, 2);
+    const __m512i x_1 = _mm512_srli_epi64(a[0].plus, 2);
+    const __m512i x_2 = _mm512_srli_epi64(a[0].plus, 4);
+    const __m512i x_3 = _mm512_srli_epi64(a[0].minus, 2);
+    const __m512i x_4 = _mm512_srli_epi64(a[0].plus, 6);
+    const __m512i x_5 = _mm512_srli_epi64(a[0].minus, 4);
+    const __m512i t0 = _mm512_and_si512(a[0].plus, _mm512_set1_epi8(3));
     const __m512i digits0 = _mm512_or_si512(t0, _mm512_and_si512(x, _mm512_set1_epi8(12)));
-    const __m512i t1 = _mm512_and_si512(minus, _mm512_set1_epi8(12));
+    const __m512i t1 = _mm512_and_si512(a[0].minus, _mm512_set1_epi8(12));
     const __m512i digits1 = _mm512_or_si512(_mm512_and_si512(x_1, _mm512_set1_epi8(3)), t1);
     const __m512i t2 = _mm512_and_si512(x_3, _mm512_set1_epi8(12));
     const __m512i digits2 = _mm512_or_si512(_mm512_and_si512(x_2, _mm512_set1_epi8(3)), t2);
@@ -4742,111 +4663,97 @@ ss97_INLINE void ss97_quad_comb_97(
     const __m512i digits3 = _mm512_or_si512(_mm512_and_si512(x_4, _mm512_set1_epi8(3)), t3);
     ss97_trits2 t4;
     ss97_trits2 t5;
-    ss97_quad_digit_product_97(&t4, &t5, tables, digits0);
+    ss97_several_digit_product_97(&t4, &t5, tables, digits0);
     ss97_trits2 t6;
     ss97_trits2 t7;
-    ss97_quad_digit_product_97(&t6, &t7, tables, digits1);
-    ss97_trits2 t8 = {{0}, {0}};
+    ss97_several_digit_product_97(&t6, &t7, tables, digits1);
+    ss97_trits2 t8;
+    ss97_several_lanes_raised_512_2(&t8, &t6);
     ss97_trits2 t9;
-    ss97_quad_lanes_window_512_126(&t9, &t8, &t6);
+    ss97_several_lanes_window_512_126(&t9, &t6, &t7);
     ss97_trits2 t10;
-    ss97_quad_lanes_window_512_126(&t10, &t6, &t7);
+    ss97_several_lanes_add_512(&t10, &t4, &t8);
     ss97_trits2 t11;
-    ss97_quad_lanes_add_512(&t11, &t4, &t9);
+    ss97_several_lanes_add_512(&t11, &t5, &t9);
     ss97_trits2 t12;
-    ss97_quad_lanes_add_512(&t12, &t5, &t10);
     ss97_trits2 t13;
+    ss97_several_digit_product_97(&t12, &t13, tables, digits2);
     ss97_trits2 t14;
-    ss97_quad_digit_product_97(&t13, &t14, tables, digits2);
     ss97_trits2 t15;
+    ss97_several_digit_product_97(&t14, &t15, tables, digits3);
     ss97_trits2 t16;
-    ss97_quad_digit_product_97(&t15, &t16, tables, digits3);
-    ss97_trits2 t17 = {{0}, {0}};
+    ss97_several_lanes_raised_512_2(&t16, &t14);
+    ss97_trits2 t17;
+    ss97_several_lanes_window_512_126(&t17, &t14, &t15);
     ss97_trits2 t18;
-    ss97_quad_lanes_window_512_126(&t18, &t17, &t15);
+    ss97_several_lanes_add_512(&t18, &t12, &t16);
     ss97_trits2 t19;
-    ss97_quad_lanes_window_512_126(&t19, &t15, &t16);
+    ss97_several_lanes_add_512(&t19, &t13, &t17);
     ss97_trits2 t20;
-    ss97_quad_lanes_add_512(&t20, &t13, &t18);
+    ss97_several_lanes_raised_512_4(&t20, &t18);
     ss97_trits2 t21;
-    ss97_quad_lanes_add_512(&t21, &t14, &t19);
-    ss97_trits2 t22 = {{0}, {0}};
-    ss97_trits2 t23;
-    ss97_quad_lanes_window_512_124(&t23, &t22, &t20);
-    ss97_trits2 t24;
-    ss97_quad_lanes_window_512_124(&t24, &t20, &t21);
+    ss97_several_lanes_window_512_124(&t21, &t18, &t19);
     ss97_trits2 low;
-    ss97_quad_lanes_add_512(&low, &t11, &t23);
+    ss97_several_lanes_add_512(&low, &t10, &t20);
     ss97_trits2 high;
-    ss97_quad_lanes_add_512(&high, &t12, &t24);
+    ss97_several_lanes_add_512(&high, &t11, &t21);
     out[0] = low;
     out[1] = high;
 }
 
 /* The coefficients of two words from number 97 on. */
-ss97_INLINE void ss97_quad_window_97(
+ss97_INLINE void ss97_several_window_97(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 33), _mm512_slli_epi64(high_1, 31));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 33), _mm512_slli_epi64(high_2, 31));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_alignr_epi8(high->plus, low->plus, 8), high->plus, 33);
+    result.minus = _mm512_shrdi_epi64(middle, high->minus, 33);
+    *out = result;
 }
 
 /* The coefficients of two words from number 85 on. */
-ss97_INLINE void ss97_quad_window_85(
+ss97_INLINE void ss97_several_window_85(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 21), _mm512_slli_epi64(high_1, 43));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 21), _mm512_slli_epi64(high_2, 43));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_alignr_epi8(high->plus, low->plus, 8), high->plus, 21);
+    result.minus = _mm512_shrdi_epi64(middle, high->minus, 21);
+    *out = result;
 }
 
-ss97_INLINE void ss97_quad_trits_sub(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+ss97_INLINE void ss97_several_trits_sub(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m512i a0 = a->plus;
-    const __m512i a1 = a->minus;
-    const __m512i b0 = b->minus;
-    const __m512i b1 = b->plus;
-    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m512i odd = _mm512_ternarylogic_epi64(a->minus, b->plus, a->plus, 150);
+    ss97_trits2 result;
+    const __m512i t0 = _mm512_ternarylogic_epi64(a->plus, b->minus, a->minus, 150);
+    result.plus = _mm512_ternarylogic_epi64(t0, a->minus, b->plus, 144);
+    result.minus = _mm512_ternarylogic_epi64(odd, a->plus, b->minus, 144);
+    *out = result;
 }
 
 /* The coefficients of two words from number 116 on. */
-ss97_INLINE void ss97_quad_window_116(
+ss97_INLINE void ss97_several_window_116(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(middle, 52), _mm512_slli_epi64(high_1, 12));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(middle_1, 52), _mm512_slli_epi64(high_2, 12));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(_mm512_alignr_epi8(high->plus, low->plus, 8), high->plus, 52);
+    result.minus = _mm512_shrdi_epi64(middle, high->minus, 52);
+    *out = result;
 }
 
-ss97_INLINE void ss97_quad_trits_add(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+ss97_INLINE void ss97_several_trits_add(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m512i a0 = a->plus;
-    const __m512i a1 = a->minus;
-    const __m512i b0 = b->plus;
-    const __m512i b1 = b->minus;
-    const __m512i odd = _mm512_ternarylogic_epi64(a0, b0, a1, 150);
-    const __m512i odd_1 = _mm512_ternarylogic_epi64(a1, b1, a0, 150);
-    out->plus = _mm512_ternarylogic_epi64(odd, a1, b1, 144);
-    out->minus = _mm512_ternarylogic_epi64(odd_1, a0, b0, 144);
+    const __m512i odd = _mm512_ternarylogic_epi64(a->minus, b->minus, a->plus, 150);
+    ss97_trits2 result;
+    const __m512i t0 = _mm512_ternarylogic_epi64(a->plus, b->plus, a->minus, 150);
+    result.plus = _mm512_ternarylogic_epi64(t0, a->minus, b->minus, 144);
+    result.minus = _mm512_ternarylogic_epi64(odd, a->plus, b->plus, 144);
+    *out = result;
 }
 
 static const uint8_t ss97_MASK_5[64] = {
@@ -4857,7 +4764,8 @@ static const uint8_t ss97_MASK_5[64] = {
 };
 
 /* a * b. */
-ss97_NOINLINE void ss97_quad_mul(ss97_quad *out, const ss97_quad *a, const ss97_quad *b)
+ss97_NOINLINE void ss97_several_mul(
+    ss97_several *out, const ss97_several *a, const ss97_several *b)
 {
     ss97_trits2 words[1] = {{{0}, {0}}};
     words[0].plus = a->plus[0];
@@ -4866,69 +4774,59 @@ ss97_NOINLINE void ss97_quad_mul(ss97_quad *out, const ss97_quad *a, const ss97_
     words_1[0].plus = b->plus[0];
     words_1[0].minus = b->minus[0];
     ss97_trits2 t0[2];
-    ss97_quad_comb_97(t0, words, words_1);
+    ss97_several_comb_97(t0, words, words_1);
     ss97_trits2 total[1] = {{{0}, {0}}};
-    ss97_quad_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_several_window_97(&total[0], &t0[0], &t0[1]);
     ss97_trits2 total_1[1] = {{{0}, {0}}};
     total_1[0] = total[0];
     ss97_trits2 t1 = {{0}, {0}};
     ss97_trits2 t2;
-    ss97_quad_window_85(&t2, &total[0], &t1);
-    ss97_quad_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_several_window_85(&t2, &total[0], &t1);
+    ss97_several_trits_sub(&total_1[0], &total_1[0], &t2);
     ss97_trits2 words_2[1] = {{{0}, {0}}};
     words_2[0] = t0[0];
     ss97_trits2 t3 = {{0}, {0}};
     ss97_trits2 t4;
-    ss97_quad_window_116(&t4, &t3, &total_1[0]);
-    ss97_quad_trits_sub(&words_2[0], &words_2[0], &t4);
-    ss97_quad_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    ss97_several_window_116(&t4, &t3, &total_1[0]);
+    ss97_several_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_several_trits_add(&words_2[0], &words_2[0], &total_1[0]);
     const __m512i kept = _mm512_loadu_si512((const void *)&ss97_MASK_5[0]);
     ss97_trits2 result;
     result.plus = _mm512_and_si512(words_2[0].plus, kept);
     result.minus = _mm512_and_si512(words_2[0].minus, kept);
     words_2[0] = result;
-    ss97_quad result_1 = {{{0}}, {{0}}};
-    const __m512i t5 = words_2[0].plus;
-    const __m512i t6 = words_2[0].minus;
-    result_1.plus[0] = t5;
-    result_1.minus[0] = t6;
+    ss97_several result_1 = {{{0}}, {{0}}};
+    result_1.plus[0] = words_2[0].plus;
+    result_1.minus[0] = words_2[0].minus;
     *out = result_1;
 }
 
-ss97_INLINE void ss97_quad_unpack(
+ss97_INLINE void ss97_several_unpack(
     ss97_element *out0, ss97_element *out1, ss97_element *out2, ss97_element *out3,
-    const ss97_quad *a)
+    const ss97_several *a)
 {
-    const __m128i vectors0 = _mm512_castsi512_si128(a->plus[0]);
-    const __m128i vectors1 = _mm512_castsi512_si128(a->minus[0]);
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = vectors0;
-    t0.minus = vectors1;
+    t0.plus = _mm512_castsi512_si128(a->plus[0]);
+    t0.minus = _mm512_castsi512_si128(a->minus[0]);
     _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t0.plus);
     _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t0.minus);
-    const __m128i vectors0_1 = _mm512_extracti32x4_epi32(a->plus[0], 1);
-    const __m128i vectors1_1 = _mm512_extracti32x4_epi32(a->minus[0], 1);
     ss97_element result_1 = {{0}, {0}};
     ss97_trits t1;
-    t1.plus = vectors0_1;
-    t1.minus = vectors1_1;
+    t1.plus = _mm512_extracti32x4_epi32(a->plus[0], 1);
+    t1.minus = _mm512_extracti32x4_epi32(a->minus[0], 1);
     _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], t1.plus);
     _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], t1.minus);
-    const __m128i vectors0_2 = _mm512_extracti32x4_epi32(a->plus[0], 2);
-    const __m128i vectors1_2 = _mm512_extracti32x4_epi32(a->minus[0], 2);
     ss97_element result_2 = {{0}, {0}};
     ss97_trits t2;
-    t2.plus = vectors0_2;
-    t2.minus = vectors1_2;
+    t2.plus = _mm512_extracti32x4_epi32(a->plus[0], 2);
+    t2.minus = _mm512_extracti32x4_epi32(a->minus[0], 2);
     _mm_storeu_si128((__m128i *)(void *)&result_2.plus[0], t2.plus);
     _mm_storeu_si128((__m128i *)(void *)&result_2.minus[0], t2.minus);
-    const __m128i vectors0_3 = _mm512_extracti32x4_epi32(a->plus[0], 3);
-    const __m128i vectors1_3 = _mm512_extracti32x4_epi32(a->minus[0], 3);
     ss97_element result_3 = {{0}, {0}};
     ss97_trits t3;
-    t3.plus = vectors0_3;
-    t3.minus = vectors1_3;
+    t3.plus = _mm512_extracti32x4_epi32(a->plus[0], 3);
+    t3.minus = _mm512_extracti32x4_epi32(a->minus[0], 3);
     _mm_storeu_si128((__m128i *)(void *)&result_3.plus[0], t3.plus);
     _mm_storeu_si128((__m128i *)(void *)&result_3.minus[0], t3.minus);
     *out0 = result;
@@ -4989,74 +4887,70 @@ static const uint8_t ss97_THRICE_6[64] = {
     15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
 };
 
-/* Moves coefficient i to place 3i. */
-ss97_INLINE void ss97_quad_spread(
-    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+/* Three words, with bit i of x as their bit 3i. */
+ss97_INLINE void ss97_several_spread_plane(__m512i *out0, __m512i *out1, __m512i *out2, __m512i x)
 {
-    const __m512i x = a->plus;
     const __m512i low = _mm512_loadu_si512((const void *)&ss97_SPREAD_3[0]);
     const __m512i high = _mm512_loadu_si512((const void *)&ss97_SPREAD_4[0]);
     const __m512i x_1 = _mm512_srli_epi64(x, 4);
     const __m512i t0 = _mm512_shuffle_epi8(high, _mm512_and_si512(x_1, _mm512_set1_epi8(15)));
     const __m512i t1 = _mm512_shuffle_epi8(low, _mm512_and_si512(x, _mm512_set1_epi8(15)));
     const __m512i moved = _mm512_or_si512(t1, t0);
-    const __m512i x_2 = a->minus;
-    const __m512i low_1 = _mm512_loadu_si512((const void *)&ss97_SPREAD_3[0]);
-    const __m512i high_1 = _mm512_loadu_si512((const void *)&ss97_SPREAD_4[0]);
-    const __m512i x_3 = _mm512_srli_epi64(x_2, 4);
-    const __m512i t2 = _mm512_and_si512(x_3, _mm512_set1_epi8(15));
-    const __m512i t3 = _mm512_shuffle_epi8(low_1, _mm512_and_si512(x_2, _mm512_set1_epi8(15)));
-    const __m512i moved_1 = _mm512_or_si512(t3, _mm512_shuffle_epi8(high_1, t2));
-    const __m512i t5 = _mm512_loadu_si512((const void *)&ss97_THRICE_4[0]);
+    const __m512i t3 = _mm512_loadu_si512((const void *)&ss97_THRICE_4[0]);
+    const __m512i t2 = _mm512_shuffle_epi8(moved, t3);
+    *out0 = _mm512_and_si512(t2, _mm512_loadu_si512((const void *)&ss97_MASK_6[0]));
+    const __m512i t5 = _mm512_loadu_si512((const void *)&ss97_THRICE_5[0]);
     const __m512i t4 = _mm512_shuffle_epi8(moved, t5);
-    out0->plus = _mm512_and_si512(t4, _mm512_loadu_si512((const void *)&ss97_MASK_6[0]));
-    const __m512i t6 = _mm512_loadu_si512((const void *)&ss97_THRICE_4[0]);
-    const __m512i t7 = _mm512_loadu_si512((const void *)&ss97_MASK_6[0]);
-    out0->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t6), t7);
-    const __m512i t9 = _mm512_loadu_si512((const void *)&ss97_THRICE_5[0]);
-    const __m512i t8 = _mm512_shuffle_epi8(moved, t9);
-    out1->plus = _mm512_and_si512(t8, _mm512_loadu_si512((const void *)&ss97_MASK_7[0]));
-    const __m512i t10 = _mm512_loadu_si512((const void *)&ss97_THRICE_5[0]);
-    const __m512i t11 = _mm512_loadu_si512((const void *)&ss97_MASK_7[0]);
-    out1->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t10), t11);
-    const __m512i t13 = _mm512_loadu_si512((const void *)&ss97_THRICE_6[0]);
-    const __m512i t12 = _mm512_shuffle_epi8(moved, t13);
-    out2->plus = _mm512_and_si512(t12, _mm512_loadu_si512((const void *)&ss97_MASK_8[0]));
-    const __m512i t14 = _mm512_loadu_si512((const void *)&ss97_THRICE_6[0]);
-    const __m512i t15 = _mm512_loadu_si512((const void *)&ss97_MASK_8[0]);
-    out2->minus = _mm512_and_si512(_mm512_shuffle_epi8(moved_1, t14), t15);
+    *out1 = _mm512_and_si512(t4, _mm512_loadu_si512((const void *)&ss97_MASK_7[0]));
+    const __m512i t7 = _mm512_loadu_si512((const void *)&ss97_THRICE_6[0]);
+    const __m512i t6 = _mm512_shuffle_epi8(moved, t7);
+    *out2 = _mm512_and_si512(t6, _mm512_loadu_si512((const void *)&ss97_MASK_8[0]));
+}
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_several_spread(
+    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+{
+    __m512i t0;
+    __m512i t1;
+    __m512i t2;
+    ss97_several_spread_plane(&t0, &t1, &t2, a->plus);
+    __m512i t3;
+    __m512i t4;
+    __m512i t5;
+    ss97_several_spread_plane(&t3, &t4, &t5, a->minus);
+    out0->plus = t0;
+    out0->minus = t3;
+    out1->plus = t1;
+    out1->minus = t4;
+    out2->plus = t2;
+    out2->minus = t5;
 }
 
 /* The coefficients of two words from number 42 on. */
-ss97_INLINE void ss97_quad_window_42(
+ss97_INLINE void ss97_several_window_42(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(low_1, 42), _mm512_slli_epi64(middle, 22));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(low_2, 42), _mm512_slli_epi64(middle_1, 22));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(low->plus, _mm512_alignr_epi8(high->plus, low->plus, 8), 42);
+    result.minus = _mm512_shrdi_epi64(low->minus, middle, 42);
+    *out = result;
 }
 
 /* The coefficients of two words from number 54 on. */
-ss97_INLINE void ss97_quad_window_54(
+ss97_INLINE void ss97_several_window_54(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m512i low_1 = low->plus;
-    const __m512i high_1 = high->plus;
-    const __m512i middle = _mm512_alignr_epi8(high_1, low_1, 8);
-    const __m512i low_2 = low->minus;
-    const __m512i high_2 = high->minus;
-    const __m512i middle_1 = _mm512_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm512_or_si512(_mm512_srli_epi64(low_1, 54), _mm512_slli_epi64(middle, 10));
-    out->minus = _mm512_or_si512(_mm512_srli_epi64(low_2, 54), _mm512_slli_epi64(middle_1, 10));
+    const __m512i middle = _mm512_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm512_shrdi_epi64(low->plus, _mm512_alignr_epi8(high->plus, low->plus, 8), 54);
+    result.minus = _mm512_shrdi_epi64(low->minus, middle, 54);
+    *out = result;
 }
 
 /* a^3, which is a(t^3). */
-static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a)
+static void ss97_several_cube(ss97_several *out, const ss97_several *a)
 {
     ss97_trits2 words[3] = {{{0}, {0}}};
     ss97_trits2 t0;
@@ -5065,47 +4959,45 @@ static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a)
     ss97_trits2 t1;
     ss97_trits2 t2;
     ss97_trits2 t3;
-    ss97_quad_spread(&t1, &t2, &t3, &t0);
+    ss97_several_spread(&t1, &t2, &t3, &t0);
     words[0] = t1;
     words[1] = t2;
     words[2] = t3;
     ss97_trits2 total[2] = {{{0}, {0}}};
-    ss97_quad_window_97(&total[0], &words[0], &words[1]);
-    ss97_quad_window_97(&total[1], &words[1], &words[2]);
+    ss97_several_window_97(&total[0], &words[0], &words[1]);
+    ss97_several_window_97(&total[1], &words[1], &words[2]);
     ss97_trits2 total_1[2] = {{{0}, {0}}};
     total_1[0] = total[0];
     total_1[1] = total[1];
     ss97_trits2 t4;
-    ss97_quad_window_85(&t4, &total[0], &total[1]);
-    ss97_quad_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_several_window_85(&t4, &total[0], &total[1]);
+    ss97_several_trits_sub(&total_1[0], &total_1[0], &t4);
     ss97_trits2 t5;
-    ss97_quad_window_97(&t5, &total[0], &total[1]);
-    ss97_quad_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_several_window_97(&t5, &total[0], &total[1]);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t5);
     ss97_trits2 t6 = {{0}, {0}};
     ss97_trits2 t7;
-    ss97_quad_window_42(&t7, &total[1], &t6);
-    ss97_quad_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_several_window_42(&t7, &total[1], &t6);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t7);
     ss97_trits2 t8 = {{0}, {0}};
     ss97_trits2 t9;
-    ss97_quad_window_54(&t9, &total[1], &t8);
-    ss97_quad_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_several_window_54(&t9, &total[1], &t8);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t9);
     ss97_trits2 words_1[1] = {{{0}, {0}}};
     words_1[0] = words[0];
     ss97_trits2 t10 = {{0}, {0}};
     ss97_trits2 t11;
-    ss97_quad_window_116(&t11, &t10, &total_1[0]);
-    ss97_quad_trits_sub(&words_1[0], &words_1[0], &t11);
-    ss97_quad_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    ss97_several_window_116(&t11, &t10, &total_1[0]);
+    ss97_several_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_several_trits_add(&words_1[0], &words_1[0], &total_1[0]);
     const __m512i kept = _mm512_loadu_si512((const void *)&ss97_MASK_5[0]);
     ss97_trits2 result;
     result.plus = _mm512_and_si512(words_1[0].plus, kept);
     result.minus = _mm512_and_si512(words_1[0].minus, kept);
     words_1[0] = result;
-    ss97_quad result_1 = {{{0}}, {{0}}};
-    const __m512i t12 = words_1[0].plus;
-    const __m512i t13 = words_1[0].minus;
-    result_1.plus[0] = t12;
-    result_1.minus[0] = t13;
+    ss97_several result_1 = {{{0}}, {{0}}};
+    result_1.plus[0] = words_1[0].plus;
+    result_1.minus[0] = words_1[0].minus;
     *out = result_1;
 }
 
@@ -5113,91 +5005,80 @@ static void ss97_quad_cube(ss97_quad *out, const ss97_quad *a)
 
 #if defined(ss97_PATH_AVX2)
 
-ss97_INLINE void ss97_fe_lanes_window_256_127(
-    ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
+static const uint8_t ss97_FIRST_DIGIT_OF_LANE[32] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0,
+    0,
+};
+
+static const uint8_t ss97_REST[32] = {
+    64, 0, 0, 0, 0, 0, 0, 0, 64, 0, 0, 0, 0, 0, 0, 0, 60, 0, 0, 0, 0, 0, 0, 0, 60, 0, 0, 0, 0,
+    0, 0, 0,
+};
+
+/* The low word of a * t^1. */
+ss97_INLINE void ss97_fe_lanes_raised_256_1(ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 63), _mm256_slli_epi64(high_1, 1));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 63), _mm256_slli_epi64(high_2, 1));
+    ss97_trit_lanes256 result;
+    const __m256i t0 = _mm256_srli_epi64(_mm256_bslli_epi128(a->plus, 8), 63);
+    result.plus = _mm256_or_si256(t0, _mm256_slli_epi64(a->plus, 1));
+    const __m256i t1 = _mm256_srli_epi64(_mm256_bslli_epi128(a->minus, 8), 63);
+    result.minus = _mm256_or_si256(t1, _mm256_slli_epi64(a->minus, 1));
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_add_256(
     ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a, const ss97_trit_lanes256 *b)
 {
-    const __m256i a0 = a->plus;
-    const __m256i a1 = a->minus;
-    const __m256i b0 = b->plus;
-    const __m256i b1 = b->minus;
-    const __m256i plus = _mm256_xor_si256(a0, b0);
-    const __m256i minus = _mm256_xor_si256(a1, b1);
-    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
-    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+    const __m256i plus = _mm256_xor_si256(a->plus, b->plus);
+    const __m256i minus = _mm256_xor_si256(a->minus, b->minus);
+    ss97_trit_lanes256 result;
+    result.plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a->minus));
+    result.minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a->plus));
+    *out = result;
 }
 
 /* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
 ss97_INLINE void ss97_fe_multiples_by_byte(__m256i out[8], const ss97_trit_lanes256 *once)
 {
-    ss97_trit_lanes256 t0 = {{0}, {0}};
     ss97_trit_lanes256 shifted;
-    ss97_fe_lanes_window_256_127(&shifted, &t0, once);
+    ss97_fe_lanes_raised_256_1(&shifted, once);
     ss97_trit_lanes256 both;
     ss97_fe_lanes_add_256(&both, once, &shifted);
-    ss97_trit_lanes256 t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
+    ss97_trit_lanes256 t0;
+    t0.plus = shifted.minus;
+    t0.minus = shifted.plus;
     ss97_trit_lanes256 opposed;
-    ss97_fe_lanes_add_256(&opposed, once, &t1);
-    const __m256i rows0 = once->plus;
-    const __m256i rows1 = once->minus;
-    const __m256i rows2 = shifted.plus;
-    const __m256i rows3 = shifted.minus;
-    const __m256i rows4 = both.plus;
-    const __m256i rows5 = both.minus;
-    const __m256i rows6 = opposed.plus;
-    const __m256i rows7 = opposed.minus;
-    const __m256i low0 = _mm256_unpacklo_epi8(rows0, rows1);
-    const __m256i low1 = _mm256_unpacklo_epi8(rows2, rows3);
-    const __m256i low2 = _mm256_unpacklo_epi8(rows4, rows5);
-    const __m256i low3 = _mm256_unpacklo_epi8(rows6, rows7);
-    const __m256i high0 = _mm256_unpackhi_epi8(rows0, rows1);
-    const __m256i high1 = _mm256_unpackhi_epi8(rows2, rows3);
-    const __m256i high2 = _mm256_unpackhi_epi8(rows4, rows5);
-    const __m256i high3 = _mm256_unpackhi_epi8(rows6, rows7);
+    ss97_fe_lanes_add_256(&opposed, once, &t0);
+    const __m256i low0 = _mm256_unpacklo_epi8(once->plus, once->minus);
+    const __m256i low1 = _mm256_unpacklo_epi8(shifted.plus, shifted.minus);
+    const __m256i low2 = _mm256_unpacklo_epi8(both.plus, both.minus);
+    const __m256i low3 = _mm256_unpacklo_epi8(opposed.plus, opposed.minus);
+    const __m256i high0 = _mm256_unpackhi_epi8(once->plus, once->minus);
+    const __m256i high1 = _mm256_unpackhi_epi8(shifted.plus, shifted.minus);
+    const __m256i high2 = _mm256_unpackhi_epi8(both.plus, both.minus);
+    const __m256i high3 = _mm256_unpackhi_epi8(opposed.plus, opposed.minus);
     const __m256i low0_1 = _mm256_unpacklo_epi16(low0, low1);
     const __m256i low1_1 = _mm256_unpacklo_epi16(low2, low3);
     const __m256i high0_1 = _mm256_unpackhi_epi16(low0, low1);
     const __m256i high1_1 = _mm256_unpackhi_epi16(low2, low3);
-    const __m256i low0_2 = _mm256_unpacklo_epi32(low0_1, low1_1);
-    const __m256i high0_2 = _mm256_unpackhi_epi32(low0_1, low1_1);
-    const __m256i low0_3 = _mm256_unpacklo_epi32(high0_1, high1_1);
-    const __m256i high0_3 = _mm256_unpackhi_epi32(high0_1, high1_1);
-    const __m256i low0_4 = _mm256_unpacklo_epi16(high0, high1);
+    const __m256i high0_2 = _mm256_unpackhi_epi32(high0_1, high1_1);
+    const __m256i low0_2 = _mm256_unpacklo_epi16(high0, high1);
     const __m256i low1_2 = _mm256_unpacklo_epi16(high2, high3);
-    const __m256i high0_4 = _mm256_unpackhi_epi16(high0, high1);
+    const __m256i high0_3 = _mm256_unpackhi_epi16(high0, high1);
     const __m256i high1_2 = _mm256_unpackhi_epi16(high2, high3);
-    const __m256i low0_5 = _mm256_unpacklo_epi32(low0_4, low1_2);
-    const __m256i high0_5 = _mm256_unpackhi_epi32(low0_4, low1_2);
-    const __m256i low0_6 = _mm256_unpacklo_epi32(high0_4, high1_2);
-    const __m256i high0_6 = _mm256_unpackhi_epi32(high0_4, high1_2);
-    out[0] = low0_2;
-    out[1] = high0_2;
-    out[2] = low0_3;
-    out[3] = high0_3;
-    out[4] = low0_5;
-    out[5] = high0_5;
-    out[6] = low0_6;
-    out[7] = high0_6;
+    const __m256i low0_3 = _mm256_unpacklo_epi32(low0_2, low1_2);
+    const __m256i high0_4 = _mm256_unpackhi_epi32(low0_2, low1_2);
+    const __m256i low0_4 = _mm256_unpacklo_epi32(high0_3, high1_2);
+    const __m256i high0_5 = _mm256_unpackhi_epi32(high0_3, high1_2);
+    out[0] = _mm256_unpacklo_epi32(low0_1, low1_1);
+    out[1] = _mm256_unpackhi_epi32(low0_1, low1_1);
+    out[2] = _mm256_unpacklo_epi32(high0_1, high1_1);
+    out[3] = high0_2;
+    out[4] = low0_3;
+    out[5] = high0_4;
+    out[6] = low0_4;
+    out[7] = high0_5;
 }
-
-static const uint8_t ss97_FIRST_DIGIT_OF_LANE[32] = {
-    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0,
-    0,
-};
 
 static const uint8_t ss97_ENTRY[32] = {
     128, 0, 2, 4, 1, 128, 7, 128, 3, 6, 128, 128, 5, 128, 128, 128, 128, 0, 2, 4, 1, 128, 7,
@@ -5245,15 +5126,22 @@ ss97_INLINE void ss97_fe_term(ss97_trit_lanes256 *out, __m256i table, const __m2
     *out = result;
 }
 
+/* The low word of a * t^32. */
+ss97_INLINE void ss97_fe_lanes_raised_256_32(ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a)
+{
+    ss97_trit_lanes256 result;
+    result.plus = _mm256_bslli_epi128(a->plus, 4);
+    result.minus = _mm256_bslli_epi128(a->minus, 4);
+    *out = result;
+}
+
 ss97_INLINE void ss97_fe_lanes_window_256_96(
     ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    out->plus = _mm256_alignr_epi8(high_1, low_1, 12);
-    out->minus = _mm256_alignr_epi8(high_2, low_2, 12);
+    ss97_trit_lanes256 result;
+    result.plus = _mm256_alignr_epi8(high->plus, low->plus, 12);
+    result.minus = _mm256_alignr_epi8(high->minus, low->minus, 12);
+    *out = result;
 }
 
 /*
@@ -5264,18 +5152,14 @@ ss97_INLINE void ss97_fe_lanes_window_256_96(
 ss97_INLINE void ss97_fe_digit_product_97(
     ss97_trit_lanes256 *out0, ss97_trit_lanes256 *out1, const __m256i tables[8], __m256i digits)
 {
-    __m256i zero = {0};
-    const __m256i moved1 = _mm256_alignr_epi8(digits, zero, 15);
-    const __m256i moved2 = _mm256_alignr_epi8(digits, zero, 14);
-    const __m256i moved3 = _mm256_alignr_epi8(digits, zero, 13);
     __m256i t0[2];
     ss97_fe_entries_0(t0, digits);
     __m256i t1[2];
-    ss97_fe_entries_1(t1, moved1);
+    ss97_fe_entries_1(t1, _mm256_bslli_epi128(digits, 1));
     __m256i t2[2];
-    ss97_fe_entries_0(t2, moved2);
+    ss97_fe_entries_0(t2, _mm256_bslli_epi128(digits, 2));
     __m256i t3[2];
-    ss97_fe_entries_1(t3, moved3);
+    ss97_fe_entries_1(t3, _mm256_bslli_epi128(digits, 3));
     ss97_trit_lanes256 part;
     ss97_fe_term(&part, tables[6], t0);
     ss97_trit_lanes256 words1 = {{0}, {0}};
@@ -5293,118 +5177,115 @@ ss97_INLINE void ss97_fe_digit_product_97(
     ss97_fe_term(&t9, tables[5], t3);
     ss97_trit_lanes256 part_1;
     ss97_fe_lanes_add_256(&part_1, &t8, &t9);
-    ss97_trit_lanes256 t10 = {{0}, {0}};
+    ss97_trit_lanes256 t10;
+    ss97_fe_lanes_raised_256_32(&t10, &part);
     ss97_trit_lanes256 t11;
-    ss97_fe_lanes_window_256_96(&t11, &t10, &part);
+    ss97_fe_lanes_window_256_96(&t11, &part, &words1);
     ss97_trit_lanes256 t12;
-    ss97_fe_lanes_window_256_96(&t12, &part, &words1);
+    ss97_fe_lanes_add_256(&t12, &t10, &part_1);
     ss97_trit_lanes256 t13;
-    ss97_fe_lanes_add_256(&t13, &t11, &part_1);
+    ss97_fe_term(&t13, tables[2], t0);
     ss97_trit_lanes256 t14;
-    ss97_fe_term(&t14, tables[2], t0);
+    ss97_fe_term(&t14, tables[2], t1);
     ss97_trit_lanes256 t15;
-    ss97_fe_term(&t15, tables[2], t1);
+    ss97_fe_lanes_add_256(&t15, &t13, &t14);
     ss97_trit_lanes256 t16;
-    ss97_fe_lanes_add_256(&t16, &t14, &t15);
+    ss97_fe_term(&t16, tables[3], t2);
     ss97_trit_lanes256 t17;
-    ss97_fe_term(&t17, tables[3], t2);
+    ss97_fe_lanes_add_256(&t17, &t15, &t16);
     ss97_trit_lanes256 t18;
-    ss97_fe_lanes_add_256(&t18, &t16, &t17);
-    ss97_trit_lanes256 t19;
-    ss97_fe_term(&t19, tables[3], t3);
+    ss97_fe_term(&t18, tables[3], t3);
     ss97_trit_lanes256 part_2;
-    ss97_fe_lanes_add_256(&part_2, &t18, &t19);
-    ss97_trit_lanes256 t20 = {{0}, {0}};
+    ss97_fe_lanes_add_256(&part_2, &t17, &t18);
+    ss97_trit_lanes256 t19;
+    ss97_fe_lanes_raised_256_32(&t19, &t12);
+    ss97_trit_lanes256 t20;
+    ss97_fe_lanes_window_256_96(&t20, &t12, &t11);
     ss97_trit_lanes256 t21;
-    ss97_fe_lanes_window_256_96(&t21, &t20, &t13);
+    ss97_fe_lanes_add_256(&t21, &t19, &part_2);
     ss97_trit_lanes256 t22;
-    ss97_fe_lanes_window_256_96(&t22, &t13, &t12);
+    ss97_fe_term(&t22, tables[0], t0);
     ss97_trit_lanes256 t23;
-    ss97_fe_lanes_add_256(&t23, &t21, &part_2);
+    ss97_fe_term(&t23, tables[0], t1);
     ss97_trit_lanes256 t24;
-    ss97_fe_term(&t24, tables[0], t0);
+    ss97_fe_lanes_add_256(&t24, &t22, &t23);
     ss97_trit_lanes256 t25;
-    ss97_fe_term(&t25, tables[0], t1);
+    ss97_fe_term(&t25, tables[1], t2);
     ss97_trit_lanes256 t26;
     ss97_fe_lanes_add_256(&t26, &t24, &t25);
     ss97_trit_lanes256 t27;
-    ss97_fe_term(&t27, tables[1], t2);
-    ss97_trit_lanes256 t28;
-    ss97_fe_lanes_add_256(&t28, &t26, &t27);
-    ss97_trit_lanes256 t29;
-    ss97_fe_term(&t29, tables[1], t3);
+    ss97_fe_term(&t27, tables[1], t3);
     ss97_trit_lanes256 part_3;
-    ss97_fe_lanes_add_256(&part_3, &t28, &t29);
-    ss97_trit_lanes256 t30 = {{0}, {0}};
-    ss97_trit_lanes256 t31;
-    ss97_fe_lanes_window_256_96(&t31, &t30, &t23);
-    ss97_trit_lanes256 t32;
-    ss97_fe_lanes_window_256_96(&t32, &t23, &t22);
-    ss97_trit_lanes256 t33;
-    ss97_fe_lanes_add_256(&t33, &t31, &part_3);
-    *out0 = t33;
-    *out1 = t32;
+    ss97_fe_lanes_add_256(&part_3, &t26, &t27);
+    ss97_trit_lanes256 t28;
+    ss97_fe_lanes_raised_256_32(&t28, &t21);
+    ss97_trit_lanes256 t29;
+    ss97_fe_lanes_window_256_96(&t29, &t21, &t20);
+    ss97_trit_lanes256 t30;
+    ss97_fe_lanes_add_256(&t30, &t28, &part_3);
+    *out0 = t30;
+    *out1 = t29;
+}
+
+/* The low word of a * t^2. */
+ss97_INLINE void ss97_fe_lanes_raised_256_2(ss97_trit_lanes256 *out, const ss97_trit_lanes256 *a)
+{
+    ss97_trit_lanes256 result;
+    const __m256i t0 = _mm256_srli_epi64(_mm256_bslli_epi128(a->plus, 8), 62);
+    result.plus = _mm256_or_si256(t0, _mm256_slli_epi64(a->plus, 2));
+    const __m256i t1 = _mm256_srli_epi64(_mm256_bslli_epi128(a->minus, 8), 62);
+    result.minus = _mm256_or_si256(t1, _mm256_slli_epi64(a->minus, 2));
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_window_256_126(
     ss97_trit_lanes256 *out, const ss97_trit_lanes256 *low, const ss97_trit_lanes256 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high_1, 2));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), _mm256_slli_epi64(high_2, 2));
-}
-
-ss97_INLINE void ss97_fe_lanes_window_128_124(
-    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
-{
-    const __m128i low_1 = low->plus;
-    const __m128i high_1 = high->plus;
-    const __m128i middle = _mm_alignr_epi8(high_1, low_1, 8);
-    const __m128i low_2 = low->minus;
-    const __m128i high_2 = high->minus;
-    const __m128i middle_1 = _mm_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm_or_si128(_mm_srli_epi64(middle, 60), _mm_slli_epi64(high_1, 4));
-    out->minus = _mm_or_si128(_mm_srli_epi64(middle_1, 60), _mm_slli_epi64(high_2, 4));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trit_lanes256 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high->plus, 2));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 2);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), t0);
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->plus;
-    const __m128i b1 = b->minus;
-    const __m128i plus = _mm_xor_si128(a0, b0);
-    const __m128i minus = _mm_xor_si128(a1, b1);
-    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
-    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+    const __m128i plus = _mm_xor_si128(a->plus, b->plus);
+    const __m128i minus = _mm_xor_si128(a->minus, b->minus);
+    ss97_trits result;
+    result.plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a->minus));
+    result.minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a->plus));
+    *out = result;
 }
 
 /* The product of polynomials with 97 coefficients. */
 ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
 {
+    ss97_trit_lanes256 factor;
+    factor.plus = _mm256_broadcastsi128_si256(b[0].plus);
+    factor.minus = _mm256_broadcastsi128_si256(b[0].minus);
+    const __m256i left = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m256i right = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_REST[0]);
+    const __m256i left_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
+    const __m256i right_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_REST[0]);
     ss97_trit_lanes256 t0;
-    t0.plus = _mm256_broadcastsi128_si256(b[0].plus);
-    t0.minus = _mm256_broadcastsi128_si256(b[0].minus);
+    const __m256i t1 = _mm256_srlv_epi64(_mm256_bslli_epi128(factor.plus, 8), right);
+    t0.plus = _mm256_or_si256(_mm256_sllv_epi64(factor.plus, left), t1);
+    const __m256i t2 = _mm256_srlv_epi64(_mm256_bslli_epi128(factor.minus, 8), right_1);
+    t0.minus = _mm256_or_si256(_mm256_sllv_epi64(factor.minus, left_1), t2);
     __m256i tables[8];
     ss97_fe_multiples_by_byte(tables, &t0);
-    ss97_trit_lanes256 t1;
-    t1.plus = _mm256_broadcastsi128_si256(a[0].plus);
-    t1.minus = _mm256_broadcastsi128_si256(a[0].minus);
-    ss97_trit_lanes256 t2;
-    t2.plus = _mm256_broadcastsi128_si256(a[0].plus);
-    t2.minus = _mm256_broadcastsi128_si256(a[0].minus);
-    __m256i plus = t1.plus;
-    __m256i minus = t2.minus;
+    ss97_trit_lanes256 t3;
+    t3.plus = _mm256_broadcastsi128_si256(a[0].plus);
+    t3.minus = _mm256_broadcastsi128_si256(a[0].minus);
+    ss97_trit_lanes256 t4;
+    t4.plus = _mm256_broadcastsi128_si256(a[0].plus);
+    t4.minus = _mm256_broadcastsi128_si256(a[0].minus);
     const __m256i counts = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_FIRST_DIGIT_OF_LANE[0]);
-    const __m256i t3 = _mm256_srlv_epi64(plus, counts);
-    const __m256i t4 = _mm256_srlv_epi64(minus, counts);
-    plus = t3;
-    minus = t4;
+    const __m256i plus = _mm256_srlv_epi64(t3.plus, counts);
+    const __m256i minus = _mm256_srlv_epi64(t4.minus, counts);
     const __m256i x = _mm256_slli_epi64(minus, 2);
     const __m256i x_1 = _mm256_srli_epi64(plus, 2);
     const __m256i t5 = _mm256_and_si256(plus, _mm256_set1_epi8(3));
@@ -5417,147 +5298,179 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
     ss97_trit_lanes256 t9;
     ss97_trit_lanes256 t10;
     ss97_fe_digit_product_97(&t9, &t10, tables, digits1);
-    ss97_trit_lanes256 t11 = {{0}, {0}};
+    ss97_trit_lanes256 t11;
+    ss97_fe_lanes_raised_256_2(&t11, &t9);
     ss97_trit_lanes256 t12;
-    ss97_fe_lanes_window_256_126(&t12, &t11, &t9);
+    ss97_fe_lanes_window_256_126(&t12, &t9, &t10);
     ss97_trit_lanes256 t13;
-    ss97_fe_lanes_window_256_126(&t13, &t9, &t10);
+    ss97_fe_lanes_add_256(&t13, &t7, &t11);
     ss97_trit_lanes256 t14;
-    ss97_fe_lanes_add_256(&t14, &t7, &t12);
-    ss97_trit_lanes256 t15;
-    ss97_fe_lanes_add_256(&t15, &t8, &t13);
+    ss97_fe_lanes_add_256(&t14, &t8, &t12);
     ss97_trits halves0_0;
-    halves0_0.plus = _mm256_castsi256_si128(t14.plus);
-    halves0_0.minus = _mm256_castsi256_si128(t14.minus);
+    halves0_0.plus = _mm256_castsi256_si128(t13.plus);
+    halves0_0.minus = _mm256_castsi256_si128(t13.minus);
     ss97_trits halves0_1;
-    halves0_1.plus = _mm256_extracti128_si256(t14.plus, 1);
-    halves0_1.minus = _mm256_extracti128_si256(t14.minus, 1);
+    halves0_1.plus = _mm256_extracti128_si256(t13.plus, 1);
+    halves0_1.minus = _mm256_extracti128_si256(t13.minus, 1);
     ss97_trits halves1_0;
-    halves1_0.plus = _mm256_castsi256_si128(t15.plus);
-    halves1_0.minus = _mm256_castsi256_si128(t15.minus);
+    halves1_0.plus = _mm256_castsi256_si128(t14.plus);
+    halves1_0.minus = _mm256_castsi256_si128(t14.minus);
     ss97_trits halves1_1;
-    halves1_1.plus = _mm256_extracti128_si256(t15.plus, 1);
-    halves1_1.minus = _mm256_extracti128_si256(t15.minus, 1);
-    ss97_trits t16 = {{0}, {0}};
-    ss97_trits t17;
-    ss97_fe_lanes_window_128_124(&t17, &t16, &halves0_1);
-    ss97_trits t18;
-    ss97_fe_lanes_window_128_124(&t18, &halves0_1, &halves1_1);
+    halves1_1.plus = _mm256_extracti128_si256(t14.plus, 1);
+    halves1_1.minus = _mm256_extracti128_si256(t14.minus, 1);
     ss97_trits low;
-    ss97_fe_lanes_add_128(&low, &halves0_0, &t17);
+    ss97_fe_lanes_add_128(&low, &halves0_0, &halves0_1);
     ss97_trits high;
-    ss97_fe_lanes_add_128(&high, &halves1_0, &t18);
+    ss97_fe_lanes_add_128(&high, &halves1_0, &halves1_1);
     out[0] = low;
     out[1] = high;
 }
 
+/* The coefficients of two words from number 97 on. */
+ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->plus, low->plus, 8);
+    const __m128i middle_1 = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_srli_epi64(middle, 33), _mm_slli_epi64(high->plus, 31));
+    result.minus = _mm_or_si128(_mm_srli_epi64(middle_1, 33), _mm_slli_epi64(high->minus, 31));
+    *out = result;
+}
+
+/* The coefficients of two words from number 85 on. */
+ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->plus, low->plus, 8);
+    const __m128i middle_1 = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_srli_epi64(middle, 21), _mm_slli_epi64(high->plus, 43));
+    result.minus = _mm_or_si128(_mm_srli_epi64(middle_1, 21), _mm_slli_epi64(high->minus, 43));
+    *out = result;
+}
+
 ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const __m128i a0 = a->plus;
-    const __m128i a1 = a->minus;
-    const __m128i b0 = b->minus;
-    const __m128i b1 = b->plus;
-    const __m128i plus = _mm_xor_si128(a0, b0);
-    const __m128i minus = _mm_xor_si128(a1, b1);
-    out->plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a1));
-    out->minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a0));
+    const __m128i plus = _mm_xor_si128(a->plus, b->minus);
+    const __m128i minus = _mm_xor_si128(a->minus, b->plus);
+    ss97_trits result;
+    result.plus = _mm_andnot_si128(minus, _mm_xor_si128(plus, a->minus));
+    result.minus = _mm_andnot_si128(plus, _mm_xor_si128(minus, a->plus));
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_pack(ss97_pair *out, const ss97_element *a, const ss97_element *b)
+/* The coefficients of two words from number 116 on. */
+ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
-    const __m256i vectors0 = _mm256_set_m128i(t0, t1);
-    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
-    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
-    const __m256i vectors1 = _mm256_set_m128i(t2, t3);
-    out->plus[0] = vectors0;
-    out->minus[0] = vectors1;
+    const __m128i middle = _mm_alignr_epi8(high->plus, low->plus, 8);
+    const __m128i middle_1 = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_srli_epi64(middle, 52), _mm_slli_epi64(high->plus, 12));
+    result.minus = _mm_or_si128(_mm_srli_epi64(middle_1, 52), _mm_slli_epi64(high->minus, 12));
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_lanes_window_256_127(
-    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+/* The coefficients of two words from number 42 on. */
+ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 63), _mm256_slli_epi64(high_1, 1));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 63), _mm256_slli_epi64(high_2, 1));
+    const __m128i middle = _mm_alignr_epi8(high->plus, low->plus, 8);
+    const __m128i middle_1 = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_srli_epi64(low->plus, 42), _mm_slli_epi64(middle, 22));
+    result.minus = _mm_or_si128(_mm_srli_epi64(low->minus, 42), _mm_slli_epi64(middle_1, 22));
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_lanes_add_256(
+/* The coefficients of two words from number 54 on. */
+ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+{
+    const __m128i middle = _mm_alignr_epi8(high->plus, low->plus, 8);
+    const __m128i middle_1 = _mm_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits result;
+    result.plus = _mm_or_si128(_mm_srli_epi64(low->plus, 54), _mm_slli_epi64(middle, 10));
+    result.minus = _mm_or_si128(_mm_srli_epi64(low->minus, 54), _mm_slli_epi64(middle_1, 10));
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_pack(ss97_several *out, const ss97_element *a, const ss97_element *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)(const void *)&b->minus[0]);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)(const void *)&a->minus[0]);
+    const __m256i vectors1 = _mm256_set_m128i(t0, t1);
+    ss97_several result;
+    const __m128i t2 = _mm_loadu_si128((const __m128i *)(const void *)&b->plus[0]);
+    const __m128i t3 = _mm_loadu_si128((const __m128i *)(const void *)&a->plus[0]);
+    result.plus[0] = _mm256_set_m128i(t2, t3);
+    result.minus[0] = vectors1;
+    *out = result;
+}
+
+/* The low word of a * t^1. */
+ss97_INLINE void ss97_several_lanes_raised_256_1(ss97_trits2 *out, const ss97_trits2 *a)
+{
+    ss97_trits2 result;
+    const __m256i t0 = _mm256_srli_epi64(_mm256_bslli_epi128(a->plus, 8), 63);
+    result.plus = _mm256_or_si256(t0, _mm256_slli_epi64(a->plus, 1));
+    const __m256i t1 = _mm256_srli_epi64(_mm256_bslli_epi128(a->minus, 8), 63);
+    result.minus = _mm256_or_si256(t1, _mm256_slli_epi64(a->minus, 1));
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_lanes_add_256(
     ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m256i a0 = a->plus;
-    const __m256i a1 = a->minus;
-    const __m256i b0 = b->plus;
-    const __m256i b1 = b->minus;
-    const __m256i plus = _mm256_xor_si256(a0, b0);
-    const __m256i minus = _mm256_xor_si256(a1, b1);
-    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
-    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+    const __m256i plus = _mm256_xor_si256(a->plus, b->plus);
+    const __m256i minus = _mm256_xor_si256(a->minus, b->minus);
+    ss97_trits2 result;
+    result.plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a->minus));
+    result.minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a->plus));
+    *out = result;
 }
 
 /* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
-ss97_INLINE void ss97_pair_multiples_by_byte(__m256i out[8], const ss97_trits2 *once)
+ss97_INLINE void ss97_several_multiples_by_byte(__m256i out[8], const ss97_trits2 *once)
 {
-    ss97_trits2 t0 = {{0}, {0}};
     ss97_trits2 shifted;
-    ss97_pair_lanes_window_256_127(&shifted, &t0, once);
+    ss97_several_lanes_raised_256_1(&shifted, once);
     ss97_trits2 both;
-    ss97_pair_lanes_add_256(&both, once, &shifted);
-    ss97_trits2 t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
+    ss97_several_lanes_add_256(&both, once, &shifted);
+    ss97_trits2 t0;
+    t0.plus = shifted.minus;
+    t0.minus = shifted.plus;
     ss97_trits2 opposed;
-    ss97_pair_lanes_add_256(&opposed, once, &t1);
-    const __m256i rows0 = once->plus;
-    const __m256i rows1 = once->minus;
-    const __m256i rows2 = shifted.plus;
-    const __m256i rows3 = shifted.minus;
-    const __m256i rows4 = both.plus;
-    const __m256i rows5 = both.minus;
-    const __m256i rows6 = opposed.plus;
-    const __m256i rows7 = opposed.minus;
-    const __m256i low0 = _mm256_unpacklo_epi8(rows0, rows1);
-    const __m256i low1 = _mm256_unpacklo_epi8(rows2, rows3);
-    const __m256i low2 = _mm256_unpacklo_epi8(rows4, rows5);
-    const __m256i low3 = _mm256_unpacklo_epi8(rows6, rows7);
-    const __m256i high0 = _mm256_unpackhi_epi8(rows0, rows1);
-    const __m256i high1 = _mm256_unpackhi_epi8(rows2, rows3);
-    const __m256i high2 = _mm256_unpackhi_epi8(rows4, rows5);
-    const __m256i high3 = _mm256_unpackhi_epi8(rows6, rows7);
+    ss97_several_lanes_add_256(&opposed, once, &t0);
+    const __m256i low0 = _mm256_unpacklo_epi8(once->plus, once->minus);
+    const __m256i low1 = _mm256_unpacklo_epi8(shifted.plus, shifted.minus);
+    const __m256i low2 = _mm256_unpacklo_epi8(both.plus, both.minus);
+    const __m256i low3 = _mm256_unpacklo_epi8(opposed.plus, opposed.minus);
+    const __m256i high0 = _mm256_unpackhi_epi8(once->plus, once->minus);
+    const __m256i high1 = _mm256_unpackhi_epi8(shifted.plus, shifted.minus);
+    const __m256i high2 = _mm256_unpackhi_epi8(both.plus, both.minus);
+    const __m256i high3 = _mm256_unpackhi_epi8(opposed.plus, opposed.minus);
     const __m256i low0_1 = _mm256_unpacklo_epi16(low0, low1);
     const __m256i low1_1 = _mm256_unpacklo_epi16(low2, low3);
     const __m256i high0_1 = _mm256_unpackhi_epi16(low0, low1);
     const __m256i high1_1 = _mm256_unpackhi_epi16(low2, low3);
-    const __m256i low0_2 = _mm256_unpacklo_epi32(low0_1, low1_1);
-    const __m256i high0_2 = _mm256_unpackhi_epi32(low0_1, low1_1);
-    const __m256i low0_3 = _mm256_unpacklo_epi32(high0_1, high1_1);
-    const __m256i high0_3 = _mm256_unpackhi_epi32(high0_1, high1_1);
-    const __m256i low0_4 = _mm256_unpacklo_epi16(high0, high1);
+    const __m256i high0_2 = _mm256_unpackhi_epi32(high0_1, high1_1);
+    const __m256i low0_2 = _mm256_unpacklo_epi16(high0, high1);
     const __m256i low1_2 = _mm256_unpacklo_epi16(high2, high3);
-    const __m256i high0_4 = _mm256_unpackhi_epi16(high0, high1);
+    const __m256i high0_3 = _mm256_unpackhi_epi16(high0, high1);
     const __m256i high1_2 = _mm256_unpackhi_epi16(high2, high3);
-    const __m256i low0_5 = _mm256_unpacklo_epi32(low0_4, low1_2);
-    const __m256i high0_5 = _mm256_unpackhi_epi32(low0_4, low1_2);
-    const __m256i low0_6 = _mm256_unpacklo_epi32(high0_4, high1_2);
-    const __m256i high0_6 = _mm256_unpackhi_epi32(high0_4, high1_2);
-    out[0] = low0_2;
-    out[1] = high0_2;
-    out[2] = low0_3;
-    out[3] = high0_3;
-    out[4] = low0_5;
-    out[5] = high0_5;
-    out[6] = low0_6;
-    out[7] = high0_6;
+    const __m256i low0_3 = _mm256_unpacklo_epi32(low0_2, low1_2);
+    const __m256i high0_4 = _mm256_unpackhi_epi32(low0_2, low1_2);
+    const __m256i low0_4 = _mm256_unpacklo_epi32(high0_3, high1_2);
+    const __m256i high0_5 = _mm256_unpackhi_epi32(high0_3, high1_2);
+    out[0] = _mm256_unpacklo_epi32(low0_1, low1_1);
+    out[1] = _mm256_unpackhi_epi32(low0_1, low1_1);
+    out[2] = _mm256_unpacklo_epi32(high0_1, high1_1);
+    out[3] = high0_2;
+    out[4] = low0_3;
+    out[5] = high0_4;
+    out[6] = low0_4;
+    out[7] = high0_5;
 }
 
 /* Where each digit finds its two planes in half 0 of a table. */
-ss97_INLINE void ss97_pair_entries_0(__m256i out[2], __m256i digits)
+ss97_INLINE void ss97_several_entries_0(__m256i out[2], __m256i digits)
 {
     const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY[0]);
     out[0] = _mm256_shuffle_epi8(t0, digits);
@@ -5566,7 +5479,7 @@ ss97_INLINE void ss97_pair_entries_0(__m256i out[2], __m256i digits)
 }
 
 /* Where each digit finds its two planes in half 1 of a table. */
-ss97_INLINE void ss97_pair_entries_1(__m256i out[2], __m256i digits)
+ss97_INLINE void ss97_several_entries_1(__m256i out[2], __m256i digits)
 {
     const __m256i t0 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_ENTRY_3[0]);
     out[0] = _mm256_shuffle_epi8(t0, digits);
@@ -5574,7 +5487,7 @@ ss97_INLINE void ss97_pair_entries_1(__m256i out[2], __m256i digits)
     out[1] = _mm256_shuffle_epi8(t1, digits);
 }
 
-ss97_INLINE void ss97_pair_term(ss97_trits2 *out, __m256i table, const __m256i places[2])
+ss97_INLINE void ss97_several_term(ss97_trits2 *out, __m256i table, const __m256i places[2])
 {
     ss97_trits2 result;
     result.plus = _mm256_shuffle_epi8(table, places[0]);
@@ -5582,15 +5495,22 @@ ss97_INLINE void ss97_pair_term(ss97_trits2 *out, __m256i table, const __m256i p
     *out = result;
 }
 
-ss97_INLINE void ss97_pair_lanes_window_256_96(
+/* The low word of a * t^32. */
+ss97_INLINE void ss97_several_lanes_raised_256_32(ss97_trits2 *out, const ss97_trits2 *a)
+{
+    ss97_trits2 result;
+    result.plus = _mm256_bslli_epi128(a->plus, 4);
+    result.minus = _mm256_bslli_epi128(a->minus, 4);
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_lanes_window_256_96(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    out->plus = _mm256_alignr_epi8(high_1, low_1, 12);
-    out->minus = _mm256_alignr_epi8(high_2, low_2, 12);
+    ss97_trits2 result;
+    result.plus = _mm256_alignr_epi8(high->plus, low->plus, 12);
+    result.minus = _mm256_alignr_epi8(high->minus, low->minus, 12);
+    *out = result;
 }
 
 /*
@@ -5598,134 +5518,146 @@ ss97_INLINE void ss97_pair_lanes_window_256_96(
  *
  * Horner's rule takes several bytes in a step if the digits leave room in their lane.
  */
-ss97_INLINE void ss97_pair_digit_product_97(
+ss97_INLINE void ss97_several_digit_product_97(
     ss97_trits2 *out0, ss97_trits2 *out1, const __m256i tables[8], __m256i digits)
 {
-    __m256i zero = {0};
-    const __m256i moved1 = _mm256_alignr_epi8(digits, zero, 15);
-    const __m256i moved2 = _mm256_alignr_epi8(digits, zero, 14);
-    const __m256i moved3 = _mm256_alignr_epi8(digits, zero, 13);
     __m256i t0[2];
-    ss97_pair_entries_0(t0, digits);
+    ss97_several_entries_0(t0, digits);
     __m256i t1[2];
-    ss97_pair_entries_1(t1, moved1);
+    ss97_several_entries_1(t1, _mm256_bslli_epi128(digits, 1));
     __m256i t2[2];
-    ss97_pair_entries_0(t2, moved2);
+    ss97_several_entries_0(t2, _mm256_bslli_epi128(digits, 2));
     __m256i t3[2];
-    ss97_pair_entries_1(t3, moved3);
+    ss97_several_entries_1(t3, _mm256_bslli_epi128(digits, 3));
     ss97_trits2 part;
-    ss97_pair_term(&part, tables[6], t0);
+    ss97_several_term(&part, tables[6], t0);
     ss97_trits2 words1 = {{0}, {0}};
     ss97_trits2 t4;
-    ss97_pair_term(&t4, tables[4], t0);
+    ss97_several_term(&t4, tables[4], t0);
     ss97_trits2 t5;
-    ss97_pair_term(&t5, tables[4], t1);
+    ss97_several_term(&t5, tables[4], t1);
     ss97_trits2 t6;
-    ss97_pair_lanes_add_256(&t6, &t4, &t5);
+    ss97_several_lanes_add_256(&t6, &t4, &t5);
     ss97_trits2 t7;
-    ss97_pair_term(&t7, tables[5], t2);
+    ss97_several_term(&t7, tables[5], t2);
     ss97_trits2 t8;
-    ss97_pair_lanes_add_256(&t8, &t6, &t7);
+    ss97_several_lanes_add_256(&t8, &t6, &t7);
     ss97_trits2 t9;
-    ss97_pair_term(&t9, tables[5], t3);
+    ss97_several_term(&t9, tables[5], t3);
     ss97_trits2 part_1;
-    ss97_pair_lanes_add_256(&part_1, &t8, &t9);
-    ss97_trits2 t10 = {{0}, {0}};
+    ss97_several_lanes_add_256(&part_1, &t8, &t9);
+    ss97_trits2 t10;
+    ss97_several_lanes_raised_256_32(&t10, &part);
     ss97_trits2 t11;
-    ss97_pair_lanes_window_256_96(&t11, &t10, &part);
+    ss97_several_lanes_window_256_96(&t11, &part, &words1);
     ss97_trits2 t12;
-    ss97_pair_lanes_window_256_96(&t12, &part, &words1);
+    ss97_several_lanes_add_256(&t12, &t10, &part_1);
     ss97_trits2 t13;
-    ss97_pair_lanes_add_256(&t13, &t11, &part_1);
+    ss97_several_term(&t13, tables[2], t0);
     ss97_trits2 t14;
-    ss97_pair_term(&t14, tables[2], t0);
+    ss97_several_term(&t14, tables[2], t1);
     ss97_trits2 t15;
-    ss97_pair_term(&t15, tables[2], t1);
+    ss97_several_lanes_add_256(&t15, &t13, &t14);
     ss97_trits2 t16;
-    ss97_pair_lanes_add_256(&t16, &t14, &t15);
+    ss97_several_term(&t16, tables[3], t2);
     ss97_trits2 t17;
-    ss97_pair_term(&t17, tables[3], t2);
+    ss97_several_lanes_add_256(&t17, &t15, &t16);
     ss97_trits2 t18;
-    ss97_pair_lanes_add_256(&t18, &t16, &t17);
-    ss97_trits2 t19;
-    ss97_pair_term(&t19, tables[3], t3);
+    ss97_several_term(&t18, tables[3], t3);
     ss97_trits2 part_2;
-    ss97_pair_lanes_add_256(&part_2, &t18, &t19);
-    ss97_trits2 t20 = {{0}, {0}};
+    ss97_several_lanes_add_256(&part_2, &t17, &t18);
+    ss97_trits2 t19;
+    ss97_several_lanes_raised_256_32(&t19, &t12);
+    ss97_trits2 t20;
+    ss97_several_lanes_window_256_96(&t20, &t12, &t11);
     ss97_trits2 t21;
-    ss97_pair_lanes_window_256_96(&t21, &t20, &t13);
+    ss97_several_lanes_add_256(&t21, &t19, &part_2);
     ss97_trits2 t22;
-    ss97_pair_lanes_window_256_96(&t22, &t13, &t12);
+    ss97_several_term(&t22, tables[0], t0);
     ss97_trits2 t23;
-    ss97_pair_lanes_add_256(&t23, &t21, &part_2);
+    ss97_several_term(&t23, tables[0], t1);
     ss97_trits2 t24;
-    ss97_pair_term(&t24, tables[0], t0);
+    ss97_several_lanes_add_256(&t24, &t22, &t23);
     ss97_trits2 t25;
-    ss97_pair_term(&t25, tables[0], t1);
+    ss97_several_term(&t25, tables[1], t2);
     ss97_trits2 t26;
-    ss97_pair_lanes_add_256(&t26, &t24, &t25);
+    ss97_several_lanes_add_256(&t26, &t24, &t25);
     ss97_trits2 t27;
-    ss97_pair_term(&t27, tables[1], t2);
-    ss97_trits2 t28;
-    ss97_pair_lanes_add_256(&t28, &t26, &t27);
-    ss97_trits2 t29;
-    ss97_pair_term(&t29, tables[1], t3);
+    ss97_several_term(&t27, tables[1], t3);
     ss97_trits2 part_3;
-    ss97_pair_lanes_add_256(&part_3, &t28, &t29);
-    ss97_trits2 t30 = {{0}, {0}};
-    ss97_trits2 t31;
-    ss97_pair_lanes_window_256_96(&t31, &t30, &t23);
-    ss97_trits2 t32;
-    ss97_pair_lanes_window_256_96(&t32, &t23, &t22);
-    ss97_trits2 t33;
-    ss97_pair_lanes_add_256(&t33, &t31, &part_3);
-    *out0 = t33;
-    *out1 = t32;
+    ss97_several_lanes_add_256(&part_3, &t26, &t27);
+    ss97_trits2 t28;
+    ss97_several_lanes_raised_256_32(&t28, &t21);
+    ss97_trits2 t29;
+    ss97_several_lanes_window_256_96(&t29, &t21, &t20);
+    ss97_trits2 t30;
+    ss97_several_lanes_add_256(&t30, &t28, &part_3);
+    *out0 = t30;
+    *out1 = t29;
 }
 
-ss97_INLINE void ss97_pair_lanes_window_256_126(
-    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+/* The low word of a * t^2. */
+ss97_INLINE void ss97_several_lanes_raised_256_2(ss97_trits2 *out, const ss97_trits2 *a)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high_1, 2));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), _mm256_slli_epi64(high_2, 2));
+    ss97_trits2 result;
+    const __m256i t0 = _mm256_srli_epi64(_mm256_bslli_epi128(a->plus, 8), 62);
+    result.plus = _mm256_or_si256(t0, _mm256_slli_epi64(a->plus, 2));
+    const __m256i t1 = _mm256_srli_epi64(_mm256_bslli_epi128(a->minus, 8), 62);
+    result.minus = _mm256_or_si256(t1, _mm256_slli_epi64(a->minus, 2));
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_lanes_window_256_124(
+ss97_INLINE void ss97_several_lanes_window_256_126(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 60), _mm256_slli_epi64(high_1, 4));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 60), _mm256_slli_epi64(high_2, 4));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 62), _mm256_slli_epi64(high->plus, 2));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 2);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 62), t0);
+    *out = result;
+}
+
+/* The low word of a * t^4. */
+ss97_INLINE void ss97_several_lanes_raised_256_4(ss97_trits2 *out, const ss97_trits2 *a)
+{
+    ss97_trits2 result;
+    const __m256i t0 = _mm256_srli_epi64(_mm256_bslli_epi128(a->plus, 8), 60);
+    result.plus = _mm256_or_si256(t0, _mm256_slli_epi64(a->plus, 4));
+    const __m256i t1 = _mm256_srli_epi64(_mm256_bslli_epi128(a->minus, 8), 60);
+    result.minus = _mm256_or_si256(t1, _mm256_slli_epi64(a->minus, 4));
+    *out = result;
+}
+
+ss97_INLINE void ss97_several_lanes_window_256_124(
+    ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
+{
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 60), _mm256_slli_epi64(high->plus, 4));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 4);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 60), t0);
+    *out = result;
 }
 
 /* The product of polynomials with 97 coefficients. */
-ss97_INLINE void ss97_pair_comb_97(
+ss97_INLINE void ss97_several_comb_97(
     ss97_trits2 out[2], const ss97_trits2 a[1], const ss97_trits2 b[1])
 {
+    const ss97_trits2 factor = b[0];
     __m256i tables[8];
-    ss97_pair_multiples_by_byte(tables, &b[0]);
-    const __m256i plus = a[0].plus;
-    const __m256i minus = a[0].minus;
-    const __m256i x = _mm256_slli_epi64(minus, 2);
-    const __m256i x_1 = _mm256_srli_epi64(plus, 2);
-    const __m256i x_2 = _mm256_srli_epi64(plus, 4);
-    const __m256i x_3 = _mm256_srli_epi64(minus, 2);
-    const __m256i x_4 = _mm256_srli_epi64(plus, 6);
-    const __m256i x_5 = _mm256_srli_epi64(minus, 4);
-    const __m256i t0 = _mm256_and_si256(plus, _mm256_set1_epi8(3));
+    ss97_several_multiples_by_byte(tables, &factor);
+    const __m256i x = _mm256_slli_epi64(a[0].minus, 2);
+    const __m256i x_1 = _mm256_srli_epi64(a[0].plus, 2);
+    const __m256i x_2 = _mm256_srli_epi64(a[0].plus, 4);
+    const __m256i x_3 = _mm256_srli_epi64(a[0].minus, 2);
+    const __m256i x_4 = _mm256_srli_epi64(a[0].plus, 6);
+    const __m256i x_5 = _mm256_srli_epi64(a[0].minus, 4);
+    const __m256i t0 = _mm256_and_si256(a[0].plus, _mm256_set1_epi8(3));
     const __m256i digits0 = _mm256_or_si256(t0, _mm256_and_si256(x, _mm256_set1_epi8(12)));
-    const __m256i t1 = _mm256_and_si256(minus, _mm256_set1_epi8(12));
+    const __m256i t1 = _mm256_and_si256(a[0].minus, _mm256_set1_epi8(12));
     const __m256i digits1 = _mm256_or_si256(_mm256_and_si256(x_1, _mm256_set1_epi8(3)), t1);
     const __m256i t2 = _mm256_and_si256(x_3, _mm256_set1_epi8(12));
     const __m256i digits2 = _mm256_or_si256(_mm256_and_si256(x_2, _mm256_set1_epi8(3)), t2);
@@ -5733,111 +5665,103 @@ ss97_INLINE void ss97_pair_comb_97(
     const __m256i digits3 = _mm256_or_si256(_mm256_and_si256(x_4, _mm256_set1_epi8(3)), t3);
     ss97_trits2 t4;
     ss97_trits2 t5;
-    ss97_pair_digit_product_97(&t4, &t5, tables, digits0);
+    ss97_several_digit_product_97(&t4, &t5, tables, digits0);
     ss97_trits2 t6;
     ss97_trits2 t7;
-    ss97_pair_digit_product_97(&t6, &t7, tables, digits1);
-    ss97_trits2 t8 = {{0}, {0}};
+    ss97_several_digit_product_97(&t6, &t7, tables, digits1);
+    ss97_trits2 t8;
+    ss97_several_lanes_raised_256_2(&t8, &t6);
     ss97_trits2 t9;
-    ss97_pair_lanes_window_256_126(&t9, &t8, &t6);
+    ss97_several_lanes_window_256_126(&t9, &t6, &t7);
     ss97_trits2 t10;
-    ss97_pair_lanes_window_256_126(&t10, &t6, &t7);
+    ss97_several_lanes_add_256(&t10, &t4, &t8);
     ss97_trits2 t11;
-    ss97_pair_lanes_add_256(&t11, &t4, &t9);
+    ss97_several_lanes_add_256(&t11, &t5, &t9);
     ss97_trits2 t12;
-    ss97_pair_lanes_add_256(&t12, &t5, &t10);
     ss97_trits2 t13;
+    ss97_several_digit_product_97(&t12, &t13, tables, digits2);
     ss97_trits2 t14;
-    ss97_pair_digit_product_97(&t13, &t14, tables, digits2);
     ss97_trits2 t15;
+    ss97_several_digit_product_97(&t14, &t15, tables, digits3);
     ss97_trits2 t16;
-    ss97_pair_digit_product_97(&t15, &t16, tables, digits3);
-    ss97_trits2 t17 = {{0}, {0}};
+    ss97_several_lanes_raised_256_2(&t16, &t14);
+    ss97_trits2 t17;
+    ss97_several_lanes_window_256_126(&t17, &t14, &t15);
     ss97_trits2 t18;
-    ss97_pair_lanes_window_256_126(&t18, &t17, &t15);
+    ss97_several_lanes_add_256(&t18, &t12, &t16);
     ss97_trits2 t19;
-    ss97_pair_lanes_window_256_126(&t19, &t15, &t16);
+    ss97_several_lanes_add_256(&t19, &t13, &t17);
     ss97_trits2 t20;
-    ss97_pair_lanes_add_256(&t20, &t13, &t18);
+    ss97_several_lanes_raised_256_4(&t20, &t18);
     ss97_trits2 t21;
-    ss97_pair_lanes_add_256(&t21, &t14, &t19);
-    ss97_trits2 t22 = {{0}, {0}};
-    ss97_trits2 t23;
-    ss97_pair_lanes_window_256_124(&t23, &t22, &t20);
-    ss97_trits2 t24;
-    ss97_pair_lanes_window_256_124(&t24, &t20, &t21);
+    ss97_several_lanes_window_256_124(&t21, &t18, &t19);
     ss97_trits2 low;
-    ss97_pair_lanes_add_256(&low, &t11, &t23);
+    ss97_several_lanes_add_256(&low, &t10, &t20);
     ss97_trits2 high;
-    ss97_pair_lanes_add_256(&high, &t12, &t24);
+    ss97_several_lanes_add_256(&high, &t11, &t21);
     out[0] = low;
     out[1] = high;
 }
 
 /* The coefficients of two words from number 97 on. */
-ss97_INLINE void ss97_pair_window_97(
+ss97_INLINE void ss97_several_window_97(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 33), _mm256_slli_epi64(high_1, 31));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 33), _mm256_slli_epi64(high_2, 31));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 33), _mm256_slli_epi64(high->plus, 31));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 31);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 33), t0);
+    *out = result;
 }
 
 /* The coefficients of two words from number 85 on. */
-ss97_INLINE void ss97_pair_window_85(
+ss97_INLINE void ss97_several_window_85(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 21), _mm256_slli_epi64(high_1, 43));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 21), _mm256_slli_epi64(high_2, 43));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 21), _mm256_slli_epi64(high->plus, 43));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 43);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 21), t0);
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_trits_sub(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+ss97_INLINE void ss97_several_trits_sub(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m256i a0 = a->plus;
-    const __m256i a1 = a->minus;
-    const __m256i b0 = b->minus;
-    const __m256i b1 = b->plus;
-    const __m256i plus = _mm256_xor_si256(a0, b0);
-    const __m256i minus = _mm256_xor_si256(a1, b1);
-    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
-    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+    const __m256i plus = _mm256_xor_si256(a->plus, b->minus);
+    const __m256i minus = _mm256_xor_si256(a->minus, b->plus);
+    ss97_trits2 result;
+    result.plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a->minus));
+    result.minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a->plus));
+    *out = result;
 }
 
 /* The coefficients of two words from number 116 on. */
-ss97_INLINE void ss97_pair_window_116(
+ss97_INLINE void ss97_several_window_116(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(middle, 52), _mm256_slli_epi64(high_1, 12));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 52), _mm256_slli_epi64(high_2, 12));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(middle, 52), _mm256_slli_epi64(high->plus, 12));
+    const __m256i t0 = _mm256_slli_epi64(high->minus, 12);
+    result.minus = _mm256_or_si256(_mm256_srli_epi64(middle_1, 52), t0);
+    *out = result;
 }
 
-ss97_INLINE void ss97_pair_trits_add(ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
+ss97_INLINE void ss97_several_trits_add(
+    ss97_trits2 *out, const ss97_trits2 *a, const ss97_trits2 *b)
 {
-    const __m256i a0 = a->plus;
-    const __m256i a1 = a->minus;
-    const __m256i b0 = b->plus;
-    const __m256i b1 = b->minus;
-    const __m256i plus = _mm256_xor_si256(a0, b0);
-    const __m256i minus = _mm256_xor_si256(a1, b1);
-    out->plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a1));
-    out->minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a0));
+    const __m256i plus = _mm256_xor_si256(a->plus, b->plus);
+    const __m256i minus = _mm256_xor_si256(a->minus, b->minus);
+    ss97_trits2 result;
+    result.plus = _mm256_andnot_si256(minus, _mm256_xor_si256(plus, a->minus));
+    result.minus = _mm256_andnot_si256(plus, _mm256_xor_si256(minus, a->plus));
+    *out = result;
 }
 
 static const uint8_t ss97_MASK_5[32] = {
@@ -5846,7 +5770,8 @@ static const uint8_t ss97_MASK_5[32] = {
 };
 
 /* a * b. */
-ss97_NOINLINE void ss97_pair_mul(ss97_pair *out, const ss97_pair *a, const ss97_pair *b)
+ss97_NOINLINE void ss97_several_mul(
+    ss97_several *out, const ss97_several *a, const ss97_several *b)
 {
     ss97_trits2 words[1] = {{{0}, {0}}};
     words[0].plus = a->plus[0];
@@ -5855,51 +5780,45 @@ ss97_NOINLINE void ss97_pair_mul(ss97_pair *out, const ss97_pair *a, const ss97_
     words_1[0].plus = b->plus[0];
     words_1[0].minus = b->minus[0];
     ss97_trits2 t0[2];
-    ss97_pair_comb_97(t0, words, words_1);
+    ss97_several_comb_97(t0, words, words_1);
     ss97_trits2 total[1] = {{{0}, {0}}};
-    ss97_pair_window_97(&total[0], &t0[0], &t0[1]);
+    ss97_several_window_97(&total[0], &t0[0], &t0[1]);
     ss97_trits2 total_1[1] = {{{0}, {0}}};
     total_1[0] = total[0];
     ss97_trits2 t1 = {{0}, {0}};
     ss97_trits2 t2;
-    ss97_pair_window_85(&t2, &total[0], &t1);
-    ss97_pair_trits_sub(&total_1[0], &total_1[0], &t2);
+    ss97_several_window_85(&t2, &total[0], &t1);
+    ss97_several_trits_sub(&total_1[0], &total_1[0], &t2);
     ss97_trits2 words_2[1] = {{{0}, {0}}};
     words_2[0] = t0[0];
     ss97_trits2 t3 = {{0}, {0}};
     ss97_trits2 t4;
-    ss97_pair_window_116(&t4, &t3, &total_1[0]);
-    ss97_pair_trits_sub(&words_2[0], &words_2[0], &t4);
-    ss97_pair_trits_add(&words_2[0], &words_2[0], &total_1[0]);
+    ss97_several_window_116(&t4, &t3, &total_1[0]);
+    ss97_several_trits_sub(&words_2[0], &words_2[0], &t4);
+    ss97_several_trits_add(&words_2[0], &words_2[0], &total_1[0]);
     const __m256i kept = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_5[0]);
     ss97_trits2 result;
     result.plus = _mm256_and_si256(words_2[0].plus, kept);
     result.minus = _mm256_and_si256(words_2[0].minus, kept);
     words_2[0] = result;
-    ss97_pair result_1 = {{{0}}, {{0}}};
-    const __m256i t5 = words_2[0].plus;
-    const __m256i t6 = words_2[0].minus;
-    result_1.plus[0] = t5;
-    result_1.minus[0] = t6;
+    ss97_several result_1 = {{{0}}, {{0}}};
+    result_1.plus[0] = words_2[0].plus;
+    result_1.minus[0] = words_2[0].minus;
     *out = result_1;
 }
 
-ss97_INLINE void ss97_pair_unpack(ss97_element *out0, ss97_element *out1, const ss97_pair *a)
+ss97_INLINE void ss97_several_unpack(ss97_element *out0, ss97_element *out1, const ss97_several *a)
 {
-    const __m128i vectors0 = _mm256_castsi256_si128(a->plus[0]);
-    const __m128i vectors1 = _mm256_castsi256_si128(a->minus[0]);
     ss97_element result = {{0}, {0}};
     ss97_trits t0;
-    t0.plus = vectors0;
-    t0.minus = vectors1;
+    t0.plus = _mm256_castsi256_si128(a->plus[0]);
+    t0.minus = _mm256_castsi256_si128(a->minus[0]);
     _mm_storeu_si128((__m128i *)(void *)&result.plus[0], t0.plus);
     _mm_storeu_si128((__m128i *)(void *)&result.minus[0], t0.minus);
-    const __m128i vectors0_1 = _mm256_extracti128_si256(a->plus[0], 1);
-    const __m128i vectors1_1 = _mm256_extracti128_si256(a->minus[0], 1);
     ss97_element result_1 = {{0}, {0}};
     ss97_trits t1;
-    t1.plus = vectors0_1;
-    t1.minus = vectors1_1;
+    t1.plus = _mm256_extracti128_si256(a->plus[0], 1);
+    t1.minus = _mm256_extracti128_si256(a->minus[0], 1);
     _mm_storeu_si128((__m128i *)(void *)&result_1.plus[0], t1.plus);
     _mm_storeu_si128((__m128i *)(void *)&result_1.minus[0], t1.minus);
     *out0 = result;
@@ -5946,74 +5865,74 @@ static const uint8_t ss97_THRICE_6[32] = {
     13, 13, 13, 14, 14, 14, 15, 15, 15,
 };
 
-/* Moves coefficient i to place 3i. */
-ss97_INLINE void ss97_pair_spread(
-    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+/* Three words, with bit i of x as their bit 3i. */
+ss97_INLINE void ss97_several_spread_plane(__m256i *out0, __m256i *out1, __m256i *out2, __m256i x)
 {
-    const __m256i x = a->plus;
     const __m256i low = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_3[0]);
     const __m256i high = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_4[0]);
     const __m256i x_1 = _mm256_srli_epi64(x, 4);
     const __m256i t0 = _mm256_shuffle_epi8(high, _mm256_and_si256(x_1, _mm256_set1_epi8(15)));
     const __m256i t1 = _mm256_shuffle_epi8(low, _mm256_and_si256(x, _mm256_set1_epi8(15)));
     const __m256i moved = _mm256_or_si256(t1, t0);
-    const __m256i x_2 = a->minus;
-    const __m256i low_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_3[0]);
-    const __m256i high_1 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_SPREAD_4[0]);
-    const __m256i x_3 = _mm256_srli_epi64(x_2, 4);
-    const __m256i t2 = _mm256_and_si256(x_3, _mm256_set1_epi8(15));
-    const __m256i t3 = _mm256_shuffle_epi8(low_1, _mm256_and_si256(x_2, _mm256_set1_epi8(15)));
-    const __m256i moved_1 = _mm256_or_si256(t3, _mm256_shuffle_epi8(high_1, t2));
-    const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_4[0]);
-    const __m256i t5 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_6[0]);
-    out0->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t4), t5);
-    const __m256i t6 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_4[0]);
-    const __m256i t7 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_6[0]);
-    out0->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t6), t7);
-    const __m256i t8 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_5[0]);
-    const __m256i t9 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_7[0]);
-    out1->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t8), t9);
-    const __m256i t10 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_5[0]);
-    const __m256i t11 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_7[0]);
-    out1->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t10), t11);
-    const __m256i t12 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_6[0]);
-    const __m256i t13 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_8[0]);
-    out2->plus = _mm256_and_si256(_mm256_shuffle_epi8(moved, t12), t13);
-    const __m256i t14 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_6[0]);
-    const __m256i t15 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_8[0]);
-    out2->minus = _mm256_and_si256(_mm256_shuffle_epi8(moved_1, t14), t15);
+    const __m256i t2 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_4[0]);
+    const __m256i t3 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_6[0]);
+    *out0 = _mm256_and_si256(_mm256_shuffle_epi8(moved, t2), t3);
+    const __m256i t4 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_5[0]);
+    const __m256i t5 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_7[0]);
+    *out1 = _mm256_and_si256(_mm256_shuffle_epi8(moved, t4), t5);
+    const __m256i t6 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_THRICE_6[0]);
+    const __m256i t7 = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_8[0]);
+    *out2 = _mm256_and_si256(_mm256_shuffle_epi8(moved, t6), t7);
+}
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_several_spread(
+    ss97_trits2 *out0, ss97_trits2 *out1, ss97_trits2 *out2, const ss97_trits2 *a)
+{
+    __m256i t0;
+    __m256i t1;
+    __m256i t2;
+    ss97_several_spread_plane(&t0, &t1, &t2, a->plus);
+    __m256i t3;
+    __m256i t4;
+    __m256i t5;
+    ss97_several_spread_plane(&t3, &t4, &t5, a->minus);
+    out0->plus = t0;
+    out0->minus = t3;
+    out1->plus = t1;
+    out1->minus = t4;
+    out2->plus = t2;
+    out2->minus = t5;
 }
 
 /* The coefficients of two words from number 42 on. */
-ss97_INLINE void ss97_pair_window_42(
+ss97_INLINE void ss97_several_window_42(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(low_1, 42), _mm256_slli_epi64(middle, 22));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(low_2, 42), _mm256_slli_epi64(middle_1, 22));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(low->plus, 42), _mm256_slli_epi64(middle, 22));
+    const __m256i t0 = _mm256_srli_epi64(low->minus, 42);
+    result.minus = _mm256_or_si256(t0, _mm256_slli_epi64(middle_1, 22));
+    *out = result;
 }
 
 /* The coefficients of two words from number 54 on. */
-ss97_INLINE void ss97_pair_window_54(
+ss97_INLINE void ss97_several_window_54(
     ss97_trits2 *out, const ss97_trits2 *low, const ss97_trits2 *high)
 {
-    const __m256i low_1 = low->plus;
-    const __m256i high_1 = high->plus;
-    const __m256i middle = _mm256_alignr_epi8(high_1, low_1, 8);
-    const __m256i low_2 = low->minus;
-    const __m256i high_2 = high->minus;
-    const __m256i middle_1 = _mm256_alignr_epi8(high_2, low_2, 8);
-    out->plus = _mm256_or_si256(_mm256_srli_epi64(low_1, 54), _mm256_slli_epi64(middle, 10));
-    out->minus = _mm256_or_si256(_mm256_srli_epi64(low_2, 54), _mm256_slli_epi64(middle_1, 10));
+    const __m256i middle = _mm256_alignr_epi8(high->plus, low->plus, 8);
+    const __m256i middle_1 = _mm256_alignr_epi8(high->minus, low->minus, 8);
+    ss97_trits2 result;
+    result.plus = _mm256_or_si256(_mm256_srli_epi64(low->plus, 54), _mm256_slli_epi64(middle, 10));
+    const __m256i t0 = _mm256_srli_epi64(low->minus, 54);
+    result.minus = _mm256_or_si256(t0, _mm256_slli_epi64(middle_1, 10));
+    *out = result;
 }
 
 /* a^3, which is a(t^3). */
-static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a)
+static void ss97_several_cube(ss97_several *out, const ss97_several *a)
 {
     ss97_trits2 words[3] = {{{0}, {0}}};
     ss97_trits2 t0;
@@ -6022,47 +5941,45 @@ static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a)
     ss97_trits2 t1;
     ss97_trits2 t2;
     ss97_trits2 t3;
-    ss97_pair_spread(&t1, &t2, &t3, &t0);
+    ss97_several_spread(&t1, &t2, &t3, &t0);
     words[0] = t1;
     words[1] = t2;
     words[2] = t3;
     ss97_trits2 total[2] = {{{0}, {0}}};
-    ss97_pair_window_97(&total[0], &words[0], &words[1]);
-    ss97_pair_window_97(&total[1], &words[1], &words[2]);
+    ss97_several_window_97(&total[0], &words[0], &words[1]);
+    ss97_several_window_97(&total[1], &words[1], &words[2]);
     ss97_trits2 total_1[2] = {{{0}, {0}}};
     total_1[0] = total[0];
     total_1[1] = total[1];
     ss97_trits2 t4;
-    ss97_pair_window_85(&t4, &total[0], &total[1]);
-    ss97_pair_trits_sub(&total_1[0], &total_1[0], &t4);
+    ss97_several_window_85(&t4, &total[0], &total[1]);
+    ss97_several_trits_sub(&total_1[0], &total_1[0], &t4);
     ss97_trits2 t5;
-    ss97_pair_window_97(&t5, &total[0], &total[1]);
-    ss97_pair_trits_add(&total_1[0], &total_1[0], &t5);
+    ss97_several_window_97(&t5, &total[0], &total[1]);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t5);
     ss97_trits2 t6 = {{0}, {0}};
     ss97_trits2 t7;
-    ss97_pair_window_42(&t7, &total[1], &t6);
-    ss97_pair_trits_add(&total_1[0], &total_1[0], &t7);
+    ss97_several_window_42(&t7, &total[1], &t6);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t7);
     ss97_trits2 t8 = {{0}, {0}};
     ss97_trits2 t9;
-    ss97_pair_window_54(&t9, &total[1], &t8);
-    ss97_pair_trits_add(&total_1[0], &total_1[0], &t9);
+    ss97_several_window_54(&t9, &total[1], &t8);
+    ss97_several_trits_add(&total_1[0], &total_1[0], &t9);
     ss97_trits2 words_1[1] = {{{0}, {0}}};
     words_1[0] = words[0];
     ss97_trits2 t10 = {{0}, {0}};
     ss97_trits2 t11;
-    ss97_pair_window_116(&t11, &t10, &total_1[0]);
-    ss97_pair_trits_sub(&words_1[0], &words_1[0], &t11);
-    ss97_pair_trits_add(&words_1[0], &words_1[0], &total_1[0]);
+    ss97_several_window_116(&t11, &t10, &total_1[0]);
+    ss97_several_trits_sub(&words_1[0], &words_1[0], &t11);
+    ss97_several_trits_add(&words_1[0], &words_1[0], &total_1[0]);
     const __m256i kept = _mm256_loadu_si256((const __m256i *)(const void *)&ss97_MASK_5[0]);
     ss97_trits2 result;
     result.plus = _mm256_and_si256(words_1[0].plus, kept);
     result.minus = _mm256_and_si256(words_1[0].minus, kept);
     words_1[0] = result;
-    ss97_pair result_1 = {{{0}}, {{0}}};
-    const __m256i t12 = words_1[0].plus;
-    const __m256i t13 = words_1[0].minus;
-    result_1.plus[0] = t12;
-    result_1.minus[0] = t13;
+    ss97_several result_1 = {{{0}}, {{0}}};
+    result_1.plus[0] = words_1[0].plus;
+    result_1.minus[0] = words_1[0].minus;
     *out = result_1;
 }
 
@@ -6070,29 +5987,25 @@ static void ss97_pair_cube(ss97_pair *out, const ss97_pair *a)
 
 #if defined(ss97_PATH_NEON)
 
-ss97_INLINE void ss97_fe_lanes_window_128_127(
-    ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
+/* The low word of a * t^1. */
+ss97_INLINE void ss97_fe_lanes_raised_128_1(ss97_trits *out, const ss97_trits *a)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 63), vshlq_n_u64(high_1, 1));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 63), vshlq_n_u64(high_2, 1));
+    uint64x2_t t0 = {0};
+    uint64x2_t t1 = {0};
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(vextq_u64(t0, a->plus, 1), 63), vshlq_n_u64(a->plus, 1));
+    result.minus = vorrq_u64(vshrq_n_u64(vextq_u64(t1, a->minus, 1), 63), vshlq_n_u64(a->minus, 1));
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_add_128(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64x2_t a0 = a->plus;
-    const uint64x2_t a1 = a->minus;
-    const uint64x2_t b0 = b->plus;
-    const uint64x2_t b1 = b->minus;
-    const uint64x2_t plus = veorq_u64(a0, b0);
-    const uint64x2_t minus = veorq_u64(a1, b1);
-    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
-    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+    const uint64x2_t plus = veorq_u64(a->plus, b->plus);
+    const uint64x2_t minus = veorq_u64(a->minus, b->minus);
+    ss97_trits result;
+    result.plus = vbicq_u64(veorq_u64(plus, a->minus), minus);
+    result.minus = vbicq_u64(veorq_u64(minus, a->plus), plus);
+    *out = result;
 }
 
 /* The pieces of 8 bits of the low words, in turn. */
@@ -6119,71 +6032,59 @@ ss97_INLINE uint64x2_t ss97_zip_high16(uint64x2_t a, uint64x2_t b)
     return vreinterpretq_u64_u16(vzip2q_u16(vreinterpretq_u16_u64(a), vreinterpretq_u16_u64(b)));
 }
 
-/* The pieces of 32 bits of the low words, in turn. */
-ss97_INLINE uint64x2_t ss97_zip_low32(uint64x2_t a, uint64x2_t b)
-{
-    return vreinterpretq_u64_u32(vzip1q_u32(vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)));
-}
-
 /* The pieces of 32 bits of the high words, in turn. */
 ss97_INLINE uint64x2_t ss97_zip_high32(uint64x2_t a, uint64x2_t b)
 {
     return vreinterpretq_u64_u32(vzip2q_u32(vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)));
 }
 
+/* The pieces of 32 bits of the low words, in turn. */
+ss97_INLINE uint64x2_t ss97_zip_low32(uint64x2_t a, uint64x2_t b)
+{
+    return vreinterpretq_u64_u32(vzip1q_u32(vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)));
+}
+
 /* Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier. */
 ss97_INLINE void ss97_fe_multiples_by_byte(uint64x2_t out[8], const ss97_trits *once)
 {
-    ss97_trits t0 = {{0}, {0}};
     ss97_trits shifted;
-    ss97_fe_lanes_window_128_127(&shifted, &t0, once);
+    ss97_fe_lanes_raised_128_1(&shifted, once);
     ss97_trits both;
     ss97_fe_lanes_add_128(&both, once, &shifted);
-    ss97_trits t1;
-    t1.plus = shifted.minus;
-    t1.minus = shifted.plus;
+    ss97_trits t0;
+    t0.plus = shifted.minus;
+    t0.minus = shifted.plus;
     ss97_trits opposed;
-    ss97_fe_lanes_add_128(&opposed, once, &t1);
-    const uint64x2_t rows0 = once->plus;
-    const uint64x2_t rows1 = once->minus;
-    const uint64x2_t rows2 = shifted.plus;
-    const uint64x2_t rows3 = shifted.minus;
-    const uint64x2_t rows4 = both.plus;
-    const uint64x2_t rows5 = both.minus;
-    const uint64x2_t rows6 = opposed.plus;
-    const uint64x2_t rows7 = opposed.minus;
-    const uint64x2_t low0 = ss97_zip_low8(rows0, rows1);
-    const uint64x2_t low1 = ss97_zip_low8(rows2, rows3);
-    const uint64x2_t low2 = ss97_zip_low8(rows4, rows5);
-    const uint64x2_t low3 = ss97_zip_low8(rows6, rows7);
-    const uint64x2_t high0 = ss97_zip_high8(rows0, rows1);
-    const uint64x2_t high1 = ss97_zip_high8(rows2, rows3);
-    const uint64x2_t high2 = ss97_zip_high8(rows4, rows5);
-    const uint64x2_t high3 = ss97_zip_high8(rows6, rows7);
+    ss97_fe_lanes_add_128(&opposed, once, &t0);
+    const uint64x2_t low0 = ss97_zip_low8(once->plus, once->minus);
+    const uint64x2_t low1 = ss97_zip_low8(shifted.plus, shifted.minus);
+    const uint64x2_t low2 = ss97_zip_low8(both.plus, both.minus);
+    const uint64x2_t low3 = ss97_zip_low8(opposed.plus, opposed.minus);
+    const uint64x2_t high0 = ss97_zip_high8(once->plus, once->minus);
+    const uint64x2_t high1 = ss97_zip_high8(shifted.plus, shifted.minus);
+    const uint64x2_t high2 = ss97_zip_high8(both.plus, both.minus);
+    const uint64x2_t high3 = ss97_zip_high8(opposed.plus, opposed.minus);
     const uint64x2_t low0_1 = ss97_zip_low16(low0, low1);
     const uint64x2_t low1_1 = ss97_zip_low16(low2, low3);
     const uint64x2_t high0_1 = ss97_zip_high16(low0, low1);
     const uint64x2_t high1_1 = ss97_zip_high16(low2, low3);
-    const uint64x2_t low0_2 = ss97_zip_low32(low0_1, low1_1);
-    const uint64x2_t high0_2 = ss97_zip_high32(low0_1, low1_1);
-    const uint64x2_t low0_3 = ss97_zip_low32(high0_1, high1_1);
-    const uint64x2_t high0_3 = ss97_zip_high32(high0_1, high1_1);
-    const uint64x2_t low0_4 = ss97_zip_low16(high0, high1);
+    const uint64x2_t high0_2 = ss97_zip_high32(high0_1, high1_1);
+    const uint64x2_t low0_2 = ss97_zip_low16(high0, high1);
     const uint64x2_t low1_2 = ss97_zip_low16(high2, high3);
-    const uint64x2_t high0_4 = ss97_zip_high16(high0, high1);
+    const uint64x2_t high0_3 = ss97_zip_high16(high0, high1);
     const uint64x2_t high1_2 = ss97_zip_high16(high2, high3);
-    const uint64x2_t low0_5 = ss97_zip_low32(low0_4, low1_2);
-    const uint64x2_t high0_5 = ss97_zip_high32(low0_4, low1_2);
-    const uint64x2_t low0_6 = ss97_zip_low32(high0_4, high1_2);
-    const uint64x2_t high0_6 = ss97_zip_high32(high0_4, high1_2);
-    out[0] = low0_2;
-    out[1] = high0_2;
-    out[2] = low0_3;
-    out[3] = high0_3;
-    out[4] = low0_5;
-    out[5] = high0_5;
-    out[6] = low0_6;
-    out[7] = high0_6;
+    const uint64x2_t low0_3 = ss97_zip_low32(low0_2, low1_2);
+    const uint64x2_t high0_4 = ss97_zip_high32(low0_2, low1_2);
+    const uint64x2_t low0_4 = ss97_zip_low32(high0_3, high1_2);
+    const uint64x2_t high0_5 = ss97_zip_high32(high0_3, high1_2);
+    out[0] = ss97_zip_low32(low0_1, low1_1);
+    out[1] = ss97_zip_high32(low0_1, low1_1);
+    out[2] = ss97_zip_low32(high0_1, high1_1);
+    out[3] = high0_2;
+    out[4] = low0_3;
+    out[5] = high0_4;
+    out[6] = low0_4;
+    out[7] = high0_5;
 }
 
 /* The bytes of a that those of b number, or 0 for a number past 15. */
@@ -6222,17 +6123,29 @@ ss97_INLINE void ss97_fe_term(ss97_trits *out, uint64x2_t table, const uint64x2_
     *out = result;
 }
 
+/* The low word of a * t^32. */
+ss97_INLINE void ss97_fe_lanes_raised_128_32(ss97_trits *out, const ss97_trits *a)
+{
+    uint64x2_t t0 = {0};
+    uint64x2_t t1 = {0};
+    ss97_trits result;
+    const uint8x16_t t2 = vextq_u8(vreinterpretq_u8_u64(t0), vreinterpretq_u8_u64(a->plus), 12);
+    result.plus = vreinterpretq_u64_u8(t2);
+    const uint8x16_t t3 = vextq_u8(vreinterpretq_u8_u64(t1), vreinterpretq_u8_u64(a->minus), 12);
+    result.minus = vreinterpretq_u64_u8(t3);
+    *out = result;
+}
+
 ss97_INLINE void ss97_fe_lanes_window_128_96(
     ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint8x16_t t0 = vextq_u8(vreinterpretq_u8_u64(low_1), vreinterpretq_u8_u64(high_1), 12);
-    out->plus = vreinterpretq_u64_u8(t0);
-    const uint8x16_t t1 = vextq_u8(vreinterpretq_u8_u64(low_2), vreinterpretq_u8_u64(high_2), 12);
-    out->minus = vreinterpretq_u64_u8(t1);
+    ss97_trits result;
+    const uint8x16_t t1 = vreinterpretq_u8_u64(high->plus);
+    const uint8x16_t t0 = vextq_u8(vreinterpretq_u8_u64(low->plus), t1, 12);
+    result.plus = vreinterpretq_u64_u8(t0);
+    const uint8x16_t t2 = vreinterpretq_u8_u64(high->minus);
+    result.minus = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(low->minus), t2, 12));
+    *out = result;
 }
 
 /*
@@ -6243,133 +6156,149 @@ ss97_INLINE void ss97_fe_lanes_window_128_96(
 ss97_INLINE void ss97_fe_digit_product_97(
     ss97_trits *out0, ss97_trits *out1, const uint64x2_t tables[8], uint64x2_t digits)
 {
-    uint64x2_t zero = {0};
-    const uint8x16_t t0 = vreinterpretq_u8_u64(digits);
-    const uint64x2_t moved1 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t0, 15));
-    const uint8x16_t t1 = vreinterpretq_u8_u64(digits);
-    const uint64x2_t moved2 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t1, 14));
-    const uint8x16_t t2 = vreinterpretq_u8_u64(digits);
-    const uint64x2_t moved3 = vreinterpretq_u64_u8(vextq_u8(vreinterpretq_u8_u64(zero), t2, 13));
-    uint64x2_t t3[2];
-    ss97_fe_entries_0(t3, digits);
-    uint64x2_t t4[2];
-    ss97_fe_entries_1(t4, moved1);
-    uint64x2_t t5[2];
-    ss97_fe_entries_0(t5, moved2);
+    uint64x2_t t0 = {0};
+    uint64x2_t t1 = {0};
+    uint64x2_t t2 = {0};
+    const uint8x16_t t3 = vextq_u8(vreinterpretq_u8_u64(t0), vreinterpretq_u8_u64(digits), 15);
+    const uint64x2_t moved1 = vreinterpretq_u64_u8(t3);
+    const uint8x16_t t4 = vextq_u8(vreinterpretq_u8_u64(t1), vreinterpretq_u8_u64(digits), 14);
+    const uint64x2_t moved2 = vreinterpretq_u64_u8(t4);
+    const uint8x16_t t5 = vextq_u8(vreinterpretq_u8_u64(t2), vreinterpretq_u8_u64(digits), 13);
+    const uint64x2_t moved3 = vreinterpretq_u64_u8(t5);
     uint64x2_t t6[2];
-    ss97_fe_entries_1(t6, moved3);
+    ss97_fe_entries_0(t6, digits);
+    uint64x2_t t7[2];
+    ss97_fe_entries_1(t7, moved1);
+    uint64x2_t t8[2];
+    ss97_fe_entries_0(t8, moved2);
+    uint64x2_t t9[2];
+    ss97_fe_entries_1(t9, moved3);
     ss97_trits part;
-    ss97_fe_term(&part, tables[6], t3);
+    ss97_fe_term(&part, tables[6], t6);
     ss97_trits words1 = {{0}, {0}};
-    ss97_trits t7;
-    ss97_fe_term(&t7, tables[4], t3);
-    ss97_trits t8;
-    ss97_fe_term(&t8, tables[4], t4);
-    ss97_trits t9;
-    ss97_fe_lanes_add_128(&t9, &t7, &t8);
     ss97_trits t10;
-    ss97_fe_term(&t10, tables[5], t5);
+    ss97_fe_term(&t10, tables[4], t6);
     ss97_trits t11;
-    ss97_fe_lanes_add_128(&t11, &t9, &t10);
+    ss97_fe_term(&t11, tables[4], t7);
     ss97_trits t12;
-    ss97_fe_term(&t12, tables[5], t6);
-    ss97_trits part_1;
-    ss97_fe_lanes_add_128(&part_1, &t11, &t12);
-    ss97_trits t13 = {{0}, {0}};
+    ss97_fe_lanes_add_128(&t12, &t10, &t11);
+    ss97_trits t13;
+    ss97_fe_term(&t13, tables[5], t8);
     ss97_trits t14;
-    ss97_fe_lanes_window_128_96(&t14, &t13, &part);
+    ss97_fe_lanes_add_128(&t14, &t12, &t13);
     ss97_trits t15;
-    ss97_fe_lanes_window_128_96(&t15, &part, &words1);
+    ss97_fe_term(&t15, tables[5], t9);
+    ss97_trits part_1;
+    ss97_fe_lanes_add_128(&part_1, &t14, &t15);
     ss97_trits t16;
-    ss97_fe_lanes_add_128(&t16, &t14, &part_1);
+    ss97_fe_lanes_raised_128_32(&t16, &part);
     ss97_trits t17;
-    ss97_fe_term(&t17, tables[2], t3);
+    ss97_fe_lanes_window_128_96(&t17, &part, &words1);
     ss97_trits t18;
-    ss97_fe_term(&t18, tables[2], t4);
+    ss97_fe_lanes_add_128(&t18, &t16, &part_1);
     ss97_trits t19;
-    ss97_fe_lanes_add_128(&t19, &t17, &t18);
+    ss97_fe_term(&t19, tables[2], t6);
     ss97_trits t20;
-    ss97_fe_term(&t20, tables[3], t5);
+    ss97_fe_term(&t20, tables[2], t7);
     ss97_trits t21;
     ss97_fe_lanes_add_128(&t21, &t19, &t20);
     ss97_trits t22;
-    ss97_fe_term(&t22, tables[3], t6);
-    ss97_trits part_2;
-    ss97_fe_lanes_add_128(&part_2, &t21, &t22);
-    ss97_trits t23 = {{0}, {0}};
+    ss97_fe_term(&t22, tables[3], t8);
+    ss97_trits t23;
+    ss97_fe_lanes_add_128(&t23, &t21, &t22);
     ss97_trits t24;
-    ss97_fe_lanes_window_128_96(&t24, &t23, &t16);
+    ss97_fe_term(&t24, tables[3], t9);
+    ss97_trits part_2;
+    ss97_fe_lanes_add_128(&part_2, &t23, &t24);
     ss97_trits t25;
-    ss97_fe_lanes_window_128_96(&t25, &t16, &t15);
+    ss97_fe_lanes_raised_128_32(&t25, &t18);
     ss97_trits t26;
-    ss97_fe_lanes_add_128(&t26, &t24, &part_2);
+    ss97_fe_lanes_window_128_96(&t26, &t18, &t17);
     ss97_trits t27;
-    ss97_fe_term(&t27, tables[0], t3);
+    ss97_fe_lanes_add_128(&t27, &t25, &part_2);
     ss97_trits t28;
-    ss97_fe_term(&t28, tables[0], t4);
+    ss97_fe_term(&t28, tables[0], t6);
     ss97_trits t29;
-    ss97_fe_lanes_add_128(&t29, &t27, &t28);
+    ss97_fe_term(&t29, tables[0], t7);
     ss97_trits t30;
-    ss97_fe_term(&t30, tables[1], t5);
+    ss97_fe_lanes_add_128(&t30, &t28, &t29);
     ss97_trits t31;
-    ss97_fe_lanes_add_128(&t31, &t29, &t30);
+    ss97_fe_term(&t31, tables[1], t8);
     ss97_trits t32;
-    ss97_fe_term(&t32, tables[1], t6);
+    ss97_fe_lanes_add_128(&t32, &t30, &t31);
+    ss97_trits t33;
+    ss97_fe_term(&t33, tables[1], t9);
     ss97_trits part_3;
-    ss97_fe_lanes_add_128(&part_3, &t31, &t32);
-    ss97_trits t33 = {{0}, {0}};
+    ss97_fe_lanes_add_128(&part_3, &t32, &t33);
     ss97_trits t34;
-    ss97_fe_lanes_window_128_96(&t34, &t33, &t26);
+    ss97_fe_lanes_raised_128_32(&t34, &t27);
     ss97_trits t35;
-    ss97_fe_lanes_window_128_96(&t35, &t26, &t25);
+    ss97_fe_lanes_window_128_96(&t35, &t27, &t26);
     ss97_trits t36;
     ss97_fe_lanes_add_128(&t36, &t34, &part_3);
     *out0 = t36;
     *out1 = t35;
 }
 
+/* The low word of a * t^2. */
+ss97_INLINE void ss97_fe_lanes_raised_128_2(ss97_trits *out, const ss97_trits *a)
+{
+    uint64x2_t t0 = {0};
+    uint64x2_t t1 = {0};
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(vextq_u64(t0, a->plus, 1), 62), vshlq_n_u64(a->plus, 2));
+    result.minus = vorrq_u64(vshrq_n_u64(vextq_u64(t1, a->minus, 1), 62), vshlq_n_u64(a->minus, 2));
+    *out = result;
+}
+
 ss97_INLINE void ss97_fe_lanes_window_128_126(
     ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 62), vshlq_n_u64(high_1, 2));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 62), vshlq_n_u64(high_2, 2));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(middle, 62), vshlq_n_u64(high->plus, 2));
+    result.minus = vorrq_u64(vshrq_n_u64(middle_1, 62), vshlq_n_u64(high->minus, 2));
+    *out = result;
+}
+
+/* The low word of a * t^4. */
+ss97_INLINE void ss97_fe_lanes_raised_128_4(ss97_trits *out, const ss97_trits *a)
+{
+    uint64x2_t t0 = {0};
+    uint64x2_t t1 = {0};
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(vextq_u64(t0, a->plus, 1), 60), vshlq_n_u64(a->plus, 4));
+    result.minus = vorrq_u64(vshrq_n_u64(vextq_u64(t1, a->minus, 1), 60), vshlq_n_u64(a->minus, 4));
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_lanes_window_128_124(
     ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 60), vshlq_n_u64(high_1, 4));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 60), vshlq_n_u64(high_2, 4));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(middle, 60), vshlq_n_u64(high->plus, 4));
+    result.minus = vorrq_u64(vshrq_n_u64(middle_1, 60), vshlq_n_u64(high->minus, 4));
+    *out = result;
 }
 
 /* The product of polynomials with 97 coefficients. */
 ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const ss97_trits b[1])
 {
+    const ss97_trits factor = b[0];
     uint64x2_t tables[8];
-    ss97_fe_multiples_by_byte(tables, &b[0]);
-    const uint64x2_t plus = a[0].plus;
-    const uint64x2_t minus = a[0].minus;
-    const uint64x2_t x = vshlq_n_u64(minus, 2);
-    const uint64x2_t x_1 = vshrq_n_u64(plus, 2);
-    const uint64x2_t x_2 = vshrq_n_u64(plus, 4);
-    const uint64x2_t x_3 = vshrq_n_u64(minus, 2);
-    const uint64x2_t x_4 = vshrq_n_u64(plus, 6);
-    const uint64x2_t x_5 = vshrq_n_u64(minus, 4);
-    const uint64x2_t t0 = vandq_u64(plus, vdupq_n_u64(0x303030303030303u));
+    ss97_fe_multiples_by_byte(tables, &factor);
+    const uint64x2_t x = vshlq_n_u64(a[0].minus, 2);
+    const uint64x2_t x_1 = vshrq_n_u64(a[0].plus, 2);
+    const uint64x2_t x_2 = vshrq_n_u64(a[0].plus, 4);
+    const uint64x2_t x_3 = vshrq_n_u64(a[0].minus, 2);
+    const uint64x2_t x_4 = vshrq_n_u64(a[0].plus, 6);
+    const uint64x2_t x_5 = vshrq_n_u64(a[0].minus, 4);
+    const uint64x2_t t0 = vandq_u64(a[0].plus, vdupq_n_u64(0x303030303030303u));
     const uint64x2_t digits0 = vorrq_u64(t0, vandq_u64(x, vdupq_n_u64(0xc0c0c0c0c0c0c0cu)));
-    const uint64x2_t t1 = vandq_u64(minus, vdupq_n_u64(0xc0c0c0c0c0c0c0cu));
+    const uint64x2_t t1 = vandq_u64(a[0].minus, vdupq_n_u64(0xc0c0c0c0c0c0c0cu));
     const uint64x2_t digits1 = vorrq_u64(vandq_u64(x_1, vdupq_n_u64(0x303030303030303u)), t1);
     const uint64x2_t t2 = vandq_u64(x_2, vdupq_n_u64(0x303030303030303u));
     const uint64x2_t digits2 = vorrq_u64(t2, vandq_u64(x_3, vdupq_n_u64(0xc0c0c0c0c0c0c0cu)));
@@ -6381,39 +6310,36 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
     ss97_trits t6;
     ss97_trits t7;
     ss97_fe_digit_product_97(&t6, &t7, tables, digits1);
-    ss97_trits t8 = {{0}, {0}};
+    ss97_trits t8;
+    ss97_fe_lanes_raised_128_2(&t8, &t6);
     ss97_trits t9;
-    ss97_fe_lanes_window_128_126(&t9, &t8, &t6);
+    ss97_fe_lanes_window_128_126(&t9, &t6, &t7);
     ss97_trits t10;
-    ss97_fe_lanes_window_128_126(&t10, &t6, &t7);
+    ss97_fe_lanes_add_128(&t10, &t4, &t8);
     ss97_trits t11;
-    ss97_fe_lanes_add_128(&t11, &t4, &t9);
+    ss97_fe_lanes_add_128(&t11, &t5, &t9);
     ss97_trits t12;
-    ss97_fe_lanes_add_128(&t12, &t5, &t10);
     ss97_trits t13;
+    ss97_fe_digit_product_97(&t12, &t13, tables, digits2);
     ss97_trits t14;
-    ss97_fe_digit_product_97(&t13, &t14, tables, digits2);
     ss97_trits t15;
+    ss97_fe_digit_product_97(&t14, &t15, tables, digits3);
     ss97_trits t16;
-    ss97_fe_digit_product_97(&t15, &t16, tables, digits3);
-    ss97_trits t17 = {{0}, {0}};
+    ss97_fe_lanes_raised_128_2(&t16, &t14);
+    ss97_trits t17;
+    ss97_fe_lanes_window_128_126(&t17, &t14, &t15);
     ss97_trits t18;
-    ss97_fe_lanes_window_128_126(&t18, &t17, &t15);
+    ss97_fe_lanes_add_128(&t18, &t12, &t16);
     ss97_trits t19;
-    ss97_fe_lanes_window_128_126(&t19, &t15, &t16);
+    ss97_fe_lanes_add_128(&t19, &t13, &t17);
     ss97_trits t20;
-    ss97_fe_lanes_add_128(&t20, &t13, &t18);
+    ss97_fe_lanes_raised_128_4(&t20, &t18);
     ss97_trits t21;
-    ss97_fe_lanes_add_128(&t21, &t14, &t19);
-    ss97_trits t22 = {{0}, {0}};
-    ss97_trits t23;
-    ss97_fe_lanes_window_128_124(&t23, &t22, &t20);
-    ss97_trits t24;
-    ss97_fe_lanes_window_128_124(&t24, &t20, &t21);
+    ss97_fe_lanes_window_128_124(&t21, &t18, &t19);
     ss97_trits low;
-    ss97_fe_lanes_add_128(&low, &t11, &t23);
+    ss97_fe_lanes_add_128(&low, &t10, &t20);
     ss97_trits high;
-    ss97_fe_lanes_add_128(&high, &t12, &t24);
+    ss97_fe_lanes_add_128(&high, &t11, &t21);
     out[0] = low;
     out[1] = high;
 }
@@ -6421,52 +6347,44 @@ ss97_INLINE void ss97_fe_comb_97(ss97_trits out[2], const ss97_trits a[1], const
 /* The coefficients of two words from number 97 on. */
 ss97_INLINE void ss97_fe_window_97(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 33), vshlq_n_u64(high_1, 31));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 33), vshlq_n_u64(high_2, 31));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(middle, 33), vshlq_n_u64(high->plus, 31));
+    result.minus = vorrq_u64(vshrq_n_u64(middle_1, 33), vshlq_n_u64(high->minus, 31));
+    *out = result;
 }
 
 /* The coefficients of two words from number 85 on. */
 ss97_INLINE void ss97_fe_window_85(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 21), vshlq_n_u64(high_1, 43));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 21), vshlq_n_u64(high_2, 43));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(middle, 21), vshlq_n_u64(high->plus, 43));
+    result.minus = vorrq_u64(vshrq_n_u64(middle_1, 21), vshlq_n_u64(high->minus, 43));
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
 {
-    const uint64x2_t a0 = a->plus;
-    const uint64x2_t a1 = a->minus;
-    const uint64x2_t b0 = b->minus;
-    const uint64x2_t b1 = b->plus;
-    const uint64x2_t plus = veorq_u64(a0, b0);
-    const uint64x2_t minus = veorq_u64(a1, b1);
-    out->plus = vbicq_u64(veorq_u64(plus, a1), minus);
-    out->minus = vbicq_u64(veorq_u64(minus, a0), plus);
+    const uint64x2_t plus = veorq_u64(a->plus, b->minus);
+    const uint64x2_t minus = veorq_u64(a->minus, b->plus);
+    ss97_trits result;
+    result.plus = vbicq_u64(veorq_u64(plus, a->minus), minus);
+    result.minus = vbicq_u64(veorq_u64(minus, a->plus), plus);
+    *out = result;
 }
 
 /* The coefficients of two words from number 116 on. */
 ss97_INLINE void ss97_fe_window_116(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(middle, 52), vshlq_n_u64(high_1, 12));
-    out->minus = vorrq_u64(vshrq_n_u64(middle_1, 52), vshlq_n_u64(high_2, 12));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(middle, 52), vshlq_n_u64(high->plus, 12));
+    result.minus = vorrq_u64(vshrq_n_u64(middle_1, 52), vshlq_n_u64(high->minus, 12));
+    *out = result;
 }
 
 static const uint64_t ss97_MASK[2] = {0xffffffffffffffffu, 0x1ffffffffu};
@@ -6524,68 +6442,67 @@ static const uint64_t ss97_THRICE_2[2] = {0x707070606060505u, 0xa0a090909080808u
 
 static const uint64_t ss97_THRICE_3[2] = {0xd0c0c0c0b0b0b0au, 0xf0f0f0e0e0e0d0du};
 
-/* Moves coefficient i to place 3i. */
-ss97_INLINE void ss97_fe_spread(
-    ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
+/* Three words, with bit i of x as their bit 3i. */
+ss97_INLINE void ss97_fe_spread_plane(
+    uint64x2_t *out0, uint64x2_t *out1, uint64x2_t *out2, uint64x2_t x)
 {
-    const uint64x2_t x = a->plus;
     const uint64x2_t low = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD[0]);
     const uint64x2_t high = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD_2[0]);
     const uint64x2_t x_1 = vshrq_n_u64(x, 4);
     const uint64x2_t t0 = vandq_u64(x_1, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
     const uint64x2_t t1 = ss97_table_bytes(low, vandq_u64(x, vdupq_n_u64(0xf0f0f0f0f0f0f0fu)));
     const uint64x2_t moved = vorrq_u64(t1, ss97_table_bytes(high, t0));
-    const uint64x2_t x_2 = a->minus;
-    const uint64x2_t low_1 = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD[0]);
-    const uint64x2_t high_1 = vld1q_u64((const uint64_t *)(const void *)&ss97_SPREAD_2[0]);
-    const uint64x2_t x_3 = vshrq_n_u64(x_2, 4);
-    const uint64x2_t t2 = vandq_u64(x_2, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
-    const uint64x2_t t3 = vandq_u64(x_3, vdupq_n_u64(0xf0f0f0f0f0f0f0fu));
-    const uint64x2_t moved_1 = vorrq_u64(ss97_table_bytes(low_1, t2), ss97_table_bytes(high_1, t3));
-    const uint64x2_t t4 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE[0]);
-    const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_2[0]);
-    out0->plus = vandq_u64(ss97_table_bytes(moved, t4), t5);
-    const uint64x2_t t6 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE[0]);
-    const uint64x2_t t7 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_2[0]);
-    out0->minus = vandq_u64(ss97_table_bytes(moved_1, t6), t7);
-    const uint64x2_t t8 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_2[0]);
-    const uint64x2_t t9 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_3[0]);
-    out1->plus = vandq_u64(ss97_table_bytes(moved, t8), t9);
-    const uint64x2_t t10 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_2[0]);
-    const uint64x2_t t11 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_3[0]);
-    out1->minus = vandq_u64(ss97_table_bytes(moved_1, t10), t11);
-    const uint64x2_t t12 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_3[0]);
-    const uint64x2_t t13 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_4[0]);
-    out2->plus = vandq_u64(ss97_table_bytes(moved, t12), t13);
-    const uint64x2_t t14 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_3[0]);
-    const uint64x2_t t15 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_4[0]);
-    out2->minus = vandq_u64(ss97_table_bytes(moved_1, t14), t15);
+    const uint64x2_t t2 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE[0]);
+    const uint64x2_t t3 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_2[0]);
+    *out0 = vandq_u64(ss97_table_bytes(moved, t2), t3);
+    const uint64x2_t t4 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_2[0]);
+    const uint64x2_t t5 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_3[0]);
+    *out1 = vandq_u64(ss97_table_bytes(moved, t4), t5);
+    const uint64x2_t t6 = vld1q_u64((const uint64_t *)(const void *)&ss97_THRICE_3[0]);
+    const uint64x2_t t7 = vld1q_u64((const uint64_t *)(const void *)&ss97_MASK_4[0]);
+    *out2 = vandq_u64(ss97_table_bytes(moved, t6), t7);
+}
+
+/* Moves coefficient i to place 3i. */
+ss97_INLINE void ss97_fe_spread(
+    ss97_trits *out0, ss97_trits *out1, ss97_trits *out2, const ss97_trits *a)
+{
+    uint64x2_t t0;
+    uint64x2_t t1;
+    uint64x2_t t2;
+    ss97_fe_spread_plane(&t0, &t1, &t2, a->plus);
+    uint64x2_t t3;
+    uint64x2_t t4;
+    uint64x2_t t5;
+    ss97_fe_spread_plane(&t3, &t4, &t5, a->minus);
+    out0->plus = t0;
+    out0->minus = t3;
+    out1->plus = t1;
+    out1->minus = t4;
+    out2->plus = t2;
+    out2->minus = t5;
 }
 
 /* The coefficients of two words from number 42 on. */
 ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(low_1, 42), vshlq_n_u64(middle, 22));
-    out->minus = vorrq_u64(vshrq_n_u64(low_2, 42), vshlq_n_u64(middle_1, 22));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(low->plus, 42), vshlq_n_u64(middle, 22));
+    result.minus = vorrq_u64(vshrq_n_u64(low->minus, 42), vshlq_n_u64(middle_1, 22));
+    *out = result;
 }
 
 /* The coefficients of two words from number 54 on. */
 ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64x2_t low_1 = low->plus;
-    const uint64x2_t high_1 = high->plus;
-    const uint64x2_t middle = vextq_u64(low_1, high_1, 1);
-    const uint64x2_t low_2 = low->minus;
-    const uint64x2_t high_2 = high->minus;
-    const uint64x2_t middle_1 = vextq_u64(low_2, high_2, 1);
-    out->plus = vorrq_u64(vshrq_n_u64(low_1, 54), vshlq_n_u64(middle, 10));
-    out->minus = vorrq_u64(vshrq_n_u64(low_2, 54), vshlq_n_u64(middle_1, 10));
+    const uint64x2_t middle = vextq_u64(low->plus, high->plus, 1);
+    const uint64x2_t middle_1 = vextq_u64(low->minus, high->minus, 1);
+    ss97_trits result;
+    result.plus = vorrq_u64(vshrq_n_u64(low->plus, 54), vshlq_n_u64(middle, 10));
+    result.minus = vorrq_u64(vshrq_n_u64(low->minus, 54), vshlq_n_u64(middle_1, 10));
+    *out = result;
 }
 
 /* a^3, which is a(t^3). */
@@ -6787,12 +6704,10 @@ ss97_INLINE void ss97_fe_times_constant_term(
 /* The coefficients of two words from number 63 on. */
 ss97_INLINE void ss97_fe_window_63(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 63) | (high_1 << 1);
-    out->minus = (low_2 >> 63) | (high_2 << 1);
+    ss97_trits result;
+    result.plus = (low->plus >> 63) | (high->plus << 1);
+    result.minus = (low->minus >> 63) | (high->minus << 1);
+    *out = result;
 }
 
 /* Coefficient i, in every place. */
@@ -6839,23 +6754,19 @@ static void ss97_fe_comb_97(ss97_trits out[4], const ss97_trits a[2], const ss97
 /* The coefficients of two words from number 33 on. */
 ss97_INLINE void ss97_fe_window_33(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 33) | (high_1 << 31);
-    out->minus = (low_2 >> 33) | (high_2 << 31);
+    ss97_trits result;
+    result.plus = (low->plus >> 33) | (high->plus << 31);
+    result.minus = (low->minus >> 33) | (high->minus << 31);
+    *out = result;
 }
 
 /* The coefficients of two words from number 21 on. */
 ss97_INLINE void ss97_fe_window_21(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 21) | (high_1 << 43);
-    out->minus = (low_2 >> 21) | (high_2 << 43);
+    ss97_trits result;
+    result.plus = (low->plus >> 21) | (high->plus << 43);
+    result.minus = (low->minus >> 21) | (high->minus << 43);
+    *out = result;
 }
 
 ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const ss97_trits *b)
@@ -6872,12 +6783,10 @@ ss97_INLINE void ss97_fe_trits_sub(ss97_trits *out, const ss97_trits *a, const s
 /* The coefficients of two words from number 52 on. */
 ss97_INLINE void ss97_fe_window_52(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 52) | (high_1 << 12);
-    out->minus = (low_2 >> 52) | (high_2 << 12);
+    ss97_trits result;
+    result.plus = (low->plus >> 52) | (high->plus << 12);
+    result.minus = (low->minus >> 52) | (high->minus << 12);
+    *out = result;
 }
 
 /* a * b. */
@@ -6957,23 +6866,19 @@ ss97_INLINE void ss97_fe_spread(
 /* The coefficients of two words from number 42 on. */
 ss97_INLINE void ss97_fe_window_42(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 42) | (high_1 << 22);
-    out->minus = (low_2 >> 42) | (high_2 << 22);
+    ss97_trits result;
+    result.plus = (low->plus >> 42) | (high->plus << 22);
+    result.minus = (low->minus >> 42) | (high->minus << 22);
+    *out = result;
 }
 
 /* The coefficients of two words from number 54 on. */
 ss97_INLINE void ss97_fe_window_54(ss97_trits *out, const ss97_trits *low, const ss97_trits *high)
 {
-    const uint64_t low_1 = low->plus;
-    const uint64_t high_1 = high->plus;
-    const uint64_t low_2 = low->minus;
-    const uint64_t high_2 = high->minus;
-    out->plus = (low_1 >> 54) | (high_1 << 10);
-    out->minus = (low_2 >> 54) | (high_2 << 10);
+    ss97_trits result;
+    result.plus = (low->plus >> 54) | (high->plus << 10);
+    result.minus = (low->minus >> 54) | (high->minus << 10);
+    *out = result;
 }
 
 /* a^3, which is a(t^3). */
@@ -7635,10 +7540,10 @@ static void ss97_fe_leap_24(ss97_element *out, const ss97_element *a)
 // 97,"modulus":[[97,1],[12,1],[0,2]]},"a1":"0x0","a2":"0x0","a3":"0x0","a4":"0x2","a6":"0x1","orde|
 // r":"0x7a46e0901f72546f8d3eba717e08644135de41","cofactor":"0x7","generator":["0x2f92e7480dcaf456b|
 // 437de06ac0d4bb71758ec0","0xdd6ab3dd3ce92f28dd2f3d7af51c27c5570f0d"]},"model_text":"","paths":[{"|
-// name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw"]},{"name":"avx2","features":["|
-// avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch64"},{"name":"portable","feature|
-// s":[]}],"element":"","structs":{},"functions":{"eta_t_bytes":["ss97_eta_t_bytes",[["u8",41],["u8|
-// ",41]],[["u8",120]],true,[]],"tate_bytes":["ss97_tate_bytes",[["u8",41],["u8",41]],[["u8",120]],|
-// true,[]]},"constants":{},"algorithms":{"glv":"mul_bytes"},"summaries":{"glv":"an automorphism th|
-// at splits the scalar, and signed windows of 4 bits, with masked look-ups in a table of 8 points"|
-// },"formulas":{}}28d47ac5|
+// name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw","avx512vbmi2"]},{"name":"avx2"|
+// ,"features":["avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch64"},{"name":"port|
+// able","features":[]}],"element":"","structs":{},"functions":{"eta_t_bytes":["ss97_eta_t_bytes",[|
+// ["u8",41],["u8",41]],[["u8",120]],true,[]],"tate_bytes":["ss97_tate_bytes",[["u8",41],["u8",41]]|
+// ,[["u8",120]],true,[]]},"constants":{},"algorithms":{"glv":"mul_bytes"},"summaries":{"glv":"an a|
+// utomorphism that splits the scalar, and signed windows of 4 bits, with masked look-ups in a tabl|
+// e of 8 points"},"formulas":{}}87b02c4b|

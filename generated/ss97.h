@@ -40,15 +40,14 @@
  * Proved for every input, on each path, from the program that is printed here: fe_add,
  * fe_cube, fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul, fe_mul_unreduced,
  * fe_neg, fe_reduce, fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes,
- * fe_unreduced_add, fe_unreduced_sub, pair_cube, pair_mul, pair_pack, pair_unpack, quad_cube,
- * quad_mul, quad_pack, quad_unpack.
+ * fe_unreduced_add, fe_unreduced_sub, several_cube, several_mul, several_pack, several_unpack.
  * Tested, not proved: the code above the field kernels, such as the point functions and the
  * scalar multiplications.
  * Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the
  * instructions.
  *
  * Paths, of which the compiler's flags choose the first that they allow:
- *     avx512: -mavx2 -mavx512f -mavx512vl -mavx512bw
+ *     avx512: -mavx2 -mavx512f -mavx512vl -mavx512bw -mavx512vbmi2
  *     avx2: -mavx2
  *     neon, on aarch64: no flags
  *     portable: any target, no flags

@@ -47,7 +47,7 @@
 // Proved for every input, on each path, from the program that is printed here: fe_add, fe_cube,
 // fe_frobenius, fe_from_bytes, fe_inverse, fe_is_zero, fe_mul, fe_mul_unreduced, fe_neg, fe_reduce,
 // fe_select, fe_square, fe_sub, fe_times_constant_term, fe_to_bytes, fe_trace, fe_unreduced_sub,
-// pair_cube, pair_mul, pair_pack, pair_unpack, quad_cube, quad_mul, quad_pack, quad_unpack.
+// several_cube, several_mul, several_pack, several_unpack.
 // Tested, not proved: the code above the field kernels, such as the point functions and the scalar
 // multiplications.
 // Trusted: opgen's printer, the compiler, and the meanings that opgen gives to the instructions.
@@ -56,7 +56,7 @@
 //     mul_bytes: fixed-window (Joye and Tunstall, AFRICACRYPT 2009)
 //
 // Paths, of which the compiler's flags choose the first that they allow:
-//     avx512: -C target-feature=+avx2,+avx512f,+avx512vl,+avx512bw
+//     avx512: -C target-feature=+avx2,+avx512f,+avx512vl,+avx512bw,+avx512vbmi2
 //     avx2: -C target-feature=+avx2
 //     neon, on aarch64: -C target-feature=+neon
 //     portable: any target, no flags
@@ -149,6 +149,11 @@ mod avx512_or_avx2_types {
         pub(super) plus: __m256i,
         pub(super) minus: __m256i,
     }
+
+    impl TritLanes256 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
 }
 
 #[cfg(all(
@@ -156,7 +161,8 @@ mod avx512_or_avx2_types {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(unused_imports)]
 use self::avx512_types::*;
@@ -166,7 +172,8 @@ use self::avx512_types::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(clippy::incompatible_msrv)]
 mod avx512_types {
@@ -182,6 +189,11 @@ mod avx512_types {
         pub(super) minus: __m128i,
     }
 
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     /// Words side by side.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
@@ -190,12 +202,22 @@ mod avx512_types {
         pub(super) minus: __m512i,
     }
 
+    impl TritLanes512 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     /// 4 elements, one in each lane of the vectors.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
-    pub(super) struct Quad {
+    pub(super) struct Several {
         pub(super) plus: [__m512i; 1],
         pub(super) minus: [__m512i; 1],
+    }
+
+    impl Several {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
     }
 
     /// 128 coefficients.
@@ -205,6 +227,11 @@ mod avx512_types {
         pub(super) plus: __m512i,
         pub(super) minus: __m512i,
     }
+
+    impl Trits2 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
@@ -213,7 +240,8 @@ mod avx512_types {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(unused_imports)]
 use self::avx2_types::*;
@@ -224,7 +252,8 @@ use self::avx2_types::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(clippy::incompatible_msrv)]
 mod avx2_types {
@@ -235,9 +264,14 @@ mod avx2_types {
     /// 2 elements, one in each lane of the vectors.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
-    pub(super) struct Pair {
+    pub(super) struct Several {
         pub(super) plus: [__m256i; 1],
         pub(super) minus: [__m256i; 1],
+    }
+
+    impl Several {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
     }
 
     /// 128 coefficients.
@@ -248,12 +282,22 @@ mod avx2_types {
         pub(super) minus: __m256i,
     }
 
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     /// 128 coefficients.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
     pub(super) struct Trits2 {
         pub(super) plus: __m128i,
         pub(super) minus: __m128i,
+    }
+
+    impl Trits2 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
     }
 }
 
@@ -276,11 +320,21 @@ mod neon_types {
         pub(super) minus: uint64x2_t,
     }
 
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     /// A sum of products, before its division by the modulus.
     #[derive(Clone, Copy, Debug)]
     #[repr(C)]
     pub(super) struct Unreduced {
         pub(super) words: [Trits; 2],
+    }
+
+    impl Unreduced {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
     }
 }
 
@@ -383,7 +437,8 @@ fn formula_derived_negate_2(P1: &Point) -> Point {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(unused_imports)]
 use self::avx2_formulas::*;
@@ -394,7 +449,8 @@ use self::avx2_formulas::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(clippy::incompatible_msrv)]
 mod avx2_formulas {
@@ -408,10 +464,10 @@ mod avx2_formulas {
     /// Cost: 2D.
     /// Assumes: nothing more.
     pub(super) fn formula_from_affine(P1: &Affine) -> Point {
-        let t0 = pair_pack(&CURVE_C, &CURVE_C);
-        let t1 = pair_pack(&P1.x, &P1.y);
-        let t2 = pair_mul(&t0, &t1);
-        let (X3, Y3) = pair_unpack(&t2);
+        let t0 = several_pack(&CURVE_C, &CURVE_C);
+        let t1 = several_pack(&P1.x, &P1.y);
+        let t2 = several_mul(&t0, &t1);
+        let (X3, Y3) = several_unpack(&t2);
         Point {
             X: X3,
             Y: Y3,
@@ -432,14 +488,14 @@ mod avx2_formulas {
         let B = fe_sub(&P1.Y, &P1.X);
         let t0 = fe_sub(&P1.Z, &A);
         let t1 = fe_add(&P1.Z, &B);
-        let t2 = pair_pack(&t0, &t1);
-        let t3 = pair_cube(&t2);
-        let (U, V) = pair_unpack(&t3);
+        let t2 = several_pack(&t0, &t1);
+        let t3 = several_cube(&t2);
+        let (U, V) = several_unpack(&t3);
         let t4 = fe_sub(&V, &U);
-        let t5 = pair_pack(&B, &A);
-        let t6 = pair_pack(&U, &V);
-        let t7 = pair_mul(&t5, &t6);
-        let (F, G) = pair_unpack(&t7);
+        let t5 = several_pack(&B, &A);
+        let t6 = several_pack(&U, &V);
+        let t7 = several_mul(&t5, &t6);
+        let (F, G) = several_unpack(&t7);
         let X3 = fe_add(&F, &G);
         let Y3 = fe_sub(&F, &G);
         let Z3 = fe_mul(&P1.Z, &t4);
@@ -462,32 +518,32 @@ mod avx2_formulas {
     pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
         let t0 = fe_add(&P2.X, &P2.Y);
         let t1 = fe_sub(&P2.X, &P2.Y);
-        let t2 = pair_pack(&P1.X, &P1.Y);
-        let t3 = pair_pack(&P2.Z, &P2.Z);
-        let t4 = pair_mul(&t2, &t3);
-        let (t0_1, t1_1) = pair_unpack(&t4);
+        let t2 = several_pack(&P1.X, &P1.Y);
+        let t3 = several_pack(&P2.Z, &P2.Z);
+        let t4 = several_mul(&t2, &t3);
+        let (t0_1, t1_1) = several_unpack(&t4);
         let A = fe_add(&t0_1, &t1_1);
         let B = fe_sub(&t0_1, &t1_1);
-        let t5 = pair_pack(&t0, &t1);
-        let t6 = pair_pack(&P1.Z, &P1.Z);
-        let t7 = pair_mul(&t5, &t6);
-        let (F, G) = pair_unpack(&t7);
+        let t5 = several_pack(&t0, &t1);
+        let t6 = several_pack(&P1.Z, &P1.Z);
+        let t7 = several_mul(&t5, &t6);
+        let (F, G) = several_unpack(&t7);
         let t8 = fe_add(&t0_1, &F);
         let t9 = fe_add(&t8, &G);
-        let t10 = pair_pack(&B, &A);
-        let t11 = pair_pack(&F, &G);
-        let t12 = pair_mul(&t10, &t11);
-        let (H, J) = pair_unpack(&t12);
+        let t10 = several_pack(&B, &A);
+        let t11 = several_pack(&F, &G);
+        let t12 = several_mul(&t10, &t11);
+        let (H, J) = several_unpack(&t12);
         let t13 = fe_cube(&t9);
-        let t14 = pair_pack(&B, &G);
-        let t15 = pair_pack(&H, &J);
-        let t16 = pair_mul(&t14, &t15);
-        let (t17, t18) = pair_unpack(&t16);
+        let t14 = several_pack(&B, &G);
+        let t15 = several_pack(&H, &J);
+        let t16 = several_mul(&t14, &t15);
+        let (t17, t18) = several_unpack(&t16);
         let U = fe_sub(&t17, &t18);
-        let t19 = pair_pack(&A, &F);
-        let t20 = pair_pack(&J, &H);
-        let t21 = pair_mul(&t19, &t20);
-        let (t22, t23) = pair_unpack(&t21);
+        let t19 = several_pack(&A, &F);
+        let t20 = several_pack(&J, &H);
+        let t21 = several_mul(&t19, &t20);
+        let (t22, t23) = several_unpack(&t21);
         let V = fe_sub(&t22, &t23);
         let t24 = fe_add(&U, &V);
         let X3 = fe_neg(&t24);
@@ -511,10 +567,10 @@ mod avx2_formulas {
     pub(super) fn formula_to_affine(P1: &Point) -> Affine {
         let t0 = fe_mul(&P1.Z, &CURVE_C);
         let inverse = fe_inverse(&t0);
-        let t1 = pair_pack(&P1.X, &P1.Y);
-        let t2 = pair_pack(&inverse, &inverse);
-        let t3 = pair_mul(&t1, &t2);
-        let (x3, y3) = pair_unpack(&t3);
+        let t1 = several_pack(&P1.X, &P1.Y);
+        let t2 = several_pack(&inverse, &inverse);
+        let t3 = several_mul(&t1, &t2);
+        let (x3, y3) = several_unpack(&t3);
         Affine {
             x: x3,
             y: y3,
@@ -529,7 +585,8 @@ mod avx2_formulas {
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -542,7 +599,8 @@ use self::avx512_or_neon_or_portable_formulas::*;
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -584,6 +642,103 @@ mod avx512_or_neon_or_portable_formulas {
             x: x3,
             y: y3,
             infinity: fe_is_zero(&t0),
+        }
+    }
+}
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
+))]
+#[allow(unused_imports)]
+use self::avx512_formulas::*;
+
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "avx2",
+    target_feature = "avx512f",
+    target_feature = "avx512vl",
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
+))]
+#[allow(clippy::incompatible_msrv)]
+mod avx512_formulas {
+    #[allow(unused_imports)]
+    use super::*;
+
+    /// P3 = 2*P1.
+    ///
+    /// Formula: ternary/scaled/double, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 3M + 2C + 7A.
+    /// Assumes: nothing more.
+    /// Also right for: P1 = O.
+    /// Exceptional inputs make one of these zero: Z1, Y1.
+    pub(super) fn formula_double(P1: &Point) -> Point {
+        let A = fe_add(&P1.X, &P1.Y);
+        let B = fe_sub(&P1.Y, &P1.X);
+        let t0 = fe_sub(&P1.Z, &A);
+        let t1 = fe_add(&P1.Z, &B);
+        let t2 = several_pack(&t0, &t1, &t0, &t0);
+        let t3 = several_cube(&t2);
+        let (U, V, _t4, _t5) = several_unpack(&t3);
+        let t6 = fe_sub(&V, &U);
+        let t7 = several_pack(&B, &A, &P1.Z, &B);
+        let t8 = several_pack(&U, &V, &t6, &U);
+        let t9 = several_mul(&t7, &t8);
+        let (F, G, Z3, _t10) = several_unpack(&t9);
+        let X3 = fe_add(&F, &G);
+        let Y3 = fe_sub(&F, &G);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
+        }
+    }
+
+    /// P3 = P1 + P2.
+    ///
+    /// Formula: ternary/scaled/add, proved.
+    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
+    /// Cost: 10M + 1C + 1D + 10A + 1N.
+    /// Assumes: nothing more.
+    /// Also right for: P2 = -P1.
+    /// Wrong for: P2 = P1; P1 = O; P2 = O.
+    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
+    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
+        let t0 = fe_add(&P2.X, &P2.Y);
+        let t1 = fe_sub(&P2.X, &P2.Y);
+        let t2 = several_pack(&P1.X, &P1.Y, &t0, &t1);
+        let t3 = several_pack(&P2.Z, &P2.Z, &P1.Z, &P1.Z);
+        let t4 = several_mul(&t2, &t3);
+        let (t0_1, t1_1, F, G) = several_unpack(&t4);
+        let A = fe_add(&t0_1, &t1_1);
+        let B = fe_sub(&t0_1, &t1_1);
+        let t5 = fe_add(&t0_1, &F);
+        let t6 = fe_add(&t5, &G);
+        let H = fe_mul(&B, &F);
+        let t7 = several_pack(&A, &B, &F, &A);
+        let t8 = several_pack(&G, &H, &H, &G);
+        let t9 = several_mul(&t7, &t8);
+        let (J, t10, t11, _t12) = several_unpack(&t9);
+        let t13 = fe_cube(&t6);
+        let t14 = several_pack(&G, &A, &t13, &G);
+        let t15 = several_pack(&J, &J, &CONSTANT, &J);
+        let t16 = several_mul(&t14, &t15);
+        let (t17, t18, Z3, _t19) = several_unpack(&t16);
+        let U = fe_sub(&t10, &t17);
+        let V = fe_sub(&t18, &t11);
+        let t20 = fe_add(&U, &V);
+        let X3 = fe_neg(&t20);
+        let Y3 = fe_sub(&V, &U);
+        Point {
+            X: X3,
+            Y: Y3,
+            Z: Z3,
         }
     }
 }
@@ -661,101 +816,6 @@ mod neon_or_portable_formulas {
         let t12 = fe_add(&t11, &G);
         let t13 = fe_cube(&t12);
         let Z3 = fe_mul(&t13, &CONSTANT);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-}
-
-#[cfg(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw"
-))]
-#[allow(unused_imports)]
-use self::avx512_formulas::*;
-
-#[cfg(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw"
-))]
-#[allow(clippy::incompatible_msrv)]
-mod avx512_formulas {
-    #[allow(unused_imports)]
-    use super::*;
-
-    /// P3 = 2*P1.
-    ///
-    /// Formula: ternary/scaled/double, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 3M + 2C + 7A.
-    /// Assumes: nothing more.
-    /// Also right for: P1 = O.
-    /// Exceptional inputs make one of these zero: Z1, Y1.
-    pub(super) fn formula_double(P1: &Point) -> Point {
-        let A = fe_add(&P1.X, &P1.Y);
-        let B = fe_sub(&P1.Y, &P1.X);
-        let t0 = fe_sub(&P1.Z, &A);
-        let t1 = fe_add(&P1.Z, &B);
-        let t2 = quad_pack(&t0, &t1, &t0, &t0);
-        let t3 = quad_cube(&t2);
-        let (U, V, _t4, _t5) = quad_unpack(&t3);
-        let t6 = fe_sub(&V, &U);
-        let t7 = quad_pack(&B, &A, &P1.Z, &B);
-        let t8 = quad_pack(&U, &V, &t6, &U);
-        let t9 = quad_mul(&t7, &t8);
-        let (F, G, Z3, _t10) = quad_unpack(&t9);
-        let X3 = fe_add(&F, &G);
-        let Y3 = fe_sub(&F, &G);
-        Point {
-            X: X3,
-            Y: Y3,
-            Z: Z3,
-        }
-    }
-
-    /// P3 = P1 + P2.
-    ///
-    /// Formula: ternary/scaled/add, proved.
-    /// Source: Derived for the costs of Farashahi, Wu and Zhao in Negre and Robert's Table 2.
-    /// Cost: 10M + 1C + 1D + 10A + 1N.
-    /// Assumes: nothing more.
-    /// Also right for: P2 = -P1.
-    /// Wrong for: P2 = P1; P1 = O; P2 = O.
-    /// Exceptional inputs make one of these zero: X1*Z2 - Z1*X2.
-    pub(super) fn formula_add(P1: &Point, P2: &Point) -> Point {
-        let t0 = fe_add(&P2.X, &P2.Y);
-        let t1 = fe_sub(&P2.X, &P2.Y);
-        let t2 = quad_pack(&P1.X, &P1.Y, &t0, &t1);
-        let t3 = quad_pack(&P2.Z, &P2.Z, &P1.Z, &P1.Z);
-        let t4 = quad_mul(&t2, &t3);
-        let (t0_1, t1_1, F, G) = quad_unpack(&t4);
-        let A = fe_add(&t0_1, &t1_1);
-        let B = fe_sub(&t0_1, &t1_1);
-        let t5 = fe_add(&t0_1, &F);
-        let t6 = fe_add(&t5, &G);
-        let H = fe_mul(&B, &F);
-        let t7 = quad_pack(&A, &B, &F, &A);
-        let t8 = quad_pack(&G, &H, &H, &G);
-        let t9 = quad_mul(&t7, &t8);
-        let (J, t10, t11, _t12) = quad_unpack(&t9);
-        let t13 = fe_cube(&t6);
-        let t14 = quad_pack(&G, &A, &t13, &G);
-        let t15 = quad_pack(&J, &J, &CONSTANT, &J);
-        let t16 = quad_mul(&t14, &t15);
-        let (t17, t18, Z3, _t19) = quad_unpack(&t16);
-        let U = fe_sub(&t10, &t17);
-        let V = fe_sub(&t18, &t11);
-        let t20 = fe_add(&U, &V);
-        let X3 = fe_neg(&t20);
-        let Y3 = fe_sub(&V, &U);
         Point {
             X: X3,
             Y: Y3,
@@ -856,12 +916,11 @@ const ORDER: Multiplier = Multiplier {
 fn affine_select(bit: u32, P: &Affine, Q: &Affine) -> Affine {
     let t0 = fe_select(bit, &P.x, &Q.x);
     let t1 = fe_select(bit, &P.y, &Q.y);
-    let a = P.infinity;
     let b = Q.infinity;
     Affine {
         x: t0,
         y: t1,
-        infinity: b ^ ((a ^ b) & barrier_u32(bit).wrapping_neg()),
+        infinity: b ^ ((P.infinity ^ b) & barrier_u32(bit).wrapping_neg()),
     }
 }
 
@@ -930,33 +989,6 @@ fn point_from_affine(P: &Affine) -> Point {
     point_select(P.infinity, &POINT_NEUTRAL, &t0)
 }
 
-/// P, 3P, ..., 31P. The multiples are below n, so no sum is exceptional.
-fn window_odd_multiples(P: &Affine) -> [Point; 16] {
-    let plus: [u64; 2] = [0; 2];
-    let minus: [u64; 2] = [0; 2];
-    let X = Element { plus, minus };
-    let plus_1: [u64; 2] = [0; 2];
-    let minus_1: [u64; 2] = [0; 2];
-    let Y = Element {
-        plus: plus_1,
-        minus: minus_1,
-    };
-    let plus_2: [u64; 2] = [0; 2];
-    let minus_2: [u64; 2] = [0; 2];
-    let Z = Element {
-        plus: plus_2,
-        minus: minus_2,
-    };
-    let zero = Point { X, Y, Z };
-    let mut multiples: [Point; 16] = [zero; 16];
-    multiples[0] = point_from_affine(P);
-    let twice = formula_double(&multiples[0]);
-    for i in 1..16 {
-        multiples[i] = formula_add(&multiples[i - 1], &twice);
-    }
-    multiples
-}
-
 /// \-P
 fn point_neg(P: &Point) -> Point {
     formula_derived_negate_2(P)
@@ -1002,27 +1034,6 @@ fn window_signed_entry(multiples: &[Point; 16], window: u32) -> Point {
     point_select(is_negative, &t0, &entry)
 }
 
-/// 2*P, for any P.
-fn point_double(P: &Point) -> Point {
-    formula_double(P)
-}
-
-/// P + Q, from what the addition formula made of them.
-fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
-    let cancels = fe_is_zero(&sum.Z);
-    let mut R = point_select(cancels, &POINT_NEUTRAL, sum);
-    let t0 = point_double(P);
-    R = point_select(point_coincide(P, Q), &t0, &R);
-    R = point_select(point_is_neutral(P), Q, &R);
-    point_select(point_is_neutral(Q), P, &R)
-}
-
-/// P + Q, for any P and Q: equal, opposite or neutral too.
-fn point_add(P: &Point, Q: &Point) -> Point {
-    let t0 = formula_add(P, Q);
-    point_completed_0(&t0, P, Q)
-}
-
 /// The point with this encoding; all zeros give the neutral element.
 ///
 /// It fails unless the encoding is canonical, and the point is on the curve and in the
@@ -1064,6 +1075,54 @@ fn decode(data: &[u8; 53]) -> Result<Affine, Error> {
         return Err(Error::NotInSubgroup);
     }
     Ok(P)
+}
+
+/// P, 3P, ..., 31P. The multiples are below n, so no sum is exceptional.
+fn window_odd_multiples(P: &Affine) -> [Point; 16] {
+    let plus: [u64; 2] = [0; 2];
+    let minus: [u64; 2] = [0; 2];
+    let X = Element { plus, minus };
+    let plus_1: [u64; 2] = [0; 2];
+    let minus_1: [u64; 2] = [0; 2];
+    let Y = Element {
+        plus: plus_1,
+        minus: minus_1,
+    };
+    let plus_2: [u64; 2] = [0; 2];
+    let minus_2: [u64; 2] = [0; 2];
+    let Z = Element {
+        plus: plus_2,
+        minus: minus_2,
+    };
+    let zero = Point { X, Y, Z };
+    let mut multiples: [Point; 16] = [zero; 16];
+    multiples[0] = point_from_affine(P);
+    let twice = formula_double(&multiples[0]);
+    for i in 1..16 {
+        multiples[i] = formula_add(&multiples[i - 1], &twice);
+    }
+    multiples
+}
+
+/// 2*P, for any P.
+fn point_double(P: &Point) -> Point {
+    formula_double(P)
+}
+
+/// P + Q, from what the addition formula made of them.
+fn point_completed_0(sum: &Point, P: &Point, Q: &Point) -> Point {
+    let cancels = fe_is_zero(&sum.Z);
+    let mut R = point_select(cancels, &POINT_NEUTRAL, sum);
+    let t0 = point_double(P);
+    R = point_select(point_coincide(P, Q), &t0, &R);
+    R = point_select(point_is_neutral(P), Q, &R);
+    point_select(point_is_neutral(Q), P, &R)
+}
+
+/// P + Q, for any P and Q: equal, opposite or neutral too.
+fn point_add(P: &Point, Q: &Point) -> Point {
+    let t0 = formula_add(P, Q);
+    point_completed_0(&t0, P, Q)
 }
 
 /// P in affine coordinates, at the price of an inversion.
@@ -1144,7 +1203,8 @@ fn window_multiply(k: &Multiplier, P: &Affine) -> Affine {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(unused_imports)]
 use self::avx2_algorithms::*;
@@ -1155,7 +1215,8 @@ use self::avx2_algorithms::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(clippy::incompatible_msrv)]
 mod avx2_algorithms {
@@ -1164,10 +1225,10 @@ mod avx2_algorithms {
 
     /// 1 if P's coordinates meet the equation of the curve.
     pub(super) fn is_on_curve(P: &Affine) -> u32 {
-        let t0 = pair_pack(&P.y, &P.x);
-        let t1 = pair_pack(&P.y, &P.x);
-        let t2 = pair_mul(&t0, &t1);
-        let (t3, t4) = pair_unpack(&t2);
+        let t0 = several_pack(&P.y, &P.x);
+        let t1 = several_pack(&P.y, &P.x);
+        let t2 = several_mul(&t0, &t1);
+        let (t3, t4) = several_unpack(&t2);
         let t5 = fe_cube(&P.x);
         let t6 = fe_add(&t5, &t4);
         let t7 = fe_add(&t6, &CURVE_B);
@@ -1177,15 +1238,15 @@ mod avx2_algorithms {
 
     /// 1 if P and Q are the same point, given that both have affine coordinates.
     pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
-        let t0 = pair_pack(&P.X, &Q.X);
-        let t1 = pair_pack(&Q.Z, &P.Z);
-        let t2 = pair_mul(&t0, &t1);
-        let (t3, t4) = pair_unpack(&t2);
+        let t0 = several_pack(&P.X, &Q.X);
+        let t1 = several_pack(&Q.Z, &P.Z);
+        let t2 = several_mul(&t0, &t1);
+        let (t3, t4) = several_unpack(&t2);
         let x_difference = fe_sub(&t3, &t4);
-        let t5 = pair_pack(&P.Y, &Q.Y);
-        let t6 = pair_pack(&Q.Z, &P.Z);
-        let t7 = pair_mul(&t5, &t6);
-        let (t8, t9) = pair_unpack(&t7);
+        let t5 = several_pack(&P.Y, &Q.Y);
+        let t6 = several_pack(&Q.Z, &P.Z);
+        let t7 = several_mul(&t5, &t6);
+        let (t8, t9) = several_unpack(&t7);
         let y_difference = fe_sub(&t8, &t9);
         let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
         barrier_u32(fe_is_zero(&y_difference)) & same
@@ -1222,7 +1283,8 @@ mod neon_or_portable_algorithms {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(unused_imports)]
 use self::avx512_algorithms::*;
@@ -1232,7 +1294,8 @@ use self::avx512_algorithms::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(clippy::incompatible_msrv)]
 mod avx512_algorithms {
@@ -1241,10 +1304,10 @@ mod avx512_algorithms {
 
     /// 1 if P and Q are the same point, given that both have affine coordinates.
     pub(super) fn point_coincide(P: &Point, Q: &Point) -> u32 {
-        let t0 = quad_pack(&P.X, &Q.X, &P.Y, &Q.Y);
-        let t1 = quad_pack(&Q.Z, &P.Z, &Q.Z, &P.Z);
-        let t2 = quad_mul(&t0, &t1);
-        let (t3, t4, t5, t6) = quad_unpack(&t2);
+        let t0 = several_pack(&P.X, &Q.X, &P.Y, &Q.Y);
+        let t1 = several_pack(&Q.Z, &P.Z, &Q.Z, &P.Z);
+        let t2 = several_mul(&t0, &t1);
+        let (t3, t4, t5, t6) = several_unpack(&t2);
         let x_difference = fe_sub(&t3, &t4);
         let y_difference = fe_sub(&t5, &t6);
         let same = barrier_u32(fe_is_zero(&x_difference)) & 1;
@@ -1258,7 +1321,8 @@ mod avx512_algorithms {
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -1271,7 +1335,8 @@ use self::avx512_or_neon_or_portable_algorithms::*;
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -1666,27 +1731,15 @@ mod avx512_or_avx2 {
     }
 
     #[inline(always)]
+    pub(super) fn mm256_bslli_epi128<const IMMEDIATE: i32>(a: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_bslli_epi128::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
     pub(super) fn mm256_alignr_epi8<const IMMEDIATE: i32>(a: __m256i, b: __m256i) -> __m256i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm256_alignr_epi8::<IMMEDIATE>(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_or_si256(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_or_si256(a, b) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_srli_epi64<const IMMEDIATE: i32>(a: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_srli_epi64::<IMMEDIATE>(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm256_slli_epi64<const IMMEDIATE: i32>(a: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_slli_epi64::<IMMEDIATE>(a) }
     }
 
     #[inline(always)]
@@ -1702,33 +1755,27 @@ mod avx512_or_avx2 {
     }
 
     #[inline(always)]
+    pub(super) fn mm_slli_si128<const IMMEDIATE: i32>(a: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_slli_si128::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
     pub(super) fn mm_alignr_epi8<const IMMEDIATE: i32>(a: __m128i, b: __m128i) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm_alignr_epi8::<IMMEDIATE>(a, b) }
     }
 
     #[inline(always)]
-    pub(super) fn mm_or_si128(a: __m128i, b: __m128i) -> __m128i {
+    pub(super) fn mm_and_si128(a: __m128i, b: __m128i) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_or_si128(a, b) }
+        unsafe { _mm_and_si128(a, b) }
     }
 
     #[inline(always)]
     pub(super) fn mm_srli_epi64<const IMMEDIATE: i32>(a: __m128i) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm_srli_epi64::<IMMEDIATE>(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm_slli_epi64<const IMMEDIATE: i32>(a: __m128i) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_slli_epi64::<IMMEDIATE>(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm_and_si128(a: __m128i, b: __m128i) -> __m128i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm_and_si128(a, b) }
     }
 
     #[inline(always)]
@@ -1741,6 +1788,12 @@ mod avx512_or_avx2 {
     pub(super) fn mm_set1_epi8(a: i8) -> __m128i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm_set1_epi8(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_or_si128(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_or_si128(a, b) }
     }
 
     #[inline(always)]
@@ -1780,6 +1833,25 @@ mod avx512_or_avx2 {
     pub(super) static THRICE_3: [u8; 16] =
         [10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15];
 
+    /// Three words, with bit i of x as their bit 3i.
+    #[inline(always)]
+    pub(super) fn fe_spread_plane(x: __m128i) -> (__m128i, __m128i, __m128i) {
+        let low = load128(&SPREAD, 0);
+        let high = load128(&SPREAD_2, 0);
+        let x_1 = mm_srli_epi64::<4>(x);
+        let t0 = mm_shuffle_epi8(high, mm_and_si128(x_1, mm_set1_epi8(15)));
+        let t1 = mm_shuffle_epi8(low, mm_and_si128(x, mm_set1_epi8(15)));
+        let moved = mm_or_si128(t1, t0);
+        let t2 = mm_shuffle_epi8(moved, load128(&THRICE, 0));
+        let t3 = mm_shuffle_epi8(moved, load128(&THRICE_2, 0));
+        let t4 = mm_shuffle_epi8(moved, load128(&THRICE_3, 0));
+        (
+            mm_and_si128(t2, load128(&MASK_3, 0)),
+            mm_and_si128(t3, load128(&MASK_4, 0)),
+            mm_and_si128(t4, load128(&MASK_5, 0)),
+        )
+    }
+
     #[inline(always)]
     pub(super) fn mm256_set_m128i(a: __m128i, b: __m128i) -> __m256i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
@@ -1798,7 +1870,8 @@ mod avx512_or_avx2 {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(unused_imports)]
 use self::avx512::*;
@@ -1808,7 +1881,8 @@ use self::avx512::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 ))]
 #[allow(clippy::incompatible_msrv)]
 mod avx512 {
@@ -1823,42 +1897,25 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn mm512_alignr_epi8<const IMMEDIATE: i32>(a: __m512i, b: __m512i) -> __m512i {
+    pub(super) fn mm512_shrdi_epi64<const IMMEDIATE: i32>(a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm512_alignr_epi8::<IMMEDIATE>(a, b) }
+        unsafe { _mm512_shrdi_epi64::<IMMEDIATE>(a, b) }
     }
 
     #[inline(always)]
-    pub(super) fn mm512_or_si512(a: __m512i, b: __m512i) -> __m512i {
+    pub(super) fn mm512_bslli_epi128<const IMMEDIATE: i32>(a: __m512i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm512_or_si512(a, b) }
+        unsafe { _mm512_bslli_epi128::<IMMEDIATE>(a) }
     }
 
+    /// The low word of a * t^1.
     #[inline(always)]
-    pub(super) fn mm512_srli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm512_srli_epi64::<IMMEDIATE>(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn mm512_slli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm512_slli_epi64::<IMMEDIATE>(a) }
-    }
-
-    #[inline(always)]
-    pub(super) fn fe_lanes_window_512_127(low: &TritLanes512, high: &TritLanes512) -> TritLanes512 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<63>(middle);
-        let t1 = mm512_srli_epi64::<63>(middle_1);
+    pub(super) fn fe_lanes_raised_512_1(a: &TritLanes512) -> TritLanes512 {
+        let t0 = mm512_bslli_epi128::<8>(a.plus);
+        let t1 = mm512_bslli_epi128::<8>(a.minus);
         TritLanes512 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<1>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<1>(high_2)),
+            plus: mm512_shrdi_epi64::<63>(t0, a.plus),
+            minus: mm512_shrdi_epi64::<63>(t1, a.minus),
         }
     }
 
@@ -1870,15 +1927,11 @@ mod avx512 {
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_512(a: &TritLanes512, b: &TritLanes512) -> TritLanes512 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary512::<150>(a0, b0, a1);
-        let odd_1 = ternary512::<150>(a1, b1, a0);
+        let odd = ternary512::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary512::<150>(a.plus, b.plus, a.minus);
         TritLanes512 {
-            plus: ternary512::<144>(odd, a1, b1),
-            minus: ternary512::<144>(odd_1, a0, b0),
+            plus: ternary512::<144>(t0, a.minus, b.minus),
+            minus: ternary512::<144>(odd, a.plus, b.plus),
         }
     }
 
@@ -1907,66 +1960,57 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn mm512_unpacklo_epi32(a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm512_unpacklo_epi32(a, b) }
-    }
-
-    #[inline(always)]
     pub(super) fn mm512_unpackhi_epi32(a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm512_unpackhi_epi32(a, b) }
     }
 
+    #[inline(always)]
+    pub(super) fn mm512_unpacklo_epi32(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_unpacklo_epi32(a, b) }
+    }
+
     /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
     #[inline(always)]
     pub(super) fn fe_multiples_by_byte(once: &TritLanes512) -> [__m512i; 8] {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let t0 = TritLanes512 { plus, minus };
-        let shifted = fe_lanes_window_512_127(&t0, once);
+        let shifted = fe_lanes_raised_512_1(once);
         let both = fe_lanes_add_512(once, &shifted);
-        let t1 = TritLanes512 {
+        let t0 = TritLanes512 {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = fe_lanes_add_512(once, &t1);
-        let rows0 = once.plus;
-        let rows1 = once.minus;
-        let rows2 = shifted.plus;
-        let rows3 = shifted.minus;
-        let rows4 = both.plus;
-        let rows5 = both.minus;
-        let rows6 = opposed.plus;
-        let rows7 = opposed.minus;
-        let low0 = mm512_unpacklo_epi8(rows0, rows1);
-        let low1 = mm512_unpacklo_epi8(rows2, rows3);
-        let low2 = mm512_unpacklo_epi8(rows4, rows5);
-        let low3 = mm512_unpacklo_epi8(rows6, rows7);
-        let high0 = mm512_unpackhi_epi8(rows0, rows1);
-        let high1 = mm512_unpackhi_epi8(rows2, rows3);
-        let high2 = mm512_unpackhi_epi8(rows4, rows5);
-        let high3 = mm512_unpackhi_epi8(rows6, rows7);
+        let opposed = fe_lanes_add_512(once, &t0);
+        let low0 = mm512_unpacklo_epi8(once.plus, once.minus);
+        let low1 = mm512_unpacklo_epi8(shifted.plus, shifted.minus);
+        let low2 = mm512_unpacklo_epi8(both.plus, both.minus);
+        let low3 = mm512_unpacklo_epi8(opposed.plus, opposed.minus);
+        let high0 = mm512_unpackhi_epi8(once.plus, once.minus);
+        let high1 = mm512_unpackhi_epi8(shifted.plus, shifted.minus);
+        let high2 = mm512_unpackhi_epi8(both.plus, both.minus);
+        let high3 = mm512_unpackhi_epi8(opposed.plus, opposed.minus);
         let low0_1 = mm512_unpacklo_epi16(low0, low1);
         let low1_1 = mm512_unpacklo_epi16(low2, low3);
         let high0_1 = mm512_unpackhi_epi16(low0, low1);
         let high1_1 = mm512_unpackhi_epi16(low2, low3);
-        let low0_2 = mm512_unpacklo_epi32(low0_1, low1_1);
-        let high0_2 = mm512_unpackhi_epi32(low0_1, low1_1);
-        let low0_3 = mm512_unpacklo_epi32(high0_1, high1_1);
-        let high0_3 = mm512_unpackhi_epi32(high0_1, high1_1);
-        let low0_4 = mm512_unpacklo_epi16(high0, high1);
+        let high0_2 = mm512_unpackhi_epi32(high0_1, high1_1);
+        let low0_2 = mm512_unpacklo_epi16(high0, high1);
         let low1_2 = mm512_unpacklo_epi16(high2, high3);
-        let high0_4 = mm512_unpackhi_epi16(high0, high1);
+        let high0_3 = mm512_unpackhi_epi16(high0, high1);
         let high1_2 = mm512_unpackhi_epi16(high2, high3);
-        let low0_5 = mm512_unpacklo_epi32(low0_4, low1_2);
-        let high0_5 = mm512_unpackhi_epi32(low0_4, low1_2);
-        let low0_6 = mm512_unpacklo_epi32(high0_4, high1_2);
-        let high0_6 = mm512_unpackhi_epi32(high0_4, high1_2);
+        let low0_3 = mm512_unpacklo_epi32(low0_2, low1_2);
+        let high0_4 = mm512_unpackhi_epi32(low0_2, low1_2);
+        let low0_4 = mm512_unpacklo_epi32(high0_3, high1_2);
+        let high0_5 = mm512_unpackhi_epi32(high0_3, high1_2);
         [
-            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+            mm512_unpacklo_epi32(low0_1, low1_1),
+            mm512_unpackhi_epi32(low0_1, low1_1),
+            mm512_unpacklo_epi32(high0_1, high1_1),
+            high0_2,
+            low0_3,
+            high0_4,
+            low0_4,
+            high0_5,
         ]
     }
 
@@ -1989,6 +2033,18 @@ mod avx512 {
     pub(super) fn mm512_srlv_epi64(a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm512_srlv_epi64(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_slli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_slli_epi64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_or_si512(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_or_si512(a, b) }
     }
 
     #[inline(always)]
@@ -2065,15 +2121,26 @@ mod avx512 {
         }
     }
 
+    /// The low word of a * t^8.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_512_8(a: &TritLanes512) -> TritLanes512 {
+        TritLanes512 {
+            plus: mm512_bslli_epi128::<1>(a.plus),
+            minus: mm512_bslli_epi128::<1>(a.minus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm512_alignr_epi8<const IMMEDIATE: i32>(a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_alignr_epi8::<IMMEDIATE>(a, b) }
+    }
+
     #[inline(always)]
     pub(super) fn fe_lanes_window_512_120(low: &TritLanes512, high: &TritLanes512) -> TritLanes512 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         TritLanes512 {
-            plus: mm512_alignr_epi8::<15>(high_1, low_1),
-            minus: mm512_alignr_epi8::<15>(high_2, low_2),
+            plus: mm512_alignr_epi8::<15>(high.plus, low.plus),
+            minus: mm512_alignr_epi8::<15>(high.minus, low.minus),
         }
     }
 
@@ -2088,192 +2155,68 @@ mod avx512 {
         let t0 = fe_entries_0(digits);
         let t1 = fe_entries_1(digits);
         let part = fe_term(tables[7], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let words1 = TritLanes512 { plus, minus };
+        let words1 = TritLanes512::ZERO;
         let part_1 = fe_term(tables[7], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m512i = unsafe { core::mem::zeroed() };
-        let t2 = TritLanes512 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t3 = fe_lanes_window_512_120(&t2, &part);
-        let t4 = fe_lanes_window_512_120(&part, &words1);
-        let t5 = fe_lanes_add_512(&t3, &part_1);
+        let t2 = fe_lanes_raised_512_8(&part);
+        let t3 = fe_lanes_window_512_120(&part, &words1);
+        let t4 = fe_lanes_add_512(&t2, &part_1);
         let part_2 = fe_term(tables[6], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m512i = unsafe { core::mem::zeroed() };
-        let t6 = TritLanes512 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t7 = fe_lanes_window_512_120(&t6, &t5);
-        let t8 = fe_lanes_window_512_120(&t5, &t4);
-        let t9 = fe_lanes_add_512(&t7, &part_2);
+        let t5 = fe_lanes_raised_512_8(&t4);
+        let t6 = fe_lanes_window_512_120(&t4, &t3);
+        let t7 = fe_lanes_add_512(&t5, &part_2);
         let part_3 = fe_term(tables[6], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m512i = unsafe { core::mem::zeroed() };
-        let t10 = TritLanes512 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t11 = fe_lanes_window_512_120(&t10, &t9);
-        let t12 = fe_lanes_window_512_120(&t9, &t8);
-        let t13 = fe_lanes_add_512(&t11, &part_3);
+        let t8 = fe_lanes_raised_512_8(&t7);
+        let t9 = fe_lanes_window_512_120(&t7, &t6);
+        let t10 = fe_lanes_add_512(&t8, &part_3);
         let part_4 = fe_term(tables[5], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m512i = unsafe { core::mem::zeroed() };
-        let t14 = TritLanes512 {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t15 = fe_lanes_window_512_120(&t14, &t13);
-        let t16 = fe_lanes_window_512_120(&t13, &t12);
-        let t17 = fe_lanes_add_512(&t15, &part_4);
+        let t11 = fe_lanes_raised_512_8(&t10);
+        let t12 = fe_lanes_window_512_120(&t10, &t9);
+        let t13 = fe_lanes_add_512(&t11, &part_4);
         let part_5 = fe_term(tables[5], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m512i = unsafe { core::mem::zeroed() };
-        let t18 = TritLanes512 {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t19 = fe_lanes_window_512_120(&t18, &t17);
-        let t20 = fe_lanes_window_512_120(&t17, &t16);
-        let t21 = fe_lanes_add_512(&t19, &part_5);
+        let t14 = fe_lanes_raised_512_8(&t13);
+        let t15 = fe_lanes_window_512_120(&t13, &t12);
+        let t16 = fe_lanes_add_512(&t14, &part_5);
         let part_6 = fe_term(tables[4], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m512i = unsafe { core::mem::zeroed() };
-        let t22 = TritLanes512 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t23 = fe_lanes_window_512_120(&t22, &t21);
-        let t24 = fe_lanes_window_512_120(&t21, &t20);
-        let t25 = fe_lanes_add_512(&t23, &part_6);
+        let t17 = fe_lanes_raised_512_8(&t16);
+        let t18 = fe_lanes_window_512_120(&t16, &t15);
+        let t19 = fe_lanes_add_512(&t17, &part_6);
         let part_7 = fe_term(tables[4], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m512i = unsafe { core::mem::zeroed() };
-        let t26 = TritLanes512 {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t27 = fe_lanes_window_512_120(&t26, &t25);
-        let t28 = fe_lanes_window_512_120(&t25, &t24);
-        let t29 = fe_lanes_add_512(&t27, &part_7);
+        let t20 = fe_lanes_raised_512_8(&t19);
+        let t21 = fe_lanes_window_512_120(&t19, &t18);
+        let t22 = fe_lanes_add_512(&t20, &part_7);
         let part_8 = fe_term(tables[3], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m512i = unsafe { core::mem::zeroed() };
-        let t30 = TritLanes512 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let t31 = fe_lanes_window_512_120(&t30, &t29);
-        let t32 = fe_lanes_window_512_120(&t29, &t28);
-        let t33 = fe_lanes_add_512(&t31, &part_8);
+        let t23 = fe_lanes_raised_512_8(&t22);
+        let t24 = fe_lanes_window_512_120(&t22, &t21);
+        let t25 = fe_lanes_add_512(&t23, &part_8);
         let part_9 = fe_term(tables[3], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m512i = unsafe { core::mem::zeroed() };
-        let t34 = TritLanes512 {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t35 = fe_lanes_window_512_120(&t34, &t33);
-        let t36 = fe_lanes_window_512_120(&t33, &t32);
-        let t37 = fe_lanes_add_512(&t35, &part_9);
+        let t26 = fe_lanes_raised_512_8(&t25);
+        let t27 = fe_lanes_window_512_120(&t25, &t24);
+        let t28 = fe_lanes_add_512(&t26, &part_9);
         let part_10 = fe_term(tables[2], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m512i = unsafe { core::mem::zeroed() };
-        let t38 = TritLanes512 {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let t39 = fe_lanes_window_512_120(&t38, &t37);
-        let t40 = fe_lanes_window_512_120(&t37, &t36);
-        let t41 = fe_lanes_add_512(&t39, &part_10);
+        let t29 = fe_lanes_raised_512_8(&t28);
+        let t30 = fe_lanes_window_512_120(&t28, &t27);
+        let t31 = fe_lanes_add_512(&t29, &part_10);
         let part_11 = fe_term(tables[2], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_11: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_11: __m512i = unsafe { core::mem::zeroed() };
-        let t42 = TritLanes512 {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t43 = fe_lanes_window_512_120(&t42, &t41);
-        let t44 = fe_lanes_window_512_120(&t41, &t40);
-        let t45 = fe_lanes_add_512(&t43, &part_11);
+        let t32 = fe_lanes_raised_512_8(&t31);
+        let t33 = fe_lanes_window_512_120(&t31, &t30);
+        let t34 = fe_lanes_add_512(&t32, &part_11);
         let part_12 = fe_term(tables[1], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_12: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_12: __m512i = unsafe { core::mem::zeroed() };
-        let t46 = TritLanes512 {
-            plus: plus_12,
-            minus: minus_12,
-        };
-        let t47 = fe_lanes_window_512_120(&t46, &t45);
-        let t48 = fe_lanes_window_512_120(&t45, &t44);
-        let t49 = fe_lanes_add_512(&t47, &part_12);
+        let t35 = fe_lanes_raised_512_8(&t34);
+        let t36 = fe_lanes_window_512_120(&t34, &t33);
+        let t37 = fe_lanes_add_512(&t35, &part_12);
         let part_13 = fe_term(tables[1], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_13: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_13: __m512i = unsafe { core::mem::zeroed() };
-        let t50 = TritLanes512 {
-            plus: plus_13,
-            minus: minus_13,
-        };
-        let t51 = fe_lanes_window_512_120(&t50, &t49);
-        let t52 = fe_lanes_window_512_120(&t49, &t48);
-        let t53 = fe_lanes_add_512(&t51, &part_13);
+        let t38 = fe_lanes_raised_512_8(&t37);
+        let t39 = fe_lanes_window_512_120(&t37, &t36);
+        let t40 = fe_lanes_add_512(&t38, &part_13);
         let part_14 = fe_term(tables[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_14: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_14: __m512i = unsafe { core::mem::zeroed() };
-        let t54 = TritLanes512 {
-            plus: plus_14,
-            minus: minus_14,
-        };
-        let t55 = fe_lanes_window_512_120(&t54, &t53);
-        let t56 = fe_lanes_window_512_120(&t53, &t52);
-        let t57 = fe_lanes_add_512(&t55, &part_14);
+        let t41 = fe_lanes_raised_512_8(&t40);
+        let t42 = fe_lanes_window_512_120(&t40, &t39);
+        let t43 = fe_lanes_add_512(&t41, &part_14);
         let part_15 = fe_term(tables[0], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_15: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_15: __m512i = unsafe { core::mem::zeroed() };
-        let t58 = TritLanes512 {
-            plus: plus_15,
-            minus: minus_15,
-        };
-        let t59 = fe_lanes_window_512_120(&t58, &t57);
-        let t60 = fe_lanes_window_512_120(&t57, &t56);
-        let t61 = fe_lanes_add_512(&t59, &part_15);
-        (t61, t60)
+        let t44 = fe_lanes_raised_512_8(&t43);
+        let t45 = fe_lanes_window_512_120(&t43, &t42);
+        let t46 = fe_lanes_add_512(&t44, &part_15);
+        (t46, t45)
     }
 
     #[inline(always)]
@@ -2289,18 +2232,29 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn fe_lanes_window_256_124(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<60>(middle);
-        let t1 = mm256_srli_epi64::<60>(middle_1);
+    pub(super) fn mm256_shrdi_epi64<const IMMEDIATE: i32>(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_shrdi_epi64::<IMMEDIATE>(a, b) }
+    }
+
+    /// The low word of a * t^4.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_256_4(a: &TritLanes256) -> TritLanes256 {
+        let t0 = mm256_bslli_epi128::<8>(a.plus);
+        let t1 = mm256_bslli_epi128::<8>(a.minus);
         TritLanes256 {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<4>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<4>(high_2)),
+            plus: mm256_shrdi_epi64::<60>(t0, a.plus),
+            minus: mm256_shrdi_epi64::<60>(t1, a.minus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fe_lanes_window_256_124(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
+        let middle = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        TritLanes256 {
+            plus: mm256_shrdi_epi64::<60>(t0, high.plus),
+            minus: mm256_shrdi_epi64::<60>(middle, high.minus),
         }
     }
 
@@ -2312,31 +2266,36 @@ mod avx512 {
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_256(a: &TritLanes256, b: &TritLanes256) -> TritLanes256 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary256::<150>(a0, b0, a1);
-        let odd_1 = ternary256::<150>(a1, b1, a0);
+        let odd = ternary256::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary256::<150>(a.plus, b.plus, a.minus);
         TritLanes256 {
-            plus: ternary256::<144>(odd, a1, b1),
-            minus: ternary256::<144>(odd_1, a0, b0),
+            plus: ternary256::<144>(t0, a.minus, b.minus),
+            minus: ternary256::<144>(odd, a.plus, b.plus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_shrdi_epi64<const IMMEDIATE: i32>(a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_shrdi_epi64::<IMMEDIATE>(a, b) }
+    }
+
+    /// The low word of a * t^2.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_2(a: &Trits) -> Trits {
+        Trits {
+            plus: mm_shrdi_epi64::<62>(mm_slli_si128::<8>(a.plus), a.plus),
+            minus: mm_shrdi_epi64::<62>(mm_slli_si128::<8>(a.minus), a.minus),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_window_128_126(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<62>(middle);
-        let t1 = mm_srli_epi64::<62>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_alignr_epi8::<8>(high.plus, low.plus);
         Trits {
-            plus: mm_or_si128(t0, mm_slli_epi64::<2>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<2>(high_2)),
+            plus: mm_shrdi_epi64::<62>(t0, high.plus),
+            minus: mm_shrdi_epi64::<62>(middle, high.minus),
         }
     }
 
@@ -2348,163 +2307,118 @@ mod avx512 {
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_128(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary128::<150>(a0, b0, a1);
-        let odd_1 = ternary128::<150>(a1, b1, a0);
+        let odd = ternary128::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary128::<150>(a.plus, b.plus, a.minus);
         Trits {
-            plus: ternary128::<144>(odd, a1, b1),
-            minus: ternary128::<144>(odd_1, a0, b0),
+            plus: ternary128::<144>(t0, a.minus, b.minus),
+            minus: ternary128::<144>(odd, a.plus, b.plus),
         }
     }
 
     /// The product of polynomials with 127 coefficients.
     #[inline(always)]
     pub(super) fn fe_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
-        let t0 = TritLanes512 {
+        let factor = TritLanes512 {
             plus: mm512_broadcast_i32x4(b[0].plus),
             minus: mm512_broadcast_i32x4(b[0].minus),
         };
-        let tables = fe_multiples_by_byte(&t0);
+        let tables = fe_multiples_by_byte(&factor);
+        let t0 = TritLanes512 {
+            plus: mm512_broadcast_i32x4(a[0].plus),
+            minus: mm512_broadcast_i32x4(a[0].minus),
+        };
         let t1 = TritLanes512 {
             plus: mm512_broadcast_i32x4(a[0].plus),
             minus: mm512_broadcast_i32x4(a[0].minus),
         };
-        let t2 = TritLanes512 {
-            plus: mm512_broadcast_i32x4(a[0].plus),
-            minus: mm512_broadcast_i32x4(a[0].minus),
-        };
-        let mut plus = t1.plus;
-        let mut minus = t2.minus;
         let counts = load512(&FIRST_DIGIT_OF_LANE, 0);
-        let t3 = mm512_srlv_epi64(plus, counts);
-        let t4 = mm512_srlv_epi64(minus, counts);
-        plus = t3;
-        minus = t4;
-        let x = mm512_slli_epi64::<2>(minus);
-        let t5 = mm512_and_si512(plus, mm512_set1_epi8(3));
-        let digits0 = mm512_or_si512(t5, mm512_and_si512(x, mm512_set1_epi8(12)));
-        let (t6, t7) = fe_digit_product_127(&tables, digits0);
+        let plus = mm512_srlv_epi64(t0.plus, counts);
+        let x = mm512_slli_epi64::<2>(mm512_srlv_epi64(t1.minus, counts));
+        let t2 = mm512_and_si512(plus, mm512_set1_epi8(3));
+        let digits0 = mm512_or_si512(t2, mm512_and_si512(x, mm512_set1_epi8(12)));
+        let (t3, t4) = fe_digit_product_127(&tables, digits0);
         let halves0_0 = TritLanes256 {
-            plus: mm512_castsi512_si256(t6.plus),
-            minus: mm512_castsi512_si256(t6.minus),
+            plus: mm512_castsi512_si256(t3.plus),
+            minus: mm512_castsi512_si256(t3.minus),
         };
         let halves0_1 = TritLanes256 {
-            plus: mm512_extracti64x4_epi64::<1>(t6.plus),
-            minus: mm512_extracti64x4_epi64::<1>(t6.minus),
+            plus: mm512_extracti64x4_epi64::<1>(t3.plus),
+            minus: mm512_extracti64x4_epi64::<1>(t3.minus),
         };
         let halves1_0 = TritLanes256 {
-            plus: mm512_castsi512_si256(t7.plus),
-            minus: mm512_castsi512_si256(t7.minus),
+            plus: mm512_castsi512_si256(t4.plus),
+            minus: mm512_castsi512_si256(t4.minus),
         };
         let halves1_1 = TritLanes256 {
-            plus: mm512_extracti64x4_epi64::<1>(t7.plus),
-            minus: mm512_extracti64x4_epi64::<1>(t7.minus),
+            plus: mm512_extracti64x4_epi64::<1>(t4.plus),
+            minus: mm512_extracti64x4_epi64::<1>(t4.minus),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let t8 = TritLanes256 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t9 = fe_lanes_window_256_124(&t8, &halves0_1);
-        let t10 = fe_lanes_window_256_124(&halves0_1, &halves1_1);
-        let t11 = fe_lanes_add_256(&halves0_0, &t9);
-        let t12 = fe_lanes_add_256(&halves1_0, &t10);
+        let t5 = fe_lanes_raised_256_4(&halves0_1);
+        let t6 = fe_lanes_window_256_124(&halves0_1, &halves1_1);
+        let t7 = fe_lanes_add_256(&halves0_0, &t5);
+        let t8 = fe_lanes_add_256(&halves1_0, &t6);
         let halves0_0_1 = Trits {
-            plus: mm256_castsi256_si128(t11.plus),
-            minus: mm256_castsi256_si128(t11.minus),
+            plus: mm256_castsi256_si128(t7.plus),
+            minus: mm256_castsi256_si128(t7.minus),
         };
         let halves0_1_1 = Trits {
-            plus: mm256_extracti128_si256::<1>(t11.plus),
-            minus: mm256_extracti128_si256::<1>(t11.minus),
+            plus: mm256_extracti128_si256::<1>(t7.plus),
+            minus: mm256_extracti128_si256::<1>(t7.minus),
         };
         let halves1_0_1 = Trits {
-            plus: mm256_castsi256_si128(t12.plus),
-            minus: mm256_castsi256_si128(t12.minus),
+            plus: mm256_castsi256_si128(t8.plus),
+            minus: mm256_castsi256_si128(t8.minus),
         };
         let halves1_1_1 = Trits {
-            plus: mm256_extracti128_si256::<1>(t12.plus),
-            minus: mm256_extracti128_si256::<1>(t12.minus),
+            plus: mm256_extracti128_si256::<1>(t8.plus),
+            minus: mm256_extracti128_si256::<1>(t8.minus),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let t13 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t14 = fe_lanes_window_128_126(&t13, &halves0_1_1);
-        let t15 = fe_lanes_window_128_126(&halves0_1_1, &halves1_1_1);
-        let low = fe_lanes_add_128(&halves0_0_1, &t14);
-        let high = fe_lanes_add_128(&halves1_0_1, &t15);
+        let t9 = fe_lanes_raised_128_2(&halves0_1_1);
+        let t10 = fe_lanes_window_128_126(&halves0_1_1, &halves1_1_1);
+        let low = fe_lanes_add_128(&halves0_0_1, &t9);
+        let high = fe_lanes_add_128(&halves1_0_1, &t10);
         [low, high]
     }
 
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
     pub(super) fn fe_window_51(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_slli_epi64::<13>(middle);
-        let t1 = mm_slli_epi64::<13>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_alignr_epi8::<8>(high.plus, low.plus);
         Trits {
-            plus: mm_or_si128(mm_srli_epi64::<51>(low_1), t0),
-            minus: mm_or_si128(mm_srli_epi64::<51>(low_2), t1),
+            plus: mm_shrdi_epi64::<51>(low.plus, t0),
+            minus: mm_shrdi_epi64::<51>(low.minus, middle),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_trits_sub(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.minus;
-        let b1 = b.plus;
-        let odd = ternary128::<150>(a0, b0, a1);
-        let odd_1 = ternary128::<150>(a1, b1, a0);
+        let odd = ternary128::<150>(a.minus, b.plus, a.plus);
+        let t0 = ternary128::<150>(a.plus, b.minus, a.minus);
         Trits {
-            plus: ternary128::<144>(odd, a1, b1),
-            minus: ternary128::<144>(odd_1, a0, b0),
+            plus: ternary128::<144>(t0, a.minus, b.plus),
+            minus: ternary128::<144>(odd, a.plus, b.minus),
         }
     }
 
     /// The coefficients of two words from number 102 on.
     #[inline(always)]
     pub(super) fn fe_window_102(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<38>(middle);
-        let t1 = mm_srli_epi64::<38>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_alignr_epi8::<8>(high.plus, low.plus);
         Trits {
-            plus: mm_or_si128(t0, mm_slli_epi64::<26>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<26>(high_2)),
+            plus: mm_shrdi_epi64::<38>(t0, high.plus),
+            minus: mm_shrdi_epi64::<38>(middle, high.minus),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary128::<150>(a0, b0, a1);
-        let odd_1 = ternary128::<150>(a1, b1, a0);
+        let odd = ternary128::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary128::<150>(a.plus, b.plus, a.minus);
         Trits {
-            plus: ternary128::<144>(odd, a1, b1),
-            minus: ternary128::<144>(odd_1, a0, b0),
+            plus: ternary128::<144>(t0, a.minus, b.minus),
+            minus: ternary128::<144>(odd, a.plus, b.plus),
         }
     }
 
@@ -2518,10 +2432,10 @@ mod avx512 {
     /// Coefficient 127, in every place.
     #[inline(always)]
     pub(super) fn fe_trit_127(a: &Trits) -> Trits {
-        let bytes_0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
-        let bytes_1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
-        let x = mm_srli_epi64::<7>(bytes_0);
-        let x_1 = mm_srli_epi64::<7>(bytes_1);
+        let t0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
+        let x = mm_srli_epi64::<7>(t0);
+        let t1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
+        let x_1 = mm_srli_epi64::<7>(t1);
         let bits0 = mm_and_si128(x, mm_set1_epi8(1));
         let bits1 = mm_and_si128(x_1, mm_set1_epi8(1));
         Trits {
@@ -2533,115 +2447,45 @@ mod avx512 {
     /// Coefficient by coefficient.
     #[inline(always)]
     pub(super) fn fe_trits_mul(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm_and_si128(a_minus, b_minus);
-        let t1 = mm_and_si128(a_plus, b_minus);
+        let t0 = mm_and_si128(a.minus, b.minus);
+        let t1 = mm_and_si128(a.plus, b.minus);
         Trits {
-            plus: mm_or_si128(mm_and_si128(a_plus, b_plus), t0),
-            minus: mm_or_si128(t1, mm_and_si128(a_minus, b_plus)),
+            plus: mm_or_si128(mm_and_si128(a.plus, b.plus), t0),
+            minus: mm_or_si128(t1, mm_and_si128(a.minus, b.plus)),
         }
     }
 
     /// a * b.
     #[inline(never)]
     pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 1] = [zero; 1];
+        let mut words: [Trits; 1] = [Trits::ZERO; 1];
         words[0] = Trits {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits; 1] = [zero_1; 1];
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
         words_1[0] = Trits {
             plus: load128(&b.plus, 0),
             minus: load128(&b.minus, 0),
         };
         let t0 = fe_comb_127(&words, &words_1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total: [Trits; 1] = [zero_2; 1];
+        let mut total: [Trits; 1] = [Trits::ZERO; 1];
         total[0] = t0[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m128i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let mut total_1: [Trits; 1] = [zero_3; 1];
+        let mut total_1: [Trits; 1] = [Trits::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m128i = unsafe { core::mem::zeroed() };
-        let t1 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
+        let t1 = Trits::ZERO;
         let t2 = fe_window_51(&total[0], &t1);
         total_1[0] = fe_trits_sub(&total_1[0], &t2);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m128i = unsafe { core::mem::zeroed() };
-        let t3 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
+        let t3 = Trits::ZERO;
         let t4 = fe_window_102(&total[0], &t3);
         total_1[0] = fe_trits_add(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m128i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut total_2: [Trits; 1] = [zero_4; 1];
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
         total_2[0] = t0[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m128i = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
+        let t5 = Trits::ZERO;
         let t6 = fe_window_51(&t5, &total_1[0]);
         total_2[0] = fe_trits_sub(&total_2[0], &t6);
         total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m128i = unsafe { core::mem::zeroed() };
-        let zero_5 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut words_2: [Trits; 1] = [zero_5; 1];
+        let mut words_2: [Trits; 1] = [Trits::ZERO; 1];
         words_2[0] = total_2[0];
         let kept = load128(&MASK, 0);
         words_2[0] = Trits {
@@ -2655,234 +2499,34 @@ mod avx512 {
         };
         let t8 = fe_trits_mul(&excess, &t7);
         words_2[0] = fe_trits_add(&words_2[0], &t8);
-        let plus_9: [u64; 2] = [0; 2];
-        let minus_9: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_9,
-            minus: minus_9,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, words_2[0].plus);
         store128(&mut result.minus, 0, words_2[0].minus);
         result
     }
 
-    /// Moves coefficient i to place 3i.
-    #[inline(always)]
-    pub(super) fn fe_spread(a: &Trits) -> (Trits, Trits, Trits) {
-        let x = a.plus;
-        let low = load128(&SPREAD, 0);
-        let high = load128(&SPREAD_2, 0);
-        let x_1 = mm_srli_epi64::<4>(x);
-        let t0 = mm_shuffle_epi8(high, mm_and_si128(x_1, mm_set1_epi8(15)));
-        let t1 = mm_shuffle_epi8(low, mm_and_si128(x, mm_set1_epi8(15)));
-        let moved = mm_or_si128(t1, t0);
-        let x_2 = a.minus;
-        let low_1 = load128(&SPREAD, 0);
-        let high_1 = load128(&SPREAD_2, 0);
-        let x_3 = mm_srli_epi64::<4>(x_2);
-        let t2 = mm_shuffle_epi8(high_1, mm_and_si128(x_3, mm_set1_epi8(15)));
-        let t3 = mm_shuffle_epi8(low_1, mm_and_si128(x_2, mm_set1_epi8(15)));
-        let moved_1 = mm_or_si128(t3, t2);
-        let t5 = mm_shuffle_epi8(moved, load128(&THRICE, 0));
-        let t6 = mm_shuffle_epi8(moved_1, load128(&THRICE, 0));
-        let t4 = Trits {
-            plus: mm_and_si128(t5, load128(&MASK_3, 0)),
-            minus: mm_and_si128(t6, load128(&MASK_3, 0)),
-        };
-        let t8 = mm_shuffle_epi8(moved, load128(&THRICE_2, 0));
-        let t9 = mm_shuffle_epi8(moved_1, load128(&THRICE_2, 0));
-        let t7 = Trits {
-            plus: mm_and_si128(t8, load128(&MASK_4, 0)),
-            minus: mm_and_si128(t9, load128(&MASK_4, 0)),
-        };
-        let t11 = mm_shuffle_epi8(moved, load128(&THRICE_3, 0));
-        let t12 = mm_shuffle_epi8(moved_1, load128(&THRICE_3, 0));
-        let t10 = Trits {
-            plus: mm_and_si128(t11, load128(&MASK_5, 0)),
-            minus: mm_and_si128(t12, load128(&MASK_5, 0)),
-        };
-        (t4, t7, t10)
-    }
-
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
     pub(super) fn fe_window_25(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_slli_epi64::<39>(middle);
-        let t1 = mm_slli_epi64::<39>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_alignr_epi8::<8>(high.plus, low.plus);
         Trits {
-            plus: mm_or_si128(mm_srli_epi64::<25>(low_1), t0),
-            minus: mm_or_si128(mm_srli_epi64::<25>(low_2), t1),
+            plus: mm_shrdi_epi64::<25>(low.plus, t0),
+            minus: mm_shrdi_epi64::<25>(low.minus, middle),
         }
     }
 
     /// The coefficients of two words from number 76 on.
     #[inline(always)]
     pub(super) fn fe_window_76(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<12>(middle);
-        let t1 = mm_srli_epi64::<12>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_alignr_epi8::<8>(high.plus, low.plus);
         Trits {
-            plus: mm_or_si128(t0, mm_slli_epi64::<52>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<52>(high_2)),
+            plus: mm_shrdi_epi64::<12>(t0, high.plus),
+            minus: mm_shrdi_epi64::<12>(middle, high.minus),
         }
-    }
-
-    /// a^3, which is a(t^3).
-    pub(super) fn fe_cube(a: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 3] = [zero; 3];
-        let t0 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let (t1, t2, t3) = fe_spread(&t0);
-        words[0] = t1;
-        words[1] = t2;
-        words[2] = t3;
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total: [Trits; 2] = [zero_1; 2];
-        total[0] = words[1];
-        total[1] = words[2];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total_1: [Trits; 2] = [zero_2; 2];
-        total_1[0] = total[0];
-        total_1[1] = total[1];
-        let t4 = fe_window_51(&total[0], &total[1]);
-        total_1[0] = fe_trits_sub(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m128i = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t6 = fe_window_51(&total[1], &t5);
-        total_1[1] = fe_trits_sub(&total_1[1], &t6);
-        let t7 = fe_window_102(&total[0], &total[1]);
-        total_1[0] = fe_trits_add(&total_1[0], &t7);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m128i = unsafe { core::mem::zeroed() };
-        let t8 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t9 = fe_window_102(&total[1], &t8);
-        total_1[1] = fe_trits_add(&total_1[1], &t9);
-        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m128i = unsafe { core::mem::zeroed() };
-        let t10 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t11 = fe_window_25(&total[1], &t10);
-        total_1[0] = fe_trits_sub(&total_1[0], &t11);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m128i = unsafe { core::mem::zeroed() };
-        let t12 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t13 = fe_window_51(&total[1], &t12);
-        total_1[0] = fe_trits_sub(&total_1[0], &t13);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m128i = unsafe { core::mem::zeroed() };
-        let t14 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t15 = fe_window_76(&total[1], &t14);
-        total_1[0] = fe_trits_add(&total_1[0], &t15);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m128i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut total_2: [Trits; 1] = [zero_3; 1];
-        total_2[0] = words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m128i = unsafe { core::mem::zeroed() };
-        let t16 = Trits {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t17 = fe_window_51(&t16, &total_1[0]);
-        total_2[0] = fe_trits_sub(&total_2[0], &t17);
-        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m128i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let mut words_1: [Trits; 1] = [zero_4; 1];
-        words_1[0] = total_2[0];
-        let kept = load128(&MASK, 0);
-        words_1[0] = Trits {
-            plus: mm_and_si128(words_1[0].plus, kept),
-            minus: mm_and_si128(words_1[0].minus, kept),
-        };
-        let excess = fe_trit_127(&total_2[0]);
-        let t18 = Trits {
-            plus: load128(&T_TO_THE_127.plus, 0),
-            minus: load128(&T_TO_THE_127.minus, 0),
-        };
-        let t19 = fe_trits_mul(&excess, &t18);
-        words_1[0] = fe_trits_add(&words_1[0], &t19);
-        let plus_11: [u64; 2] = [0; 2];
-        let minus_11: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        store128(&mut result.plus, 0, words_1[0].plus);
-        store128(&mut result.minus, 0, words_1[0].minus);
-        result
     }
 
     #[inline(always)]
@@ -2898,7 +2542,7 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn quad_pack(a: &Element, b: &Element, c: &Element, d: &Element) -> Quad {
+    pub(super) fn several_pack(a: &Element, b: &Element, c: &Element, d: &Element) -> Several {
         let t0 = mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0));
         let t1 = mm256_set_m128i(load128(&d.plus, 0), load128(&c.plus, 0));
         let vectors0 = mm512_inserti64x4::<1>(mm512_zextsi256_si512(t0), t1);
@@ -2907,7 +2551,7 @@ mod avx512 {
         let vectors1 = mm512_inserti64x4::<1>(mm512_zextsi256_si512(t2), t3);
         let plus: [__m512i; 1] = [vectors0];
         let minus: [__m512i; 1] = [vectors1];
-        Quad { plus, minus }
+        Several { plus, minus }
     }
 
     #[rustfmt::skip]
@@ -2924,6 +2568,12 @@ mod avx512 {
         32, 48, 160, 176, 36, 52, 164, 180, 0, 16, 128, 144, 4, 20, 132, 148, 32, 48, 160, 176,
         36, 52, 164, 180,
     ];
+
+    #[inline(always)]
+    pub(super) fn mm512_srli_epi64<const IMMEDIATE: u32>(a: __m512i) -> __m512i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm512_srli_epi64::<IMMEDIATE>(a) }
+    }
 
     #[rustfmt::skip]
     pub(super) static MASK_6: [u8; 64] = [
@@ -2970,10 +2620,9 @@ mod avx512 {
         14, 15, 15, 15, 10, 11, 11, 11, 12, 12, 12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
     ];
 
-    /// Moves coefficient i to place 3i.
+    /// Three words, with bit i of x as their bit 3i.
     #[inline(always)]
-    pub(super) fn quad_spread(a: &Trits2) -> (Trits2, Trits2, Trits2) {
-        let x = a.plus;
+    pub(super) fn several_spread_plane(x: __m512i) -> (__m512i, __m512i, __m512i) {
         let low = load512(&SPREAD_3, 0);
         let high = load512(&SPREAD_4, 0);
         let x_1 = mm512_srli_epi64::<4>(x);
@@ -2981,128 +2630,97 @@ mod avx512 {
         let t1 = mm512_and_si512(x_1, mm512_set1_epi8(15));
         let t2 = mm512_shuffle_epi8(high, t1);
         let moved = mm512_or_si512(mm512_shuffle_epi8(low, t0), t2);
-        let x_2 = a.minus;
-        let low_1 = load512(&SPREAD_3, 0);
-        let high_1 = load512(&SPREAD_4, 0);
-        let x_3 = mm512_srli_epi64::<4>(x_2);
-        let t3 = mm512_and_si512(x_2, mm512_set1_epi8(15));
-        let t4 = mm512_and_si512(x_3, mm512_set1_epi8(15));
-        let t5 = mm512_shuffle_epi8(high_1, t4);
-        let moved_1 = mm512_or_si512(mm512_shuffle_epi8(low_1, t3), t5);
-        let t7 = mm512_shuffle_epi8(moved, load512(&THRICE_4, 0));
-        let t8 = mm512_shuffle_epi8(moved_1, load512(&THRICE_4, 0));
+        let t3 = mm512_shuffle_epi8(moved, load512(&THRICE_4, 0));
+        let t4 = mm512_shuffle_epi8(moved, load512(&THRICE_5, 0));
+        let t5 = mm512_shuffle_epi8(moved, load512(&THRICE_6, 0));
+        (
+            mm512_and_si512(t3, load512(&MASK_6, 0)),
+            mm512_and_si512(t4, load512(&MASK_7, 0)),
+            mm512_and_si512(t5, load512(&MASK_8, 0)),
+        )
+    }
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn several_spread(a: &Trits2) -> (Trits2, Trits2, Trits2) {
+        let (t0, t1, t2) = several_spread_plane(a.plus);
+        let (t3, t4, t5) = several_spread_plane(a.minus);
         let t6 = Trits2 {
-            plus: mm512_and_si512(t7, load512(&MASK_6, 0)),
-            minus: mm512_and_si512(t8, load512(&MASK_6, 0)),
+            plus: t0,
+            minus: t3,
         };
-        let t10 = mm512_shuffle_epi8(moved, load512(&THRICE_5, 0));
-        let t11 = mm512_shuffle_epi8(moved_1, load512(&THRICE_5, 0));
-        let t9 = Trits2 {
-            plus: mm512_and_si512(t10, load512(&MASK_7, 0)),
-            minus: mm512_and_si512(t11, load512(&MASK_7, 0)),
+        let t7 = Trits2 {
+            plus: t1,
+            minus: t4,
         };
-        let t13 = mm512_shuffle_epi8(moved, load512(&THRICE_6, 0));
-        let t14 = mm512_shuffle_epi8(moved_1, load512(&THRICE_6, 0));
-        let t12 = Trits2 {
-            plus: mm512_and_si512(t13, load512(&MASK_8, 0)),
-            minus: mm512_and_si512(t14, load512(&MASK_8, 0)),
+        let t8 = Trits2 {
+            plus: t2,
+            minus: t5,
         };
-        (t6, t9, t12)
+        (t6, t7, t8)
     }
 
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
-    pub(super) fn quad_window_51(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_slli_epi64::<13>(middle);
-        let t1 = mm512_slli_epi64::<13>(middle_1);
+    pub(super) fn several_window_51(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
         Trits2 {
-            plus: mm512_or_si512(mm512_srli_epi64::<51>(low_1), t0),
-            minus: mm512_or_si512(mm512_srli_epi64::<51>(low_2), t1),
+            plus: mm512_shrdi_epi64::<51>(low.plus, t0),
+            minus: mm512_shrdi_epi64::<51>(low.minus, middle),
         }
     }
 
     #[inline(always)]
-    pub(super) fn quad_trits_sub(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.minus;
-        let b1 = b.plus;
-        let odd = ternary512::<150>(a0, b0, a1);
-        let odd_1 = ternary512::<150>(a1, b1, a0);
+    pub(super) fn several_trits_sub(a: &Trits2, b: &Trits2) -> Trits2 {
+        let odd = ternary512::<150>(a.minus, b.plus, a.plus);
+        let t0 = ternary512::<150>(a.plus, b.minus, a.minus);
         Trits2 {
-            plus: ternary512::<144>(odd, a1, b1),
-            minus: ternary512::<144>(odd_1, a0, b0),
+            plus: ternary512::<144>(t0, a.minus, b.plus),
+            minus: ternary512::<144>(odd, a.plus, b.minus),
         }
     }
 
     /// The coefficients of two words from number 102 on.
     #[inline(always)]
-    pub(super) fn quad_window_102(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<38>(middle);
-        let t1 = mm512_srli_epi64::<38>(middle_1);
+    pub(super) fn several_window_102(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
         Trits2 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<26>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<26>(high_2)),
+            plus: mm512_shrdi_epi64::<38>(t0, high.plus),
+            minus: mm512_shrdi_epi64::<38>(middle, high.minus),
         }
     }
 
     #[inline(always)]
-    pub(super) fn quad_trits_add(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary512::<150>(a0, b0, a1);
-        let odd_1 = ternary512::<150>(a1, b1, a0);
+    pub(super) fn several_trits_add(a: &Trits2, b: &Trits2) -> Trits2 {
+        let odd = ternary512::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary512::<150>(a.plus, b.plus, a.minus);
         Trits2 {
-            plus: ternary512::<144>(odd, a1, b1),
-            minus: ternary512::<144>(odd_1, a0, b0),
+            plus: ternary512::<144>(t0, a.minus, b.minus),
+            minus: ternary512::<144>(odd, a.plus, b.plus),
         }
     }
 
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
-    pub(super) fn quad_window_25(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_slli_epi64::<39>(middle);
-        let t1 = mm512_slli_epi64::<39>(middle_1);
+    pub(super) fn several_window_25(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
         Trits2 {
-            plus: mm512_or_si512(mm512_srli_epi64::<25>(low_1), t0),
-            minus: mm512_or_si512(mm512_srli_epi64::<25>(low_2), t1),
+            plus: mm512_shrdi_epi64::<25>(low.plus, t0),
+            minus: mm512_shrdi_epi64::<25>(low.minus, middle),
         }
     }
 
     /// The coefficients of two words from number 76 on.
     #[inline(always)]
-    pub(super) fn quad_window_76(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<12>(middle);
-        let t1 = mm512_srli_epi64::<12>(middle_1);
+    pub(super) fn several_window_76(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
         Trits2 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<52>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<52>(high_2)),
+            plus: mm512_shrdi_epi64::<12>(t0, high.plus),
+            minus: mm512_shrdi_epi64::<12>(middle, high.minus),
         }
     }
 
@@ -3123,11 +2741,11 @@ mod avx512 {
 
     /// Coefficient 127, in every place.
     #[inline(always)]
-    pub(super) fn quad_trit_127(a: &Trits2) -> Trits2 {
-        let bytes_0 = mm512_shuffle_epi8(a.plus, mm512_set1_epi8(15));
-        let bytes_1 = mm512_shuffle_epi8(a.minus, mm512_set1_epi8(15));
-        let x = mm512_srli_epi64::<7>(bytes_0);
-        let x_1 = mm512_srli_epi64::<7>(bytes_1);
+    pub(super) fn several_trit_127(a: &Trits2) -> Trits2 {
+        let t0 = mm512_shuffle_epi8(a.plus, mm512_set1_epi8(15));
+        let x = mm512_srli_epi64::<7>(t0);
+        let t1 = mm512_shuffle_epi8(a.minus, mm512_set1_epi8(15));
+        let x_1 = mm512_srli_epi64::<7>(t1);
         let bits0 = mm512_and_si512(x, mm512_set1_epi8(1));
         let bits1 = mm512_and_si512(x_1, mm512_set1_epi8(1));
         Trits2 {
@@ -3138,170 +2756,76 @@ mod avx512 {
 
     /// Coefficient by coefficient.
     #[inline(always)]
-    pub(super) fn quad_trits_mul(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm512_and_si512(a_minus, b_minus);
-        let t1 = mm512_and_si512(a_plus, b_minus);
+    pub(super) fn several_trits_mul(a: &Trits2, b: &Trits2) -> Trits2 {
+        let t0 = mm512_and_si512(a.minus, b.minus);
+        let t1 = mm512_and_si512(a.plus, b.minus);
         Trits2 {
-            plus: mm512_or_si512(mm512_and_si512(a_plus, b_plus), t0),
-            minus: mm512_or_si512(t1, mm512_and_si512(a_minus, b_plus)),
+            plus: mm512_or_si512(mm512_and_si512(a.plus, b.plus), t0),
+            minus: mm512_or_si512(t1, mm512_and_si512(a.minus, b.plus)),
         }
     }
 
     /// a^3, which is a(t^3).
-    pub(super) fn quad_cube(a: &Quad) -> Quad {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let zero = Trits2 { plus, minus };
-        let mut words: [Trits2; 3] = [zero; 3];
+    pub(super) fn several_cube(a: &Several) -> Several {
+        let mut words: [Trits2; 3] = [Trits2::ZERO; 3];
         let t0 = Trits2 {
             plus: a.plus[0],
             minus: a.minus[0],
         };
-        let (t1, t2, t3) = quad_spread(&t0);
+        let (t1, t2, t3) = several_spread(&t0);
         words[0] = t1;
         words[1] = t2;
         words[2] = t3;
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m512i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total: [Trits2; 2] = [zero_1; 2];
+        let mut total: [Trits2; 2] = [Trits2::ZERO; 2];
         total[0] = words[1];
         total[1] = words[2];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m512i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total_1: [Trits2; 2] = [zero_2; 2];
+        let mut total_1: [Trits2; 2] = [Trits2::ZERO; 2];
         total_1[0] = total[0];
         total_1[1] = total[1];
-        let t4 = quad_window_51(&total[0], &total[1]);
-        total_1[0] = quad_trits_sub(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m512i = unsafe { core::mem::zeroed() };
-        let t5 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t6 = quad_window_51(&total[1], &t5);
-        total_1[1] = quad_trits_sub(&total_1[1], &t6);
-        let t7 = quad_window_102(&total[0], &total[1]);
-        total_1[0] = quad_trits_add(&total_1[0], &t7);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m512i = unsafe { core::mem::zeroed() };
-        let t8 = Trits2 {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t9 = quad_window_102(&total[1], &t8);
-        total_1[1] = quad_trits_add(&total_1[1], &t9);
-        total_1[0] = quad_trits_sub(&total_1[0], &total[1]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m512i = unsafe { core::mem::zeroed() };
-        let t10 = Trits2 {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t11 = quad_window_25(&total[1], &t10);
-        total_1[0] = quad_trits_sub(&total_1[0], &t11);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m512i = unsafe { core::mem::zeroed() };
-        let t12 = Trits2 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t13 = quad_window_51(&total[1], &t12);
-        total_1[0] = quad_trits_sub(&total_1[0], &t13);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m512i = unsafe { core::mem::zeroed() };
-        let t14 = Trits2 {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t15 = quad_window_76(&total[1], &t14);
-        total_1[0] = quad_trits_add(&total_1[0], &t15);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m512i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits2 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut total_2: [Trits2; 1] = [zero_3; 1];
+        let t4 = several_window_51(&total[0], &total[1]);
+        total_1[0] = several_trits_sub(&total_1[0], &t4);
+        let t5 = Trits2::ZERO;
+        let t6 = several_window_51(&total[1], &t5);
+        total_1[1] = several_trits_sub(&total_1[1], &t6);
+        let t7 = several_window_102(&total[0], &total[1]);
+        total_1[0] = several_trits_add(&total_1[0], &t7);
+        let t8 = Trits2::ZERO;
+        let t9 = several_window_102(&total[1], &t8);
+        total_1[1] = several_trits_add(&total_1[1], &t9);
+        total_1[0] = several_trits_sub(&total_1[0], &total[1]);
+        let t10 = Trits2::ZERO;
+        let t11 = several_window_25(&total[1], &t10);
+        total_1[0] = several_trits_sub(&total_1[0], &t11);
+        let t12 = Trits2::ZERO;
+        let t13 = several_window_51(&total[1], &t12);
+        total_1[0] = several_trits_sub(&total_1[0], &t13);
+        let t14 = Trits2::ZERO;
+        let t15 = several_window_76(&total[1], &t14);
+        total_1[0] = several_trits_add(&total_1[0], &t15);
+        let mut total_2: [Trits2; 1] = [Trits2::ZERO; 1];
         total_2[0] = words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m512i = unsafe { core::mem::zeroed() };
-        let t16 = Trits2 {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t17 = quad_window_51(&t16, &total_1[0]);
-        total_2[0] = quad_trits_sub(&total_2[0], &t17);
-        total_2[0] = quad_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m512i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits2 {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let mut words_1: [Trits2; 1] = [zero_4; 1];
+        let t16 = Trits2::ZERO;
+        let t17 = several_window_51(&t16, &total_1[0]);
+        total_2[0] = several_trits_sub(&total_2[0], &t17);
+        total_2[0] = several_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_1: [Trits2; 1] = [Trits2::ZERO; 1];
         words_1[0] = total_2[0];
         let kept = load512(&MASK_9, 0);
         words_1[0] = Trits2 {
             plus: mm512_and_si512(words_1[0].plus, kept),
             minus: mm512_and_si512(words_1[0].minus, kept),
         };
-        let excess = quad_trit_127(&total_2[0]);
-        let power = quad_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
+        let excess = several_trit_127(&total_2[0]);
+        let power = several_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
         let t18 = Trits2 {
             plus: power.plus[0],
             minus: power.minus[0],
         };
-        let t19 = quad_trits_mul(&excess, &t18);
-        words_1[0] = quad_trits_add(&words_1[0], &t19);
-        // SAFETY: every pattern of bits is a vector.
-        let zero_5: __m512i = unsafe { core::mem::zeroed() };
-        let plus_11: [__m512i; 1] = [zero_5; 1];
-        // SAFETY: every pattern of bits is a vector.
-        let zero_6: __m512i = unsafe { core::mem::zeroed() };
-        let minus_11: [__m512i; 1] = [zero_6; 1];
-        let mut result = Quad {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t20 = words_1[0].plus;
-        let t21 = words_1[0].minus;
-        result.plus[0] = t20;
-        result.minus[0] = t21;
+        let t19 = several_trits_mul(&excess, &t18);
+        words_1[0] = several_trits_add(&words_1[0], &t19);
+        let mut result = Several::ZERO;
+        result.plus[0] = words_1[0].plus;
+        result.minus[0] = words_1[0].minus;
         result
     }
 
@@ -3318,20 +2842,16 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn quad_unpack(a: &Quad) -> (Element, Element, Element, Element) {
-        let vectors0 = mm512_castsi512_si128(a.plus[0]);
-        let vectors1 = mm512_castsi512_si128(a.minus[0]);
+    pub(super) fn several_unpack(a: &Several) -> (Element, Element, Element, Element) {
         let plus: [u64; 2] = [0; 2];
         let minus: [u64; 2] = [0; 2];
         let mut result = Element { plus, minus };
         let t0 = Trits {
-            plus: vectors0,
-            minus: vectors1,
+            plus: mm512_castsi512_si128(a.plus[0]),
+            minus: mm512_castsi512_si128(a.minus[0]),
         };
         store128(&mut result.plus, 0, t0.plus);
         store128(&mut result.minus, 0, t0.minus);
-        let vectors0_1 = mm512_extracti32x4_epi32::<1>(a.plus[0]);
-        let vectors1_1 = mm512_extracti32x4_epi32::<1>(a.minus[0]);
         let plus_1: [u64; 2] = [0; 2];
         let minus_1: [u64; 2] = [0; 2];
         let mut result_1 = Element {
@@ -3339,13 +2859,11 @@ mod avx512 {
             minus: minus_1,
         };
         let t1 = Trits {
-            plus: vectors0_1,
-            minus: vectors1_1,
+            plus: mm512_extracti32x4_epi32::<1>(a.plus[0]),
+            minus: mm512_extracti32x4_epi32::<1>(a.minus[0]),
         };
         store128(&mut result_1.plus, 0, t1.plus);
         store128(&mut result_1.minus, 0, t1.minus);
-        let vectors0_2 = mm512_extracti32x4_epi32::<2>(a.plus[0]);
-        let vectors1_2 = mm512_extracti32x4_epi32::<2>(a.minus[0]);
         let plus_2: [u64; 2] = [0; 2];
         let minus_2: [u64; 2] = [0; 2];
         let mut result_2 = Element {
@@ -3353,13 +2871,11 @@ mod avx512 {
             minus: minus_2,
         };
         let t2 = Trits {
-            plus: vectors0_2,
-            minus: vectors1_2,
+            plus: mm512_extracti32x4_epi32::<2>(a.plus[0]),
+            minus: mm512_extracti32x4_epi32::<2>(a.minus[0]),
         };
         store128(&mut result_2.plus, 0, t2.plus);
         store128(&mut result_2.minus, 0, t2.minus);
-        let vectors0_3 = mm512_extracti32x4_epi32::<3>(a.plus[0]);
-        let vectors1_3 = mm512_extracti32x4_epi32::<3>(a.minus[0]);
         let plus_3: [u64; 2] = [0; 2];
         let minus_3: [u64; 2] = [0; 2];
         let mut result_3 = Element {
@@ -3367,99 +2883,81 @@ mod avx512 {
             minus: minus_3,
         };
         let t3 = Trits {
-            plus: vectors0_3,
-            minus: vectors1_3,
+            plus: mm512_extracti32x4_epi32::<3>(a.plus[0]),
+            minus: mm512_extracti32x4_epi32::<3>(a.minus[0]),
         };
         store128(&mut result_3.plus, 0, t3.plus);
         store128(&mut result_3.minus, 0, t3.minus);
         (result, result_1, result_2, result_3)
     }
 
+    /// The low word of a * t^1.
     #[inline(always)]
-    pub(super) fn quad_lanes_window_512_127(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<63>(middle);
-        let t1 = mm512_srli_epi64::<63>(middle_1);
+    pub(super) fn several_lanes_raised_512_1(a: &Trits2) -> Trits2 {
+        let t0 = mm512_bslli_epi128::<8>(a.plus);
+        let t1 = mm512_bslli_epi128::<8>(a.minus);
         Trits2 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<1>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<1>(high_2)),
+            plus: mm512_shrdi_epi64::<63>(t0, a.plus),
+            minus: mm512_shrdi_epi64::<63>(t1, a.minus),
         }
     }
 
     #[inline(always)]
-    pub(super) fn quad_lanes_add_512(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let odd = ternary512::<150>(a0, b0, a1);
-        let odd_1 = ternary512::<150>(a1, b1, a0);
+    pub(super) fn several_lanes_add_512(a: &Trits2, b: &Trits2) -> Trits2 {
+        let odd = ternary512::<150>(a.minus, b.minus, a.plus);
+        let t0 = ternary512::<150>(a.plus, b.plus, a.minus);
         Trits2 {
-            plus: ternary512::<144>(odd, a1, b1),
-            minus: ternary512::<144>(odd_1, a0, b0),
+            plus: ternary512::<144>(t0, a.minus, b.minus),
+            minus: ternary512::<144>(odd, a.plus, b.plus),
         }
     }
 
     /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
     #[inline(always)]
-    pub(super) fn quad_multiples_by_byte(once: &Trits2) -> [__m512i; 8] {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let t0 = Trits2 { plus, minus };
-        let shifted = quad_lanes_window_512_127(&t0, once);
-        let both = quad_lanes_add_512(once, &shifted);
-        let t1 = Trits2 {
+    pub(super) fn several_multiples_by_byte(once: &Trits2) -> [__m512i; 8] {
+        let shifted = several_lanes_raised_512_1(once);
+        let both = several_lanes_add_512(once, &shifted);
+        let t0 = Trits2 {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = quad_lanes_add_512(once, &t1);
-        let rows0 = once.plus;
-        let rows1 = once.minus;
-        let rows2 = shifted.plus;
-        let rows3 = shifted.minus;
-        let rows4 = both.plus;
-        let rows5 = both.minus;
-        let rows6 = opposed.plus;
-        let rows7 = opposed.minus;
-        let low0 = mm512_unpacklo_epi8(rows0, rows1);
-        let low1 = mm512_unpacklo_epi8(rows2, rows3);
-        let low2 = mm512_unpacklo_epi8(rows4, rows5);
-        let low3 = mm512_unpacklo_epi8(rows6, rows7);
-        let high0 = mm512_unpackhi_epi8(rows0, rows1);
-        let high1 = mm512_unpackhi_epi8(rows2, rows3);
-        let high2 = mm512_unpackhi_epi8(rows4, rows5);
-        let high3 = mm512_unpackhi_epi8(rows6, rows7);
+        let opposed = several_lanes_add_512(once, &t0);
+        let low0 = mm512_unpacklo_epi8(once.plus, once.minus);
+        let low1 = mm512_unpacklo_epi8(shifted.plus, shifted.minus);
+        let low2 = mm512_unpacklo_epi8(both.plus, both.minus);
+        let low3 = mm512_unpacklo_epi8(opposed.plus, opposed.minus);
+        let high0 = mm512_unpackhi_epi8(once.plus, once.minus);
+        let high1 = mm512_unpackhi_epi8(shifted.plus, shifted.minus);
+        let high2 = mm512_unpackhi_epi8(both.plus, both.minus);
+        let high3 = mm512_unpackhi_epi8(opposed.plus, opposed.minus);
         let low0_1 = mm512_unpacklo_epi16(low0, low1);
         let low1_1 = mm512_unpacklo_epi16(low2, low3);
         let high0_1 = mm512_unpackhi_epi16(low0, low1);
         let high1_1 = mm512_unpackhi_epi16(low2, low3);
-        let low0_2 = mm512_unpacklo_epi32(low0_1, low1_1);
-        let high0_2 = mm512_unpackhi_epi32(low0_1, low1_1);
-        let low0_3 = mm512_unpacklo_epi32(high0_1, high1_1);
-        let high0_3 = mm512_unpackhi_epi32(high0_1, high1_1);
-        let low0_4 = mm512_unpacklo_epi16(high0, high1);
+        let high0_2 = mm512_unpackhi_epi32(high0_1, high1_1);
+        let low0_2 = mm512_unpacklo_epi16(high0, high1);
         let low1_2 = mm512_unpacklo_epi16(high2, high3);
-        let high0_4 = mm512_unpackhi_epi16(high0, high1);
+        let high0_3 = mm512_unpackhi_epi16(high0, high1);
         let high1_2 = mm512_unpackhi_epi16(high2, high3);
-        let low0_5 = mm512_unpacklo_epi32(low0_4, low1_2);
-        let high0_5 = mm512_unpackhi_epi32(low0_4, low1_2);
-        let low0_6 = mm512_unpacklo_epi32(high0_4, high1_2);
-        let high0_6 = mm512_unpackhi_epi32(high0_4, high1_2);
+        let low0_3 = mm512_unpacklo_epi32(low0_2, low1_2);
+        let high0_4 = mm512_unpackhi_epi32(low0_2, low1_2);
+        let low0_4 = mm512_unpacklo_epi32(high0_3, high1_2);
+        let high0_5 = mm512_unpackhi_epi32(high0_3, high1_2);
         [
-            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+            mm512_unpacklo_epi32(low0_1, low1_1),
+            mm512_unpackhi_epi32(low0_1, low1_1),
+            mm512_unpacklo_epi32(high0_1, high1_1),
+            high0_2,
+            low0_3,
+            high0_4,
+            low0_4,
+            high0_5,
         ]
     }
 
     /// Where each digit finds its two planes in half 0 of a table.
     #[inline(always)]
-    pub(super) fn quad_entries_0(digits: __m512i) -> [__m512i; 2] {
+    pub(super) fn several_entries_0(digits: __m512i) -> [__m512i; 2] {
         [
             mm512_shuffle_epi8(load512(&ENTRY, 0), digits),
             mm512_shuffle_epi8(load512(&ENTRY_2, 0), digits),
@@ -3468,7 +2966,7 @@ mod avx512 {
 
     /// Where each digit finds its two planes in half 1 of a table.
     #[inline(always)]
-    pub(super) fn quad_entries_1(digits: __m512i) -> [__m512i; 2] {
+    pub(super) fn several_entries_1(digits: __m512i) -> [__m512i; 2] {
         [
             mm512_shuffle_epi8(load512(&ENTRY_3, 0), digits),
             mm512_shuffle_epi8(load512(&ENTRY_4, 0), digits),
@@ -3476,22 +2974,27 @@ mod avx512 {
     }
 
     #[inline(always)]
-    pub(super) fn quad_term(table: __m512i, places: &[__m512i; 2]) -> Trits2 {
+    pub(super) fn several_term(table: __m512i, places: &[__m512i; 2]) -> Trits2 {
         Trits2 {
             plus: mm512_shuffle_epi8(table, places[0]),
             minus: mm512_shuffle_epi8(table, places[1]),
         }
     }
 
+    /// The low word of a * t^8.
     #[inline(always)]
-    pub(super) fn quad_lanes_window_512_120(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
+    pub(super) fn several_lanes_raised_512_8(a: &Trits2) -> Trits2 {
         Trits2 {
-            plus: mm512_alignr_epi8::<15>(high_1, low_1),
-            minus: mm512_alignr_epi8::<15>(high_2, low_2),
+            plus: mm512_bslli_epi128::<1>(a.plus),
+            minus: mm512_bslli_epi128::<1>(a.minus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn several_lanes_window_512_120(low: &Trits2, high: &Trits2) -> Trits2 {
+        Trits2 {
+            plus: mm512_alignr_epi8::<15>(high.plus, low.plus),
+            minus: mm512_alignr_epi8::<15>(high.minus, low.minus),
         }
     }
 
@@ -3499,421 +3002,205 @@ mod avx512 {
     ///
     /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
     #[inline(always)]
-    pub(super) fn quad_digit_product_127(
+    pub(super) fn several_digit_product_127(
         tables: &[__m512i; 8],
         digits: __m512i,
     ) -> (Trits2, Trits2) {
-        let t0 = quad_entries_0(digits);
-        let t1 = quad_entries_1(digits);
-        let part = quad_term(tables[7], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let words1 = Trits2 { plus, minus };
-        let part_1 = quad_term(tables[7], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m512i = unsafe { core::mem::zeroed() };
-        let t2 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t3 = quad_lanes_window_512_120(&t2, &part);
-        let t4 = quad_lanes_window_512_120(&part, &words1);
-        let t5 = quad_lanes_add_512(&t3, &part_1);
-        let part_2 = quad_term(tables[6], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m512i = unsafe { core::mem::zeroed() };
-        let t6 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t7 = quad_lanes_window_512_120(&t6, &t5);
-        let t8 = quad_lanes_window_512_120(&t5, &t4);
-        let t9 = quad_lanes_add_512(&t7, &part_2);
-        let part_3 = quad_term(tables[6], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m512i = unsafe { core::mem::zeroed() };
-        let t10 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t11 = quad_lanes_window_512_120(&t10, &t9);
-        let t12 = quad_lanes_window_512_120(&t9, &t8);
-        let t13 = quad_lanes_add_512(&t11, &part_3);
-        let part_4 = quad_term(tables[5], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m512i = unsafe { core::mem::zeroed() };
-        let t14 = Trits2 {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t15 = quad_lanes_window_512_120(&t14, &t13);
-        let t16 = quad_lanes_window_512_120(&t13, &t12);
-        let t17 = quad_lanes_add_512(&t15, &part_4);
-        let part_5 = quad_term(tables[5], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m512i = unsafe { core::mem::zeroed() };
-        let t18 = Trits2 {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t19 = quad_lanes_window_512_120(&t18, &t17);
-        let t20 = quad_lanes_window_512_120(&t17, &t16);
-        let t21 = quad_lanes_add_512(&t19, &part_5);
-        let part_6 = quad_term(tables[4], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m512i = unsafe { core::mem::zeroed() };
-        let t22 = Trits2 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t23 = quad_lanes_window_512_120(&t22, &t21);
-        let t24 = quad_lanes_window_512_120(&t21, &t20);
-        let t25 = quad_lanes_add_512(&t23, &part_6);
-        let part_7 = quad_term(tables[4], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m512i = unsafe { core::mem::zeroed() };
-        let t26 = Trits2 {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t27 = quad_lanes_window_512_120(&t26, &t25);
-        let t28 = quad_lanes_window_512_120(&t25, &t24);
-        let t29 = quad_lanes_add_512(&t27, &part_7);
-        let part_8 = quad_term(tables[3], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m512i = unsafe { core::mem::zeroed() };
-        let t30 = Trits2 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let t31 = quad_lanes_window_512_120(&t30, &t29);
-        let t32 = quad_lanes_window_512_120(&t29, &t28);
-        let t33 = quad_lanes_add_512(&t31, &part_8);
-        let part_9 = quad_term(tables[3], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m512i = unsafe { core::mem::zeroed() };
-        let t34 = Trits2 {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t35 = quad_lanes_window_512_120(&t34, &t33);
-        let t36 = quad_lanes_window_512_120(&t33, &t32);
-        let t37 = quad_lanes_add_512(&t35, &part_9);
-        let part_10 = quad_term(tables[2], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m512i = unsafe { core::mem::zeroed() };
-        let t38 = Trits2 {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let t39 = quad_lanes_window_512_120(&t38, &t37);
-        let t40 = quad_lanes_window_512_120(&t37, &t36);
-        let t41 = quad_lanes_add_512(&t39, &part_10);
-        let part_11 = quad_term(tables[2], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_11: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_11: __m512i = unsafe { core::mem::zeroed() };
-        let t42 = Trits2 {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t43 = quad_lanes_window_512_120(&t42, &t41);
-        let t44 = quad_lanes_window_512_120(&t41, &t40);
-        let t45 = quad_lanes_add_512(&t43, &part_11);
-        let part_12 = quad_term(tables[1], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_12: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_12: __m512i = unsafe { core::mem::zeroed() };
-        let t46 = Trits2 {
-            plus: plus_12,
-            minus: minus_12,
-        };
-        let t47 = quad_lanes_window_512_120(&t46, &t45);
-        let t48 = quad_lanes_window_512_120(&t45, &t44);
-        let t49 = quad_lanes_add_512(&t47, &part_12);
-        let part_13 = quad_term(tables[1], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_13: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_13: __m512i = unsafe { core::mem::zeroed() };
-        let t50 = Trits2 {
-            plus: plus_13,
-            minus: minus_13,
-        };
-        let t51 = quad_lanes_window_512_120(&t50, &t49);
-        let t52 = quad_lanes_window_512_120(&t49, &t48);
-        let t53 = quad_lanes_add_512(&t51, &part_13);
-        let part_14 = quad_term(tables[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_14: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_14: __m512i = unsafe { core::mem::zeroed() };
-        let t54 = Trits2 {
-            plus: plus_14,
-            minus: minus_14,
-        };
-        let t55 = quad_lanes_window_512_120(&t54, &t53);
-        let t56 = quad_lanes_window_512_120(&t53, &t52);
-        let t57 = quad_lanes_add_512(&t55, &part_14);
-        let part_15 = quad_term(tables[0], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_15: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_15: __m512i = unsafe { core::mem::zeroed() };
-        let t58 = Trits2 {
-            plus: plus_15,
-            minus: minus_15,
-        };
-        let t59 = quad_lanes_window_512_120(&t58, &t57);
-        let t60 = quad_lanes_window_512_120(&t57, &t56);
-        let t61 = quad_lanes_add_512(&t59, &part_15);
-        (t61, t60)
+        let t0 = several_entries_0(digits);
+        let t1 = several_entries_1(digits);
+        let part = several_term(tables[7], &t1);
+        let words1 = Trits2::ZERO;
+        let part_1 = several_term(tables[7], &t0);
+        let t2 = several_lanes_raised_512_8(&part);
+        let t3 = several_lanes_window_512_120(&part, &words1);
+        let t4 = several_lanes_add_512(&t2, &part_1);
+        let part_2 = several_term(tables[6], &t1);
+        let t5 = several_lanes_raised_512_8(&t4);
+        let t6 = several_lanes_window_512_120(&t4, &t3);
+        let t7 = several_lanes_add_512(&t5, &part_2);
+        let part_3 = several_term(tables[6], &t0);
+        let t8 = several_lanes_raised_512_8(&t7);
+        let t9 = several_lanes_window_512_120(&t7, &t6);
+        let t10 = several_lanes_add_512(&t8, &part_3);
+        let part_4 = several_term(tables[5], &t1);
+        let t11 = several_lanes_raised_512_8(&t10);
+        let t12 = several_lanes_window_512_120(&t10, &t9);
+        let t13 = several_lanes_add_512(&t11, &part_4);
+        let part_5 = several_term(tables[5], &t0);
+        let t14 = several_lanes_raised_512_8(&t13);
+        let t15 = several_lanes_window_512_120(&t13, &t12);
+        let t16 = several_lanes_add_512(&t14, &part_5);
+        let part_6 = several_term(tables[4], &t1);
+        let t17 = several_lanes_raised_512_8(&t16);
+        let t18 = several_lanes_window_512_120(&t16, &t15);
+        let t19 = several_lanes_add_512(&t17, &part_6);
+        let part_7 = several_term(tables[4], &t0);
+        let t20 = several_lanes_raised_512_8(&t19);
+        let t21 = several_lanes_window_512_120(&t19, &t18);
+        let t22 = several_lanes_add_512(&t20, &part_7);
+        let part_8 = several_term(tables[3], &t1);
+        let t23 = several_lanes_raised_512_8(&t22);
+        let t24 = several_lanes_window_512_120(&t22, &t21);
+        let t25 = several_lanes_add_512(&t23, &part_8);
+        let part_9 = several_term(tables[3], &t0);
+        let t26 = several_lanes_raised_512_8(&t25);
+        let t27 = several_lanes_window_512_120(&t25, &t24);
+        let t28 = several_lanes_add_512(&t26, &part_9);
+        let part_10 = several_term(tables[2], &t1);
+        let t29 = several_lanes_raised_512_8(&t28);
+        let t30 = several_lanes_window_512_120(&t28, &t27);
+        let t31 = several_lanes_add_512(&t29, &part_10);
+        let part_11 = several_term(tables[2], &t0);
+        let t32 = several_lanes_raised_512_8(&t31);
+        let t33 = several_lanes_window_512_120(&t31, &t30);
+        let t34 = several_lanes_add_512(&t32, &part_11);
+        let part_12 = several_term(tables[1], &t1);
+        let t35 = several_lanes_raised_512_8(&t34);
+        let t36 = several_lanes_window_512_120(&t34, &t33);
+        let t37 = several_lanes_add_512(&t35, &part_12);
+        let part_13 = several_term(tables[1], &t0);
+        let t38 = several_lanes_raised_512_8(&t37);
+        let t39 = several_lanes_window_512_120(&t37, &t36);
+        let t40 = several_lanes_add_512(&t38, &part_13);
+        let part_14 = several_term(tables[0], &t1);
+        let t41 = several_lanes_raised_512_8(&t40);
+        let t42 = several_lanes_window_512_120(&t40, &t39);
+        let t43 = several_lanes_add_512(&t41, &part_14);
+        let part_15 = several_term(tables[0], &t0);
+        let t44 = several_lanes_raised_512_8(&t43);
+        let t45 = several_lanes_window_512_120(&t43, &t42);
+        let t46 = several_lanes_add_512(&t44, &part_15);
+        (t46, t45)
     }
 
+    /// The low word of a * t^2.
     #[inline(always)]
-    pub(super) fn quad_lanes_window_512_126(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<62>(middle);
-        let t1 = mm512_srli_epi64::<62>(middle_1);
+    pub(super) fn several_lanes_raised_512_2(a: &Trits2) -> Trits2 {
+        let t0 = mm512_bslli_epi128::<8>(a.plus);
+        let t1 = mm512_bslli_epi128::<8>(a.minus);
         Trits2 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<2>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<2>(high_2)),
+            plus: mm512_shrdi_epi64::<62>(t0, a.plus),
+            minus: mm512_shrdi_epi64::<62>(t1, a.minus),
         }
     }
 
     #[inline(always)]
-    pub(super) fn quad_lanes_window_512_124(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm512_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm512_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm512_srli_epi64::<60>(middle);
-        let t1 = mm512_srli_epi64::<60>(middle_1);
+    pub(super) fn several_lanes_window_512_126(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
         Trits2 {
-            plus: mm512_or_si512(t0, mm512_slli_epi64::<4>(high_1)),
-            minus: mm512_or_si512(t1, mm512_slli_epi64::<4>(high_2)),
+            plus: mm512_shrdi_epi64::<62>(t0, high.plus),
+            minus: mm512_shrdi_epi64::<62>(middle, high.minus),
+        }
+    }
+
+    /// The low word of a * t^4.
+    #[inline(always)]
+    pub(super) fn several_lanes_raised_512_4(a: &Trits2) -> Trits2 {
+        let t0 = mm512_bslli_epi128::<8>(a.plus);
+        let t1 = mm512_bslli_epi128::<8>(a.minus);
+        Trits2 {
+            plus: mm512_shrdi_epi64::<60>(t0, a.plus),
+            minus: mm512_shrdi_epi64::<60>(t1, a.minus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn several_lanes_window_512_124(low: &Trits2, high: &Trits2) -> Trits2 {
+        let middle = mm512_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm512_alignr_epi8::<8>(high.plus, low.plus);
+        Trits2 {
+            plus: mm512_shrdi_epi64::<60>(t0, high.plus),
+            minus: mm512_shrdi_epi64::<60>(middle, high.minus),
         }
     }
 
     /// The product of polynomials with 127 coefficients.
     #[inline(always)]
-    pub(super) fn quad_comb_127(a: &[Trits2; 1], b: &[Trits2; 1]) -> [Trits2; 2] {
-        let tables = quad_multiples_by_byte(&b[0]);
-        let plus = a[0].plus;
-        let minus = a[0].minus;
-        let x = mm512_slli_epi64::<2>(minus);
-        let x_1 = mm512_srli_epi64::<2>(plus);
-        let x_2 = mm512_srli_epi64::<4>(plus);
-        let x_3 = mm512_srli_epi64::<2>(minus);
-        let x_4 = mm512_srli_epi64::<6>(plus);
-        let x_5 = mm512_srli_epi64::<4>(minus);
-        let t0 = mm512_and_si512(plus, mm512_set1_epi8(3));
+    pub(super) fn several_comb_127(a: &[Trits2; 1], b: &[Trits2; 1]) -> [Trits2; 2] {
+        let factor = b[0];
+        let tables = several_multiples_by_byte(&factor);
+        let x = mm512_slli_epi64::<2>(a[0].minus);
+        let x_1 = mm512_srli_epi64::<2>(a[0].plus);
+        let x_2 = mm512_srli_epi64::<4>(a[0].plus);
+        let x_3 = mm512_srli_epi64::<2>(a[0].minus);
+        let x_4 = mm512_srli_epi64::<6>(a[0].plus);
+        let x_5 = mm512_srli_epi64::<4>(a[0].minus);
+        let t0 = mm512_and_si512(a[0].plus, mm512_set1_epi8(3));
         let digits0 = mm512_or_si512(t0, mm512_and_si512(x, mm512_set1_epi8(12)));
-        let t1 = mm512_and_si512(minus, mm512_set1_epi8(12));
+        let t1 = mm512_and_si512(a[0].minus, mm512_set1_epi8(12));
         let digits1 = mm512_or_si512(mm512_and_si512(x_1, mm512_set1_epi8(3)), t1);
         let t2 = mm512_and_si512(x_3, mm512_set1_epi8(12));
         let digits2 = mm512_or_si512(mm512_and_si512(x_2, mm512_set1_epi8(3)), t2);
         let t3 = mm512_and_si512(x_5, mm512_set1_epi8(12));
         let digits3 = mm512_or_si512(mm512_and_si512(x_4, mm512_set1_epi8(3)), t3);
-        let (t4, t5) = quad_digit_product_127(&tables, digits0);
-        let (t6, t7) = quad_digit_product_127(&tables, digits1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m512i = unsafe { core::mem::zeroed() };
-        let t8 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t9 = quad_lanes_window_512_126(&t8, &t6);
-        let t10 = quad_lanes_window_512_126(&t6, &t7);
-        let t11 = quad_lanes_add_512(&t4, &t9);
-        let t12 = quad_lanes_add_512(&t5, &t10);
-        let (t13, t14) = quad_digit_product_127(&tables, digits2);
-        let (t15, t16) = quad_digit_product_127(&tables, digits3);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m512i = unsafe { core::mem::zeroed() };
-        let t17 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t18 = quad_lanes_window_512_126(&t17, &t15);
-        let t19 = quad_lanes_window_512_126(&t15, &t16);
-        let t20 = quad_lanes_add_512(&t13, &t18);
-        let t21 = quad_lanes_add_512(&t14, &t19);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m512i = unsafe { core::mem::zeroed() };
-        let t22 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t23 = quad_lanes_window_512_124(&t22, &t20);
-        let t24 = quad_lanes_window_512_124(&t20, &t21);
-        let low = quad_lanes_add_512(&t11, &t23);
-        let high = quad_lanes_add_512(&t12, &t24);
+        let (t4, t5) = several_digit_product_127(&tables, digits0);
+        let (t6, t7) = several_digit_product_127(&tables, digits1);
+        let t8 = several_lanes_raised_512_2(&t6);
+        let t9 = several_lanes_window_512_126(&t6, &t7);
+        let t10 = several_lanes_add_512(&t4, &t8);
+        let t11 = several_lanes_add_512(&t5, &t9);
+        let (t12, t13) = several_digit_product_127(&tables, digits2);
+        let (t14, t15) = several_digit_product_127(&tables, digits3);
+        let t16 = several_lanes_raised_512_2(&t14);
+        let t17 = several_lanes_window_512_126(&t14, &t15);
+        let t18 = several_lanes_add_512(&t12, &t16);
+        let t19 = several_lanes_add_512(&t13, &t17);
+        let t20 = several_lanes_raised_512_4(&t18);
+        let t21 = several_lanes_window_512_124(&t18, &t19);
+        let low = several_lanes_add_512(&t10, &t20);
+        let high = several_lanes_add_512(&t11, &t21);
         [low, high]
     }
 
     /// a * b.
     #[inline(never)]
-    pub(super) fn quad_mul(a: &Quad, b: &Quad) -> Quad {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m512i = unsafe { core::mem::zeroed() };
-        let zero = Trits2 { plus, minus };
-        let mut words: [Trits2; 1] = [zero; 1];
+    pub(super) fn several_mul(a: &Several, b: &Several) -> Several {
+        let mut words: [Trits2; 1] = [Trits2::ZERO; 1];
         words[0] = Trits2 {
             plus: a.plus[0],
             minus: a.minus[0],
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m512i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits2; 1] = [zero_1; 1];
+        let mut words_1: [Trits2; 1] = [Trits2::ZERO; 1];
         words_1[0] = Trits2 {
             plus: b.plus[0],
             minus: b.minus[0],
         };
-        let t0 = quad_comb_127(&words, &words_1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m512i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total: [Trits2; 1] = [zero_2; 1];
+        let t0 = several_comb_127(&words, &words_1);
+        let mut total: [Trits2; 1] = [Trits2::ZERO; 1];
         total[0] = t0[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m512i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let mut total_1: [Trits2; 1] = [zero_3; 1];
+        let mut total_1: [Trits2; 1] = [Trits2::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m512i = unsafe { core::mem::zeroed() };
-        let t1 = Trits2 {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t2 = quad_window_51(&total[0], &t1);
-        total_1[0] = quad_trits_sub(&total_1[0], &t2);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m512i = unsafe { core::mem::zeroed() };
-        let t3 = Trits2 {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t4 = quad_window_102(&total[0], &t3);
-        total_1[0] = quad_trits_add(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m512i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits2 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut total_2: [Trits2; 1] = [zero_4; 1];
+        let t1 = Trits2::ZERO;
+        let t2 = several_window_51(&total[0], &t1);
+        total_1[0] = several_trits_sub(&total_1[0], &t2);
+        let t3 = Trits2::ZERO;
+        let t4 = several_window_102(&total[0], &t3);
+        total_1[0] = several_trits_add(&total_1[0], &t4);
+        let mut total_2: [Trits2; 1] = [Trits2::ZERO; 1];
         total_2[0] = t0[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m512i = unsafe { core::mem::zeroed() };
-        let t5 = Trits2 {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t6 = quad_window_51(&t5, &total_1[0]);
-        total_2[0] = quad_trits_sub(&total_2[0], &t6);
-        total_2[0] = quad_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m512i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m512i = unsafe { core::mem::zeroed() };
-        let zero_5 = Trits2 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut words_2: [Trits2; 1] = [zero_5; 1];
+        let t5 = Trits2::ZERO;
+        let t6 = several_window_51(&t5, &total_1[0]);
+        total_2[0] = several_trits_sub(&total_2[0], &t6);
+        total_2[0] = several_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_2: [Trits2; 1] = [Trits2::ZERO; 1];
         words_2[0] = total_2[0];
         let kept = load512(&MASK_9, 0);
         words_2[0] = Trits2 {
             plus: mm512_and_si512(words_2[0].plus, kept),
             minus: mm512_and_si512(words_2[0].minus, kept),
         };
-        let excess = quad_trit_127(&total_2[0]);
-        let power = quad_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
+        let excess = several_trit_127(&total_2[0]);
+        let power = several_pack(&T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127, &T_TO_THE_127);
         let t7 = Trits2 {
             plus: power.plus[0],
             minus: power.minus[0],
         };
-        let t8 = quad_trits_mul(&excess, &t7);
-        words_2[0] = quad_trits_add(&words_2[0], &t8);
-        // SAFETY: every pattern of bits is a vector.
-        let zero_6: __m512i = unsafe { core::mem::zeroed() };
-        let plus_9: [__m512i; 1] = [zero_6; 1];
-        // SAFETY: every pattern of bits is a vector.
-        let zero_7: __m512i = unsafe { core::mem::zeroed() };
-        let minus_9: [__m512i; 1] = [zero_7; 1];
-        let mut result = Quad {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t9 = words_2[0].plus;
-        let t10 = words_2[0].minus;
-        result.plus[0] = t9;
-        result.minus[0] = t10;
+        let t8 = several_trits_mul(&excess, &t7);
+        words_2[0] = several_trits_add(&words_2[0], &t8);
+        let mut result = Several::ZERO;
+        result.plus[0] = words_2[0].plus;
+        result.minus[0] = words_2[0].minus;
         result
     }
 
@@ -3930,31 +3217,68 @@ mod avx512 {
         }
     }
 
-    /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
-    pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut total: [Trits; 1] = [zero; 1];
-        for row in 0..127 {
-            let c = fe_coefficient(a, row);
-            let t0 = Trits {
-                plus: load128(&images[row].plus, 0),
-                minus: load128(&images[row].minus, 0),
-            };
-            let t1 = fe_trits_mul(&c, &t0);
-            total[0] = fe_trits_add(&total[0], &t1);
-        }
-        let plus_1: [u64; 2] = [0; 2];
-        let minus_1: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_1,
-            minus: minus_1,
+    /// a^3, which is a(t^3).
+    pub(super) fn fe_cube(a: &Element) -> Element {
+        let mut words: [Trits; 3] = [Trits::ZERO; 3];
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
         };
-        store128(&mut result.plus, 0, total[0].plus);
-        store128(&mut result.minus, 0, total[0].minus);
+        let (t1, t2, t3) = fe_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
+        let mut total: [Trits; 2] = [Trits::ZERO; 2];
+        total[0] = words[1];
+        total[1] = words[2];
+        let mut total_1: [Trits; 2] = [Trits::ZERO; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = fe_window_51(&total[0], &total[1]);
+        total_1[0] = fe_trits_sub(&total_1[0], &t4);
+        let t5 = Trits::ZERO;
+        let t6 = fe_window_51(&total[1], &t5);
+        total_1[1] = fe_trits_sub(&total_1[1], &t6);
+        let t7 = fe_window_102(&total[0], &total[1]);
+        total_1[0] = fe_trits_add(&total_1[0], &t7);
+        let t8 = Trits::ZERO;
+        let t9 = fe_window_102(&total[1], &t8);
+        total_1[1] = fe_trits_add(&total_1[1], &t9);
+        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
+        let t10 = Trits::ZERO;
+        let t11 = fe_window_25(&total[1], &t10);
+        total_1[0] = fe_trits_sub(&total_1[0], &t11);
+        let t12 = Trits::ZERO;
+        let t13 = fe_window_51(&total[1], &t12);
+        total_1[0] = fe_trits_sub(&total_1[0], &t13);
+        let t14 = Trits::ZERO;
+        let t15 = fe_window_76(&total[1], &t14);
+        total_1[0] = fe_trits_add(&total_1[0], &t15);
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
+        total_2[0] = words[0];
+        let t16 = Trits::ZERO;
+        let t17 = fe_window_51(&t16, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t17);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
+        words_1[0] = total_2[0];
+        let kept = load128(&MASK, 0);
+        words_1[0] = Trits {
+            plus: mm_and_si128(words_1[0].plus, kept),
+            minus: mm_and_si128(words_1[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t18 = Trits {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t19 = fe_trits_mul(&excess, &t18);
+        words_1[0] = fe_trits_add(&words_1[0], &t19);
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        store128(&mut result.plus, 0, words_1[0].plus);
+        store128(&mut result.minus, 0, words_1[0].minus);
         result
     }
 }
@@ -3965,7 +3289,8 @@ mod avx512 {
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(unused_imports)]
 use self::avx2::*;
@@ -3976,7 +3301,8 @@ use self::avx2::*;
     target_feature = "avx2",
     target_feature = "avx512f",
     target_feature = "avx512vl",
-    target_feature = "avx512bw"
+    target_feature = "avx512bw",
+    target_feature = "avx512vbmi2"
 )))]
 #[allow(clippy::incompatible_msrv)]
 mod avx2 {
@@ -3985,27 +3311,39 @@ mod avx2 {
     use core::arch::x86_64::*;
 
     #[inline(always)]
-    pub(super) fn pair_pack(a: &Element, b: &Element) -> Pair {
-        let vectors0 = mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0));
+    pub(super) fn several_pack(a: &Element, b: &Element) -> Several {
         let vectors1 = mm256_set_m128i(load128(&b.minus, 0), load128(&a.minus, 0));
-        let plus: [__m256i; 1] = [vectors0];
+        let plus: [__m256i; 1] = [mm256_set_m128i(load128(&b.plus, 0), load128(&a.plus, 0))];
         let minus: [__m256i; 1] = [vectors1];
-        Pair { plus, minus }
+        Several { plus, minus }
     }
 
     #[inline(always)]
-    pub(super) fn pair_lanes_window_256_127(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<63>(middle);
-        let t1 = mm256_srli_epi64::<63>(middle_1);
+    pub(super) fn mm256_or_si256(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_or_si256(a, b) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_srli_epi64<const IMMEDIATE: i32>(a: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_srli_epi64::<IMMEDIATE>(a) }
+    }
+
+    #[inline(always)]
+    pub(super) fn mm256_slli_epi64<const IMMEDIATE: i32>(a: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_slli_epi64::<IMMEDIATE>(a) }
+    }
+
+    /// The low word of a * t^1.
+    #[inline(always)]
+    pub(super) fn several_lanes_raised_256_1(a: &Trits) -> Trits {
+        let t0 = mm256_srli_epi64::<63>(mm256_bslli_epi128::<8>(a.plus));
+        let t1 = mm256_srli_epi64::<63>(mm256_bslli_epi128::<8>(a.minus));
         Trits {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(high_2)),
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(a.plus)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(a.minus)),
         }
     }
 
@@ -4022,16 +3360,12 @@ mod avx2 {
     }
 
     #[inline(always)]
-    pub(super) fn pair_lanes_add_256(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = mm256_xor_si256(a0, b0);
-        let minus = mm256_xor_si256(a1, b1);
+    pub(super) fn several_lanes_add_256(a: &Trits, b: &Trits) -> Trits {
+        let plus = mm256_xor_si256(a.plus, b.plus);
+        let minus = mm256_xor_si256(a.minus, b.minus);
         Trits {
-            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
-            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a.minus)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a.plus)),
         }
     }
 
@@ -4060,66 +3394,57 @@ mod avx2 {
     }
 
     #[inline(always)]
-    pub(super) fn mm256_unpacklo_epi32(a: __m256i, b: __m256i) -> __m256i {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { _mm256_unpacklo_epi32(a, b) }
-    }
-
-    #[inline(always)]
     pub(super) fn mm256_unpackhi_epi32(a: __m256i, b: __m256i) -> __m256i {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { _mm256_unpackhi_epi32(a, b) }
     }
 
+    #[inline(always)]
+    pub(super) fn mm256_unpacklo_epi32(a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm256_unpacklo_epi32(a, b) }
+    }
+
     /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
     #[inline(always)]
-    pub(super) fn pair_multiples_by_byte(once: &Trits) -> [__m256i; 8] {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let t0 = Trits { plus, minus };
-        let shifted = pair_lanes_window_256_127(&t0, once);
-        let both = pair_lanes_add_256(once, &shifted);
-        let t1 = Trits {
+    pub(super) fn several_multiples_by_byte(once: &Trits) -> [__m256i; 8] {
+        let shifted = several_lanes_raised_256_1(once);
+        let both = several_lanes_add_256(once, &shifted);
+        let t0 = Trits {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = pair_lanes_add_256(once, &t1);
-        let rows0 = once.plus;
-        let rows1 = once.minus;
-        let rows2 = shifted.plus;
-        let rows3 = shifted.minus;
-        let rows4 = both.plus;
-        let rows5 = both.minus;
-        let rows6 = opposed.plus;
-        let rows7 = opposed.minus;
-        let low0 = mm256_unpacklo_epi8(rows0, rows1);
-        let low1 = mm256_unpacklo_epi8(rows2, rows3);
-        let low2 = mm256_unpacklo_epi8(rows4, rows5);
-        let low3 = mm256_unpacklo_epi8(rows6, rows7);
-        let high0 = mm256_unpackhi_epi8(rows0, rows1);
-        let high1 = mm256_unpackhi_epi8(rows2, rows3);
-        let high2 = mm256_unpackhi_epi8(rows4, rows5);
-        let high3 = mm256_unpackhi_epi8(rows6, rows7);
+        let opposed = several_lanes_add_256(once, &t0);
+        let low0 = mm256_unpacklo_epi8(once.plus, once.minus);
+        let low1 = mm256_unpacklo_epi8(shifted.plus, shifted.minus);
+        let low2 = mm256_unpacklo_epi8(both.plus, both.minus);
+        let low3 = mm256_unpacklo_epi8(opposed.plus, opposed.minus);
+        let high0 = mm256_unpackhi_epi8(once.plus, once.minus);
+        let high1 = mm256_unpackhi_epi8(shifted.plus, shifted.minus);
+        let high2 = mm256_unpackhi_epi8(both.plus, both.minus);
+        let high3 = mm256_unpackhi_epi8(opposed.plus, opposed.minus);
         let low0_1 = mm256_unpacklo_epi16(low0, low1);
         let low1_1 = mm256_unpacklo_epi16(low2, low3);
         let high0_1 = mm256_unpackhi_epi16(low0, low1);
         let high1_1 = mm256_unpackhi_epi16(low2, low3);
-        let low0_2 = mm256_unpacklo_epi32(low0_1, low1_1);
-        let high0_2 = mm256_unpackhi_epi32(low0_1, low1_1);
-        let low0_3 = mm256_unpacklo_epi32(high0_1, high1_1);
-        let high0_3 = mm256_unpackhi_epi32(high0_1, high1_1);
-        let low0_4 = mm256_unpacklo_epi16(high0, high1);
+        let high0_2 = mm256_unpackhi_epi32(high0_1, high1_1);
+        let low0_2 = mm256_unpacklo_epi16(high0, high1);
         let low1_2 = mm256_unpacklo_epi16(high2, high3);
-        let high0_4 = mm256_unpackhi_epi16(high0, high1);
+        let high0_3 = mm256_unpackhi_epi16(high0, high1);
         let high1_2 = mm256_unpackhi_epi16(high2, high3);
-        let low0_5 = mm256_unpacklo_epi32(low0_4, low1_2);
-        let high0_5 = mm256_unpackhi_epi32(low0_4, low1_2);
-        let low0_6 = mm256_unpacklo_epi32(high0_4, high1_2);
-        let high0_6 = mm256_unpackhi_epi32(high0_4, high1_2);
+        let low0_3 = mm256_unpacklo_epi32(low0_2, low1_2);
+        let high0_4 = mm256_unpackhi_epi32(low0_2, low1_2);
+        let low0_4 = mm256_unpacklo_epi32(high0_3, high1_2);
+        let high0_5 = mm256_unpackhi_epi32(high0_3, high1_2);
         [
-            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+            mm256_unpacklo_epi32(low0_1, low1_1),
+            mm256_unpackhi_epi32(low0_1, low1_1),
+            mm256_unpacklo_epi32(high0_1, high1_1),
+            high0_2,
+            low0_3,
+            high0_4,
+            low0_4,
+            high0_5,
         ]
     }
 
@@ -4163,7 +3488,7 @@ mod avx2 {
 
     /// Where each digit finds its two planes in half 0 of a table.
     #[inline(always)]
-    pub(super) fn pair_entries_0(digits: __m256i) -> [__m256i; 2] {
+    pub(super) fn several_entries_0(digits: __m256i) -> [__m256i; 2] {
         [
             mm256_shuffle_epi8(load256(&ENTRY, 0), digits),
             mm256_shuffle_epi8(load256(&ENTRY_2, 0), digits),
@@ -4184,7 +3509,7 @@ mod avx2 {
 
     /// Where each digit finds its two planes in half 1 of a table.
     #[inline(always)]
-    pub(super) fn pair_entries_1(digits: __m256i) -> [__m256i; 2] {
+    pub(super) fn several_entries_1(digits: __m256i) -> [__m256i; 2] {
         [
             mm256_shuffle_epi8(load256(&ENTRY_3, 0), digits),
             mm256_shuffle_epi8(load256(&ENTRY_4, 0), digits),
@@ -4192,22 +3517,27 @@ mod avx2 {
     }
 
     #[inline(always)]
-    pub(super) fn pair_term(table: __m256i, places: &[__m256i; 2]) -> Trits {
+    pub(super) fn several_term(table: __m256i, places: &[__m256i; 2]) -> Trits {
         Trits {
             plus: mm256_shuffle_epi8(table, places[0]),
             minus: mm256_shuffle_epi8(table, places[1]),
         }
     }
 
+    /// The low word of a * t^8.
     #[inline(always)]
-    pub(super) fn pair_lanes_window_256_120(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
+    pub(super) fn several_lanes_raised_256_8(a: &Trits) -> Trits {
         Trits {
-            plus: mm256_alignr_epi8::<15>(high_1, low_1),
-            minus: mm256_alignr_epi8::<15>(high_2, low_2),
+            plus: mm256_bslli_epi128::<1>(a.plus),
+            minus: mm256_bslli_epi128::<1>(a.minus),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn several_lanes_window_256_120(low: &Trits, high: &Trits) -> Trits {
+        Trits {
+            plus: mm256_alignr_epi8::<15>(high.plus, low.plus),
+            minus: mm256_alignr_epi8::<15>(high.minus, low.minus),
         }
     }
 
@@ -4215,352 +3545,204 @@ mod avx2 {
     ///
     /// Horner's rule takes several bytes in a step if the digits leave room in their lane.
     #[inline(always)]
-    pub(super) fn pair_digit_product_127(tables: &[__m256i; 8], digits: __m256i) -> (Trits, Trits) {
-        let t0 = pair_entries_0(digits);
-        let t1 = pair_entries_1(digits);
-        let part = pair_term(tables[7], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let words1 = Trits { plus, minus };
-        let part_1 = pair_term(tables[7], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let t2 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t3 = pair_lanes_window_256_120(&t2, &part);
-        let t4 = pair_lanes_window_256_120(&part, &words1);
-        let t5 = pair_lanes_add_256(&t3, &part_1);
-        let part_2 = pair_term(tables[6], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let t6 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t7 = pair_lanes_window_256_120(&t6, &t5);
-        let t8 = pair_lanes_window_256_120(&t5, &t4);
-        let t9 = pair_lanes_add_256(&t7, &part_2);
-        let part_3 = pair_term(tables[6], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let t10 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t11 = pair_lanes_window_256_120(&t10, &t9);
-        let t12 = pair_lanes_window_256_120(&t9, &t8);
-        let t13 = pair_lanes_add_256(&t11, &part_3);
-        let part_4 = pair_term(tables[5], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m256i = unsafe { core::mem::zeroed() };
-        let t14 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t15 = pair_lanes_window_256_120(&t14, &t13);
-        let t16 = pair_lanes_window_256_120(&t13, &t12);
-        let t17 = pair_lanes_add_256(&t15, &part_4);
-        let part_5 = pair_term(tables[5], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m256i = unsafe { core::mem::zeroed() };
-        let t18 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t19 = pair_lanes_window_256_120(&t18, &t17);
-        let t20 = pair_lanes_window_256_120(&t17, &t16);
-        let t21 = pair_lanes_add_256(&t19, &part_5);
-        let part_6 = pair_term(tables[4], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m256i = unsafe { core::mem::zeroed() };
-        let t22 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t23 = pair_lanes_window_256_120(&t22, &t21);
-        let t24 = pair_lanes_window_256_120(&t21, &t20);
-        let t25 = pair_lanes_add_256(&t23, &part_6);
-        let part_7 = pair_term(tables[4], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m256i = unsafe { core::mem::zeroed() };
-        let t26 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t27 = pair_lanes_window_256_120(&t26, &t25);
-        let t28 = pair_lanes_window_256_120(&t25, &t24);
-        let t29 = pair_lanes_add_256(&t27, &part_7);
-        let part_8 = pair_term(tables[3], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m256i = unsafe { core::mem::zeroed() };
-        let t30 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let t31 = pair_lanes_window_256_120(&t30, &t29);
-        let t32 = pair_lanes_window_256_120(&t29, &t28);
-        let t33 = pair_lanes_add_256(&t31, &part_8);
-        let part_9 = pair_term(tables[3], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m256i = unsafe { core::mem::zeroed() };
-        let t34 = Trits {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t35 = pair_lanes_window_256_120(&t34, &t33);
-        let t36 = pair_lanes_window_256_120(&t33, &t32);
-        let t37 = pair_lanes_add_256(&t35, &part_9);
-        let part_10 = pair_term(tables[2], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m256i = unsafe { core::mem::zeroed() };
-        let t38 = Trits {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let t39 = pair_lanes_window_256_120(&t38, &t37);
-        let t40 = pair_lanes_window_256_120(&t37, &t36);
-        let t41 = pair_lanes_add_256(&t39, &part_10);
-        let part_11 = pair_term(tables[2], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_11: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_11: __m256i = unsafe { core::mem::zeroed() };
-        let t42 = Trits {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t43 = pair_lanes_window_256_120(&t42, &t41);
-        let t44 = pair_lanes_window_256_120(&t41, &t40);
-        let t45 = pair_lanes_add_256(&t43, &part_11);
-        let part_12 = pair_term(tables[1], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_12: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_12: __m256i = unsafe { core::mem::zeroed() };
-        let t46 = Trits {
-            plus: plus_12,
-            minus: minus_12,
-        };
-        let t47 = pair_lanes_window_256_120(&t46, &t45);
-        let t48 = pair_lanes_window_256_120(&t45, &t44);
-        let t49 = pair_lanes_add_256(&t47, &part_12);
-        let part_13 = pair_term(tables[1], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_13: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_13: __m256i = unsafe { core::mem::zeroed() };
-        let t50 = Trits {
-            plus: plus_13,
-            minus: minus_13,
-        };
-        let t51 = pair_lanes_window_256_120(&t50, &t49);
-        let t52 = pair_lanes_window_256_120(&t49, &t48);
-        let t53 = pair_lanes_add_256(&t51, &part_13);
-        let part_14 = pair_term(tables[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_14: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_14: __m256i = unsafe { core::mem::zeroed() };
-        let t54 = Trits {
-            plus: plus_14,
-            minus: minus_14,
-        };
-        let t55 = pair_lanes_window_256_120(&t54, &t53);
-        let t56 = pair_lanes_window_256_120(&t53, &t52);
-        let t57 = pair_lanes_add_256(&t55, &part_14);
-        let part_15 = pair_term(tables[0], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_15: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_15: __m256i = unsafe { core::mem::zeroed() };
-        let t58 = Trits {
-            plus: plus_15,
-            minus: minus_15,
-        };
-        let t59 = pair_lanes_window_256_120(&t58, &t57);
-        let t60 = pair_lanes_window_256_120(&t57, &t56);
-        let t61 = pair_lanes_add_256(&t59, &part_15);
-        (t61, t60)
+    pub(super) fn several_digit_product_127(
+        tables: &[__m256i; 8],
+        digits: __m256i,
+    ) -> (Trits, Trits) {
+        let t0 = several_entries_0(digits);
+        let t1 = several_entries_1(digits);
+        let part = several_term(tables[7], &t1);
+        let words1 = Trits::ZERO;
+        let part_1 = several_term(tables[7], &t0);
+        let t2 = several_lanes_raised_256_8(&part);
+        let t3 = several_lanes_window_256_120(&part, &words1);
+        let t4 = several_lanes_add_256(&t2, &part_1);
+        let part_2 = several_term(tables[6], &t1);
+        let t5 = several_lanes_raised_256_8(&t4);
+        let t6 = several_lanes_window_256_120(&t4, &t3);
+        let t7 = several_lanes_add_256(&t5, &part_2);
+        let part_3 = several_term(tables[6], &t0);
+        let t8 = several_lanes_raised_256_8(&t7);
+        let t9 = several_lanes_window_256_120(&t7, &t6);
+        let t10 = several_lanes_add_256(&t8, &part_3);
+        let part_4 = several_term(tables[5], &t1);
+        let t11 = several_lanes_raised_256_8(&t10);
+        let t12 = several_lanes_window_256_120(&t10, &t9);
+        let t13 = several_lanes_add_256(&t11, &part_4);
+        let part_5 = several_term(tables[5], &t0);
+        let t14 = several_lanes_raised_256_8(&t13);
+        let t15 = several_lanes_window_256_120(&t13, &t12);
+        let t16 = several_lanes_add_256(&t14, &part_5);
+        let part_6 = several_term(tables[4], &t1);
+        let t17 = several_lanes_raised_256_8(&t16);
+        let t18 = several_lanes_window_256_120(&t16, &t15);
+        let t19 = several_lanes_add_256(&t17, &part_6);
+        let part_7 = several_term(tables[4], &t0);
+        let t20 = several_lanes_raised_256_8(&t19);
+        let t21 = several_lanes_window_256_120(&t19, &t18);
+        let t22 = several_lanes_add_256(&t20, &part_7);
+        let part_8 = several_term(tables[3], &t1);
+        let t23 = several_lanes_raised_256_8(&t22);
+        let t24 = several_lanes_window_256_120(&t22, &t21);
+        let t25 = several_lanes_add_256(&t23, &part_8);
+        let part_9 = several_term(tables[3], &t0);
+        let t26 = several_lanes_raised_256_8(&t25);
+        let t27 = several_lanes_window_256_120(&t25, &t24);
+        let t28 = several_lanes_add_256(&t26, &part_9);
+        let part_10 = several_term(tables[2], &t1);
+        let t29 = several_lanes_raised_256_8(&t28);
+        let t30 = several_lanes_window_256_120(&t28, &t27);
+        let t31 = several_lanes_add_256(&t29, &part_10);
+        let part_11 = several_term(tables[2], &t0);
+        let t32 = several_lanes_raised_256_8(&t31);
+        let t33 = several_lanes_window_256_120(&t31, &t30);
+        let t34 = several_lanes_add_256(&t32, &part_11);
+        let part_12 = several_term(tables[1], &t1);
+        let t35 = several_lanes_raised_256_8(&t34);
+        let t36 = several_lanes_window_256_120(&t34, &t33);
+        let t37 = several_lanes_add_256(&t35, &part_12);
+        let part_13 = several_term(tables[1], &t0);
+        let t38 = several_lanes_raised_256_8(&t37);
+        let t39 = several_lanes_window_256_120(&t37, &t36);
+        let t40 = several_lanes_add_256(&t38, &part_13);
+        let part_14 = several_term(tables[0], &t1);
+        let t41 = several_lanes_raised_256_8(&t40);
+        let t42 = several_lanes_window_256_120(&t40, &t39);
+        let t43 = several_lanes_add_256(&t41, &part_14);
+        let part_15 = several_term(tables[0], &t0);
+        let t44 = several_lanes_raised_256_8(&t43);
+        let t45 = several_lanes_window_256_120(&t43, &t42);
+        let t46 = several_lanes_add_256(&t44, &part_15);
+        (t46, t45)
     }
 
+    /// The low word of a * t^2.
     #[inline(always)]
-    pub(super) fn pair_lanes_window_256_126(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<62>(middle);
-        let t1 = mm256_srli_epi64::<62>(middle_1);
+    pub(super) fn several_lanes_raised_256_2(a: &Trits) -> Trits {
+        let t0 = mm256_srli_epi64::<62>(mm256_bslli_epi128::<8>(a.plus));
+        let t1 = mm256_srli_epi64::<62>(mm256_bslli_epi128::<8>(a.minus));
         Trits {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(high_2)),
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(a.plus)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(a.minus)),
         }
     }
 
     #[inline(always)]
-    pub(super) fn pair_lanes_window_256_124(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<60>(middle);
-        let t1 = mm256_srli_epi64::<60>(middle_1);
+    pub(super) fn several_lanes_window_256_126(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_slli_epi64::<2>(high.plus);
+        let t1 = mm256_slli_epi64::<2>(high.minus);
         Trits {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<4>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<4>(high_2)),
+            plus: mm256_or_si256(mm256_srli_epi64::<62>(middle), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<62>(middle_1), t1),
+        }
+    }
+
+    /// The low word of a * t^4.
+    #[inline(always)]
+    pub(super) fn several_lanes_raised_256_4(a: &Trits) -> Trits {
+        let t0 = mm256_srli_epi64::<60>(mm256_bslli_epi128::<8>(a.plus));
+        let t1 = mm256_srli_epi64::<60>(mm256_bslli_epi128::<8>(a.minus));
+        Trits {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<4>(a.plus)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<4>(a.minus)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn several_lanes_window_256_124(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_slli_epi64::<4>(high.plus);
+        let t1 = mm256_slli_epi64::<4>(high.minus);
+        Trits {
+            plus: mm256_or_si256(mm256_srli_epi64::<60>(middle), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<60>(middle_1), t1),
         }
     }
 
     /// The product of polynomials with 127 coefficients.
     #[inline(always)]
-    pub(super) fn pair_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
-        let tables = pair_multiples_by_byte(&b[0]);
-        let plus = a[0].plus;
-        let minus = a[0].minus;
-        let x = mm256_slli_epi64::<2>(minus);
-        let x_1 = mm256_srli_epi64::<2>(plus);
-        let x_2 = mm256_srli_epi64::<4>(plus);
-        let x_3 = mm256_srli_epi64::<2>(minus);
-        let x_4 = mm256_srli_epi64::<6>(plus);
-        let x_5 = mm256_srli_epi64::<4>(minus);
-        let t0 = mm256_and_si256(plus, mm256_set1_epi8(3));
+    pub(super) fn several_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
+        let factor = b[0];
+        let tables = several_multiples_by_byte(&factor);
+        let x = mm256_slli_epi64::<2>(a[0].minus);
+        let x_1 = mm256_srli_epi64::<2>(a[0].plus);
+        let x_2 = mm256_srli_epi64::<4>(a[0].plus);
+        let x_3 = mm256_srli_epi64::<2>(a[0].minus);
+        let x_4 = mm256_srli_epi64::<6>(a[0].plus);
+        let x_5 = mm256_srli_epi64::<4>(a[0].minus);
+        let t0 = mm256_and_si256(a[0].plus, mm256_set1_epi8(3));
         let digits0 = mm256_or_si256(t0, mm256_and_si256(x, mm256_set1_epi8(12)));
-        let t1 = mm256_and_si256(minus, mm256_set1_epi8(12));
+        let t1 = mm256_and_si256(a[0].minus, mm256_set1_epi8(12));
         let digits1 = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t1);
         let t2 = mm256_and_si256(x_3, mm256_set1_epi8(12));
         let digits2 = mm256_or_si256(mm256_and_si256(x_2, mm256_set1_epi8(3)), t2);
         let t3 = mm256_and_si256(x_5, mm256_set1_epi8(12));
         let digits3 = mm256_or_si256(mm256_and_si256(x_4, mm256_set1_epi8(3)), t3);
-        let (t4, t5) = pair_digit_product_127(&tables, digits0);
-        let (t6, t7) = pair_digit_product_127(&tables, digits1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let t8 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t9 = pair_lanes_window_256_126(&t8, &t6);
-        let t10 = pair_lanes_window_256_126(&t6, &t7);
-        let t11 = pair_lanes_add_256(&t4, &t9);
-        let t12 = pair_lanes_add_256(&t5, &t10);
-        let (t13, t14) = pair_digit_product_127(&tables, digits2);
-        let (t15, t16) = pair_digit_product_127(&tables, digits3);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let t17 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t18 = pair_lanes_window_256_126(&t17, &t15);
-        let t19 = pair_lanes_window_256_126(&t15, &t16);
-        let t20 = pair_lanes_add_256(&t13, &t18);
-        let t21 = pair_lanes_add_256(&t14, &t19);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let t22 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t23 = pair_lanes_window_256_124(&t22, &t20);
-        let t24 = pair_lanes_window_256_124(&t20, &t21);
-        let low = pair_lanes_add_256(&t11, &t23);
-        let high = pair_lanes_add_256(&t12, &t24);
+        let (t4, t5) = several_digit_product_127(&tables, digits0);
+        let (t6, t7) = several_digit_product_127(&tables, digits1);
+        let t8 = several_lanes_raised_256_2(&t6);
+        let t9 = several_lanes_window_256_126(&t6, &t7);
+        let t10 = several_lanes_add_256(&t4, &t8);
+        let t11 = several_lanes_add_256(&t5, &t9);
+        let (t12, t13) = several_digit_product_127(&tables, digits2);
+        let (t14, t15) = several_digit_product_127(&tables, digits3);
+        let t16 = several_lanes_raised_256_2(&t14);
+        let t17 = several_lanes_window_256_126(&t14, &t15);
+        let t18 = several_lanes_add_256(&t12, &t16);
+        let t19 = several_lanes_add_256(&t13, &t17);
+        let t20 = several_lanes_raised_256_4(&t18);
+        let t21 = several_lanes_window_256_124(&t18, &t19);
+        let low = several_lanes_add_256(&t10, &t20);
+        let high = several_lanes_add_256(&t11, &t21);
         [low, high]
     }
 
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
-    pub(super) fn pair_window_51(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_slli_epi64::<13>(middle);
-        let t1 = mm256_slli_epi64::<13>(middle_1);
+    pub(super) fn several_window_51(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_srli_epi64::<51>(low.plus);
+        let t1 = mm256_srli_epi64::<51>(low.minus);
         Trits {
-            plus: mm256_or_si256(mm256_srli_epi64::<51>(low_1), t0),
-            minus: mm256_or_si256(mm256_srli_epi64::<51>(low_2), t1),
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<13>(middle)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<13>(middle_1)),
         }
     }
 
     #[inline(always)]
-    pub(super) fn pair_trits_sub(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.minus;
-        let b1 = b.plus;
-        let plus = mm256_xor_si256(a0, b0);
-        let minus = mm256_xor_si256(a1, b1);
+    pub(super) fn several_trits_sub(a: &Trits, b: &Trits) -> Trits {
+        let plus = mm256_xor_si256(a.plus, b.minus);
+        let minus = mm256_xor_si256(a.minus, b.plus);
         Trits {
-            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
-            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a.minus)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a.plus)),
         }
     }
 
     /// The coefficients of two words from number 102 on.
     #[inline(always)]
-    pub(super) fn pair_window_102(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<38>(middle);
-        let t1 = mm256_srli_epi64::<38>(middle_1);
+    pub(super) fn several_window_102(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_slli_epi64::<26>(high.plus);
+        let t1 = mm256_slli_epi64::<26>(high.minus);
         Trits {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<26>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<26>(high_2)),
+            plus: mm256_or_si256(mm256_srli_epi64::<38>(middle), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<38>(middle_1), t1),
         }
     }
 
     #[inline(always)]
-    pub(super) fn pair_trits_add(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = mm256_xor_si256(a0, b0);
-        let minus = mm256_xor_si256(a1, b1);
+    pub(super) fn several_trits_add(a: &Trits, b: &Trits) -> Trits {
+        let plus = mm256_xor_si256(a.plus, b.plus);
+        let minus = mm256_xor_si256(a.minus, b.minus);
         Trits {
-            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
-            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a.minus)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a.plus)),
         }
     }
 
@@ -4578,11 +3760,11 @@ mod avx2 {
 
     /// Coefficient 127, in every place.
     #[inline(always)]
-    pub(super) fn pair_trit_127(a: &Trits) -> Trits {
-        let bytes_0 = mm256_shuffle_epi8(a.plus, mm256_set1_epi8(15));
-        let bytes_1 = mm256_shuffle_epi8(a.minus, mm256_set1_epi8(15));
-        let x = mm256_srli_epi64::<7>(bytes_0);
-        let x_1 = mm256_srli_epi64::<7>(bytes_1);
+    pub(super) fn several_trit_127(a: &Trits) -> Trits {
+        let t0 = mm256_shuffle_epi8(a.plus, mm256_set1_epi8(15));
+        let x = mm256_srli_epi64::<7>(t0);
+        let t1 = mm256_shuffle_epi8(a.minus, mm256_set1_epi8(15));
+        let x_1 = mm256_srli_epi64::<7>(t1);
         let bits0 = mm256_and_si256(x, mm256_set1_epi8(1));
         let bits1 = mm256_and_si256(x_1, mm256_set1_epi8(1));
         Trits {
@@ -4593,162 +3775,77 @@ mod avx2 {
 
     /// Coefficient by coefficient.
     #[inline(always)]
-    pub(super) fn pair_trits_mul(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm256_and_si256(a_minus, b_minus);
-        let t1 = mm256_and_si256(a_plus, b_minus);
+    pub(super) fn several_trits_mul(a: &Trits, b: &Trits) -> Trits {
+        let t0 = mm256_and_si256(a.minus, b.minus);
+        let t1 = mm256_and_si256(a.plus, b.minus);
         Trits {
-            plus: mm256_or_si256(mm256_and_si256(a_plus, b_plus), t0),
-            minus: mm256_or_si256(t1, mm256_and_si256(a_minus, b_plus)),
+            plus: mm256_or_si256(mm256_and_si256(a.plus, b.plus), t0),
+            minus: mm256_or_si256(t1, mm256_and_si256(a.minus, b.plus)),
         }
     }
 
     /// a * b.
     #[inline(never)]
-    pub(super) fn pair_mul(a: &Pair, b: &Pair) -> Pair {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 1] = [zero; 1];
+    pub(super) fn several_mul(a: &Several, b: &Several) -> Several {
+        let mut words: [Trits; 1] = [Trits::ZERO; 1];
         words[0] = Trits {
             plus: a.plus[0],
             minus: a.minus[0],
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits; 1] = [zero_1; 1];
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
         words_1[0] = Trits {
             plus: b.plus[0],
             minus: b.minus[0],
         };
-        let t0 = pair_comb_127(&words, &words_1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total: [Trits; 1] = [zero_2; 1];
+        let t0 = several_comb_127(&words, &words_1);
+        let mut total: [Trits; 1] = [Trits::ZERO; 1];
         total[0] = t0[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let mut total_1: [Trits; 1] = [zero_3; 1];
+        let mut total_1: [Trits; 1] = [Trits::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m256i = unsafe { core::mem::zeroed() };
-        let t1 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t2 = pair_window_51(&total[0], &t1);
-        total_1[0] = pair_trits_sub(&total_1[0], &t2);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m256i = unsafe { core::mem::zeroed() };
-        let t3 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t4 = pair_window_102(&total[0], &t3);
-        total_1[0] = pair_trits_add(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m256i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut total_2: [Trits; 1] = [zero_4; 1];
+        let t1 = Trits::ZERO;
+        let t2 = several_window_51(&total[0], &t1);
+        total_1[0] = several_trits_sub(&total_1[0], &t2);
+        let t3 = Trits::ZERO;
+        let t4 = several_window_102(&total[0], &t3);
+        total_1[0] = several_trits_add(&total_1[0], &t4);
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
         total_2[0] = t0[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m256i = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t6 = pair_window_51(&t5, &total_1[0]);
-        total_2[0] = pair_trits_sub(&total_2[0], &t6);
-        total_2[0] = pair_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m256i = unsafe { core::mem::zeroed() };
-        let zero_5 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut words_2: [Trits; 1] = [zero_5; 1];
+        let t5 = Trits::ZERO;
+        let t6 = several_window_51(&t5, &total_1[0]);
+        total_2[0] = several_trits_sub(&total_2[0], &t6);
+        total_2[0] = several_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_2: [Trits; 1] = [Trits::ZERO; 1];
         words_2[0] = total_2[0];
         let kept = load256(&MASK, 0);
         words_2[0] = Trits {
             plus: mm256_and_si256(words_2[0].plus, kept),
             minus: mm256_and_si256(words_2[0].minus, kept),
         };
-        let excess = pair_trit_127(&total_2[0]);
-        let power = pair_pack(&T_TO_THE_127, &T_TO_THE_127);
+        let excess = several_trit_127(&total_2[0]);
+        let power = several_pack(&T_TO_THE_127, &T_TO_THE_127);
         let t7 = Trits {
             plus: power.plus[0],
             minus: power.minus[0],
         };
-        let t8 = pair_trits_mul(&excess, &t7);
-        words_2[0] = pair_trits_add(&words_2[0], &t8);
-        // SAFETY: every pattern of bits is a vector.
-        let zero_6: __m256i = unsafe { core::mem::zeroed() };
-        let plus_9: [__m256i; 1] = [zero_6; 1];
-        // SAFETY: every pattern of bits is a vector.
-        let zero_7: __m256i = unsafe { core::mem::zeroed() };
-        let minus_9: [__m256i; 1] = [zero_7; 1];
-        let mut result = Pair {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t9 = words_2[0].plus;
-        let t10 = words_2[0].minus;
-        result.plus[0] = t9;
-        result.minus[0] = t10;
+        let t8 = several_trits_mul(&excess, &t7);
+        words_2[0] = several_trits_add(&words_2[0], &t8);
+        let mut result = Several::ZERO;
+        result.plus[0] = words_2[0].plus;
+        result.minus[0] = words_2[0].minus;
         result
     }
 
     #[inline(always)]
-    pub(super) fn pair_unpack(a: &Pair) -> (Element, Element) {
-        let vectors0 = mm256_castsi256_si128(a.plus[0]);
-        let vectors1 = mm256_castsi256_si128(a.minus[0]);
+    pub(super) fn several_unpack(a: &Several) -> (Element, Element) {
         let plus: [u64; 2] = [0; 2];
         let minus: [u64; 2] = [0; 2];
         let mut result = Element { plus, minus };
         let t0 = Trits2 {
-            plus: vectors0,
-            minus: vectors1,
+            plus: mm256_castsi256_si128(a.plus[0]),
+            minus: mm256_castsi256_si128(a.minus[0]),
         };
         store128(&mut result.plus, 0, t0.plus);
         store128(&mut result.minus, 0, t0.minus);
-        let vectors0_1 = mm256_extracti128_si256::<1>(a.plus[0]);
-        let vectors1_1 = mm256_extracti128_si256::<1>(a.minus[0]);
         let plus_1: [u64; 2] = [0; 2];
         let minus_1: [u64; 2] = [0; 2];
         let mut result_1 = Element {
@@ -4756,8 +3853,8 @@ mod avx2 {
             minus: minus_1,
         };
         let t1 = Trits2 {
-            plus: vectors0_1,
-            minus: vectors1_1,
+            plus: mm256_extracti128_si256::<1>(a.plus[0]),
+            minus: mm256_extracti128_si256::<1>(a.minus[0]),
         };
         store128(&mut result_1.plus, 0, t1.plus);
         store128(&mut result_1.minus, 0, t1.minus);
@@ -4767,55 +3864,39 @@ mod avx2 {
     /// Moves coefficient i to place 3i.
     #[inline(always)]
     pub(super) fn fe_spread(a: &Trits2) -> (Trits2, Trits2, Trits2) {
-        let x = a.plus;
-        let low = load128(&SPREAD, 0);
-        let high = load128(&SPREAD_2, 0);
-        let x_1 = mm_srli_epi64::<4>(x);
-        let t0 = mm_shuffle_epi8(high, mm_and_si128(x_1, mm_set1_epi8(15)));
-        let t1 = mm_shuffle_epi8(low, mm_and_si128(x, mm_set1_epi8(15)));
-        let moved = mm_or_si128(t1, t0);
-        let x_2 = a.minus;
-        let low_1 = load128(&SPREAD, 0);
-        let high_1 = load128(&SPREAD_2, 0);
-        let x_3 = mm_srli_epi64::<4>(x_2);
-        let t2 = mm_shuffle_epi8(high_1, mm_and_si128(x_3, mm_set1_epi8(15)));
-        let t3 = mm_shuffle_epi8(low_1, mm_and_si128(x_2, mm_set1_epi8(15)));
-        let moved_1 = mm_or_si128(t3, t2);
-        let t5 = mm_shuffle_epi8(moved, load128(&THRICE, 0));
-        let t6 = mm_shuffle_epi8(moved_1, load128(&THRICE, 0));
-        let t4 = Trits2 {
-            plus: mm_and_si128(t5, load128(&MASK_3, 0)),
-            minus: mm_and_si128(t6, load128(&MASK_3, 0)),
+        let (t0, t1, t2) = fe_spread_plane(a.plus);
+        let (t3, t4, t5) = fe_spread_plane(a.minus);
+        let t6 = Trits2 {
+            plus: t0,
+            minus: t3,
         };
-        let t8 = mm_shuffle_epi8(moved, load128(&THRICE_2, 0));
-        let t9 = mm_shuffle_epi8(moved_1, load128(&THRICE_2, 0));
         let t7 = Trits2 {
-            plus: mm_and_si128(t8, load128(&MASK_4, 0)),
-            minus: mm_and_si128(t9, load128(&MASK_4, 0)),
+            plus: t1,
+            minus: t4,
         };
-        let t11 = mm_shuffle_epi8(moved, load128(&THRICE_3, 0));
-        let t12 = mm_shuffle_epi8(moved_1, load128(&THRICE_3, 0));
-        let t10 = Trits2 {
-            plus: mm_and_si128(t11, load128(&MASK_5, 0)),
-            minus: mm_and_si128(t12, load128(&MASK_5, 0)),
+        let t8 = Trits2 {
+            plus: t2,
+            minus: t5,
         };
-        (t4, t7, t10)
+        (t6, t7, t8)
+    }
+
+    #[inline(always)]
+    pub(super) fn mm_slli_epi64<const IMMEDIATE: i32>(a: __m128i) -> __m128i {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { _mm_slli_epi64::<IMMEDIATE>(a) }
     }
 
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
     pub(super) fn fe_window_51(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_slli_epi64::<13>(middle);
-        let t1 = mm_slli_epi64::<13>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_srli_epi64::<51>(low.plus);
+        let t1 = mm_srli_epi64::<51>(low.minus);
         Trits2 {
-            plus: mm_or_si128(mm_srli_epi64::<51>(low_1), t0),
-            minus: mm_or_si128(mm_srli_epi64::<51>(low_2), t1),
+            plus: mm_or_si128(t0, mm_slli_epi64::<13>(middle)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<13>(middle_1)),
         }
     }
 
@@ -4833,80 +3914,60 @@ mod avx2 {
 
     #[inline(always)]
     pub(super) fn fe_trits_sub(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.minus;
-        let b1 = b.plus;
-        let plus = mm_xor_si128(a0, b0);
-        let minus = mm_xor_si128(a1, b1);
+        let plus = mm_xor_si128(a.plus, b.minus);
+        let minus = mm_xor_si128(a.minus, b.plus);
         Trits2 {
-            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
-            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a.minus)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a.plus)),
         }
     }
 
     /// The coefficients of two words from number 102 on.
     #[inline(always)]
     pub(super) fn fe_window_102(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<38>(middle);
-        let t1 = mm_srli_epi64::<38>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_slli_epi64::<26>(high.plus);
+        let t1 = mm_slli_epi64::<26>(high.minus);
         Trits2 {
-            plus: mm_or_si128(t0, mm_slli_epi64::<26>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<26>(high_2)),
+            plus: mm_or_si128(mm_srli_epi64::<38>(middle), t0),
+            minus: mm_or_si128(mm_srli_epi64::<38>(middle_1), t1),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_trits_add(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = mm_xor_si128(a0, b0);
-        let minus = mm_xor_si128(a1, b1);
+        let plus = mm_xor_si128(a.plus, b.plus);
+        let minus = mm_xor_si128(a.minus, b.minus);
         Trits2 {
-            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
-            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a.minus)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a.plus)),
         }
     }
 
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
     pub(super) fn fe_window_25(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_slli_epi64::<39>(middle);
-        let t1 = mm_slli_epi64::<39>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_srli_epi64::<25>(low.plus);
+        let t1 = mm_srli_epi64::<25>(low.minus);
         Trits2 {
-            plus: mm_or_si128(mm_srli_epi64::<25>(low_1), t0),
-            minus: mm_or_si128(mm_srli_epi64::<25>(low_2), t1),
+            plus: mm_or_si128(t0, mm_slli_epi64::<39>(middle)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<39>(middle_1)),
         }
     }
 
     /// The coefficients of two words from number 76 on.
     #[inline(always)]
     pub(super) fn fe_window_76(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<12>(middle);
-        let t1 = mm_srli_epi64::<12>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_slli_epi64::<52>(high.plus);
+        let t1 = mm_slli_epi64::<52>(high.minus);
         Trits2 {
-            plus: mm_or_si128(t0, mm_slli_epi64::<52>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<52>(high_2)),
+            plus: mm_or_si128(mm_srli_epi64::<12>(middle), t0),
+            minus: mm_or_si128(mm_srli_epi64::<12>(middle_1), t1),
         }
     }
 
@@ -4920,10 +3981,10 @@ mod avx2 {
     /// Coefficient 127, in every place.
     #[inline(always)]
     pub(super) fn fe_trit_127(a: &Trits2) -> Trits2 {
-        let bytes_0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
-        let bytes_1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
-        let x = mm_srli_epi64::<7>(bytes_0);
-        let x_1 = mm_srli_epi64::<7>(bytes_1);
+        let t0 = mm_shuffle_epi8(a.plus, mm_set1_epi8(15));
+        let x = mm_srli_epi64::<7>(t0);
+        let t1 = mm_shuffle_epi8(a.minus, mm_set1_epi8(15));
+        let x_1 = mm_srli_epi64::<7>(t1);
         let bits0 = mm_and_si128(x, mm_set1_epi8(1));
         let bits1 = mm_and_si128(x_1, mm_set1_epi8(1));
         Trits2 {
@@ -4935,26 +3996,17 @@ mod avx2 {
     /// Coefficient by coefficient.
     #[inline(always)]
     pub(super) fn fe_trits_mul(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = mm_and_si128(a_minus, b_minus);
-        let t1 = mm_and_si128(a_plus, b_minus);
+        let t0 = mm_and_si128(a.minus, b.minus);
+        let t1 = mm_and_si128(a.plus, b.minus);
         Trits2 {
-            plus: mm_or_si128(mm_and_si128(a_plus, b_plus), t0),
-            minus: mm_or_si128(t1, mm_and_si128(a_minus, b_plus)),
+            plus: mm_or_si128(mm_and_si128(a.plus, b.plus), t0),
+            minus: mm_or_si128(t1, mm_and_si128(a.minus, b.plus)),
         }
     }
 
     /// a^3, which is a(t^3).
     pub(super) fn fe_cube(a: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits2 { plus, minus };
-        let mut words: [Trits2; 3] = [zero; 3];
+        let mut words: [Trits2; 3] = [Trits2::ZERO; 3];
         let t0 = Trits2 {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
@@ -4963,113 +4015,39 @@ mod avx2 {
         words[0] = t1;
         words[1] = t2;
         words[2] = t3;
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total: [Trits2; 2] = [zero_1; 2];
+        let mut total: [Trits2; 2] = [Trits2::ZERO; 2];
         total[0] = words[1];
         total[1] = words[2];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total_1: [Trits2; 2] = [zero_2; 2];
+        let mut total_1: [Trits2; 2] = [Trits2::ZERO; 2];
         total_1[0] = total[0];
         total_1[1] = total[1];
         let t4 = fe_window_51(&total[0], &total[1]);
         total_1[0] = fe_trits_sub(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m128i = unsafe { core::mem::zeroed() };
-        let t5 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
+        let t5 = Trits2::ZERO;
         let t6 = fe_window_51(&total[1], &t5);
         total_1[1] = fe_trits_sub(&total_1[1], &t6);
         let t7 = fe_window_102(&total[0], &total[1]);
         total_1[0] = fe_trits_add(&total_1[0], &t7);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m128i = unsafe { core::mem::zeroed() };
-        let t8 = Trits2 {
-            plus: plus_4,
-            minus: minus_4,
-        };
+        let t8 = Trits2::ZERO;
         let t9 = fe_window_102(&total[1], &t8);
         total_1[1] = fe_trits_add(&total_1[1], &t9);
         total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m128i = unsafe { core::mem::zeroed() };
-        let t10 = Trits2 {
-            plus: plus_5,
-            minus: minus_5,
-        };
+        let t10 = Trits2::ZERO;
         let t11 = fe_window_25(&total[1], &t10);
         total_1[0] = fe_trits_sub(&total_1[0], &t11);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m128i = unsafe { core::mem::zeroed() };
-        let t12 = Trits2 {
-            plus: plus_6,
-            minus: minus_6,
-        };
+        let t12 = Trits2::ZERO;
         let t13 = fe_window_51(&total[1], &t12);
         total_1[0] = fe_trits_sub(&total_1[0], &t13);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m128i = unsafe { core::mem::zeroed() };
-        let t14 = Trits2 {
-            plus: plus_7,
-            minus: minus_7,
-        };
+        let t14 = Trits2::ZERO;
         let t15 = fe_window_76(&total[1], &t14);
         total_1[0] = fe_trits_add(&total_1[0], &t15);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m128i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits2 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut total_2: [Trits2; 1] = [zero_3; 1];
+        let mut total_2: [Trits2; 1] = [Trits2::ZERO; 1];
         total_2[0] = words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m128i = unsafe { core::mem::zeroed() };
-        let t16 = Trits2 {
-            plus: plus_9,
-            minus: minus_9,
-        };
+        let t16 = Trits2::ZERO;
         let t17 = fe_window_51(&t16, &total_1[0]);
         total_2[0] = fe_trits_sub(&total_2[0], &t17);
         total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m128i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits2 {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let mut words_1: [Trits2; 1] = [zero_4; 1];
+        let mut words_1: [Trits2; 1] = [Trits2::ZERO; 1];
         words_1[0] = total_2[0];
         let kept = load128(&MASK_6, 0);
         words_1[0] = Trits2 {
@@ -5083,12 +4061,9 @@ mod avx2 {
         };
         let t19 = fe_trits_mul(&excess, &t18);
         words_1[0] = fe_trits_add(&words_1[0], &t19);
-        let plus_11: [u64; 2] = [0; 2];
-        let minus_11: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_11,
-            minus: minus_11,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, words_1[0].plus);
         store128(&mut result.minus, 0, words_1[0].minus);
         result
@@ -5205,10 +4180,9 @@ mod avx2 {
         12, 13, 13, 13, 14, 14, 14, 15, 15, 15,
     ];
 
-    /// Moves coefficient i to place 3i.
+    /// Three words, with bit i of x as their bit 3i.
     #[inline(always)]
-    pub(super) fn pair_spread(a: &Trits) -> (Trits, Trits, Trits) {
-        let x = a.plus;
+    pub(super) fn several_spread_plane(x: __m256i) -> (__m256i, __m256i, __m256i) {
         let low = load256(&SPREAD_3, 0);
         let high = load256(&SPREAD_4, 0);
         let x_1 = mm256_srli_epi64::<4>(x);
@@ -5216,220 +4190,123 @@ mod avx2 {
         let t1 = mm256_and_si256(x_1, mm256_set1_epi8(15));
         let t2 = mm256_shuffle_epi8(high, t1);
         let moved = mm256_or_si256(mm256_shuffle_epi8(low, t0), t2);
-        let x_2 = a.minus;
-        let low_1 = load256(&SPREAD_3, 0);
-        let high_1 = load256(&SPREAD_4, 0);
-        let x_3 = mm256_srli_epi64::<4>(x_2);
-        let t3 = mm256_and_si256(x_2, mm256_set1_epi8(15));
-        let t4 = mm256_and_si256(x_3, mm256_set1_epi8(15));
-        let t5 = mm256_shuffle_epi8(high_1, t4);
-        let moved_1 = mm256_or_si256(mm256_shuffle_epi8(low_1, t3), t5);
-        let t7 = mm256_shuffle_epi8(moved, load256(&THRICE_4, 0));
-        let t8 = mm256_shuffle_epi8(moved_1, load256(&THRICE_4, 0));
+        let t3 = mm256_shuffle_epi8(moved, load256(&THRICE_4, 0));
+        let t4 = mm256_shuffle_epi8(moved, load256(&THRICE_5, 0));
+        let t5 = mm256_shuffle_epi8(moved, load256(&THRICE_6, 0));
+        (
+            mm256_and_si256(t3, load256(&MASK_8, 0)),
+            mm256_and_si256(t4, load256(&MASK_9, 0)),
+            mm256_and_si256(t5, load256(&MASK_10, 0)),
+        )
+    }
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn several_spread(a: &Trits) -> (Trits, Trits, Trits) {
+        let (t0, t1, t2) = several_spread_plane(a.plus);
+        let (t3, t4, t5) = several_spread_plane(a.minus);
         let t6 = Trits {
-            plus: mm256_and_si256(t7, load256(&MASK_8, 0)),
-            minus: mm256_and_si256(t8, load256(&MASK_8, 0)),
+            plus: t0,
+            minus: t3,
         };
-        let t10 = mm256_shuffle_epi8(moved, load256(&THRICE_5, 0));
-        let t11 = mm256_shuffle_epi8(moved_1, load256(&THRICE_5, 0));
-        let t9 = Trits {
-            plus: mm256_and_si256(t10, load256(&MASK_9, 0)),
-            minus: mm256_and_si256(t11, load256(&MASK_9, 0)),
+        let t7 = Trits {
+            plus: t1,
+            minus: t4,
         };
-        let t13 = mm256_shuffle_epi8(moved, load256(&THRICE_6, 0));
-        let t14 = mm256_shuffle_epi8(moved_1, load256(&THRICE_6, 0));
-        let t12 = Trits {
-            plus: mm256_and_si256(t13, load256(&MASK_10, 0)),
-            minus: mm256_and_si256(t14, load256(&MASK_10, 0)),
+        let t8 = Trits {
+            plus: t2,
+            minus: t5,
         };
-        (t6, t9, t12)
+        (t6, t7, t8)
     }
 
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
-    pub(super) fn pair_window_25(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_slli_epi64::<39>(middle);
-        let t1 = mm256_slli_epi64::<39>(middle_1);
+    pub(super) fn several_window_25(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_srli_epi64::<25>(low.plus);
+        let t1 = mm256_srli_epi64::<25>(low.minus);
         Trits {
-            plus: mm256_or_si256(mm256_srli_epi64::<25>(low_1), t0),
-            minus: mm256_or_si256(mm256_srli_epi64::<25>(low_2), t1),
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<39>(middle)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<39>(middle_1)),
         }
     }
 
     /// The coefficients of two words from number 76 on.
     #[inline(always)]
-    pub(super) fn pair_window_76(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<12>(middle);
-        let t1 = mm256_srli_epi64::<12>(middle_1);
+    pub(super) fn several_window_76(low: &Trits, high: &Trits) -> Trits {
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_slli_epi64::<52>(high.plus);
+        let t1 = mm256_slli_epi64::<52>(high.minus);
         Trits {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<52>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<52>(high_2)),
+            plus: mm256_or_si256(mm256_srli_epi64::<12>(middle), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<12>(middle_1), t1),
         }
     }
 
     /// a^3, which is a(t^3).
-    pub(super) fn pair_cube(a: &Pair) -> Pair {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 3] = [zero; 3];
+    pub(super) fn several_cube(a: &Several) -> Several {
+        let mut words: [Trits; 3] = [Trits::ZERO; 3];
         let t0 = Trits {
             plus: a.plus[0],
             minus: a.minus[0],
         };
-        let (t1, t2, t3) = pair_spread(&t0);
+        let (t1, t2, t3) = several_spread(&t0);
         words[0] = t1;
         words[1] = t2;
         words[2] = t3;
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total: [Trits; 2] = [zero_1; 2];
+        let mut total: [Trits; 2] = [Trits::ZERO; 2];
         total[0] = words[1];
         total[1] = words[2];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total_1: [Trits; 2] = [zero_2; 2];
+        let mut total_1: [Trits; 2] = [Trits::ZERO; 2];
         total_1[0] = total[0];
         total_1[1] = total[1];
-        let t4 = pair_window_51(&total[0], &total[1]);
-        total_1[0] = pair_trits_sub(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t6 = pair_window_51(&total[1], &t5);
-        total_1[1] = pair_trits_sub(&total_1[1], &t6);
-        let t7 = pair_window_102(&total[0], &total[1]);
-        total_1[0] = pair_trits_add(&total_1[0], &t7);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m256i = unsafe { core::mem::zeroed() };
-        let t8 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t9 = pair_window_102(&total[1], &t8);
-        total_1[1] = pair_trits_add(&total_1[1], &t9);
-        total_1[0] = pair_trits_sub(&total_1[0], &total[1]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m256i = unsafe { core::mem::zeroed() };
-        let t10 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t11 = pair_window_25(&total[1], &t10);
-        total_1[0] = pair_trits_sub(&total_1[0], &t11);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m256i = unsafe { core::mem::zeroed() };
-        let t12 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t13 = pair_window_51(&total[1], &t12);
-        total_1[0] = pair_trits_sub(&total_1[0], &t13);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m256i = unsafe { core::mem::zeroed() };
-        let t14 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t15 = pair_window_76(&total[1], &t14);
-        total_1[0] = pair_trits_add(&total_1[0], &t15);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m256i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut total_2: [Trits; 1] = [zero_3; 1];
+        let t4 = several_window_51(&total[0], &total[1]);
+        total_1[0] = several_trits_sub(&total_1[0], &t4);
+        let t5 = Trits::ZERO;
+        let t6 = several_window_51(&total[1], &t5);
+        total_1[1] = several_trits_sub(&total_1[1], &t6);
+        let t7 = several_window_102(&total[0], &total[1]);
+        total_1[0] = several_trits_add(&total_1[0], &t7);
+        let t8 = Trits::ZERO;
+        let t9 = several_window_102(&total[1], &t8);
+        total_1[1] = several_trits_add(&total_1[1], &t9);
+        total_1[0] = several_trits_sub(&total_1[0], &total[1]);
+        let t10 = Trits::ZERO;
+        let t11 = several_window_25(&total[1], &t10);
+        total_1[0] = several_trits_sub(&total_1[0], &t11);
+        let t12 = Trits::ZERO;
+        let t13 = several_window_51(&total[1], &t12);
+        total_1[0] = several_trits_sub(&total_1[0], &t13);
+        let t14 = Trits::ZERO;
+        let t15 = several_window_76(&total[1], &t14);
+        total_1[0] = several_trits_add(&total_1[0], &t15);
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
         total_2[0] = words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m256i = unsafe { core::mem::zeroed() };
-        let t16 = Trits {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t17 = pair_window_51(&t16, &total_1[0]);
-        total_2[0] = pair_trits_sub(&total_2[0], &t17);
-        total_2[0] = pair_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m256i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let mut words_1: [Trits; 1] = [zero_4; 1];
+        let t16 = Trits::ZERO;
+        let t17 = several_window_51(&t16, &total_1[0]);
+        total_2[0] = several_trits_sub(&total_2[0], &t17);
+        total_2[0] = several_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
         words_1[0] = total_2[0];
         let kept = load256(&MASK, 0);
         words_1[0] = Trits {
             plus: mm256_and_si256(words_1[0].plus, kept),
             minus: mm256_and_si256(words_1[0].minus, kept),
         };
-        let excess = pair_trit_127(&total_2[0]);
-        let power = pair_pack(&T_TO_THE_127, &T_TO_THE_127);
+        let excess = several_trit_127(&total_2[0]);
+        let power = several_pack(&T_TO_THE_127, &T_TO_THE_127);
         let t18 = Trits {
             plus: power.plus[0],
             minus: power.minus[0],
         };
-        let t19 = pair_trits_mul(&excess, &t18);
-        words_1[0] = pair_trits_add(&words_1[0], &t19);
-        // SAFETY: every pattern of bits is a vector.
-        let zero_5: __m256i = unsafe { core::mem::zeroed() };
-        let plus_11: [__m256i; 1] = [zero_5; 1];
-        // SAFETY: every pattern of bits is a vector.
-        let zero_6: __m256i = unsafe { core::mem::zeroed() };
-        let minus_11: [__m256i; 1] = [zero_6; 1];
-        let mut result = Pair {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t20 = words_1[0].plus;
-        let t21 = words_1[0].minus;
-        result.plus[0] = t20;
-        result.minus[0] = t21;
+        let t19 = several_trits_mul(&excess, &t18);
+        words_1[0] = several_trits_add(&words_1[0], &t19);
+        let mut result = Several::ZERO;
+        result.plus[0] = words_1[0].plus;
+        result.minus[0] = words_1[0].minus;
         result
     }
 
@@ -5439,85 +4316,67 @@ mod avx2 {
         unsafe { _mm256_broadcastsi128_si256(a) }
     }
 
+    /// The low word of a * t^1.
     #[inline(always)]
-    pub(super) fn fe_lanes_window_256_127(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<63>(middle);
-        let t1 = mm256_srli_epi64::<63>(middle_1);
+    pub(super) fn fe_lanes_raised_256_1(a: &TritLanes256) -> TritLanes256 {
+        let t0 = mm256_srli_epi64::<63>(mm256_bslli_epi128::<8>(a.plus));
+        let t1 = mm256_srli_epi64::<63>(mm256_bslli_epi128::<8>(a.minus));
         TritLanes256 {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(high_2)),
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<1>(a.plus)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<1>(a.minus)),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_256(a: &TritLanes256, b: &TritLanes256) -> TritLanes256 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = mm256_xor_si256(a0, b0);
-        let minus = mm256_xor_si256(a1, b1);
+        let plus = mm256_xor_si256(a.plus, b.plus);
+        let minus = mm256_xor_si256(a.minus, b.minus);
         TritLanes256 {
-            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a1)),
-            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a0)),
+            plus: mm256_andnot_si256(minus, mm256_xor_si256(plus, a.minus)),
+            minus: mm256_andnot_si256(plus, mm256_xor_si256(minus, a.plus)),
         }
     }
 
     /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
     #[inline(always)]
     pub(super) fn fe_multiples_by_byte(once: &TritLanes256) -> [__m256i; 8] {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let t0 = TritLanes256 { plus, minus };
-        let shifted = fe_lanes_window_256_127(&t0, once);
+        let shifted = fe_lanes_raised_256_1(once);
         let both = fe_lanes_add_256(once, &shifted);
-        let t1 = TritLanes256 {
+        let t0 = TritLanes256 {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = fe_lanes_add_256(once, &t1);
-        let rows0 = once.plus;
-        let rows1 = once.minus;
-        let rows2 = shifted.plus;
-        let rows3 = shifted.minus;
-        let rows4 = both.plus;
-        let rows5 = both.minus;
-        let rows6 = opposed.plus;
-        let rows7 = opposed.minus;
-        let low0 = mm256_unpacklo_epi8(rows0, rows1);
-        let low1 = mm256_unpacklo_epi8(rows2, rows3);
-        let low2 = mm256_unpacklo_epi8(rows4, rows5);
-        let low3 = mm256_unpacklo_epi8(rows6, rows7);
-        let high0 = mm256_unpackhi_epi8(rows0, rows1);
-        let high1 = mm256_unpackhi_epi8(rows2, rows3);
-        let high2 = mm256_unpackhi_epi8(rows4, rows5);
-        let high3 = mm256_unpackhi_epi8(rows6, rows7);
+        let opposed = fe_lanes_add_256(once, &t0);
+        let low0 = mm256_unpacklo_epi8(once.plus, once.minus);
+        let low1 = mm256_unpacklo_epi8(shifted.plus, shifted.minus);
+        let low2 = mm256_unpacklo_epi8(both.plus, both.minus);
+        let low3 = mm256_unpacklo_epi8(opposed.plus, opposed.minus);
+        let high0 = mm256_unpackhi_epi8(once.plus, once.minus);
+        let high1 = mm256_unpackhi_epi8(shifted.plus, shifted.minus);
+        let high2 = mm256_unpackhi_epi8(both.plus, both.minus);
+        let high3 = mm256_unpackhi_epi8(opposed.plus, opposed.minus);
         let low0_1 = mm256_unpacklo_epi16(low0, low1);
         let low1_1 = mm256_unpacklo_epi16(low2, low3);
         let high0_1 = mm256_unpackhi_epi16(low0, low1);
         let high1_1 = mm256_unpackhi_epi16(low2, low3);
-        let low0_2 = mm256_unpacklo_epi32(low0_1, low1_1);
-        let high0_2 = mm256_unpackhi_epi32(low0_1, low1_1);
-        let low0_3 = mm256_unpacklo_epi32(high0_1, high1_1);
-        let high0_3 = mm256_unpackhi_epi32(high0_1, high1_1);
-        let low0_4 = mm256_unpacklo_epi16(high0, high1);
+        let high0_2 = mm256_unpackhi_epi32(high0_1, high1_1);
+        let low0_2 = mm256_unpacklo_epi16(high0, high1);
         let low1_2 = mm256_unpacklo_epi16(high2, high3);
-        let high0_4 = mm256_unpackhi_epi16(high0, high1);
+        let high0_3 = mm256_unpackhi_epi16(high0, high1);
         let high1_2 = mm256_unpackhi_epi16(high2, high3);
-        let low0_5 = mm256_unpacklo_epi32(low0_4, low1_2);
-        let high0_5 = mm256_unpackhi_epi32(low0_4, low1_2);
-        let low0_6 = mm256_unpacklo_epi32(high0_4, high1_2);
-        let high0_6 = mm256_unpackhi_epi32(high0_4, high1_2);
+        let low0_3 = mm256_unpacklo_epi32(low0_2, low1_2);
+        let high0_4 = mm256_unpackhi_epi32(low0_2, low1_2);
+        let low0_4 = mm256_unpacklo_epi32(high0_3, high1_2);
+        let high0_5 = mm256_unpackhi_epi32(high0_3, high1_2);
         [
-            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+            mm256_unpacklo_epi32(low0_1, low1_1),
+            mm256_unpackhi_epi32(low0_1, low1_1),
+            mm256_unpacklo_epi32(high0_1, high1_1),
+            high0_2,
+            low0_3,
+            high0_4,
+            low0_4,
+            high0_5,
         ]
     }
 
@@ -5559,15 +4418,20 @@ mod avx2 {
         }
     }
 
+    /// The low word of a * t^8.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_256_8(a: &TritLanes256) -> TritLanes256 {
+        TritLanes256 {
+            plus: mm256_bslli_epi128::<1>(a.plus),
+            minus: mm256_bslli_epi128::<1>(a.minus),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn fe_lanes_window_256_120(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         TritLanes256 {
-            plus: mm256_alignr_epi8::<15>(high_1, low_1),
-            minus: mm256_alignr_epi8::<15>(high_2, low_2),
+            plus: mm256_alignr_epi8::<15>(high.plus, low.plus),
+            minus: mm256_alignr_epi8::<15>(high.minus, low.minus),
         }
     }
 
@@ -5582,411 +4446,211 @@ mod avx2 {
         let t0 = fe_entries_0(digits);
         let t1 = fe_entries_1(digits);
         let part = fe_term(tables[7], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m256i = unsafe { core::mem::zeroed() };
-        let words1 = TritLanes256 { plus, minus };
+        let words1 = TritLanes256::ZERO;
         let part_1 = fe_term(tables[7], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let t2 = TritLanes256 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t3 = fe_lanes_window_256_120(&t2, &part);
-        let t4 = fe_lanes_window_256_120(&part, &words1);
-        let t5 = fe_lanes_add_256(&t3, &part_1);
+        let t2 = fe_lanes_raised_256_8(&part);
+        let t3 = fe_lanes_window_256_120(&part, &words1);
+        let t4 = fe_lanes_add_256(&t2, &part_1);
         let part_2 = fe_term(tables[6], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m256i = unsafe { core::mem::zeroed() };
-        let t6 = TritLanes256 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t7 = fe_lanes_window_256_120(&t6, &t5);
-        let t8 = fe_lanes_window_256_120(&t5, &t4);
-        let t9 = fe_lanes_add_256(&t7, &part_2);
+        let t5 = fe_lanes_raised_256_8(&t4);
+        let t6 = fe_lanes_window_256_120(&t4, &t3);
+        let t7 = fe_lanes_add_256(&t5, &part_2);
         let part_3 = fe_term(tables[6], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m256i = unsafe { core::mem::zeroed() };
-        let t10 = TritLanes256 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t11 = fe_lanes_window_256_120(&t10, &t9);
-        let t12 = fe_lanes_window_256_120(&t9, &t8);
-        let t13 = fe_lanes_add_256(&t11, &part_3);
+        let t8 = fe_lanes_raised_256_8(&t7);
+        let t9 = fe_lanes_window_256_120(&t7, &t6);
+        let t10 = fe_lanes_add_256(&t8, &part_3);
         let part_4 = fe_term(tables[5], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m256i = unsafe { core::mem::zeroed() };
-        let t14 = TritLanes256 {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t15 = fe_lanes_window_256_120(&t14, &t13);
-        let t16 = fe_lanes_window_256_120(&t13, &t12);
-        let t17 = fe_lanes_add_256(&t15, &part_4);
+        let t11 = fe_lanes_raised_256_8(&t10);
+        let t12 = fe_lanes_window_256_120(&t10, &t9);
+        let t13 = fe_lanes_add_256(&t11, &part_4);
         let part_5 = fe_term(tables[5], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m256i = unsafe { core::mem::zeroed() };
-        let t18 = TritLanes256 {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t19 = fe_lanes_window_256_120(&t18, &t17);
-        let t20 = fe_lanes_window_256_120(&t17, &t16);
-        let t21 = fe_lanes_add_256(&t19, &part_5);
+        let t14 = fe_lanes_raised_256_8(&t13);
+        let t15 = fe_lanes_window_256_120(&t13, &t12);
+        let t16 = fe_lanes_add_256(&t14, &part_5);
         let part_6 = fe_term(tables[4], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m256i = unsafe { core::mem::zeroed() };
-        let t22 = TritLanes256 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t23 = fe_lanes_window_256_120(&t22, &t21);
-        let t24 = fe_lanes_window_256_120(&t21, &t20);
-        let t25 = fe_lanes_add_256(&t23, &part_6);
+        let t17 = fe_lanes_raised_256_8(&t16);
+        let t18 = fe_lanes_window_256_120(&t16, &t15);
+        let t19 = fe_lanes_add_256(&t17, &part_6);
         let part_7 = fe_term(tables[4], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m256i = unsafe { core::mem::zeroed() };
-        let t26 = TritLanes256 {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t27 = fe_lanes_window_256_120(&t26, &t25);
-        let t28 = fe_lanes_window_256_120(&t25, &t24);
-        let t29 = fe_lanes_add_256(&t27, &part_7);
+        let t20 = fe_lanes_raised_256_8(&t19);
+        let t21 = fe_lanes_window_256_120(&t19, &t18);
+        let t22 = fe_lanes_add_256(&t20, &part_7);
         let part_8 = fe_term(tables[3], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m256i = unsafe { core::mem::zeroed() };
-        let t30 = TritLanes256 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let t31 = fe_lanes_window_256_120(&t30, &t29);
-        let t32 = fe_lanes_window_256_120(&t29, &t28);
-        let t33 = fe_lanes_add_256(&t31, &part_8);
+        let t23 = fe_lanes_raised_256_8(&t22);
+        let t24 = fe_lanes_window_256_120(&t22, &t21);
+        let t25 = fe_lanes_add_256(&t23, &part_8);
         let part_9 = fe_term(tables[3], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: __m256i = unsafe { core::mem::zeroed() };
-        let t34 = TritLanes256 {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t35 = fe_lanes_window_256_120(&t34, &t33);
-        let t36 = fe_lanes_window_256_120(&t33, &t32);
-        let t37 = fe_lanes_add_256(&t35, &part_9);
+        let t26 = fe_lanes_raised_256_8(&t25);
+        let t27 = fe_lanes_window_256_120(&t25, &t24);
+        let t28 = fe_lanes_add_256(&t26, &part_9);
         let part_10 = fe_term(tables[2], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: __m256i = unsafe { core::mem::zeroed() };
-        let t38 = TritLanes256 {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let t39 = fe_lanes_window_256_120(&t38, &t37);
-        let t40 = fe_lanes_window_256_120(&t37, &t36);
-        let t41 = fe_lanes_add_256(&t39, &part_10);
+        let t29 = fe_lanes_raised_256_8(&t28);
+        let t30 = fe_lanes_window_256_120(&t28, &t27);
+        let t31 = fe_lanes_add_256(&t29, &part_10);
         let part_11 = fe_term(tables[2], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_11: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_11: __m256i = unsafe { core::mem::zeroed() };
-        let t42 = TritLanes256 {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t43 = fe_lanes_window_256_120(&t42, &t41);
-        let t44 = fe_lanes_window_256_120(&t41, &t40);
-        let t45 = fe_lanes_add_256(&t43, &part_11);
+        let t32 = fe_lanes_raised_256_8(&t31);
+        let t33 = fe_lanes_window_256_120(&t31, &t30);
+        let t34 = fe_lanes_add_256(&t32, &part_11);
         let part_12 = fe_term(tables[1], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_12: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_12: __m256i = unsafe { core::mem::zeroed() };
-        let t46 = TritLanes256 {
-            plus: plus_12,
-            minus: minus_12,
-        };
-        let t47 = fe_lanes_window_256_120(&t46, &t45);
-        let t48 = fe_lanes_window_256_120(&t45, &t44);
-        let t49 = fe_lanes_add_256(&t47, &part_12);
+        let t35 = fe_lanes_raised_256_8(&t34);
+        let t36 = fe_lanes_window_256_120(&t34, &t33);
+        let t37 = fe_lanes_add_256(&t35, &part_12);
         let part_13 = fe_term(tables[1], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_13: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_13: __m256i = unsafe { core::mem::zeroed() };
-        let t50 = TritLanes256 {
-            plus: plus_13,
-            minus: minus_13,
-        };
-        let t51 = fe_lanes_window_256_120(&t50, &t49);
-        let t52 = fe_lanes_window_256_120(&t49, &t48);
-        let t53 = fe_lanes_add_256(&t51, &part_13);
+        let t38 = fe_lanes_raised_256_8(&t37);
+        let t39 = fe_lanes_window_256_120(&t37, &t36);
+        let t40 = fe_lanes_add_256(&t38, &part_13);
         let part_14 = fe_term(tables[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_14: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_14: __m256i = unsafe { core::mem::zeroed() };
-        let t54 = TritLanes256 {
-            plus: plus_14,
-            minus: minus_14,
-        };
-        let t55 = fe_lanes_window_256_120(&t54, &t53);
-        let t56 = fe_lanes_window_256_120(&t53, &t52);
-        let t57 = fe_lanes_add_256(&t55, &part_14);
+        let t41 = fe_lanes_raised_256_8(&t40);
+        let t42 = fe_lanes_window_256_120(&t40, &t39);
+        let t43 = fe_lanes_add_256(&t41, &part_14);
         let part_15 = fe_term(tables[0], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_15: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_15: __m256i = unsafe { core::mem::zeroed() };
-        let t58 = TritLanes256 {
-            plus: plus_15,
-            minus: minus_15,
-        };
-        let t59 = fe_lanes_window_256_120(&t58, &t57);
-        let t60 = fe_lanes_window_256_120(&t57, &t56);
-        let t61 = fe_lanes_add_256(&t59, &part_15);
-        (t61, t60)
+        let t44 = fe_lanes_raised_256_8(&t43);
+        let t45 = fe_lanes_window_256_120(&t43, &t42);
+        let t46 = fe_lanes_add_256(&t44, &part_15);
+        (t46, t45)
+    }
+
+    /// The low word of a * t^2.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_256_2(a: &TritLanes256) -> TritLanes256 {
+        let t0 = mm256_srli_epi64::<62>(mm256_bslli_epi128::<8>(a.plus));
+        let t1 = mm256_srli_epi64::<62>(mm256_bslli_epi128::<8>(a.minus));
+        TritLanes256 {
+            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(a.plus)),
+            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(a.minus)),
+        }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_window_256_126(low: &TritLanes256, high: &TritLanes256) -> TritLanes256 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm256_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm256_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm256_srli_epi64::<62>(middle);
-        let t1 = mm256_srli_epi64::<62>(middle_1);
+        let middle = mm256_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm256_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm256_slli_epi64::<2>(high.plus);
+        let t1 = mm256_slli_epi64::<2>(high.minus);
         TritLanes256 {
-            plus: mm256_or_si256(t0, mm256_slli_epi64::<2>(high_1)),
-            minus: mm256_or_si256(t1, mm256_slli_epi64::<2>(high_2)),
+            plus: mm256_or_si256(mm256_srli_epi64::<62>(middle), t0),
+            minus: mm256_or_si256(mm256_srli_epi64::<62>(middle_1), t1),
+        }
+    }
+
+    /// The low word of a * t^4.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_4(a: &Trits2) -> Trits2 {
+        let t0 = mm_srli_epi64::<60>(mm_slli_si128::<8>(a.plus));
+        let t1 = mm_srli_epi64::<60>(mm_slli_si128::<8>(a.minus));
+        Trits2 {
+            plus: mm_or_si128(t0, mm_slli_epi64::<4>(a.plus)),
+            minus: mm_or_si128(t1, mm_slli_epi64::<4>(a.minus)),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_window_128_124(low: &Trits2, high: &Trits2) -> Trits2 {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = mm_alignr_epi8::<8>(high_1, low_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = mm_alignr_epi8::<8>(high_2, low_2);
-        let t0 = mm_srli_epi64::<60>(middle);
-        let t1 = mm_srli_epi64::<60>(middle_1);
+        let middle = mm_alignr_epi8::<8>(high.plus, low.plus);
+        let middle_1 = mm_alignr_epi8::<8>(high.minus, low.minus);
+        let t0 = mm_slli_epi64::<4>(high.plus);
+        let t1 = mm_slli_epi64::<4>(high.minus);
         Trits2 {
-            plus: mm_or_si128(t0, mm_slli_epi64::<4>(high_1)),
-            minus: mm_or_si128(t1, mm_slli_epi64::<4>(high_2)),
+            plus: mm_or_si128(mm_srli_epi64::<60>(middle), t0),
+            minus: mm_or_si128(mm_srli_epi64::<60>(middle_1), t1),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_128(a: &Trits2, b: &Trits2) -> Trits2 {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = mm_xor_si128(a0, b0);
-        let minus = mm_xor_si128(a1, b1);
+        let plus = mm_xor_si128(a.plus, b.plus);
+        let minus = mm_xor_si128(a.minus, b.minus);
         Trits2 {
-            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a1)),
-            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a0)),
+            plus: mm_andnot_si128(minus, mm_xor_si128(plus, a.minus)),
+            minus: mm_andnot_si128(plus, mm_xor_si128(minus, a.plus)),
         }
     }
 
     /// The product of polynomials with 127 coefficients.
     #[inline(always)]
     pub(super) fn fe_comb_127(a: &[Trits2; 1], b: &[Trits2; 1]) -> [Trits2; 2] {
-        let t0 = TritLanes256 {
+        let factor = TritLanes256 {
             plus: mm256_broadcastsi128_si256(b[0].plus),
             minus: mm256_broadcastsi128_si256(b[0].minus),
         };
-        let tables = fe_multiples_by_byte(&t0);
+        let tables = fe_multiples_by_byte(&factor);
+        let t0 = TritLanes256 {
+            plus: mm256_broadcastsi128_si256(a[0].plus),
+            minus: mm256_broadcastsi128_si256(a[0].minus),
+        };
         let t1 = TritLanes256 {
             plus: mm256_broadcastsi128_si256(a[0].plus),
             minus: mm256_broadcastsi128_si256(a[0].minus),
         };
-        let t2 = TritLanes256 {
-            plus: mm256_broadcastsi128_si256(a[0].plus),
-            minus: mm256_broadcastsi128_si256(a[0].minus),
-        };
-        let mut plus = t1.plus;
-        let mut minus = t2.minus;
         let counts = load256(&FIRST_DIGIT_OF_LANE, 0);
-        let t3 = mm256_srlv_epi64(plus, counts);
-        let t4 = mm256_srlv_epi64(minus, counts);
-        plus = t3;
-        minus = t4;
+        let plus = mm256_srlv_epi64(t0.plus, counts);
+        let minus = mm256_srlv_epi64(t1.minus, counts);
         let x = mm256_slli_epi64::<2>(minus);
         let x_1 = mm256_srli_epi64::<2>(plus);
-        let t5 = mm256_and_si256(plus, mm256_set1_epi8(3));
-        let digits0 = mm256_or_si256(t5, mm256_and_si256(x, mm256_set1_epi8(12)));
-        let t6 = mm256_and_si256(minus, mm256_set1_epi8(12));
-        let digits1 = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t6);
-        let (t7, t8) = fe_digit_product_127(&tables, digits0);
-        let (t9, t10) = fe_digit_product_127(&tables, digits1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m256i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m256i = unsafe { core::mem::zeroed() };
-        let t11 = TritLanes256 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t12 = fe_lanes_window_256_126(&t11, &t9);
-        let t13 = fe_lanes_window_256_126(&t9, &t10);
-        let t14 = fe_lanes_add_256(&t7, &t12);
-        let t15 = fe_lanes_add_256(&t8, &t13);
+        let t2 = mm256_and_si256(plus, mm256_set1_epi8(3));
+        let digits0 = mm256_or_si256(t2, mm256_and_si256(x, mm256_set1_epi8(12)));
+        let t3 = mm256_and_si256(minus, mm256_set1_epi8(12));
+        let digits1 = mm256_or_si256(mm256_and_si256(x_1, mm256_set1_epi8(3)), t3);
+        let (t4, t5) = fe_digit_product_127(&tables, digits0);
+        let (t6, t7) = fe_digit_product_127(&tables, digits1);
+        let t8 = fe_lanes_raised_256_2(&t6);
+        let t9 = fe_lanes_window_256_126(&t6, &t7);
+        let t10 = fe_lanes_add_256(&t4, &t8);
+        let t11 = fe_lanes_add_256(&t5, &t9);
         let halves0_0 = Trits2 {
-            plus: mm256_castsi256_si128(t14.plus),
-            minus: mm256_castsi256_si128(t14.minus),
+            plus: mm256_castsi256_si128(t10.plus),
+            minus: mm256_castsi256_si128(t10.minus),
         };
         let halves0_1 = Trits2 {
-            plus: mm256_extracti128_si256::<1>(t14.plus),
-            minus: mm256_extracti128_si256::<1>(t14.minus),
+            plus: mm256_extracti128_si256::<1>(t10.plus),
+            minus: mm256_extracti128_si256::<1>(t10.minus),
         };
         let halves1_0 = Trits2 {
-            plus: mm256_castsi256_si128(t15.plus),
-            minus: mm256_castsi256_si128(t15.minus),
+            plus: mm256_castsi256_si128(t11.plus),
+            minus: mm256_castsi256_si128(t11.minus),
         };
         let halves1_1 = Trits2 {
-            plus: mm256_extracti128_si256::<1>(t15.plus),
-            minus: mm256_extracti128_si256::<1>(t15.minus),
+            plus: mm256_extracti128_si256::<1>(t11.plus),
+            minus: mm256_extracti128_si256::<1>(t11.minus),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let t16 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t17 = fe_lanes_window_128_124(&t16, &halves0_1);
-        let t18 = fe_lanes_window_128_124(&halves0_1, &halves1_1);
-        let low = fe_lanes_add_128(&halves0_0, &t17);
-        let high = fe_lanes_add_128(&halves1_0, &t18);
+        let t12 = fe_lanes_raised_128_4(&halves0_1);
+        let t13 = fe_lanes_window_128_124(&halves0_1, &halves1_1);
+        let low = fe_lanes_add_128(&halves0_0, &t12);
+        let high = fe_lanes_add_128(&halves1_0, &t13);
         [low, high]
     }
 
     /// a * b.
     #[inline(never)]
     pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits2 { plus, minus };
-        let mut words: [Trits2; 1] = [zero; 1];
+        let mut words: [Trits2; 1] = [Trits2::ZERO; 1];
         words[0] = Trits2 {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: __m128i = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits2 {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits2; 1] = [zero_1; 1];
+        let mut words_1: [Trits2; 1] = [Trits2::ZERO; 1];
         words_1[0] = Trits2 {
             plus: load128(&b.plus, 0),
             minus: load128(&b.minus, 0),
         };
         let t0 = fe_comb_127(&words, &words_1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: __m128i = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits2 {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total: [Trits2; 1] = [zero_2; 1];
+        let mut total: [Trits2; 1] = [Trits2::ZERO; 1];
         total[0] = t0[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: __m128i = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits2 {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let mut total_1: [Trits2; 1] = [zero_3; 1];
+        let mut total_1: [Trits2; 1] = [Trits2::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: __m128i = unsafe { core::mem::zeroed() };
-        let t1 = Trits2 {
-            plus: plus_4,
-            minus: minus_4,
-        };
+        let t1 = Trits2::ZERO;
         let t2 = fe_window_51(&total[0], &t1);
         total_1[0] = fe_trits_sub(&total_1[0], &t2);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: __m128i = unsafe { core::mem::zeroed() };
-        let t3 = Trits2 {
-            plus: plus_5,
-            minus: minus_5,
-        };
+        let t3 = Trits2::ZERO;
         let t4 = fe_window_102(&total[0], &t3);
         total_1[0] = fe_trits_add(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: __m128i = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits2 {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut total_2: [Trits2; 1] = [zero_4; 1];
+        let mut total_2: [Trits2; 1] = [Trits2::ZERO; 1];
         total_2[0] = t0[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: __m128i = unsafe { core::mem::zeroed() };
-        let t5 = Trits2 {
-            plus: plus_7,
-            minus: minus_7,
-        };
+        let t5 = Trits2::ZERO;
         let t6 = fe_window_51(&t5, &total_1[0]);
         total_2[0] = fe_trits_sub(&total_2[0], &t6);
         total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: __m128i = unsafe { core::mem::zeroed() };
-        let zero_5 = Trits2 {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut words_2: [Trits2; 1] = [zero_5; 1];
+        let mut words_2: [Trits2; 1] = [Trits2::ZERO; 1];
         words_2[0] = total_2[0];
         let kept = load128(&MASK_6, 0);
         words_2[0] = Trits2 {
@@ -6000,12 +4664,9 @@ mod avx2 {
         };
         let t8 = fe_trits_mul(&excess, &t7);
         words_2[0] = fe_trits_add(&words_2[0], &t8);
-        let plus_9: [u64; 2] = [0; 2];
-        let minus_9: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_9,
-            minus: minus_9,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, words_2[0].plus);
         store128(&mut result.minus, 0, words_2[0].minus);
         result
@@ -6026,12 +4687,7 @@ mod avx2 {
 
     /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
     pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: __m128i = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: __m128i = unsafe { core::mem::zeroed() };
-        let zero = Trits2 { plus, minus };
-        let mut total: [Trits2; 1] = [zero; 1];
+        let mut total: [Trits2; 1] = [Trits2::ZERO; 1];
         for row in 0..127 {
             let c = fe_coefficient(a, row);
             let t0 = Trits2 {
@@ -6041,12 +4697,9 @@ mod avx2 {
             let t1 = fe_trits_mul(&c, &t0);
             total[0] = fe_trits_add(&total[0], &t1);
         }
-        let plus_1: [u64; 2] = [0; 2];
-        let minus_1: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_1,
-            minus: minus_1,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, total[0].plus);
         store128(&mut result.minus, 0, total[0].minus);
         result
@@ -6090,12 +4743,6 @@ mod neon {
     }
 
     #[inline(always)]
-    pub(super) fn cpu_vextq_u64<const IMMEDIATE: i32>(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { vextq_u64::<IMMEDIATE>(a, b) }
-    }
-
-    #[inline(always)]
     pub(super) fn cpu_vorrq_u64(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
         // SAFETY: this is compiled only for CPUs that have these instructions.
         unsafe { vorrq_u64(a, b) }
@@ -6114,18 +4761,23 @@ mod neon {
     }
 
     #[inline(always)]
-    pub(super) fn fe_lanes_window_128_127(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshrq_n_u64::<63>(middle);
-        let t1 = cpu_vshrq_n_u64::<63>(middle_1);
+    pub(super) fn cpu_vextq_u64<const IMMEDIATE: i32>(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vextq_u64::<IMMEDIATE>(a, b) }
+    }
+
+    /// The low word of a * t^1.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_1(a: &Trits) -> Trits {
+        // SAFETY: every pattern of bits is a vector.
+        let t0: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let t1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = cpu_vshrq_n_u64::<63>(cpu_vextq_u64::<1>(t0, a.plus));
+        let t3 = cpu_vshrq_n_u64::<63>(cpu_vextq_u64::<1>(t1, a.minus));
         Trits {
-            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<1>(high_1)),
-            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<1>(high_2)),
+            plus: cpu_vorrq_u64(t2, cpu_vshlq_n_u64::<1>(a.plus)),
+            minus: cpu_vorrq_u64(t3, cpu_vshlq_n_u64::<1>(a.minus)),
         }
     }
 
@@ -6143,15 +4795,11 @@ mod neon {
 
     #[inline(always)]
     pub(super) fn fe_lanes_add_128(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = cpu_veorq_u64(a0, b0);
-        let minus = cpu_veorq_u64(a1, b1);
+        let plus = cpu_veorq_u64(a.plus, b.plus);
+        let minus = cpu_veorq_u64(a.minus, b.minus);
         Trits {
-            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
-            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a.minus), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a.plus), plus),
         }
     }
 
@@ -6191,15 +4839,6 @@ mod neon {
         unsafe { vreinterpretq_u64_u16(vzip2q_u16(a, b)) }
     }
 
-    /// The pieces of 32 bits of the low words, in turn.
-    #[inline(always)]
-    pub(super) fn zip_low32(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        let (a, b) = unsafe { (vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)) };
-        // SAFETY: this is compiled only for CPUs that have these instructions.
-        unsafe { vreinterpretq_u64_u32(vzip1q_u32(a, b)) }
-    }
-
     /// The pieces of 32 bits of the high words, in turn.
     #[inline(always)]
     pub(super) fn zip_high32(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
@@ -6209,55 +4848,55 @@ mod neon {
         unsafe { vreinterpretq_u64_u32(vzip2q_u32(a, b)) }
     }
 
+    /// The pieces of 32 bits of the low words, in turn.
+    #[inline(always)]
+    pub(super) fn zip_low32(a: uint64x2_t, b: uint64x2_t) -> uint64x2_t {
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        let (a, b) = unsafe { (vreinterpretq_u32_u64(a), vreinterpretq_u32_u64(b)) };
+        // SAFETY: this is compiled only for CPUs that have these instructions.
+        unsafe { vreinterpretq_u64_u32(vzip1q_u32(a, b)) }
+    }
+
     /// Vector k has bytes 2k and 2k + 1 of the plus planes of a word times each multiplier.
     #[inline(always)]
     pub(super) fn fe_multiples_by_byte(once: &Trits) -> [uint64x2_t; 8] {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t0 = Trits { plus, minus };
-        let shifted = fe_lanes_window_128_127(&t0, once);
+        let shifted = fe_lanes_raised_128_1(once);
         let both = fe_lanes_add_128(once, &shifted);
-        let t1 = Trits {
+        let t0 = Trits {
             plus: shifted.minus,
             minus: shifted.plus,
         };
-        let opposed = fe_lanes_add_128(once, &t1);
-        let rows0 = once.plus;
-        let rows1 = once.minus;
-        let rows2 = shifted.plus;
-        let rows3 = shifted.minus;
-        let rows4 = both.plus;
-        let rows5 = both.minus;
-        let rows6 = opposed.plus;
-        let rows7 = opposed.minus;
-        let low0 = zip_low8(rows0, rows1);
-        let low1 = zip_low8(rows2, rows3);
-        let low2 = zip_low8(rows4, rows5);
-        let low3 = zip_low8(rows6, rows7);
-        let high0 = zip_high8(rows0, rows1);
-        let high1 = zip_high8(rows2, rows3);
-        let high2 = zip_high8(rows4, rows5);
-        let high3 = zip_high8(rows6, rows7);
+        let opposed = fe_lanes_add_128(once, &t0);
+        let low0 = zip_low8(once.plus, once.minus);
+        let low1 = zip_low8(shifted.plus, shifted.minus);
+        let low2 = zip_low8(both.plus, both.minus);
+        let low3 = zip_low8(opposed.plus, opposed.minus);
+        let high0 = zip_high8(once.plus, once.minus);
+        let high1 = zip_high8(shifted.plus, shifted.minus);
+        let high2 = zip_high8(both.plus, both.minus);
+        let high3 = zip_high8(opposed.plus, opposed.minus);
         let low0_1 = zip_low16(low0, low1);
         let low1_1 = zip_low16(low2, low3);
         let high0_1 = zip_high16(low0, low1);
         let high1_1 = zip_high16(low2, low3);
-        let low0_2 = zip_low32(low0_1, low1_1);
-        let high0_2 = zip_high32(low0_1, low1_1);
-        let low0_3 = zip_low32(high0_1, high1_1);
-        let high0_3 = zip_high32(high0_1, high1_1);
-        let low0_4 = zip_low16(high0, high1);
+        let high0_2 = zip_high32(high0_1, high1_1);
+        let low0_2 = zip_low16(high0, high1);
         let low1_2 = zip_low16(high2, high3);
-        let high0_4 = zip_high16(high0, high1);
+        let high0_3 = zip_high16(high0, high1);
         let high1_2 = zip_high16(high2, high3);
-        let low0_5 = zip_low32(low0_4, low1_2);
-        let high0_5 = zip_high32(low0_4, low1_2);
-        let low0_6 = zip_low32(high0_4, high1_2);
-        let high0_6 = zip_high32(high0_4, high1_2);
+        let low0_3 = zip_low32(low0_2, low1_2);
+        let high0_4 = zip_high32(low0_2, low1_2);
+        let low0_4 = zip_low32(high0_3, high1_2);
+        let high0_5 = zip_high32(high0_3, high1_2);
         [
-            low0_2, high0_2, low0_3, high0_3, low0_5, high0_5, low0_6, high0_6,
+            zip_low32(low0_1, low1_1),
+            zip_high32(low0_1, low1_1),
+            zip_low32(high0_1, high1_1),
+            high0_2,
+            low0_3,
+            high0_4,
+            low0_4,
+            high0_5,
         ]
     }
 
@@ -6338,17 +4977,27 @@ mod neon {
         unsafe { vreinterpretq_u8_u64(a) }
     }
 
+    /// The low word of a * t^8.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_8(a: &Trits) -> Trits {
+        // SAFETY: every pattern of bits is a vector.
+        let t0: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let t1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = cpu_vextq_u8::<15>(as_bytes(t1), as_bytes(a.minus));
+        Trits {
+            plus: as_words(cpu_vextq_u8::<15>(as_bytes(t0), as_bytes(a.plus))),
+            minus: as_words(t2),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn fe_lanes_window_128_120(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let t0 = cpu_vextq_u8::<15>(as_bytes(low_1), as_bytes(high_1));
-        let t1 = cpu_vextq_u8::<15>(as_bytes(low_2), as_bytes(high_2));
+        let t0 = cpu_vextq_u8::<15>(as_bytes(low.plus), as_bytes(high.plus));
+        let t1 = as_bytes(high.minus);
         Trits {
             plus: as_words(t0),
-            minus: as_words(t1),
+            minus: as_words(cpu_vextq_u8::<15>(as_bytes(low.minus), t1)),
         }
     }
 
@@ -6363,244 +5012,141 @@ mod neon {
         let t0 = fe_entries_0(digits);
         let t1 = fe_entries_1(digits);
         let part = fe_term(tables[7], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let words1 = Trits { plus, minus };
+        let words1 = Trits::ZERO;
         let part_1 = fe_term(tables[7], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t2 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t3 = fe_lanes_window_128_120(&t2, &part);
-        let t4 = fe_lanes_window_128_120(&part, &words1);
-        let t5 = fe_lanes_add_128(&t3, &part_1);
+        let t2 = fe_lanes_raised_128_8(&part);
+        let t3 = fe_lanes_window_128_120(&part, &words1);
+        let t4 = fe_lanes_add_128(&t2, &part_1);
         let part_2 = fe_term(tables[6], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t6 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t7 = fe_lanes_window_128_120(&t6, &t5);
-        let t8 = fe_lanes_window_128_120(&t5, &t4);
-        let t9 = fe_lanes_add_128(&t7, &part_2);
+        let t5 = fe_lanes_raised_128_8(&t4);
+        let t6 = fe_lanes_window_128_120(&t4, &t3);
+        let t7 = fe_lanes_add_128(&t5, &part_2);
         let part_3 = fe_term(tables[6], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t10 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t11 = fe_lanes_window_128_120(&t10, &t9);
-        let t12 = fe_lanes_window_128_120(&t9, &t8);
-        let t13 = fe_lanes_add_128(&t11, &part_3);
+        let t8 = fe_lanes_raised_128_8(&t7);
+        let t9 = fe_lanes_window_128_120(&t7, &t6);
+        let t10 = fe_lanes_add_128(&t8, &part_3);
         let part_4 = fe_term(tables[5], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t14 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t15 = fe_lanes_window_128_120(&t14, &t13);
-        let t16 = fe_lanes_window_128_120(&t13, &t12);
-        let t17 = fe_lanes_add_128(&t15, &part_4);
+        let t11 = fe_lanes_raised_128_8(&t10);
+        let t12 = fe_lanes_window_128_120(&t10, &t9);
+        let t13 = fe_lanes_add_128(&t11, &part_4);
         let part_5 = fe_term(tables[5], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t18 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t19 = fe_lanes_window_128_120(&t18, &t17);
-        let t20 = fe_lanes_window_128_120(&t17, &t16);
-        let t21 = fe_lanes_add_128(&t19, &part_5);
+        let t14 = fe_lanes_raised_128_8(&t13);
+        let t15 = fe_lanes_window_128_120(&t13, &t12);
+        let t16 = fe_lanes_add_128(&t14, &part_5);
         let part_6 = fe_term(tables[4], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t22 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t23 = fe_lanes_window_128_120(&t22, &t21);
-        let t24 = fe_lanes_window_128_120(&t21, &t20);
-        let t25 = fe_lanes_add_128(&t23, &part_6);
+        let t17 = fe_lanes_raised_128_8(&t16);
+        let t18 = fe_lanes_window_128_120(&t16, &t15);
+        let t19 = fe_lanes_add_128(&t17, &part_6);
         let part_7 = fe_term(tables[4], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t26 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t27 = fe_lanes_window_128_120(&t26, &t25);
-        let t28 = fe_lanes_window_128_120(&t25, &t24);
-        let t29 = fe_lanes_add_128(&t27, &part_7);
+        let t20 = fe_lanes_raised_128_8(&t19);
+        let t21 = fe_lanes_window_128_120(&t19, &t18);
+        let t22 = fe_lanes_add_128(&t20, &part_7);
         let part_8 = fe_term(tables[3], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t30 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let t31 = fe_lanes_window_128_120(&t30, &t29);
-        let t32 = fe_lanes_window_128_120(&t29, &t28);
-        let t33 = fe_lanes_add_128(&t31, &part_8);
+        let t23 = fe_lanes_raised_128_8(&t22);
+        let t24 = fe_lanes_window_128_120(&t22, &t21);
+        let t25 = fe_lanes_add_128(&t23, &part_8);
         let part_9 = fe_term(tables[3], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t34 = Trits {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t35 = fe_lanes_window_128_120(&t34, &t33);
-        let t36 = fe_lanes_window_128_120(&t33, &t32);
-        let t37 = fe_lanes_add_128(&t35, &part_9);
+        let t26 = fe_lanes_raised_128_8(&t25);
+        let t27 = fe_lanes_window_128_120(&t25, &t24);
+        let t28 = fe_lanes_add_128(&t26, &part_9);
         let part_10 = fe_term(tables[2], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t38 = Trits {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let t39 = fe_lanes_window_128_120(&t38, &t37);
-        let t40 = fe_lanes_window_128_120(&t37, &t36);
-        let t41 = fe_lanes_add_128(&t39, &part_10);
+        let t29 = fe_lanes_raised_128_8(&t28);
+        let t30 = fe_lanes_window_128_120(&t28, &t27);
+        let t31 = fe_lanes_add_128(&t29, &part_10);
         let part_11 = fe_term(tables[2], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_11: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_11: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t42 = Trits {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        let t43 = fe_lanes_window_128_120(&t42, &t41);
-        let t44 = fe_lanes_window_128_120(&t41, &t40);
-        let t45 = fe_lanes_add_128(&t43, &part_11);
+        let t32 = fe_lanes_raised_128_8(&t31);
+        let t33 = fe_lanes_window_128_120(&t31, &t30);
+        let t34 = fe_lanes_add_128(&t32, &part_11);
         let part_12 = fe_term(tables[1], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_12: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_12: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t46 = Trits {
-            plus: plus_12,
-            minus: minus_12,
-        };
-        let t47 = fe_lanes_window_128_120(&t46, &t45);
-        let t48 = fe_lanes_window_128_120(&t45, &t44);
-        let t49 = fe_lanes_add_128(&t47, &part_12);
+        let t35 = fe_lanes_raised_128_8(&t34);
+        let t36 = fe_lanes_window_128_120(&t34, &t33);
+        let t37 = fe_lanes_add_128(&t35, &part_12);
         let part_13 = fe_term(tables[1], &t0);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_13: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_13: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t50 = Trits {
-            plus: plus_13,
-            minus: minus_13,
-        };
-        let t51 = fe_lanes_window_128_120(&t50, &t49);
-        let t52 = fe_lanes_window_128_120(&t49, &t48);
-        let t53 = fe_lanes_add_128(&t51, &part_13);
+        let t38 = fe_lanes_raised_128_8(&t37);
+        let t39 = fe_lanes_window_128_120(&t37, &t36);
+        let t40 = fe_lanes_add_128(&t38, &part_13);
         let part_14 = fe_term(tables[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_14: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_14: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t54 = Trits {
-            plus: plus_14,
-            minus: minus_14,
-        };
-        let t55 = fe_lanes_window_128_120(&t54, &t53);
-        let t56 = fe_lanes_window_128_120(&t53, &t52);
-        let t57 = fe_lanes_add_128(&t55, &part_14);
+        let t41 = fe_lanes_raised_128_8(&t40);
+        let t42 = fe_lanes_window_128_120(&t40, &t39);
+        let t43 = fe_lanes_add_128(&t41, &part_14);
         let part_15 = fe_term(tables[0], &t0);
+        let t44 = fe_lanes_raised_128_8(&t43);
+        let t45 = fe_lanes_window_128_120(&t43, &t42);
+        let t46 = fe_lanes_add_128(&t44, &part_15);
+        (t46, t45)
+    }
+
+    /// The low word of a * t^2.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_2(a: &Trits) -> Trits {
         // SAFETY: every pattern of bits is a vector.
-        let plus_15: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t0: uint64x2_t = unsafe { core::mem::zeroed() };
         // SAFETY: every pattern of bits is a vector.
-        let minus_15: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t58 = Trits {
-            plus: plus_15,
-            minus: minus_15,
-        };
-        let t59 = fe_lanes_window_128_120(&t58, &t57);
-        let t60 = fe_lanes_window_128_120(&t57, &t56);
-        let t61 = fe_lanes_add_128(&t59, &part_15);
-        (t61, t60)
+        let t1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = cpu_vshrq_n_u64::<62>(cpu_vextq_u64::<1>(t0, a.plus));
+        let t3 = cpu_vshrq_n_u64::<62>(cpu_vextq_u64::<1>(t1, a.minus));
+        Trits {
+            plus: cpu_vorrq_u64(t2, cpu_vshlq_n_u64::<2>(a.plus)),
+            minus: cpu_vorrq_u64(t3, cpu_vshlq_n_u64::<2>(a.minus)),
+        }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_window_128_126(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshrq_n_u64::<62>(middle);
-        let t1 = cpu_vshrq_n_u64::<62>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshlq_n_u64::<2>(high.plus);
+        let t1 = cpu_vshlq_n_u64::<2>(high.minus);
         Trits {
-            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<2>(high_1)),
-            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<2>(high_2)),
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<62>(middle), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<62>(middle_1), t1),
+        }
+    }
+
+    /// The low word of a * t^4.
+    #[inline(always)]
+    pub(super) fn fe_lanes_raised_128_4(a: &Trits) -> Trits {
+        // SAFETY: every pattern of bits is a vector.
+        let t0: uint64x2_t = unsafe { core::mem::zeroed() };
+        // SAFETY: every pattern of bits is a vector.
+        let t1: uint64x2_t = unsafe { core::mem::zeroed() };
+        let t2 = cpu_vshrq_n_u64::<60>(cpu_vextq_u64::<1>(t0, a.plus));
+        let t3 = cpu_vshrq_n_u64::<60>(cpu_vextq_u64::<1>(t1, a.minus));
+        Trits {
+            plus: cpu_vorrq_u64(t2, cpu_vshlq_n_u64::<4>(a.plus)),
+            minus: cpu_vorrq_u64(t3, cpu_vshlq_n_u64::<4>(a.minus)),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_lanes_window_128_124(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshrq_n_u64::<60>(middle);
-        let t1 = cpu_vshrq_n_u64::<60>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshlq_n_u64::<4>(high.plus);
+        let t1 = cpu_vshlq_n_u64::<4>(high.minus);
         Trits {
-            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<4>(high_1)),
-            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<4>(high_2)),
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<60>(middle), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<60>(middle_1), t1),
         }
     }
 
     /// The product of polynomials with 127 coefficients.
     #[inline(always)]
     pub(super) fn fe_comb_127(a: &[Trits; 1], b: &[Trits; 1]) -> [Trits; 2] {
-        let tables = fe_multiples_by_byte(&b[0]);
-        let plus = a[0].plus;
-        let minus = a[0].minus;
-        let x = cpu_vshlq_n_u64::<2>(minus);
-        let x_1 = cpu_vshrq_n_u64::<2>(plus);
-        let x_2 = cpu_vshrq_n_u64::<4>(plus);
-        let x_3 = cpu_vshrq_n_u64::<2>(minus);
-        let x_4 = cpu_vshrq_n_u64::<6>(plus);
-        let x_5 = cpu_vshrq_n_u64::<4>(minus);
-        let t0 = cpu_vandq_u64(plus, cpu_vdupq_n_u64(0x303030303030303));
+        let factor = b[0];
+        let tables = fe_multiples_by_byte(&factor);
+        let x = cpu_vshlq_n_u64::<2>(a[0].minus);
+        let x_1 = cpu_vshrq_n_u64::<2>(a[0].plus);
+        let x_2 = cpu_vshrq_n_u64::<4>(a[0].plus);
+        let x_3 = cpu_vshrq_n_u64::<2>(a[0].minus);
+        let x_4 = cpu_vshrq_n_u64::<6>(a[0].plus);
+        let x_5 = cpu_vshrq_n_u64::<4>(a[0].minus);
+        let t0 = cpu_vandq_u64(a[0].plus, cpu_vdupq_n_u64(0x303030303030303));
         let t1 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
         let digits0 = cpu_vorrq_u64(t0, t1);
-        let t2 = cpu_vandq_u64(minus, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
+        let t2 = cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c);
         let t3 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0x303030303030303));
-        let digits1 = cpu_vorrq_u64(t3, t2);
+        let digits1 = cpu_vorrq_u64(t3, cpu_vandq_u64(a[0].minus, t2));
         let t4 = cpu_vandq_u64(x_2, cpu_vdupq_n_u64(0x303030303030303));
         let t5 = cpu_vandq_u64(x_3, cpu_vdupq_n_u64(0xc0c0c0c0c0c0c0c));
         let digits2 = cpu_vorrq_u64(t4, t5);
@@ -6609,106 +5155,66 @@ mod neon {
         let digits3 = cpu_vorrq_u64(t6, t7);
         let (t8, t9) = fe_digit_product_127(&tables, digits0);
         let (t10, t11) = fe_digit_product_127(&tables, digits1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t12 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let t13 = fe_lanes_window_128_126(&t12, &t10);
-        let t14 = fe_lanes_window_128_126(&t10, &t11);
-        let t15 = fe_lanes_add_128(&t8, &t13);
-        let t16 = fe_lanes_add_128(&t9, &t14);
-        let (t17, t18) = fe_digit_product_127(&tables, digits2);
-        let (t19, t20) = fe_digit_product_127(&tables, digits3);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t21 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let t22 = fe_lanes_window_128_126(&t21, &t19);
-        let t23 = fe_lanes_window_128_126(&t19, &t20);
-        let t24 = fe_lanes_add_128(&t17, &t22);
-        let t25 = fe_lanes_add_128(&t18, &t23);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t26 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t27 = fe_lanes_window_128_124(&t26, &t24);
-        let t28 = fe_lanes_window_128_124(&t24, &t25);
-        let low = fe_lanes_add_128(&t15, &t27);
-        let high = fe_lanes_add_128(&t16, &t28);
+        let t12 = fe_lanes_raised_128_2(&t10);
+        let t13 = fe_lanes_window_128_126(&t10, &t11);
+        let t14 = fe_lanes_add_128(&t8, &t12);
+        let t15 = fe_lanes_add_128(&t9, &t13);
+        let (t16, t17) = fe_digit_product_127(&tables, digits2);
+        let (t18, t19) = fe_digit_product_127(&tables, digits3);
+        let t20 = fe_lanes_raised_128_2(&t18);
+        let t21 = fe_lanes_window_128_126(&t18, &t19);
+        let t22 = fe_lanes_add_128(&t16, &t20);
+        let t23 = fe_lanes_add_128(&t17, &t21);
+        let t24 = fe_lanes_raised_128_4(&t22);
+        let t25 = fe_lanes_window_128_124(&t22, &t23);
+        let low = fe_lanes_add_128(&t14, &t24);
+        let high = fe_lanes_add_128(&t15, &t25);
         [low, high]
     }
 
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
     pub(super) fn fe_window_51(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshlq_n_u64::<13>(middle);
-        let t1 = cpu_vshlq_n_u64::<13>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshrq_n_u64::<51>(low.plus);
+        let t1 = cpu_vshrq_n_u64::<51>(low.minus);
         Trits {
-            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<51>(low_1), t0),
-            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<51>(low_2), t1),
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<13>(middle)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<13>(middle_1)),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_trits_sub(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.minus;
-        let b1 = b.plus;
-        let plus = cpu_veorq_u64(a0, b0);
-        let minus = cpu_veorq_u64(a1, b1);
+        let plus = cpu_veorq_u64(a.plus, b.minus);
+        let minus = cpu_veorq_u64(a.minus, b.plus);
         Trits {
-            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
-            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a.minus), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a.plus), plus),
         }
     }
 
     /// The coefficients of two words from number 102 on.
     #[inline(always)]
     pub(super) fn fe_window_102(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshrq_n_u64::<38>(middle);
-        let t1 = cpu_vshrq_n_u64::<38>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshlq_n_u64::<26>(high.plus);
+        let t1 = cpu_vshlq_n_u64::<26>(high.minus);
         Trits {
-            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<26>(high_1)),
-            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<26>(high_2)),
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<38>(middle), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<38>(middle_1), t1),
         }
     }
 
     #[inline(always)]
     pub(super) fn fe_trits_add(a: &Trits, b: &Trits) -> Trits {
-        let a0 = a.plus;
-        let a1 = a.minus;
-        let b0 = b.plus;
-        let b1 = b.minus;
-        let plus = cpu_veorq_u64(a0, b0);
-        let minus = cpu_veorq_u64(a1, b1);
+        let plus = cpu_veorq_u64(a.plus, b.plus);
+        let minus = cpu_veorq_u64(a.minus, b.minus);
         Trits {
-            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a1), minus),
-            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a0), plus),
+            plus: cpu_vbicq_u64(cpu_veorq_u64(plus, a.minus), minus),
+            minus: cpu_vbicq_u64(cpu_veorq_u64(minus, a.plus), plus),
         }
     }
 
@@ -6721,10 +5227,10 @@ mod neon {
     /// Coefficient 127, in every place.
     #[inline(always)]
     pub(super) fn fe_trit_127(a: &Trits) -> Trits {
-        let bytes_0 = table_bytes(a.plus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
-        let bytes_1 = table_bytes(a.minus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
-        let x = cpu_vshrq_n_u64::<7>(bytes_0);
-        let x_1 = cpu_vshrq_n_u64::<7>(bytes_1);
+        let t0 = table_bytes(a.plus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let x = cpu_vshrq_n_u64::<7>(t0);
+        let t1 = table_bytes(a.minus, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
+        let x_1 = cpu_vshrq_n_u64::<7>(t1);
         let bits0 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0x101010101010101));
         let bits1 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0x101010101010101));
         Trits {
@@ -6736,15 +5242,11 @@ mod neon {
     /// Coefficient by coefficient.
     #[inline(always)]
     pub(super) fn fe_trits_mul(a: &Trits, b: &Trits) -> Trits {
-        let a_plus = a.plus;
-        let a_minus = a.minus;
-        let b_plus = b.plus;
-        let b_minus = b.minus;
-        let t0 = cpu_vandq_u64(a_minus, b_minus);
-        let t1 = cpu_vandq_u64(a_plus, b_minus);
+        let t0 = cpu_vandq_u64(a.minus, b.minus);
+        let t1 = cpu_vandq_u64(a.plus, b.minus);
         Trits {
-            plus: cpu_vorrq_u64(cpu_vandq_u64(a_plus, b_plus), t0),
-            minus: cpu_vorrq_u64(t1, cpu_vandq_u64(a_minus, b_plus)),
+            plus: cpu_vorrq_u64(cpu_vandq_u64(a.plus, b.plus), t0),
+            minus: cpu_vorrq_u64(t1, cpu_vandq_u64(a.minus, b.plus)),
         }
     }
 
@@ -6759,100 +5261,34 @@ mod neon {
     /// a * b.
     #[inline(never)]
     pub(super) fn fe_mul(a: &Element, b: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 1] = [zero; 1];
+        let mut words: [Trits; 1] = [Trits::ZERO; 1];
         words[0] = Trits {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits; 1] = [zero_1; 1];
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
         words_1[0] = Trits {
             plus: load128(&b.plus, 0),
             minus: load128(&b.minus, 0),
         };
         let t0 = fe_comb_127(&words, &words_1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total: [Trits; 1] = [zero_2; 1];
+        let mut total: [Trits; 1] = [Trits::ZERO; 1];
         total[0] = t0[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let mut total_1: [Trits; 1] = [zero_3; 1];
+        let mut total_1: [Trits; 1] = [Trits::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t1 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
+        let t1 = Trits::ZERO;
         let t2 = fe_window_51(&total[0], &t1);
         total_1[0] = fe_trits_sub(&total_1[0], &t2);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t3 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
+        let t3 = Trits::ZERO;
         let t4 = fe_window_102(&total[0], &t3);
         total_1[0] = fe_trits_add(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut total_2: [Trits; 1] = [zero_4; 1];
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
         total_2[0] = t0[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
+        let t5 = Trits::ZERO;
         let t6 = fe_window_51(&t5, &total_1[0]);
         total_2[0] = fe_trits_sub(&total_2[0], &t6);
         total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_5 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut words_2: [Trits; 1] = [zero_5; 1];
+        let mut words_2: [Trits; 1] = [Trits::ZERO; 1];
         words_2[0] = total_2[0];
         let kept = load128(&MASK, 0);
         words_2[0] = Trits {
@@ -6866,12 +5302,9 @@ mod neon {
         };
         let t8 = fe_trits_mul(&excess, &t7);
         words_2[0] = fe_trits_add(&words_2[0], &t8);
-        let plus_9: [u64; 2] = [0; 2];
-        let minus_9: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_9,
-            minus: minus_9,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, words_2[0].plus);
         store128(&mut result.minus, 0, words_2[0].minus);
         result
@@ -6901,224 +5334,49 @@ mod neon {
     #[rustfmt::skip]
     pub(super) static THRICE_3: [u64; 2] = [0xd0c0c0c0b0b0b0a, 0xf0f0f0e0e0e0d0d];
 
-    /// Moves coefficient i to place 3i.
+    /// Three words, with bit i of x as their bit 3i.
     #[inline(always)]
-    pub(super) fn fe_spread(a: &Trits) -> (Trits, Trits, Trits) {
-        let x = a.plus;
+    pub(super) fn fe_spread_plane(x: uint64x2_t) -> (uint64x2_t, uint64x2_t, uint64x2_t) {
         let low = load128(&SPREAD, 0);
         let high = load128(&SPREAD_2, 0);
         let x_1 = cpu_vshrq_n_u64::<4>(x);
         let t0 = cpu_vandq_u64(x, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
         let t1 = cpu_vandq_u64(x_1, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
         let moved = cpu_vorrq_u64(table_bytes(low, t0), table_bytes(high, t1));
-        let x_2 = a.minus;
-        let low_1 = load128(&SPREAD, 0);
-        let high_1 = load128(&SPREAD_2, 0);
-        let x_3 = cpu_vshrq_n_u64::<4>(x_2);
-        let t2 = cpu_vandq_u64(x_2, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
-        let t3 = cpu_vandq_u64(x_3, cpu_vdupq_n_u64(0xf0f0f0f0f0f0f0f));
-        let t4 = table_bytes(high_1, t3);
-        let moved_1 = cpu_vorrq_u64(table_bytes(low_1, t2), t4);
-        let t6 = table_bytes(moved, load128(&THRICE, 0));
-        let t7 = table_bytes(moved_1, load128(&THRICE, 0));
-        let t5 = Trits {
-            plus: cpu_vandq_u64(t6, load128(&MASK_3, 0)),
-            minus: cpu_vandq_u64(t7, load128(&MASK_3, 0)),
-        };
-        let t9 = table_bytes(moved, load128(&THRICE_2, 0));
-        let t10 = table_bytes(moved_1, load128(&THRICE_2, 0));
-        let t8 = Trits {
-            plus: cpu_vandq_u64(t9, load128(&MASK_4, 0)),
-            minus: cpu_vandq_u64(t10, load128(&MASK_4, 0)),
-        };
-        let t12 = table_bytes(moved, load128(&THRICE_3, 0));
-        let t13 = table_bytes(moved_1, load128(&THRICE_3, 0));
-        let t11 = Trits {
-            plus: cpu_vandq_u64(t12, load128(&MASK_5, 0)),
-            minus: cpu_vandq_u64(t13, load128(&MASK_5, 0)),
-        };
-        (t5, t8, t11)
+        let t2 = table_bytes(moved, load128(&THRICE, 0));
+        let t3 = table_bytes(moved, load128(&THRICE_2, 0));
+        let t4 = table_bytes(moved, load128(&THRICE_3, 0));
+        (
+            cpu_vandq_u64(t2, load128(&MASK_3, 0)),
+            cpu_vandq_u64(t3, load128(&MASK_4, 0)),
+            cpu_vandq_u64(t4, load128(&MASK_5, 0)),
+        )
     }
 
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
     pub(super) fn fe_window_25(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshlq_n_u64::<39>(middle);
-        let t1 = cpu_vshlq_n_u64::<39>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshrq_n_u64::<25>(low.plus);
+        let t1 = cpu_vshrq_n_u64::<25>(low.minus);
         Trits {
-            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<25>(low_1), t0),
-            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<25>(low_2), t1),
+            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<39>(middle)),
+            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<39>(middle_1)),
         }
     }
 
     /// The coefficients of two words from number 76 on.
     #[inline(always)]
     pub(super) fn fe_window_76(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let middle = cpu_vextq_u64::<1>(low_1, high_1);
-        let low_2 = low.minus;
-        let high_2 = high.minus;
-        let middle_1 = cpu_vextq_u64::<1>(low_2, high_2);
-        let t0 = cpu_vshrq_n_u64::<12>(middle);
-        let t1 = cpu_vshrq_n_u64::<12>(middle_1);
+        let middle = cpu_vextq_u64::<1>(low.plus, high.plus);
+        let middle_1 = cpu_vextq_u64::<1>(low.minus, high.minus);
+        let t0 = cpu_vshlq_n_u64::<52>(high.plus);
+        let t1 = cpu_vshlq_n_u64::<52>(high.minus);
         Trits {
-            plus: cpu_vorrq_u64(t0, cpu_vshlq_n_u64::<52>(high_1)),
-            minus: cpu_vorrq_u64(t1, cpu_vshlq_n_u64::<52>(high_2)),
+            plus: cpu_vorrq_u64(cpu_vshrq_n_u64::<12>(middle), t0),
+            minus: cpu_vorrq_u64(cpu_vshrq_n_u64::<12>(middle_1), t1),
         }
-    }
-
-    /// a^3, which is a(t^3).
-    pub(super) fn fe_cube(a: &Element) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 3] = [zero; 3];
-        let t0 = Trits {
-            plus: load128(&a.plus, 0),
-            minus: load128(&a.minus, 0),
-        };
-        let (t1, t2, t3) = fe_spread(&t0);
-        words[0] = t1;
-        words[1] = t2;
-        words[2] = t3;
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total: [Trits; 2] = [zero_1; 2];
-        total[0] = words[1];
-        total[1] = words[2];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
-        let mut total_1: [Trits; 2] = [zero_2; 2];
-        total_1[0] = total[0];
-        total_1[1] = total[1];
-        let t4 = fe_window_51(&total[0], &total[1]);
-        total_1[0] = fe_trits_sub(&total_1[0], &t4);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t5 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
-        let t6 = fe_window_51(&total[1], &t5);
-        total_1[1] = fe_trits_sub(&total_1[1], &t6);
-        let t7 = fe_window_102(&total[0], &total[1]);
-        total_1[0] = fe_trits_add(&total_1[0], &t7);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t8 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let t9 = fe_window_102(&total[1], &t8);
-        total_1[1] = fe_trits_add(&total_1[1], &t9);
-        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t10 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
-        let t11 = fe_window_25(&total[1], &t10);
-        total_1[0] = fe_trits_sub(&total_1[0], &t11);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t12 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let t13 = fe_window_51(&total[1], &t12);
-        total_1[0] = fe_trits_sub(&total_1[0], &t13);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_7: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t14 = Trits {
-            plus: plus_7,
-            minus: minus_7,
-        };
-        let t15 = fe_window_76(&total[1], &t14);
-        total_1[0] = fe_trits_add(&total_1[0], &t15);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_8: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_8,
-            minus: minus_8,
-        };
-        let mut total_2: [Trits; 1] = [zero_3; 1];
-        total_2[0] = words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_9: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_9: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t16 = Trits {
-            plus: plus_9,
-            minus: minus_9,
-        };
-        let t17 = fe_window_51(&t16, &total_1[0]);
-        total_2[0] = fe_trits_sub(&total_2[0], &t17);
-        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_10: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_10: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_4 = Trits {
-            plus: plus_10,
-            minus: minus_10,
-        };
-        let mut words_1: [Trits; 1] = [zero_4; 1];
-        words_1[0] = total_2[0];
-        let kept = load128(&MASK, 0);
-        words_1[0] = Trits {
-            plus: cpu_vandq_u64(words_1[0].plus, kept),
-            minus: cpu_vandq_u64(words_1[0].minus, kept),
-        };
-        let excess = fe_trit_127(&total_2[0]);
-        let t18 = Trits {
-            plus: load128(&T_TO_THE_127.plus, 0),
-            minus: load128(&T_TO_THE_127.minus, 0),
-        };
-        let t19 = fe_trits_mul(&excess, &t18);
-        words_1[0] = fe_trits_add(&words_1[0], &t19);
-        let plus_11: [u64; 2] = [0; 2];
-        let minus_11: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_11,
-            minus: minus_11,
-        };
-        store128(&mut result.plus, 0, words_1[0].plus);
-        store128(&mut result.minus, 0, words_1[0].minus);
-        result
     }
 
     /// The product of polynomials with 127 coefficients.
@@ -7129,25 +5387,12 @@ mod neon {
 
     /// a * b, as polynomials.
     pub(super) fn fe_mul_unreduced(a: &Element, b: &Element) -> Unreduced {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut words: [Trits; 1] = [zero; 1];
+        let mut words: [Trits; 1] = [Trits::ZERO; 1];
         words[0] = Trits {
             plus: load128(&a.plus, 0),
             minus: load128(&a.minus, 0),
         };
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut words_1: [Trits; 1] = [zero_1; 1];
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
         words_1[0] = Trits {
             plus: load128(&b.plus, 0),
             minus: load128(&b.minus, 0),
@@ -7158,13 +5403,7 @@ mod neon {
 
     #[inline(always)]
     pub(super) fn fe_unreduced_sub(a: &Unreduced, b: &Unreduced) -> Unreduced {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let words: [Trits; 2] = [zero; 2];
-        let mut result = Unreduced { words };
+        let mut result = Unreduced::ZERO;
         result.words[0] = fe_trits_sub(&a.words[0], &b.words[0]);
         result.words[1] = fe_trits_sub(&a.words[1], &b.words[1]);
         result
@@ -7172,73 +5411,23 @@ mod neon {
 
     /// The remainder by the modulus.
     pub(super) fn fe_reduce(a: &Unreduced) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut total: [Trits; 1] = [zero; 1];
+        let mut total: [Trits; 1] = [Trits::ZERO; 1];
         total[0] = a.words[1];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_1: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_1 = Trits {
-            plus: plus_1,
-            minus: minus_1,
-        };
-        let mut total_1: [Trits; 1] = [zero_1; 1];
+        let mut total_1: [Trits; 1] = [Trits::ZERO; 1];
         total_1[0] = total[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_2: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t0 = Trits {
-            plus: plus_2,
-            minus: minus_2,
-        };
+        let t0 = Trits::ZERO;
         let t1 = fe_window_51(&total[0], &t0);
         total_1[0] = fe_trits_sub(&total_1[0], &t1);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_3: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t2 = Trits {
-            plus: plus_3,
-            minus: minus_3,
-        };
+        let t2 = Trits::ZERO;
         let t3 = fe_window_102(&total[0], &t2);
         total_1[0] = fe_trits_add(&total_1[0], &t3);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_4: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_2 = Trits {
-            plus: plus_4,
-            minus: minus_4,
-        };
-        let mut total_2: [Trits; 1] = [zero_2; 1];
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
         total_2[0] = a.words[0];
-        // SAFETY: every pattern of bits is a vector.
-        let plus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_5: uint64x2_t = unsafe { core::mem::zeroed() };
-        let t4 = Trits {
-            plus: plus_5,
-            minus: minus_5,
-        };
+        let t4 = Trits::ZERO;
         let t5 = fe_window_51(&t4, &total_1[0]);
         total_2[0] = fe_trits_sub(&total_2[0], &t5);
         total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
-        // SAFETY: every pattern of bits is a vector.
-        let plus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus_6: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero_3 = Trits {
-            plus: plus_6,
-            minus: minus_6,
-        };
-        let mut words: [Trits; 1] = [zero_3; 1];
+        let mut words: [Trits; 1] = [Trits::ZERO; 1];
         words[0] = total_2[0];
         let kept = load128(&MASK, 0);
         words[0] = Trits {
@@ -7252,12 +5441,9 @@ mod neon {
         };
         let t7 = fe_trits_mul(&excess, &t6);
         words[0] = fe_trits_add(&words[0], &t7);
-        let plus_7: [u64; 2] = [0; 2];
-        let minus_7: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_7,
-            minus: minus_7,
-        };
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
         store128(&mut result.plus, 0, words[0].plus);
         store128(&mut result.minus, 0, words[0].minus);
         result
@@ -7276,31 +5462,68 @@ mod neon {
         }
     }
 
-    /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
-    pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
-        // SAFETY: every pattern of bits is a vector.
-        let plus: uint64x2_t = unsafe { core::mem::zeroed() };
-        // SAFETY: every pattern of bits is a vector.
-        let minus: uint64x2_t = unsafe { core::mem::zeroed() };
-        let zero = Trits { plus, minus };
-        let mut total: [Trits; 1] = [zero; 1];
-        for row in 0..127 {
-            let c = fe_coefficient(a, row);
-            let t0 = Trits {
-                plus: load128(&images[row].plus, 0),
-                minus: load128(&images[row].minus, 0),
-            };
-            let t1 = fe_trits_mul(&c, &t0);
-            total[0] = fe_trits_add(&total[0], &t1);
-        }
-        let plus_1: [u64; 2] = [0; 2];
-        let minus_1: [u64; 2] = [0; 2];
-        let mut result = Element {
-            plus: plus_1,
-            minus: minus_1,
+    /// a^3, which is a(t^3).
+    pub(super) fn fe_cube(a: &Element) -> Element {
+        let mut words: [Trits; 3] = [Trits::ZERO; 3];
+        let t0 = Trits {
+            plus: load128(&a.plus, 0),
+            minus: load128(&a.minus, 0),
         };
-        store128(&mut result.plus, 0, total[0].plus);
-        store128(&mut result.minus, 0, total[0].minus);
+        let (t1, t2, t3) = fe_spread(&t0);
+        words[0] = t1;
+        words[1] = t2;
+        words[2] = t3;
+        let mut total: [Trits; 2] = [Trits::ZERO; 2];
+        total[0] = words[1];
+        total[1] = words[2];
+        let mut total_1: [Trits; 2] = [Trits::ZERO; 2];
+        total_1[0] = total[0];
+        total_1[1] = total[1];
+        let t4 = fe_window_51(&total[0], &total[1]);
+        total_1[0] = fe_trits_sub(&total_1[0], &t4);
+        let t5 = Trits::ZERO;
+        let t6 = fe_window_51(&total[1], &t5);
+        total_1[1] = fe_trits_sub(&total_1[1], &t6);
+        let t7 = fe_window_102(&total[0], &total[1]);
+        total_1[0] = fe_trits_add(&total_1[0], &t7);
+        let t8 = Trits::ZERO;
+        let t9 = fe_window_102(&total[1], &t8);
+        total_1[1] = fe_trits_add(&total_1[1], &t9);
+        total_1[0] = fe_trits_sub(&total_1[0], &total[1]);
+        let t10 = Trits::ZERO;
+        let t11 = fe_window_25(&total[1], &t10);
+        total_1[0] = fe_trits_sub(&total_1[0], &t11);
+        let t12 = Trits::ZERO;
+        let t13 = fe_window_51(&total[1], &t12);
+        total_1[0] = fe_trits_sub(&total_1[0], &t13);
+        let t14 = Trits::ZERO;
+        let t15 = fe_window_76(&total[1], &t14);
+        total_1[0] = fe_trits_add(&total_1[0], &t15);
+        let mut total_2: [Trits; 1] = [Trits::ZERO; 1];
+        total_2[0] = words[0];
+        let t16 = Trits::ZERO;
+        let t17 = fe_window_51(&t16, &total_1[0]);
+        total_2[0] = fe_trits_sub(&total_2[0], &t17);
+        total_2[0] = fe_trits_sub(&total_2[0], &total_1[0]);
+        let mut words_1: [Trits; 1] = [Trits::ZERO; 1];
+        words_1[0] = total_2[0];
+        let kept = load128(&MASK, 0);
+        words_1[0] = Trits {
+            plus: cpu_vandq_u64(words_1[0].plus, kept),
+            minus: cpu_vandq_u64(words_1[0].minus, kept),
+        };
+        let excess = fe_trit_127(&total_2[0]);
+        let t18 = Trits {
+            plus: load128(&T_TO_THE_127.plus, 0),
+            minus: load128(&T_TO_THE_127.minus, 0),
+        };
+        let t19 = fe_trits_mul(&excess, &t18);
+        words_1[0] = fe_trits_add(&words_1[0], &t19);
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        store128(&mut result.plus, 0, words_1[0].plus);
+        store128(&mut result.minus, 0, words_1[0].minus);
         result
     }
 }
@@ -7319,13 +5542,9 @@ mod portable {
     /// The coefficients of two words from number 63 on.
     #[inline(always)]
     pub(super) fn fe_window_63(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         Trits {
-            plus: (low_1 >> 63) | (high_1 << 1),
-            minus: (low_2 >> 63) | (high_2 << 1),
+            plus: (low.plus >> 63) | (high.plus << 1),
+            minus: (low.minus >> 63) | (high.minus << 1),
         }
     }
 
@@ -7393,13 +5612,9 @@ mod portable {
     /// The coefficients of two words from number 51 on.
     #[inline(always)]
     pub(super) fn fe_window_51(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         Trits {
-            plus: (low_1 >> 51) | (high_1 << 13),
-            minus: (low_2 >> 51) | (high_2 << 13),
+            plus: (low.plus >> 51) | (high.plus << 13),
+            minus: (low.minus >> 51) | (high.minus << 13),
         }
     }
 
@@ -7419,13 +5634,9 @@ mod portable {
     /// The coefficients of two words from number 38 on.
     #[inline(always)]
     pub(super) fn fe_window_38(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         Trits {
-            plus: (low_1 >> 38) | (high_1 << 26),
-            minus: (low_2 >> 38) | (high_2 << 26),
+            plus: (low.plus >> 38) | (high.plus << 26),
+            minus: (low.minus >> 38) | (high.minus << 26),
         }
     }
 
@@ -7543,26 +5754,18 @@ mod portable {
     /// The coefficients of two words from number 25 on.
     #[inline(always)]
     pub(super) fn fe_window_25(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         Trits {
-            plus: (low_1 >> 25) | (high_1 << 39),
-            minus: (low_2 >> 25) | (high_2 << 39),
+            plus: (low.plus >> 25) | (high.plus << 39),
+            minus: (low.minus >> 25) | (high.minus << 39),
         }
     }
 
     /// The coefficients of two words from number 12 on.
     #[inline(always)]
     pub(super) fn fe_window_12(low: &Trits, high: &Trits) -> Trits {
-        let low_1 = low.plus;
-        let high_1 = high.plus;
-        let low_2 = low.minus;
-        let high_2 = high.minus;
         Trits {
-            plus: (low_1 >> 12) | (high_1 << 52),
-            minus: (low_2 >> 12) | (high_2 << 52),
+            plus: (low.plus >> 12) | (high.plus << 52),
+            minus: (low.minus >> 12) | (high.minus << 52),
         }
     }
 
@@ -7939,7 +6142,8 @@ mod portable {
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -7952,7 +6156,8 @@ use self::avx512_or_neon_or_portable::*;
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     not(all(target_arch = "x86_64", target_feature = "avx2"))
 ))]
@@ -7973,7 +6178,8 @@ mod avx512_or_neon_or_portable {
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     all(target_arch = "aarch64", target_feature = "neon")
 ))]
@@ -7986,7 +6192,8 @@ use self::avx512_or_neon::*;
         target_feature = "avx2",
         target_feature = "avx512f",
         target_feature = "avx512vl",
-        target_feature = "avx512bw"
+        target_feature = "avx512bw",
+        target_feature = "avx512vbmi2"
     ),
     all(target_arch = "aarch64", target_feature = "neon")
 ))]
@@ -7994,6 +6201,26 @@ use self::avx512_or_neon::*;
 mod avx512_or_neon {
     #[allow(unused_imports)]
     use super::*;
+
+    /// Moves coefficient i to place 3i.
+    #[inline(always)]
+    pub(super) fn fe_spread(a: &Trits) -> (Trits, Trits, Trits) {
+        let (t0, t1, t2) = fe_spread_plane(a.plus);
+        let (t3, t4, t5) = fe_spread_plane(a.minus);
+        let t6 = Trits {
+            plus: t0,
+            minus: t3,
+        };
+        let t7 = Trits {
+            plus: t1,
+            minus: t4,
+        };
+        let t8 = Trits {
+            plus: t2,
+            minus: t5,
+        };
+        (t6, t7, t8)
+    }
 
     /// a + b.
     #[inline(always)]
@@ -8055,6 +6282,26 @@ mod avx512_or_neon {
         };
         store128(&mut result.plus, 0, t2.plus);
         store128(&mut result.minus, 0, t2.minus);
+        result
+    }
+
+    /// The sum of the images of 1, t, t^2, ..., each times its coefficient in a.
+    pub(super) fn fe_linear_map(a: &Element, images: &[Element; 127]) -> Element {
+        let mut total: [Trits; 1] = [Trits::ZERO; 1];
+        for row in 0..127 {
+            let c = fe_coefficient(a, row);
+            let t0 = Trits {
+                plus: load128(&images[row].plus, 0),
+                minus: load128(&images[row].minus, 0),
+            };
+            let t1 = fe_trits_mul(&c, &t0);
+            total[0] = fe_trits_add(&total[0], &t1);
+        }
+        let plus: [u64; 2] = [0; 2];
+        let minus: [u64; 2] = [0; 2];
+        let mut result = Element { plus, minus };
+        store128(&mut result.plus, 0, total[0].plus);
+        store128(&mut result.minus, 0, total[0].minus);
         result
     }
 
@@ -9127,9 +7374,9 @@ impl core::error::Error for Error {}
 // "a4":"0x0","a6":"0x1f31aeb8f423279b869f35c37de0f84f2f47b52432924aa1254","order":"0xd0b2c448fbd12|
 // 50537195f2c72e30f5744c0da5dffbb030d2f","cofactor":"0x3","generator":["0xba8bdecccbc432b8e118c478|
 // ea0380ce1fb161cc74d223e8e2","0x22c00a7ffcfa9d586a8e21821ab7d2de705009e87707f5054f4"]},"model_tex|
-// t":"","paths":[{"name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw"]},{"name":"av|
-// x2","features":["avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch64"},{"name":"p|
-// ortable","features":[]}],"element":"","structs":{},"functions":{"mul_bytes":["mul_bytes",[["u8",|
-// 25],["u8",53]],[["u8",53]],true,[]]},"constants":{},"algorithms":{"fixed-window":"mul_bytes"},"s|
-// ummaries":{"fixed-window":"signed windows of 5 bits, with masked look-ups in a table of 16 point|
-// s"},"formulas":{}}406a5717|
+// t":"","paths":[{"name":"avx512","features":["avx2","avx512f","avx512vl","avx512bw","avx512vbmi2"|
+// ]},{"name":"avx2","features":["avx2"]},{"name":"neon","features":["neon"],"architecture":"aarch6|
+// 4"},{"name":"portable","features":[]}],"element":"","structs":{},"functions":{"mul_bytes":["mul_|
+// bytes",[["u8",25],["u8",53]],[["u8",53]],true,[]]},"constants":{},"algorithms":{"fixed-window":"|
+// mul_bytes"},"summaries":{"fixed-window":"signed windows of 5 bits, with masked look-ups in a tab|
+// le of 16 points"},"formulas":{}}ece14e00|

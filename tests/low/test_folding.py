@@ -49,7 +49,7 @@ def statements(rng, depth, vectors, words):
             case _ if depth < 3:
                 yield f"{margin}for _ in range(2):\n{margin}    a[3] += 1"
                 yield from statements(rng, depth + 1, vectors, words)
-    yield f"{'    ' * depth}put(a, 1, {vectors[-1]} ^ get(a, 2) ^ both.low)\n{'    ' * depth}a[0] ^= {words[-1]}"
+    yield f"{margin}put(a, 1, {vectors[-1]} ^ get(a, 2) ^ both.low); a[0] ^= {words[-1]}"
 
 
 @pytest.mark.parametrize("seed", range(3))

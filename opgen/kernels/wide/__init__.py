@@ -23,6 +23,7 @@ from opgen.low.timing import estimate
 from opgen.low.tree import Function
 
 SOURCES = [Path(__file__).with_name(f"{x}.low") for x in ("limbs", "products", "sums", "lanes")]
+_MOST_INLINED_LIMBS = 5  # of a product that is always inlined; gcc would not choose to
 _BITS = range(96, 640)  # below, a lane is mostly empty; above, a product's sums leave the registers
 
 
@@ -140,10 +141,11 @@ class Wide:
 
     @cached_property
     def product(self) -> Callable[..., Any]:
-        """Of one factor or two, in a function that is not inlined."""
-        factors = dict.fromkeys("ab", self.Factor)
-        mul = define("wide_product", factors, self.module.mul)
-        square = define("wide_squared", {"a": self.Factor}, self.module.square)
+        """Of one factor or two, in a function that is inlined only if the limbs are few."""
+        mul, square = self.module.mul, self.module.square
+        if self.layout.length > _MOST_INLINED_LIMBS:
+            mul = define("wide_product", dict.fromkeys("ab", self.Factor), mul)
+            square = define("wide_squared", {"a": self.Factor}, square)
         return lambda *factors: mul(*factors) if len(factors) == 2 else square(*factors)
 
     def mul(self, *operands: Value) -> Value:
