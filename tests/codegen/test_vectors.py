@@ -93,7 +93,7 @@ def passes_everything(name, toolchain, paths, reference, folder):
             passes_point_vectors(code, data)
             passes_nist_vectors(code, reference)
             passes_suites(code, known)
-    assert generated.source.stat().st_size < 500_000
+    assert generated.source.stat().st_size < 450_000
 
 
 def test_every_curve_of_the_vectors_has_a_name(reference):
