@@ -1,4 +1,4 @@
-"""Small multiples by shifts, since a product of whole words takes 15 cycles on Intel's CPUs."""
+"""Small multiples by shifts, since a product of whole words is slow on Intel's CPUs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
