@@ -37,8 +37,6 @@ def load_interleaved(
     fixed = Window(2, min(_WIDEST_FIXED, widest, most.bit_length() + 1))
     points = options.max_points or (1 if options.is_small else 1 << _WIDEST)
     window = Window(2, min(_WIDEST, widest, points.bit_length() + 1))
-    # An automorphism acts on affine points, or on spread ones.
-    T = context.points("affine") if split and not G.IS_SPREAD else G
     multiples = odd_multiples(curve, curve.generator, len(fixed.multiples))
     return context.load(
         _INTERLEAVED,
@@ -48,7 +46,7 @@ def load_interleaved(
         V=fixed.recoder(Z, bound),
         W=window.recoder(Z, bound),
         stored=list(map(context.structs.affine_data, multiples)),
-        multiples_vartime=load_multiples(context, G, T, window),
+        multiples_vartime=load_multiples(context, G, split.T if split else G, window),
         split=split.odd_parts if split else None,
         automorphism=split.automorphism if split else None,
     )

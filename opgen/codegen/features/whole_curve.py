@@ -12,9 +12,11 @@ from opgen.codegen.lowering.context import Context
 from opgen.codegen.lowering.encoding import encoding_of
 from opgen.codegen.lowering.whole_curve import points_of_any_order
 from opgen.errors import InputError
+from opgen.low import Module
 
-_EDWARDS = Path(__file__).with_name("edwards.low")
-_ROOTS = Path(__file__).with_name("roots.low")
+_SOURCE = Path(__file__).with_suffix(".low")
+_EDWARDS = _SOURCE.with_name("edwards.low")
+_ROOTS = _SOURCE.with_name("roots.low")
 
 
 def _edwards(context: Context, options: Options, multiplication: Callable[[], Built]) -> Exports:
@@ -29,8 +31,12 @@ def _whole_curve(
     if not (H := points_of_any_order(context)):
         cause = f"no formulas are proved to add all points of {curve.name}"
         raise InputError(cause, "leave out `whole-curve`, or give complete formulas as an INPUT")
-    joint = load_interleaved(context, options, H, 256**context.scalars.BYTES).sum_vartime
-    module = context.load(Path(__file__).with_suffix(".low"), H=H, joint=joint)
+
+    def load(_: Context) -> Module:
+        joint = load_interleaved(context, options, H, 256**context.scalars.BYTES).sum_vartime
+        return context.load(_SOURCE, H=H, joint=joint)
+
+    module = context.shared(load, _SOURCE)  # it uses no wide elements
     exports = {"decode_any": E.decode_any, "mul_add_any_vartime": module.mul_add_any_vartime}
     if is_edwards(curve):
         return exports | {"decompress_any": context.load(_EDWARDS, E=E).decompress_any}

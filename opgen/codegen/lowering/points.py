@@ -33,6 +33,15 @@ class _WithVariableTimeForm(Routine):
         return self.cheaper(*arguments) if current().variable_time else super().__call__(*arguments)
 
 
+def overload_sum(module: Module, symbol: str, name: str) -> None:
+    """Gives the operator to this function, and to its `_vartime` form where that may be called."""
+    routine = getattr(module, name).specialise()
+    parts = {field.name: getattr(routine, field.name) for field in fields(Routine) if field.init}
+    operation = _WithVariableTimeForm(**parts, cheaper=getattr(module, f"{name}_vartime"))
+    setattr(module, name, operation)
+    overload(symbol, operation)
+
+
 def load_points(functions: FormulaFunctions, space: Coordinates) -> Module:
     structs, curve = functions.structs, functions.selector.curve
     Point, formulas = structs.of(space), PointFormulas(functions, space)
@@ -52,13 +61,7 @@ def load_points(functions: FormulaFunctions, space: Coordinates) -> Module:
     if not is_affine(space):
         operators += [("+", "add_affine"), ("-", "subtract_affine")]
     for symbol, name in operators:
-        routine = getattr(module, name).specialise()
-        parts = {
-            field.name: getattr(routine, field.name) for field in fields(Routine) if field.init
-        }
-        operation = _WithVariableTimeForm(**parts, cheaper=getattr(module, f"{name}_vartime"))
-        setattr(module, name, operation)
-        overload(symbol, operation)
+        overload_sum(module, symbol, name)
     return module
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opgen.codegen.lowering.context import Context
-from opgen.codegen.lowering.points import load_points
+from opgen.codegen.lowering.points import load_points, overload_sum
 from opgen.codegen.selection.chosen import Chosen
 from opgen.codegen.selection.coordinates import is_projective
 from opgen.codegen.selection.derived import differences
@@ -60,7 +60,7 @@ def spread_points(context: Context, map_: Chosen | None = None) -> Module | None
         return None
 
     def load(_: Context) -> Module:
-        return context.load(
+        module = context.load(
             POINTS,
             prefix="spread_",
             offered={"apply": lambda operation, *points: function(operation)(*points)},
@@ -70,6 +70,9 @@ def spread_points(context: Context, map_: Chosen | None = None) -> Module | None
             else load_points(context.functions, space),
             IS_COMPLETE=all(map(add.handles, _CASES)) and double.handles(Family.FIRST_NEUTRAL),
         )
+        if not module.IS_COMPLETE:
+            overload_sum(module, "+", "add")
+        return module
 
     return context.shared(load, POINTS)
 

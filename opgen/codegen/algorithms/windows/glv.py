@@ -37,7 +37,8 @@ def _load_split(context: Context, spread: Module | None) -> Module:
         Path(__file__).with_name("glv_split.low"),
         prefix="glv_",
         Z=integers(n.bit_length() + 1),
-        automorphism=partial(spread.apply, role_of(chosen.formula))
+        T=spread or context.points("affine"),
+        automorphism=partial(spread.mapped, role_of(chosen.formula))
         if spread
         else context.functions.of(chosen),
         EIGENVALUE=eigenvalue,
@@ -52,14 +53,14 @@ def _build(context: Context, options: Options) -> Built:
     layouts = (Layout(split.LARGEST, shortest, 2, w, True) for w in widths(context.curve, options))
     layout = cheapest_layout(context, layouts, context.points())
     spread = spread_points(context, cheapest_automorphism(context.selector)[0])
-    points = spread or context.points()
+    points, split = spread or context.points(), load_split(context, spread)
     module = context.load(
         Path(__file__).with_suffix(".low"),
         prefix="glv_",
         offered={"apply": points.apply},
         G=points,
-        T=spread or context.points("affine"),
-        V=load_split(context, spread),
+        T=split.T,
+        V=split,
         layout=layout,
     )
     return Built(module.multiply, f"an automorphism that splits the scalar, and {layout.summary}")
