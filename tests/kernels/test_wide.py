@@ -13,7 +13,7 @@ from opgen.kernels.proofs.wide import findings
 from opgen.kernels.runtime import runtime_for
 from opgen.kernels.wide import Wide, in_each_lane, suits_lanes
 from opgen.kernels.wide.shifts import NOTHING, shifts_for
-from opgen.kernels.wide.sums import HEAVIEST, Sum, Term
+from opgen.kernels.wide.sums import HEAVIEST, Sum, Term, recipe_for
 from opgen.low import define
 from opgen.low.evaluator import Evaluator
 from opgen.low.timing import estimate
@@ -115,6 +115,13 @@ def test_every_form_can_be_made_tight_however_full_the_top_limb_is(bits):
     W = wide_for(prevprime(3 << bits))
     for of in W.summands:
         assert define("f", {"a": of}, W.tight).function.results == (W.Element,)
+
+
+def test_plain_terms_share_a_layer_so_that_only_one_layer_is_scaled():
+    layout = wide_for(P256, 4).layout
+    lanes = tuple((Term(0, 0, 1), Term(0, lane, 3)) for lane in (1, 1, 2, 3))
+    recipe = recipe_for(layout, Sum(lanes, (0,) * 4), [layout.tight], layout.factor)
+    assert [layer.multiples for layer in recipe.layers] == [(1, 1, 1, 1), (3, 3, 3, 3)]
 
 
 def test_shifts_give_each_lane_its_multiple():

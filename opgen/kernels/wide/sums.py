@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from opgen.kernels.integers import ceil_div
 from opgen.kernels.wide.limbs import BITS, DIGIT, SIGNED_WORD, Bounds, Layout, Span, fits
+from opgen.kernels.wide.shifts import shifts_for
 
 HEAVIEST = 400  # the total of the multiples for which there is always a recipe on tight sources
+_SLOW_PRODUCT = 16  # what a product of whole words is worth in other instructions, on Intel's CPUs
 _PRECISION = 18  # the bits of an estimated quotient's fraction
 
 
@@ -38,6 +40,13 @@ class Layer:
     source: int
     picks: tuple[int, ...]
     multiples: tuple[int, ...]
+
+    @property
+    def instructions(self) -> int:
+        """For each limb."""
+        shifts = shifts_for(self.multiples)
+        is_moved = 0 in self.multiples or self.picks != tuple(range(len(self.picks)))
+        return is_moved + (shifts.instructions if shifts else _SLOW_PRODUCT)
 
 
 @dataclass(frozen=True)
@@ -87,25 +96,43 @@ def recipe_for(layout: Layout, wanted: Sum, sources: Sequence[Bounds], to: Bound
 
 
 def _layers(wanted: Sum, is_large: bool) -> Iterator[Layer]:
-    """A term that stays in its lane comes first, so that a layer may need no permutation."""
+    """Each source's terms, stacked in the way that takes fewer instructions."""
     for source in sorted({term.source for terms in wanted.lanes for term in terms or ()}):
         columns = [
-            sorted(
-                (x for x in terms or () if (x.source, x.is_large) == (source, is_large)),
-                key=lambda x: (x.lane != lane, x.multiple != 1),
-            )
-            for lane, terms in enumerate(wanted.lanes)
+            [x for x in terms or () if (x.source, x.is_large) == (source, is_large)]
+            for terms in wanted.lanes
         ]
-        for depth in range(max(map(len, columns))):
-            row = [column[depth] if depth < len(column) else None for column in columns]
-            usual = next(term.multiple for term in row if term)
-            picks = tuple(term.lane if term else lane for lane, term in enumerate(row))
-            pairs = zip(row, wanted.lanes, strict=True)
-            is_uniform = all(
-                term.multiple == usual if term else terms is None for term, terms in pairs
+        depth = max(map(len, columns))
+        ways = (
+            [_layer(wanted, source, row) for row in zip(*stacks, strict=True)]
+            for stacks in (
+                [_own_lane_first(terms, lane, depth) for lane, terms in enumerate(columns)],
+                [_plain_first(terms, lane, depth) for lane, terms in enumerate(columns)],
             )
-            multiples = (usual if is_uniform else term.multiple if term else 0 for term in row)
-            yield Layer(source, picks, tuple(multiples))
+        )
+        yield from min(ways, key=lambda layers: sum(x.instructions for x in layers))
+
+
+def _own_lane_first(terms: list[Term], lane: int, depth: int) -> list[Term | None]:
+    """The first layer may then need no permutation."""
+    ordered = sorted(terms, key=lambda x: (x.lane != lane, x.multiple != 1))
+    return [*ordered, *[None] * (depth - len(terms))]
+
+
+def _plain_first(terms: list[Term], lane: int, depth: int) -> list[Term | None]:
+    """Signs and shifts then gather in the last layers."""
+    ordered = sorted(terms, key=lambda x: (abs(x.multiple), x.multiple < 0, x.lane != lane))
+    plain = sum(x.multiple == 1 for x in terms)
+    return [*ordered[:plain], *[None] * (depth - len(terms)), *ordered[plain:]]
+
+
+def _layer(wanted: Sum, source: int, row: Sequence[Term | None]) -> Layer:
+    usual = next(term.multiple for term in row if term)
+    pairs = zip(row, wanted.lanes, strict=True)
+    is_uniform = all(term.multiple == usual if term else terms is None for term, terms in pairs)
+    picks = (term.lane if term else lane for lane, term in enumerate(row))
+    multiples = (usual if is_uniform else term.multiple if term else 0 for term in row)
+    return Layer(source, tuple(picks), tuple(multiples))
 
 
 def _bounds(layers: Sequence[Layer], sources: Sequence[Bounds], layout: Layout) -> Bounds:
