@@ -44,7 +44,8 @@ def _kernels(shape: Shape, path: CpuPath) -> Kernels:
         module = load_single(files, V=V, WIDEST=widest)
     lanes = _lanes(shape, module, path) if path in _IN_LANES else None
     F = Kernels.of(module, path=path, lanes=lanes)
-    if path == VPCLMUL512:  # a ladder's step fills four lanes badly, and waits for their shuffles
+    # On short elements, the shuffles between four lanes cost a ladder more than it saves.
+    if path == VPCLMUL512 and shape.stored <= 4:
         return replace(F, narrow=replace(F, lanes=_lanes(shape, module, VPCLMUL)))
     return F
 
