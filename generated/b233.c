@@ -97,7 +97,7 @@ typedef struct {
 /* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
 typedef struct {
     __m128i part[7];
-} b233_unreduced128;
+} b233_unreduced;
 
 #endif
 
@@ -129,7 +129,7 @@ typedef struct {
 /* A product, or a sum of products, before its reduction. Part i holds words i and i + 1. */
 typedef struct {
     uint64x2_t part[7];
-} b233_unreduced128;
+} b233_unreduced;
 
 #endif
 
@@ -169,21 +169,19 @@ int b233_mul_bytes(uint8_t out[61], const uint8_t scalar[30], const uint8_t poin
 
 static uint32_t b233_fe_is_zero(const b233_element *a);
 b233_INLINE void b233_fe_add(b233_element *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_fe_add_unreduced(
+    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b);
 static void b233_fe_inverse(b233_element *out, const b233_element *a);
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
 b233_INLINE void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b);
 b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a);
 b233_INLINE void b233_fe_mul_unreduced(
-    b233_unreduced128 *out, const b233_element *a, const b233_element *b);
-b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b);
-b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c);
+    b233_unreduced *out, const b233_element *a, const b233_element *b);
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced *c);
 #endif
 #if defined(b233_PATH_PORTABLE)
 static void b233_fe_mul_unreduced(
     b233_unreduced *out, const b233_element *a, const b233_element *b);
-b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b);
 static void b233_fe_reduce(b233_element *out, const b233_unreduced *c);
 static void b233_fe_square(b233_element *out, const b233_element *a);
 static void b233_fe_mul(b233_element *out, const b233_element *a, const b233_element *b);
@@ -224,176 +222,6 @@ static void b233_formula_negate(b233_affine *out, const b233_affine *P1)
     result.y = y3;
     result.infinity = P1->infinity;
     *out = result;
-}
-
-#if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL) || defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
-/*
- * P4 = P2, given P1 = P3 - P2.
- *
- * Formula: binary/xz/recover, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 1I + 10M + 1S + 6A.
- * Assumes: nothing more.
- * Also right for: P3 = -P2.
- * Wrong for: P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: x1.
- */
-static void b233_formula_recover(
-    b233_affine *out, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element xZ3;
-    b233_fe_mul(&xZ3, &P1->x, &P3->Z);
-    b233_element xZ2;
-    b233_fe_mul(&xZ2, &P1->x, &P2->Z);
-    b233_element t0;
-    b233_fe_mul(&t0, &xZ3, &P2->Z);
-    b233_element inverse;
-    b233_fe_inverse(&inverse, &t0);
-    b233_element t1;
-    b233_fe_mul(&t1, &P2->X, &xZ3);
-    b233_element x4;
-    b233_fe_mul(&x4, &t1, &inverse);
-    b233_element t2;
-    b233_fe_add(&t2, &P2->X, &xZ2);
-    b233_element t3;
-    b233_fe_add(&t3, &P3->X, &xZ3);
-    b233_unreduced128 t4;
-    b233_fe_mul_unreduced(&t4, &t2, &t3);
-    b233_element t5;
-    b233_fe_square(&t5, &P1->x);
-    b233_element t6;
-    b233_fe_add(&t6, &t5, &P1->y);
-    b233_element t7;
-    b233_fe_mul(&t7, &P2->Z, &P3->Z);
-    b233_unreduced128 t8;
-    b233_fe_mul_unreduced(&t8, &t6, &t7);
-    b233_unreduced128 t9;
-    b233_fe_add_unreduced(&t9, &t4, &t8);
-    b233_element N;
-    b233_fe_reduce(&N, &t9);
-    b233_element t10;
-    b233_fe_add(&t10, &P1->x, &x4);
-    b233_element t11;
-    b233_fe_mul(&t11, &t10, &N);
-    b233_element t12;
-    b233_fe_mul(&t12, &t11, &inverse);
-    b233_element y4;
-    b233_fe_add(&y4, &t12, &P1->y);
-    b233_affine result;
-    result.x = x4;
-    result.y = y4;
-    result.infinity = P1->infinity | b233_fe_is_zero(&t0);
-    *out = result;
-}
-
-#endif
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
-
-static const b233_element b233_CURVE_SQRTB =
-    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
-
-#endif
-
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
-/*
- * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
- *
- * Formula: binary/xz/ladder-step, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 5M + 4S + 1D + 3A.
- * Assumes: sqrtb^2 = b.
- * Also right for: P3 = -P2; P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
- */
-static void b233_formula_ladder_step(
-    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element A;
-    b233_fe_mul(&A, &P2->X, &P3->Z);
-    b233_element B;
-    b233_fe_mul(&B, &P3->X, &P2->Z);
-    b233_element t0;
-    b233_fe_add(&t0, &A, &B);
-    b233_element Z5;
-    b233_fe_square(&Z5, &t0);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
-    b233_unreduced128 t2;
-    b233_fe_mul_unreduced(&t2, &A, &B);
-    b233_unreduced128 t3;
-    b233_fe_add_unreduced(&t3, &t1, &t2);
-    b233_element X5;
-    b233_fe_reduce(&X5, &t3);
-    b233_element XX;
-    b233_fe_square(&XX, &P2->X);
-    b233_element ZZ;
-    b233_fe_square(&ZZ, &P2->Z);
-    b233_element t4;
-    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
-    b233_element t5;
-    b233_fe_add(&t5, &XX, &t4);
-    b233_element X4;
-    b233_fe_square(&X4, &t5);
-    b233_element Z4;
-    b233_fe_mul(&Z4, &XX, &ZZ);
-    out0->X = X4;
-    out0->Z = Z4;
-    out1->X = X5;
-    out1->Z = Z5;
-}
-
-#endif
-
-#if defined(b233_PATH_PORTABLE)
-
-/*
- * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
- *
- * Formula: binary/xz/ladder-step, proved.
- * Source: López and Dahab, CHES 1999.
- * Cost: 5M + 4S + 1D + 3A.
- * Assumes: sqrtb^2 = b.
- * Also right for: P3 = -P2; P2 = O; P3 = O.
- * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
- */
-static void b233_formula_ladder_step(
-    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
-{
-    b233_element A;
-    b233_fe_mul(&A, &P2->X, &P3->Z);
-    b233_element B;
-    b233_fe_mul(&B, &P3->X, &P2->Z);
-    b233_element t0;
-    b233_fe_add(&t0, &A, &B);
-    b233_element Z5;
-    b233_fe_square(&Z5, &t0);
-    b233_unreduced t1;
-    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
-    b233_unreduced t2;
-    b233_fe_mul_unreduced(&t2, &A, &B);
-    b233_unreduced t3;
-    b233_fe_add_unreduced(&t3, &t1, &t2);
-    b233_element X5;
-    b233_fe_reduce(&X5, &t3);
-    b233_element XX;
-    b233_fe_square(&XX, &P2->X);
-    b233_element ZZ;
-    b233_fe_square(&ZZ, &P2->Z);
-    b233_element t4;
-    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
-    b233_element t5;
-    b233_fe_add(&t5, &XX, &t4);
-    b233_element X4;
-    b233_fe_square(&X4, &t5);
-    b233_element Z4;
-    b233_fe_mul(&Z4, &XX, &ZZ);
-    out0->X = X4;
-    out0->Z = Z4;
-    out1->X = X5;
-    out1->Z = Z5;
 }
 
 /*
@@ -455,6 +283,58 @@ static void b233_formula_recover(
     *out = result;
 }
 
+#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+static const b233_element b233_CURVE_SQRTB =
+    {{0xe5f946d061da9138u, 0x71caaeea52f21253u, 0x7874e747ee31e06du, 0x187f85627b9u}};
+
+/*
+ * P4 = 2*P2, P5 = P2 + P3, given P1 = P3 - P2.
+ *
+ * Formula: binary/xz/ladder-step, proved.
+ * Source: López and Dahab, CHES 1999.
+ * Cost: 5M + 4S + 1D + 3A.
+ * Assumes: sqrtb^2 = b.
+ * Also right for: P3 = -P2; P2 = O; P3 = O.
+ * Exceptional inputs make one of these zero: X2, Z2, X2*Z3 + Z2*X3.
+ */
+static void b233_formula_ladder_step(
+    b233_xz *out0, b233_xz *out1, const b233_affine *P1, const b233_xz *P2, const b233_xz *P3)
+{
+    b233_element A;
+    b233_fe_mul(&A, &P2->X, &P3->Z);
+    b233_element B;
+    b233_fe_mul(&B, &P3->X, &P2->Z);
+    b233_element t0;
+    b233_fe_add(&t0, &A, &B);
+    b233_element Z5;
+    b233_fe_square(&Z5, &t0);
+    b233_unreduced t1;
+    b233_fe_mul_unreduced(&t1, &P1->x, &Z5);
+    b233_unreduced t2;
+    b233_fe_mul_unreduced(&t2, &A, &B);
+    b233_unreduced t3;
+    b233_fe_add_unreduced(&t3, &t1, &t2);
+    b233_element X5;
+    b233_fe_reduce(&X5, &t3);
+    b233_element XX;
+    b233_fe_square(&XX, &P2->X);
+    b233_element ZZ;
+    b233_fe_square(&ZZ, &P2->Z);
+    b233_element t4;
+    b233_fe_mul(&t4, &ZZ, &b233_CURVE_SQRTB);
+    b233_element t5;
+    b233_fe_add(&t5, &XX, &t4);
+    b233_element X4;
+    b233_fe_square(&X4, &t5);
+    b233_element Z4;
+    b233_fe_mul(&Z4, &XX, &ZZ);
+    out0->X = X4;
+    out0->Z = Z4;
+    out1->X = X5;
+    out1->Z = Z5;
+}
+
 #endif
 
 /* ==== Algorithms ==== */
@@ -472,6 +352,7 @@ b233_INLINE void b233_fe_cswap(
 b233_INLINE void b233_fe_select(
     b233_element *out, uint32_t bit, const b233_element *a, const b233_element *b);
 #if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a);
 b233_INLINE void b233_fe_sub(b233_element *out, const b233_element *a, const b233_element *b);
 #endif
 #if defined(b233_PATH_VPCLMUL512) || defined(b233_PATH_VPCLMUL)
@@ -491,9 +372,6 @@ b233_INLINE void b233_pair_square(b233_pair *out, const b233_pair *a);
 b233_INLINE void b233_pair_permute_03(b233_pair *out, const b233_pair *a, const b233_pair *b);
 b233_INLINE void b233_pair_unpack(b233_element *out0, b233_element *out1, const b233_pair *a);
 #endif
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a);
-#endif
 #if defined(b233_PATH_VPCLMUL512)
 b233_INLINE void b233_quad_pack(
     b233_quad *out, const b233_element *a, const b233_element *b, const b233_element *c,
@@ -508,9 +386,6 @@ b233_INLINE void b233_quad_permute_2123(b233_quad *out, const b233_quad *a, cons
 b233_INLINE void b233_quad_unpack(
     b233_element *out0, b233_element *out1, b233_element *out2, b233_element *out3,
     const b233_quad *a);
-#endif
-#if defined(b233_PATH_PORTABLE)
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a);
 #endif
 
 static const b233_affine b233_AFFINE_NEUTRAL = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, 1};
@@ -644,6 +519,32 @@ static void b233_encode(uint8_t out[61], const b233_affine *P)
 }
 
 #if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL) || defined(b233_PATH_PORTABLE)
+
+/* 1 if P's coordinates meet the equation of the curve. */
+static uint32_t b233_is_on_curve(const b233_affine *P)
+{
+    b233_unreduced t0;
+    b233_fe_square_unreduced(&t0, &P->y);
+    b233_unreduced t1;
+    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
+    b233_unreduced t2;
+    b233_fe_add_unreduced(&t2, &t0, &t1);
+    b233_element t3;
+    b233_fe_reduce(&t3, &t2);
+    b233_element t4;
+    b233_fe_square(&t4, &P->x);
+    b233_element t5;
+    b233_fe_mul(&t5, &t4, &P->x);
+    b233_element t6;
+    b233_fe_square(&t6, &P->x);
+    b233_element t7;
+    b233_fe_add(&t7, &t5, &t6);
+    b233_element t8;
+    b233_fe_add(&t8, &t7, &b233_CURVE_B);
+    b233_element residue;
+    b233_fe_sub(&residue, &t3, &t8);
+    return b233_fe_is_zero(&residue) & 1;
+}
 
 /*
  * k*P and (k + 1)*P, without y.
@@ -811,36 +712,6 @@ static void b233_ladder_climb(
 
 #endif
 
-#if defined(b233_PATH_PCLMUL) || defined(b233_PATH_PMULL)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_unreduced128 t0;
-    b233_fe_square_unreduced(&t0, &P->y);
-    b233_unreduced128 t1;
-    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
-    b233_unreduced128 t2;
-    b233_fe_add_unreduced(&t2, &t0, &t1);
-    b233_element t3;
-    b233_fe_reduce(&t3, &t2);
-    b233_element t4;
-    b233_fe_square(&t4, &P->x);
-    b233_element t5;
-    b233_fe_mul(&t5, &t4, &P->x);
-    b233_element t6;
-    b233_fe_square(&t6, &P->x);
-    b233_element t7;
-    b233_fe_add(&t7, &t5, &t6);
-    b233_element t8;
-    b233_fe_add(&t8, &t7, &b233_CURVE_B);
-    b233_element residue;
-    b233_fe_sub(&residue, &t3, &t8);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-#endif
-
 #if defined(b233_PATH_VPCLMUL512)
 
 /* 1 if P's coordinates meet the equation of the curve. */
@@ -922,36 +793,6 @@ static uint32_t b233_is_on_curve(const b233_affine *P)
     b233_element residue;
     b233_element t8;
     b233_pair_unpack(&residue, &t8, &v_residue_t);
-    return b233_fe_is_zero(&residue) & 1;
-}
-
-#endif
-
-#if defined(b233_PATH_PORTABLE)
-
-/* 1 if P's coordinates meet the equation of the curve. */
-static uint32_t b233_is_on_curve(const b233_affine *P)
-{
-    b233_unreduced t0;
-    b233_fe_square_unreduced(&t0, &P->y);
-    b233_unreduced t1;
-    b233_fe_mul_unreduced(&t1, &P->x, &P->y);
-    b233_unreduced t2;
-    b233_fe_add_unreduced(&t2, &t0, &t1);
-    b233_element t3;
-    b233_fe_reduce(&t3, &t2);
-    b233_element t4;
-    b233_fe_square(&t4, &P->x);
-    b233_element t5;
-    b233_fe_mul(&t5, &t4, &P->x);
-    b233_element t6;
-    b233_fe_square(&t6, &P->x);
-    b233_element t7;
-    b233_fe_add(&t7, &t5, &t6);
-    b233_element t8;
-    b233_fe_add(&t8, &t7, &b233_CURVE_B);
-    b233_element residue;
-    b233_fe_sub(&residue, &t3, &t8);
     return b233_fe_is_zero(&residue) & 1;
 }
 
@@ -1330,7 +1171,7 @@ b233_INLINE void b233_fe_square(b233_element *out, const b233_element *a)
 }
 
 b233_INLINE void b233_fe_mul_unreduced(
-    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
+    b233_unreduced *out, const b233_element *a, const b233_element *b)
 {
     const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
     const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
@@ -1367,9 +1208,9 @@ b233_INLINE void b233_fe_mul_unreduced(
 }
 
 b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
+    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b)
 {
-    b233_unreduced128 result;
+    b233_unreduced result;
     result.part[0] = _mm_xor_si128(a->part[0], b->part[0]);
     result.part[1] = _mm_xor_si128(a->part[1], b->part[1]);
     result.part[2] = _mm_xor_si128(a->part[2], b->part[2]);
@@ -1380,7 +1221,7 @@ b233_INLINE void b233_fe_add_unreduced(
     *out = result;
 }
 
-b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced *c)
 {
     const __m128i top = _mm_xor_si128(c->part[6], _mm_srli_si128(c->part[5], 8));
     const __m128i c2 = _mm_xor_si128(c->part[2], _mm_slli_epi64(top, 23));
@@ -1826,7 +1667,7 @@ b233_INLINE void b233_quad_unpack(
 
 #if defined(b233_PATH_PCLMUL)
 
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a)
 {
     const __m128i a0 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[0]);
     const __m128i a1 = _mm_loadu_si128((const __m128i *)(const void *)&a->limb[2]);
@@ -1922,7 +1763,7 @@ b233_INLINE uint64x2_t b233_pmull_low(uint64x2_t a, uint64x2_t b)
     return product;
 }
 
-b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_element *a)
+b233_INLINE void b233_fe_square_unreduced(b233_unreduced *out, const b233_element *a)
 {
     const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
     const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
@@ -1940,7 +1781,7 @@ b233_INLINE void b233_fe_square_unreduced(b233_unreduced128 *out, const b233_ele
 }
 
 b233_INLINE void b233_fe_mul_unreduced(
-    b233_unreduced128 *out, const b233_element *a, const b233_element *b)
+    b233_unreduced *out, const b233_element *a, const b233_element *b)
 {
     const uint64x2_t a0 = vld1q_u64((const uint64_t *)(const void *)&a->limb[0]);
     const uint64x2_t a1 = vld1q_u64((const uint64_t *)(const void *)&a->limb[2]);
@@ -1975,9 +1816,9 @@ b233_INLINE void b233_fe_mul_unreduced(
 }
 
 b233_INLINE void b233_fe_add_unreduced(
-    b233_unreduced128 *out, const b233_unreduced128 *a, const b233_unreduced128 *b)
+    b233_unreduced *out, const b233_unreduced *a, const b233_unreduced *b)
 {
-    b233_unreduced128 result;
+    b233_unreduced result;
     result.part[0] = veorq_u64(a->part[0], b->part[0]);
     result.part[1] = veorq_u64(a->part[1], b->part[1]);
     result.part[2] = veorq_u64(a->part[2], b->part[2]);
@@ -1988,7 +1829,7 @@ b233_INLINE void b233_fe_add_unreduced(
     *out = result;
 }
 
-b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced128 *c)
+b233_INLINE void b233_fe_reduce(b233_element *out, const b233_unreduced *c)
 {
     const uint64x2_t top = veorq_u64(c->part[6], vextq_u64(c->part[5], vdupq_n_u64(0), 1));
     const uint64x2_t c2 = veorq_u64(c->part[2], vshlq_n_u64(top, 23));

@@ -161,32 +161,6 @@ struct Block {
     is_last: u8,
 }
 
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "bmi2",
-    target_feature = "adx"
-)))]
-#[allow(unused_imports)]
-use self::umulh_or_portable_types::*;
-
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "bmi2",
-    target_feature = "adx"
-)))]
-#[allow(clippy::incompatible_msrv)]
-mod umulh_or_portable_types {
-    #[allow(unused_imports)]
-    use super::*;
-
-    /// A sum of products, whose upper half is kept below the modulus.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [u64; 8],
-    }
-}
-
 // ==== Entry points ====
 
 /// scalar * point, by the NAF from left to right in atomic blocks SAMANAMMAA (plan a-minus-3;
@@ -1539,6 +1513,13 @@ use self::umulh_or_portable::*;
 mod umulh_or_portable {
     #[allow(unused_imports)]
     use super::*;
+
+    /// A sum of products, whose upper half is kept below the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [u64; 8],
+    }
 
     /// a if the bit is 1, and b if it is 0.
     #[inline(always)]

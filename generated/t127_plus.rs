@@ -131,240 +131,6 @@ struct Point {
     Z: Element,
 }
 
-#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
-#[allow(unused_imports)]
-use self::avx512_or_avx2_types::*;
-
-#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
-#[allow(clippy::incompatible_msrv)]
-mod avx512_or_avx2_types {
-    #[allow(unused_imports)]
-    use super::*;
-    use core::arch::x86_64::*;
-
-    /// Words side by side.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct TritLanes256 {
-        pub(super) plus: __m256i,
-        pub(super) minus: __m256i,
-    }
-
-    impl TritLanes256 {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-}
-
-#[cfg(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw",
-    target_feature = "avx512vbmi2"
-))]
-#[allow(unused_imports)]
-use self::avx512_types::*;
-
-#[cfg(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw",
-    target_feature = "avx512vbmi2"
-))]
-#[allow(clippy::incompatible_msrv)]
-mod avx512_types {
-    #[allow(unused_imports)]
-    use super::*;
-    use core::arch::x86_64::*;
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: __m128i,
-        pub(super) minus: __m128i,
-    }
-
-    impl Trits {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// Words side by side.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct TritLanes512 {
-        pub(super) plus: __m512i,
-        pub(super) minus: __m512i,
-    }
-
-    impl TritLanes512 {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// 4 elements, one in each lane of the vectors.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Several {
-        pub(super) plus: [__m512i; 1],
-        pub(super) minus: [__m512i; 1],
-    }
-
-    impl Several {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits2 {
-        pub(super) plus: __m512i,
-        pub(super) minus: __m512i,
-    }
-
-    impl Trits2 {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-}
-
-#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw",
-    target_feature = "avx512vbmi2"
-)))]
-#[allow(unused_imports)]
-use self::avx2_types::*;
-
-#[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
-#[cfg(not(all(
-    target_arch = "x86_64",
-    target_feature = "avx2",
-    target_feature = "avx512f",
-    target_feature = "avx512vl",
-    target_feature = "avx512bw",
-    target_feature = "avx512vbmi2"
-)))]
-#[allow(clippy::incompatible_msrv)]
-mod avx2_types {
-    #[allow(unused_imports)]
-    use super::*;
-    use core::arch::x86_64::*;
-
-    /// 2 elements, one in each lane of the vectors.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Several {
-        pub(super) plus: [__m256i; 1],
-        pub(super) minus: [__m256i; 1],
-    }
-
-    impl Several {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: __m256i,
-        pub(super) minus: __m256i,
-    }
-
-    impl Trits {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits2 {
-        pub(super) plus: __m128i,
-        pub(super) minus: __m128i,
-    }
-
-    impl Trits2 {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-}
-
-#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-#[allow(unused_imports)]
-use self::neon_types::*;
-
-#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-#[allow(clippy::incompatible_msrv)]
-mod neon_types {
-    #[allow(unused_imports)]
-    use super::*;
-    use core::arch::aarch64::*;
-
-    /// 128 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: uint64x2_t,
-        pub(super) minus: uint64x2_t,
-    }
-
-    impl Trits {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-
-    /// A sum of products, before its division by the modulus.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [Trits; 2],
-    }
-
-    impl Unreduced {
-        // SAFETY: every pattern of bits is a vector.
-        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
-    }
-}
-
-#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
-#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
-#[allow(unused_imports)]
-use self::portable_types::*;
-
-#[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
-#[cfg(not(all(target_arch = "aarch64", target_feature = "neon")))]
-mod portable_types {
-    #[allow(unused_imports)]
-    use super::*;
-
-    /// 64 coefficients.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Trits {
-        pub(super) plus: u64,
-        pub(super) minus: u64,
-    }
-
-    /// A sum of products, before its division by the modulus.
-    #[derive(Clone, Copy, Debug)]
-    #[repr(C)]
-    pub(super) struct Unreduced {
-        pub(super) words: [Trits; 4],
-    }
-}
-
 // ==== Entry points ====
 
 /// scalar * point, by signed windows of 5 bits, with masked look-ups in a table of 16 points.
@@ -1722,6 +1488,19 @@ mod avx512_or_avx2 {
     use super::*;
     use core::arch::x86_64::*;
 
+    /// Words side by side.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct TritLanes256 {
+        pub(super) plus: __m256i,
+        pub(super) minus: __m256i,
+    }
+
+    impl TritLanes256 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     #[inline(always)]
     pub(super) fn load128<T>(array: &[T], index: usize) -> __m128i {
         let words = &array[index..index + 16 / size_of::<T>()];
@@ -1889,6 +1668,58 @@ mod avx512 {
     #[allow(unused_imports)]
     use super::*;
     use core::arch::x86_64::*;
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// Words side by side.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct TritLanes512 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+
+    impl TritLanes512 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// 4 elements, one in each lane of the vectors.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Several {
+        pub(super) plus: [__m512i; 1],
+        pub(super) minus: [__m512i; 1],
+    }
+
+    impl Several {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m512i,
+        pub(super) minus: __m512i,
+    }
+
+    impl Trits2 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
 
     #[inline(always)]
     pub(super) fn mm512_broadcast_i32x4(a: __m128i) -> __m512i {
@@ -3309,6 +3140,45 @@ mod avx2 {
     #[allow(unused_imports)]
     use super::*;
     use core::arch::x86_64::*;
+
+    /// 2 elements, one in each lane of the vectors.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Several {
+        pub(super) plus: [__m256i; 1],
+        pub(super) minus: [__m256i; 1],
+    }
+
+    impl Several {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: __m256i,
+        pub(super) minus: __m256i,
+    }
+
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits2 {
+        pub(super) plus: __m128i,
+        pub(super) minus: __m128i,
+    }
+
+    impl Trits2 {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
 
     #[inline(always)]
     pub(super) fn several_pack(a: &Element, b: &Element) -> Several {
@@ -4734,6 +4604,31 @@ mod neon {
     use super::*;
     use core::arch::aarch64::*;
 
+    /// 128 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: uint64x2_t,
+        pub(super) minus: uint64x2_t,
+    }
+
+    impl Trits {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
+    /// A sum of products, before its division by the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [Trits; 2],
+    }
+
+    impl Unreduced {
+        // SAFETY: every pattern of bits is a vector.
+        pub(super) const ZERO: Self = unsafe { core::mem::zeroed() };
+    }
+
     #[inline(always)]
     pub(super) fn load128<T>(array: &[T], index: usize) -> uint64x2_t {
         let words = &array[index..index + 16 / size_of::<T>()];
@@ -5538,6 +5433,21 @@ use self::portable::*;
 mod portable {
     #[allow(unused_imports)]
     use super::*;
+
+    /// 64 coefficients.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Trits {
+        pub(super) plus: u64,
+        pub(super) minus: u64,
+    }
+
+    /// A sum of products, before its division by the modulus.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(C)]
+    pub(super) struct Unreduced {
+        pub(super) words: [Trits; 4],
+    }
 
     /// The coefficients of two words from number 63 on.
     #[inline(always)]

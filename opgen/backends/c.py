@@ -52,7 +52,8 @@ __attribute__((target("bulk-memory"), used)) static void $_bulk_memory(void) {}
 
 _SCALAR = """\
 /* gcc would gather the words that assembly leaves in registers into vectors, only to store them. */
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__)
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \\
+    ({})
 #define $_SCALAR __attribute__((optimize("no-tree-slp-vectorize")))
 #else
 #define $_SCALAR
@@ -126,23 +127,29 @@ def print_c(
             printer.names, printer.view = together.names[path], together.view(path)
         choice = together.c_support()
         entries = [together.c_entry(entry, plain, prefix) for entry in together.entries]
-    items = layout.merge(units, together.once(text_of) if dispatches else text_of)
+    scalar = f"{prefix}_SCALAR\n"
+    items = layout.merge(units, together.once(text_of) if dispatches else text_of, scalar)
     topics = with_tables_before_readers(topics_of(items, units, kernels))
     for item in items:  # the header declares what is public
         item.uses = [x for x in item.uses if x.definition not in printers[x.paths[0]].view.public]
     parts = [*_by_topic(topics, printers, prefix), *entries]
     support = [choice, _INLINING, _BULK_MEMORY, wiping.support(units.values(), "c")]
-    if any(f"{prefix}_SCALAR\n" in part for part in parts):
-        support.append(_SCALAR)
+    with_blocks = [x for x, unit in units.items() if any(isinstance(d, Block) for d in unit.uses)]
+    if any(scalar in part for part in parts):
+        support.append(_SCALAR.format(_on_any(with_blocks, prefix)))
     if any(f"{prefix}_clear(" in part for part in parts):
         support.append(_CLEAR)
     support = [text.replace("$", prefix) for text in support if text]
     local_names = (name for printer in printers.values() for name in printer.local_names)
     source = shielded("\n\n".join(parts), local_names)
-    if any(isinstance(item.definition, Block) for item in items):
+    if with_blocks:
         source = _LONG_ASSEMBLY.format(source)
     names = {export: plain[export] for export in first.unit.exports}
     return Printed(header + "\n", "\n\n".join([*support, source]) + "\n", names)
+
+
+def _on_any(paths: Iterable[CpuPath], prefix: str) -> str:
+    return " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
 
 
 def _by_topic(
@@ -153,7 +160,7 @@ def _by_topic(
     def guarded(run: Iterable[Item], gap: str) -> Iterator[str]:
         for paths, section in layout.sections(layout.ordered(run)):
             text = (gap + "\n").join(item.text for item in section)
-            test = " || ".join(f"defined({prefix}_{path_macro(path)})" for path in paths)
+            test = _on_any(paths, prefix)
             yield f"#if {test}\n{gap}{text}\n{gap}#endif" if len(paths) < len(printers) else text
 
     declared: set[Item] = set()

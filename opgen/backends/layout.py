@@ -35,16 +35,17 @@ class Item:
 
 
 def merge(
-    units: Mapping[CpuPath, Unit], text_of: Callable[[CpuPath, Definition], str]
+    units: Mapping[CpuPath, Unit], text_of: Callable[[CpuPath, Definition], str], mark: str = ""
 ) -> list[Item]:
-    """Every item, each after those that it uses."""
+    """Every item, each after those that it uses. `mark` is text that a later path can ignore."""
     _check_paths(units)
     items: dict[str, Item] = {}
     for path, unit in units.items():
         here: dict[Definition, Item] = {}
         for definition, uses in unit.uses.items():
             text = text_of(path, definition)
-            item = here[definition] = items.setdefault(text, Item(definition, text, ()))
+            key = text.replace(mark, "")
+            item = here[definition] = items.setdefault(key, Item(definition, text, ()))
             item.paths += (path,)
             item.uses += [here[used] for used in uses]
     return ordered(item for item in items.values() if item.text)

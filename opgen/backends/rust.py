@@ -19,7 +19,7 @@ from opgen.backends.rust_bodies import (
     type_name,
 )
 from opgen.backends.rust_traits import print_traits
-from opgen.backends.topics import Topic, topics_of
+from opgen.backends.topics import Topic, topics_of, with_own_types_late
 from opgen.low import Array, CpuPath, Data, Failure, Struct, Type, Unit, Word, tree
 from opgen.low.linker import Definition
 from opgen.low.targets.instructions import Instruction
@@ -71,7 +71,7 @@ def print_rust(
     parts = [_error_type()] if fallible else []
     parts += entries
     attributes = rust_dispatch_attributes if dispatches else rust_attributes
-    topics = topics_of(items, units, kernels)
+    topics = with_own_types_late(topics_of(items, units, kernels), len(units))
     for topic in sorted(set(topics.values())):
         own = [item for item in topics if topics[item] is topic]
         parts += [f"// {topic.heading}", *(x.text for x in own if len(x.paths) == len(units))]

@@ -63,3 +63,12 @@ def with_tables_before_readers(topics: Mapping[Item, Topic]) -> dict[Item, Topic
         return isinstance(item.definition, Function) and Topic.TABLES in map(topics.get, tables)
 
     return {item: Topic.TABLES if reads_table(item) else topic for item, topic in topics.items()}
+
+
+def with_own_types_late(topics: Mapping[Item, Topic], paths: int) -> dict[Item, Topic]:
+    """Rust needs no type declared ahead, so those of only some paths go with the kernels."""
+
+    def is_own_type(item: Item) -> bool:
+        return topics[item] is Topic.TYPES and len(item.paths) < paths
+
+    return {x: Topic.FIELD_ARITHMETIC if is_own_type(x) else topic for x, topic in topics.items()}

@@ -25,3 +25,4 @@ def test_entry_points_and_formulas_come_first_and_tables_last(language, file):
     for heading, name in DEFINITIONS.items():
         definition = re.compile(rf"(void k163_|int k163_|fn ){name}\(.*\s\{{$", re.MULTILINE)
         assert [x for x, body in sections.items() if definition.search(body)] == [heading]
+    assert language == "c" or "cfg" not in sections["Types"]
