@@ -26,3 +26,12 @@ def test_entry_points_and_formulas_come_first_and_tables_last(language, file):
         definition = re.compile(rf"(void k163_|int k163_|fn ){name}\(.*\s\{{$", re.MULTILINE)
         assert [x for x, body in sections.items() if definition.search(body)] == [heading]
     assert language == "c" or "cfg" not in sections["Types"]
+
+
+@pytest.mark.parametrize(
+    ("curve", "only", "name"),
+    [("b163", "mul_bytes", "formula_recover"), ("p256", "fe_inverse", "fe_inverse")],
+)
+def test_what_reads_the_same_on_all_paths_is_printed_once(curve, only, name):
+    text = generate(Request(load_curve(curve), only=(only,))).files[f"{curve}.c"]
+    assert len(re.findall(rf"void {curve}_{name}\([^;]*?\n\{{", text)) == 1

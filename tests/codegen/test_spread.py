@@ -15,7 +15,7 @@ from opgen.codegen.request import Request
 from opgen.kernels.wide.x86 import IFMA
 from opgen.library.curves import load_curve
 from opgen.low.timing import estimate
-from tests.generated import write
+from tests.generated import run, write
 from tests.low.harness import TIGER_LAKE
 
 ONLY = ("mul_bytes",)
@@ -69,6 +69,14 @@ def test_sums_with_the_generator_are_right_where_points_meet(name, require, tmp_
         for a, b, k in [*cases, (0, 0, 3), (large, n - large, 1)]:
             total = code.call("mul_add_bytes_vartime", scalar(a), scalar(b), multiple(k))
             assert total == multiple(a + b * k)
+
+
+@pytest.mark.full
+def test_clang_makes_no_product_of_the_shifts(require, tmp_path):
+    require("clang")
+    generated = write(Request(load_curve("edwards25519"), only=("mul",)), tmp_path)
+    assembly = run("clang", "-O2", "-march=icelake-server", "-S", "-o", "-", generated.source)
+    assert "vpmadd52luq" in assembly and "vpmullq" not in assembly
 
 
 def test_what_has_no_use_for_wide_elements_has_no_such_path():

@@ -15,6 +15,7 @@ from opgen.ir.elementary import elementary
 from opgen.ir.operations import Op, apply
 from opgen.ir.program import Program, Step, evaluate
 from opgen.library import library
+from opgen.library.curves import load_curve
 from tests.codegen.lowering.toy_paths import portable_only, with_lanes
 from tests.generated import compiled, multiply, passes_suites
 from tests.tiny_curves import tiny_curve
@@ -104,6 +105,15 @@ def test_the_binary_ladder_step_leaves_no_lane_idle():
     schedule = schedule_lanes(program.steps, given, wanted, tries=8)
     kernels = Counter(instruction.kernel for instruction in schedule.instructions)
     assert (kernels["mul"], kernels["square"]) == (3, 2)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "lanes"), [("b233", "pair"), ("b283", "quad")])
+def test_a_ladder_takes_four_lanes_on_long_elements_alone(name, lanes):
+    output = driver.generate(Request(load_curve(name), only=("mul_bytes",)))
+    widest = next(iter(output.units.values())).uses
+    (step,) = (x for x in widest if x.name == "ladder_step")
+    assert f"{lanes}_mul" in {x.name for x in widest[step]}
 
 
 def test_an_inversion_stays_out_of_the_lanes():
