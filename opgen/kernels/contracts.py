@@ -57,9 +57,9 @@ class Contract:
 
     @property
     def name(self) -> str:
-        """Such as `fe_mul`, `fe_frobenius_minus_1` and `pair_permute_03`."""
+        """Such as `fe_mul`, `fe_frobenius_minus_1` and `lanes_permute_03`."""
         known = [str(n).replace("-", "minus_") for n in self.known]
-        return "_".join(["pair" if self.in_lanes else "fe", self.role, *known])
+        return "_".join(["lanes" if self.in_lanes else "fe", self.role, *known])
 
     def holds(self, field: Field, operands: Sequence[Any], results: Sequence[Any] | None) -> bool:
         """On concrete values. `results` is None if the kernel failed."""

@@ -79,7 +79,7 @@ FAULTS = {
         2, 131, "pclmul", "fe_reduce",
     ),
     "a lane is taken from the other": (
-        "blocks.low", "B.permuted(x, y", "B.permuted(y, x", 2, 97, "vpclmul", "pair_permute_03"
+        "blocks.low", "B.permuted(x, y", "B.permuted(y, x", 2, 97, "vpclmul", "lanes_permute_03"
     ),
     "x^m is accepted": (
         "binary/field.low", ">> (M % 8)", ">> (M % 8 + 1)", 2, 97, "portable", "fe_from_bytes"
