@@ -84,9 +84,11 @@ class Contestant:
 
 
 def race(contestants: Sequence[Contestant], seconds: float) -> list[float]:
-    """The cycles of each: the mean over its cases of the lowest decile of the batches.
+    """The cycles of each: the mean over its cases of the second percentile of the batches.
 
-    Batches alternate, so that a slow spell of the machine meets all contestants alike.
+    Batches alternate, so that a slow spell of the machine meets all contestants. It does not slow
+    them alike: a busy twin thread costs scalar code more than vector code, so only quiet batches
+    compare fairly. Below this percentile the clock's own errors show.
     """
     for contestant in contestants:
         contestant.check()
@@ -98,4 +100,4 @@ def race(contestants: Sequence[Contestant], seconds: float) -> list[float]:
             for timer in turn:
                 seen[timer].append(timer())
         rounds += 1
-    return [mean(sorted(seen[timer])[rounds // 10] for timer in own) for own in timers]
+    return [mean(sorted(seen[timer])[rounds // 50] for timer in own) for own in timers]
