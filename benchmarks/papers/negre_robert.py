@@ -69,7 +69,7 @@ def table_1() -> Table:
         ("Curve", "Algorithm", *_RATIOS),
         rows,
         "A step of the halving ladder needs an inversion. Ours is constant-time and costs 90 "
-        "products or more, while VPCLMULQDQ runs the ordinary ladder's products in pairs. So "
+        "products or more, while VPCLMULQDQ runs the ordinary ladder's products in lanes. So "
         "`parallel-montgomery` takes only a few bits off the first thread, and hardly pays. "
         "`parallel-regular` halves P itself and adds each half or its negative to one projective "
         "sum, with no inversion; P must then be public. The split comes from the default weights, "
