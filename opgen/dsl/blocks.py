@@ -25,13 +25,13 @@ ASSIGNMENT_SIGN = r"(?:=|:=|<-|←|⟵|≔)"
 MAX_STATEMENT_LENGTH = 20_000
 
 _KEYWORD = re.compile(rf"([a-z]+)(?![\w'])\s*+(?!{ASSIGNMENT_SIGN})")
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"(?>(?:[^"\\]|\\.)*)"'
 _TEXT = re.compile(rf"\s*+(?:{'|'.join(TEXT_KEYWORDS)}|identity)(?![\w'])\s*+(?!{ASSIGNMENT_SIGN})")
 _BARE_TEXT = re.compile(rf'\s*(?:{"|".join(TEXT_KEYWORDS)})\s++(?!"|{ASSIGNMENT_SIGN})')
-_TEXT_PIECE = re.compile(rf"(?:{_STRING}|[^;#])*+")
+_TEXT_PIECE = re.compile(rf"(?>(?:{_STRING}|[^;#])*)")
 # A `%` is LaTeX's comment only where it cannot be Sage's remainder.
 _TEX_COMMENT = r"(?:^|(?<=\\\\)|(?<=\$)|(?<=(?:pt|em|ex|mm)\]))\s*+%"
-_CODE_PIECE = re.compile(rf"(?:(?!{_TEX_COMMENT})(?:{_STRING}|\\;|[^;#/]|/(?![/*])))*+")
+_CODE_PIECE = re.compile(rf"(?>(?:(?!{_TEX_COMMENT})(?:{_STRING}|\\;|[^;#/]|/(?![/*])))*)")
 _DIVISOR = re.compile(r"//\s*+(?:[0-9(]|\w{1,3}\s*+(?:[-+*/^);#]|$))")
 _OPERATORS = (*"+-−–*·⋅×/=←", "\\cdot", "\\times")
 

@@ -21,7 +21,7 @@ _SYMBOLS = {
     "div": "/",
     "ast": "*",
 }
-_ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*+\}"
+_ARGUMENT = r"\{(?>(?:[^{}]|\{[^{}]*\})*)\}"
 _LAYOUT = re.compile(
     r"\\(?:begin\{(?:array|alignat\*?|tabular)\}\{[^{}]*\}|begin\{\w+\*?\}(?:\[\w+\])?"
     rf"|(?:end|label|tag|Comment|COMMENT|hspace|caption){_ARGUMENT}"
