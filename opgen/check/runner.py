@@ -30,6 +30,7 @@ from opgen.check.traces import Tracer
 from opgen.check.trial import Reference, Trial
 from opgen.errors import CheckError
 from opgen.low import CpuPath
+from opgen.words import count_of
 
 _FIELD_SUITES = ["field", "formulas", "stored"]
 
@@ -139,7 +140,8 @@ def _values(trial: Trial, heading: tuple[str, str], replaced: list[str], is_time
         for name in manifest.algorithms.values()
         if trial.has(name) and is_timed
     }
-    notes = [f"{trial.calls} calls of {len(trial.samples)} functions", *trial.notes, *replaced]
+    functions = count_of(len(trial.samples), "function")
+    notes = [f"{trial.calls} calls of {functions}", *trial.notes, *replaced]
     untested = [name for name in manifest.functions if name not in trial.samples]
     notes += [f"no test for {', '.join(untested)}"] if untested else []
     status = Status.PASSED if trial.samples else Status.NOT_CHECKED
@@ -170,7 +172,7 @@ def check_time(
     if leaks.functions:
         cause = f"a secret decides a branch or an address in {', '.join(leaks.functions)}"
         return Result(*heading, Status.FAILED, f"{cause}\n{leaks.report}")
-    notes = [f"{len(calls)} functions", "a planted leak was seen"]
+    notes = [count_of(len(calls), "function"), "a planted leak was seen"]
     notes += [*_replaced(path, unknown, "Valgrind"), *_replaced(path, absent, "this CPU")]
     if leaks.has_long_moves:
         notes.append("with VMOVQ in its long encoding, as Valgrind lacks the short one")
@@ -199,7 +201,8 @@ def check_traces(
         return result(Status.FAILED, f"{cause}\nin {first} {explanation}")
     if not found.calls:
         return result(Status.NOT_CHECKED, "every function is `_vartime`")
-    total = f"equal traces in {sum(found.calls.values())} calls of {len(found.calls)} functions"
+    functions = count_of(len(found.calls), "function")
+    total = f"equal traces in {sum(found.calls.values())} calls of {functions}"
     notes = [total, "a planted leak was seen", *notes]
     if skipped := [name for name in trial.manifest.functions if name not in found.calls]:
         notes.append(f"not covered: {', '.join(skipped)}")

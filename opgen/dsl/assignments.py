@@ -12,6 +12,7 @@ from opgen.ir.formula import Formula, Port
 from opgen.ir.nesting import as_printed
 from opgen.ir.operations import Op
 from opgen.ir.program import Program, ProgramBuilder
+from opgen.words import count_of
 
 MAX_STEPS = 20_000
 
@@ -86,7 +87,8 @@ def build_program(
 def _assign(builder: ProgramBuilder, assignment: Assignment, reader: Reader) -> None:
     values = reader.expressions(assignment.value)
     if len(values) != len(assignment.targets):
-        cause = f"{len(values)} values are assigned to {len(assignment.targets)} names"
+        names = count_of(len(assignment.targets), "name")
+        cause = f"this assigns {count_of(len(values), 'value')} to {names}"
         raise assignment.value.error(cause, "give one value for each name")
     for name, value in zip(assignment.targets, list(map(builder.lower, values)), strict=True):
         builder.bind(name, value)

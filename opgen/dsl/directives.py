@@ -12,6 +12,7 @@ from opgen.dsl.tokens import names_used
 from opgen.ir.expression import Apply, Equation, Expression
 from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
+from opgen.words import count_of
 
 _CHARACTERISTICS = {"2": 2, "3": 3, "large": LARGE}
 _MAX_BITS = 1280  # it is printed in full, and a number has at most 400 digits
@@ -94,7 +95,7 @@ class Directives:
         line = self.optional(keyword)
         values = Reader(known).expressions(line) if line else None
         if line and values and len(values) != n:
-            raise line.error(f"`{keyword}` has {len(values)} values", f"give {n}")
+            raise line.error(f"`{keyword}` has {count_of(len(values), 'value')}", f"give {n}")
         return values
 
 

@@ -15,6 +15,7 @@ from opgen.dsl.tokens import FUNCTION_NAMES, tokenize
 from opgen.errors import InputError, suggest
 from opgen.ir.expression import Apply, Call, Equation, Expression, Vector, names_in
 from opgen.ir.operations import FUNCTIONS, Op
+from opgen.words import count_of
 
 MAX_EXPONENT = 1024
 MAX_DEPTH = 200
@@ -96,7 +97,7 @@ class _Builder(Transformer[Token, object]):
         op = Op(name) if name in FUNCTION_NAMES else None
         wanted = FUNCTIONS[op] if op else len(operands)
         if len(operands) != wanted:
-            cause = f"`{name}` takes {wanted} argument{'s' * (wanted > 1)}, not {len(operands)}"
+            cause = f"`{name}` takes {count_of(wanted, 'argument')}, not {len(operands)}"
             raise _MeaningError(cause, "see docs/language.md for the functions")
         if op is Op.FROBENIUS:
             operands = (operands[0], int(_exponent(operands[1], whole=True)))

@@ -25,6 +25,7 @@ from opgen.ir.formula import Formula, Reference, Space
 from opgen.ir.lines import lines_of
 from opgen.ir.model import LARGE, Constants
 from opgen.ir.operations import Op
+from opgen.words import count_of
 
 MAX_MULTIPLE = 1 << 16
 
@@ -112,7 +113,7 @@ class ValueScope:
             self._require_one_value(line, entry)
         have, want = len(entries(equation.left)), self._width(line, equation.right)
         if have != want:
-            cause = f"the left side has {have} values, and the right side {want}"
+            cause = f"the left side has {count_of(have, 'value')}, and the right side {want}"
             raise line.error(cause, "list as many on each, as in `(X : Z) = (x1 : 1)`")
         left, shape = equation.left, equation.right
         if isinstance(shape, Call) and shape.name in self.references:
@@ -140,7 +141,7 @@ class ValueScope:
             case Call(name, operands) if name in self.references:
                 program = self.references[name].program
                 if (given := self._width(line, Vector(operands))) != len(program.inputs):
-                    cause = f"`{name}` takes {len(program.inputs)} values, not {given}"
+                    cause = f"`{name}` takes {count_of(len(program.inputs), 'value')}, not {given}"
                     raise line.error(cause, "a point counts as its affine coordinates")
                 return len(program.outputs)
             case Call(name, operands) if name in coordinates:

@@ -11,6 +11,7 @@ from opgen.ir.operations import Op
 from opgen.ir.plan import SLOT_TYPES, Plan, Table, slot_price
 from opgen.search.atomic.search import Packed
 from opgen.verify.tables import computed_ahead, table_title
+from opgen.words import count_of
 
 HIDES = "The sequence of field-operation types is the same for every scalar, apart from its length."
 DOES_NOT_HIDE = (
@@ -186,10 +187,11 @@ def _labelled(label: str, text: str) -> str:
 
 
 def notes(grid: Grid) -> list[tuple[str, str]]:
+    dummies = count_of(grid.dummies, "dummy", "dummies")
     lines = [
         ("formula", grid.formula),
         ("takes ahead", ", ".join(grid.ahead)),
-        ("uses", f"{grid.registers} registers, {grid.dummies} dummies"),
+        ("uses", f"{count_of(grid.registers, 'register')}, {dummies}"),
         ("same operand", " ".join(f"({a},{b})" for a, b in grid.shared_operands) or "none"),
         ("square in M", ", ".join(map(str, grid.squares_in_products))),
     ]

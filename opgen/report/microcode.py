@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from opgen.ir.microcode import WRITE_LATENCY, Instruction, Microcode, Segment, Stage, label_of
+from opgen.words import count_of
 
 
 def as_json(code: Microcode) -> dict[str, object]:
@@ -42,7 +43,7 @@ def as_lines(code: Microcode) -> Iterator[str]:
     yield f"  registers    {code.registers}, with two read ports and one write port"
     for stage, segment in code.stages(0):
         times = f"{stage.repeats} times " * (stage.repeats > 1)
-        yield f"\n{stage.title}: {times}{segment.cycles} cycles"
+        yield f"\n{stage.title}: {times}{count_of(segment.cycles, 'cycle')}"
         held = (f"r{n} = {label_of(name) or '...'}" for n, name in sorted(segment.holds.items()))
         yield f"  from {', '.join(held) or 'constants alone'}"
         if ahead := _ahead(stage, segment):

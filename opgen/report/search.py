@@ -13,6 +13,7 @@ from opgen.search.front import registers_of
 from opgen.search.optimize import Result
 from opgen.search.polish.constants import ExactConstants
 from opgen.verify import Outcome
+from opgen.words import count_of
 
 _FOUND = "Found by opgen"
 
@@ -103,8 +104,9 @@ def summary(formula: Formula, model: CostModel) -> str:
     rounds = ""
     if model.lanes > 1:
         count = len(model.timing(cost).rounds)
-        rounds = f" in {count} round{'s' * (count != 1)} of {model.lanes} lanes"
-    return f"{cost}{rounds} = {model.price(cost):g}M, {registers_of(formula)} registers"
+        rounds = f" in {count_of(count, 'round')} of {model.lanes} lanes"
+    registers = count_of(registers_of(formula), "register")
+    return f"{cost}{rounds} = {model.price(cost):g}M, {registers}"
 
 
 def _difference(old: Cost, new: Cost) -> str:

@@ -22,6 +22,7 @@ def test_the_command_finds_every_output_and_times_it(tiny, opgen, require, tmp_p
     result = opgen("check", tmp_path)
     assert result.returncode == 0, result.stdout
     assert result.stdout.count("values passed") == 2 and "no test" not in result.stdout
+    assert "calls of 1 function;" in result.stdout
     assert re.search(r"tiny_mul_bytes takes [\d.]+ µs", result.stdout)
 
 

@@ -94,7 +94,7 @@ def test_a_search_keeps_the_original_as_the_specification(characteristic):
     [
         ("f(a) -> b", "claim equals g", "no program `g`"),
         ("f(a) -> b", "claim equals f", "calls itself"),
-        ("f(a) -> b", "claim equals schoolbook", "1 values, and the right side 3|takes 4 values"),
+        ("f(a) -> b", "claim equals schoolbook", "1 value, and the right side 3|takes 4 values"),
         ("f(a) -> b", "claim equals shortw/affine/add", "is a formula"),
         ("f(a) -> b", "claim unified", "only a formula on points"),
         ("f(a) -> b", "characteristic 9", "not a characteristic"),

@@ -144,7 +144,7 @@ def test_reported_files(reference, name):
         ),
         (
             "shortw; formula f on affine:; outputs u; claim u = tangent(P1)",
-            "1 values, and the right",
+            "1 value, and the right",
         ),
         ("shortw; formula f on affine:; outputs u; claim u = x(x1)", "takes a point"),
         ("shortw; formula f on affine:; outputs u; claim u = x(P1*P2)", "cannot be multiplied"),

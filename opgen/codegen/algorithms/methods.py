@@ -10,6 +10,7 @@ from opgen.codegen.algorithms.recoding.integers import integers
 from opgen.codegen.lowering.context import Context
 from opgen.errors import InputError
 from opgen.low import Module
+from opgen.words import count_of
 
 _SOURCE = Path(__file__).with_suffix(".low")
 
@@ -76,13 +77,9 @@ def cheapest(methods: Iterable[_Choice], options: Options) -> _Choice:
     ]
     if not fitting:
         least = min(method.points for method in candidates)
-        cause = f"this algorithm, as set, stores at least {count_of_points(least)}"
+        cause = f"this algorithm, as set, stores at least {count_of(least, 'point')}"
         raise InputError(cause, f"raise `--max-points` to {least}, or choose a smaller table")
     return min(fitting, key=lambda method: method.price)
-
-
-def count_of_points(count: int) -> str:
-    return "1 point" if count == 1 else f"{count} points"
 
 
 def normalising_price(context: Context, G: Module, count: int) -> float:

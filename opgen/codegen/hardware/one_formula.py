@@ -11,6 +11,7 @@ from opgen.errors import InputError, suggest
 from opgen.ir.formula import Formula, Port
 from opgen.ir.microcode import Microcode, Task
 from opgen.search.schedule.cycles import assemble
+from opgen.words import count_of
 
 
 def scheduled_formula(
@@ -49,7 +50,8 @@ def _carried(formula: Formula, carries: Sequence[str]) -> dict[str, str]:
         inputs = _variables(left, "input", formula.inputs, formula.program.inputs)
         outputs = _variables(right, "output", formula.outputs, formula.program.outputs)
         if len(inputs) != len(outputs):
-            cause = f"`{left}` has {len(inputs)} values, and `{right}` has {len(outputs)}"
+            values = count_of(len(inputs), "value")
+            cause = f"`{left}` has {values}, and `{right}` has {len(outputs)}"
             raise InputError(cause, "carry each value by its own name")
         for name in carried.keys() & inputs:
             raise InputError(f"`{name}` is carried twice", "keep one `--carry` for it")

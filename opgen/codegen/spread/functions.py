@@ -14,6 +14,7 @@ from opgen.low.lifting import Lifting
 from opgen.low.timing import estimate
 from opgen.low.tree import Function
 from opgen.low.types import part_types
+from opgen.words import count_of
 
 _MARGIN = 1.25  # for the loads, stores and spills that an estimate leaves out
 
@@ -33,7 +34,7 @@ def spread_function(
         return over_lanes(W, plan, given)
 
     name, rounds = chosen.formula.name, len(plan.rounds())
-    doc = f"The proved formula `{name}`, in {rounds} round{'s' * (rounds != 1)} of products."
+    doc = f"The proved formula `{name}`, in {count_of(rounds, 'round')} of products."
     parameters = {f"P{i + 1}": W.Loose for i in range(len(operands))}
     return define(
         f"spread_{name}".replace("vartime", "vt"), parameters, body, doc=doc, inline=inline

@@ -9,6 +9,7 @@ from opgen.dsl.code.calls import Call, Calls
 from opgen.dsl.code.memory import Initial, Key, Place, Pointer, Record, Unreadable, Value, Variable
 from opgen.dsl.code.source import Source, children, declared_name, descendants, field, text_of
 from opgen.dsl.code.walker import LEAVE_OUT, Frame, Returned, Walker
+from opgen.words import count_of
 
 _PLACES = ("identifier", "field_expression", "subscript_expression")
 _INDIRECT = ("pointer_declarator", "array_declarator")
@@ -33,7 +34,8 @@ class CWalker(Walker):
     def bind_parameters(self, function: Node, arguments: Sequence[Node] | None) -> Frame:
         frame, parameters = Frame(function), parameters_of(function)
         if arguments is not None and len(arguments) != len(parameters):
-            cause = f"`{declared_name(function)}` is called with {len(arguments)} arguments"
+            passed = count_of(len(arguments), "argument")
+            cause = f"`{declared_name(function)}` is called with {passed}"
             raise self.source.error(function, cause, "give it an `--op`")
         for index, parameter in enumerate(parameters):
             name, declarator = declared_name(parameter), field(parameter, "declarator")

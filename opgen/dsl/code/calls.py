@@ -14,6 +14,7 @@ from opgen.dsl.code.walker import LEAVE_OUT, Walker
 from opgen.errors import InputError
 from opgen.ir.expression import Apply, Expression, parts_of, renamed
 from opgen.ir.operations import Op
+from opgen.words import count_of
 
 MAX_CALL_DEPTH = 32
 
@@ -89,7 +90,8 @@ def _inline(walker: Walker, call: Call, helper: Node) -> Value | None:
 def _operate(walker: Walker, call: Call, operation: Operation) -> Value | None:
     source, name = walker.source, operation.name
     if len(call.arguments) != len(operation.parameters):
-        cause = f"`{name}` has {len(call.arguments)} arguments here, and not as many in its `--op`"
+        passed = count_of(len(call.arguments), "argument")
+        cause = f"`{name}` has {passed} here, and not as many in its `--op`"
         raise source.error(
             call.node, cause, "list each, with a receiver first and `_` to ignore one"
         )

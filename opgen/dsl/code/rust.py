@@ -13,6 +13,7 @@ from opgen.dsl.code.source import Source, children, descendants, field, owner_of
 from opgen.dsl.code.walker import LEAVE_OUT, Frame, Returned, Walker
 from opgen.ir.expression import Apply, Expression
 from opgen.ir.operations import Op
+from opgen.words import count_of
 
 _OPERATORS = {"+": Op.ADD, "-": Op.SUB, "*": Op.MUL, "/": Op.DIV}
 _NAMES = ("identifier", "scoped_identifier", "self")
@@ -33,7 +34,7 @@ class RustWalker(Walker):
     def bind_parameters(self, function: Node, arguments: Sequence[Node] | None) -> Frame:
         parameters = [x for x in children(field(function, "parameters")) if "parameter" in x.type]
         if arguments is not None and len(arguments) != len(parameters):
-            cause = f"this function is called with {len(arguments)} arguments"
+            cause = f"this function is called with {count_of(len(arguments), 'argument')}"
             raise self.source.error(function, cause, "give it an `--op`")
         patterns = [x.child_by_field_name("pattern") or children(x)[-1] for x in parameters]
         values = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from opgen.errors import InputError
 from opgen.ir.plan import Plan
+from opgen.words import count_of
 
 MAX_SPARE_SLOTS = 6  # of each type in a cycle, beyond what the counts demand
 MAX_GIVEN_BLOCKS = 64  # for one operation, in a given pattern
@@ -25,7 +26,7 @@ class Limits:
         """These limits in words."""
         parts = ["the given pattern"]
         if not plan.patterns:
-            parts = [f"up to {self.patterns} pattern{'s' * (self.patterns > 1)}"]
+            parts = [f"up to {count_of(self.patterns, 'pattern')}"]
             parts.append(f"{MAX_SPARE_SLOTS} spare slots of a type")
         if self.blocks:
             parts.append(f"blocks {':'.join(map(str, self.blocks))}")
@@ -33,9 +34,9 @@ class Limits:
             parts.append(f"{MAX_SPARE_BLOCKS} spare blocks an operation")
         else:
             in_cycle = f" or {most_blocks(plan, 2)} in a cycle" * (self.patterns > 1)
-            parts.append(f"{most_blocks(plan, 1)} blocks an operation{in_cycle}")
-        parts.append(f"{self.ahead} steps ahead")
-        parts += [f"{self.registers} registers"] * (self.registers is not None)
+            parts.append(f"{count_of(most_blocks(plan, 1), 'block')} an operation{in_cycle}")
+        parts.append(f"{count_of(self.ahead, 'step')} ahead")
+        parts += [] if self.registers is None else [count_of(self.registers, "register")]
         return ", ".join(parts)
 
 

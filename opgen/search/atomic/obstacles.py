@@ -12,6 +12,7 @@ from opgen.search.atomic.limits import MAX_GIVEN_BLOCKS, MAX_SPARE_BLOCKS
 from opgen.search.atomic.selection import GROUPS, Selection
 from opgen.search.atomic.slots import SlotAssignment, fixed_slots
 from opgen.search.sat import TRUE, Answer, Budget, Problem
+from opgen.words import count_of
 
 _SPARE_SLOTS = 4
 _WORK_PER_QUESTION = 10_000_000
@@ -69,7 +70,7 @@ def within_registers(plan: Plan, graph_sets: Sequence[GraphSet], registers: int)
     fitting = [c for c in graph_sets if all(may_fit(c, name) for name in c.graphs)]
     if not fitting:
         names = (name for name in graph_sets[0].graphs if not may_fit(graph_sets[0], name))
-        cause = f"`{next(names)}` needs more than {registers} registers, in any order"
+        cause = f"`{next(names)}` needs more than {count_of(registers, 'register')}, in any order"
         raise CheckError(cause, "allow more with `--registers`, or add a formula that needs fewer")
     return fitting
 
@@ -87,8 +88,8 @@ def explain_failure(
             nearest = min(needs, key=lambda own: size(shortfall(own, room)))
             for group, need, free in zip(GROUPS, nearest, room, strict=True):
                 if need > free:
-                    wanted = _counted(need, f"{' or '.join(group)} slot")
-                    has = f"there are {free} in {_counted(count, 'block')}"
+                    wanted = count_of(need, f"{' or '.join(group)} slot")
+                    has = f"there are {free} in {count_of(count, 'block')}"
                     cause = f"`{operation.name}` needs {wanted}, and "
                     return CheckError(cause + (has if free else "the pattern has none"), remedy)
     if was_asked:
@@ -96,7 +97,3 @@ def explain_failure(
     else:
         cause = "each operation has a formula that fits, but no such formulas agree on coordinates"
     return CheckError(cause, remedy)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -12,6 +12,7 @@ from opgen.search.schedule.dataflow import Dataflow, Steps, Units, dataflow
 from opgen.search.schedule.parallel import shortest
 from opgen.search.schedule.serial import fewest_registers
 from opgen.verify import require_proof
+from opgen.words import count_of
 
 MAX_OPERATIONS = 600
 
@@ -66,10 +67,11 @@ def schedule(formula: Formula, units: Units | None, registers: int | None = None
     if units:
         steps, minimal = shortest(graph, units, registers, steps)
     if steps is None:
-        remedy = f"it fits {needed}"
+        assert registers is not None  # without a limit every formula has an order
+        limit, remedy = count_of(registers, "register"), f"it fits {needed}"
         if minimal:
-            raise CheckError(f"`{formula.name}` needs more than {registers} registers", remedy)
-        raise UndecidedError(f"no order in {registers} registers was found in the budget", remedy)
+            raise CheckError(f"`{formula.name}` needs more than {limit}", remedy)
+        raise UndecidedError(f"no order in {limit} was found in the budget", remedy)
     found = _allocated(formula, graph, steps, units, minimal)
     require_proof(_replayed(found))
     return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from opgen.codegen.algorithms.methods import Method, count_of_points
+from opgen.codegen.algorithms.methods import Method
 from opgen.codegen.algorithms.recoding.windows import Window
 from opgen.codegen.algorithms.windows.sliding import load_windowed
 from opgen.codegen.lowering.context import Context
@@ -15,6 +15,7 @@ from opgen.codegen.selection.workload import Workload
 from opgen.ir.model import Coordinates
 from opgen.ir.roles import ADD, HALVE, THIRD, Role, role_of
 from opgen.low import Module
+from opgen.words import count_of
 
 _SOURCE = Path(__file__).with_suffix(".low")
 _BITS_FOR_A_PRODUCT = 100  # of `half_trace_vartime`, whose table soon outgrows the first cache
@@ -116,5 +117,5 @@ class Division:
         price = divisions * self.price + 2 * (count - 1) * context.price("add", self.G)
         price += max(divisions * window.density - count, 0) * self.addition_price
         summary = f"{self.name} with signed windows of width {window.width}"
-        summary += f" ({count_of_points(count)})"
+        summary += f" ({count_of(count, 'point')})"
         return Method(summary, price, count, self.G, load, divisor)

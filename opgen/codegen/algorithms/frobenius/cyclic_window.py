@@ -7,7 +7,6 @@ from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
-    count_of_points,
     load_method,
     normalising_price,
     scalar_integers,
@@ -17,6 +16,7 @@ from opgen.codegen.algorithms.recoding.frobenius import frobenius_ring
 from opgen.codegen.algorithms.recoding.patterns import first_patterns, match_order, mean_matches
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.selection.workload import Workload
+from opgen.words import count_of
 
 _LARGEST_DEGREE = 64  # a column of bits is one word
 _LARGEST_TABLE = 400
@@ -59,7 +59,7 @@ def _method(context: Context, table_size: int) -> Method:
     additions = table_size + ring.p.bit_length() * mean_matches(patterns, ring.m)
     price = additions * context.price("mixed-add", G) + normalising_price(context, G, len(patterns))
     summary = (
-        f"a cyclic window in base phi with L = {table_size} ({count_of_points(len(patterns))})"
+        f"a cyclic window in base phi with L = {table_size} ({count_of(len(patterns), 'point')})"
     )
     return Method(summary, price, len(patterns), G, load)
 

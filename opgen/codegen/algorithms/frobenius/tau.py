@@ -11,7 +11,6 @@ from opgen.codegen.algorithms.frobenius.roles import tau_role, zeta_role
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
-    count_of_points,
     load_method,
     scalar_integers,
     settings,
@@ -30,6 +29,7 @@ from opgen.codegen.algorithms.shapes import (
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
+from opgen.words import count_of
 
 _SMART = Path(__file__).with_name("tau_smart.low")
 _WINDOWS = Path(__file__).with_name("tau_windows.low")
@@ -76,7 +76,7 @@ def _windows(context: Context, G: Module, width: int) -> Iterator[Method]:
         module = load_tau(context, f"width{width}", digits, _WINDOWS, G=G, T=T, recipes=rows)
         return module.windows_vartime
 
-    summary = f"a tau-adic non-adjacent form of width {width} ({count_of_points(count)})"
+    summary = f"a tau-adic non-adjacent form of width {width} ({count_of(count, 'point')})"
     fixed = sum(recipe.shift for recipe in recipes) * context.price(tau_role(context.curve), G)
     fixed += len(recipes) * context.price("mixed-add", G)
     for T, conversion, addition in table_forms(context, G, count):

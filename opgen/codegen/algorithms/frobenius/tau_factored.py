@@ -17,7 +17,6 @@ from opgen.codegen.algorithms.frobenius.tau import (
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
-    count_of_points,
     normalising_price,
     settings,
 )
@@ -33,6 +32,7 @@ from opgen.codegen.lowering.context import Context
 from opgen.codegen.selection.jobs import Operation
 from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
+from opgen.words import count_of
 
 _WIDTHS = range(2, 8)  # wider digits outgrow a word
 _UNASKED_WIDTHS = _WIDTHS[1:]  # at width 2 there is nothing to factor: that is `tau-naf`
@@ -95,7 +95,7 @@ def _method(
     )
     if converts:
         summary += ", through a normal basis"
-    summary += f" ({count_of_points(points)})"
+    summary += f" ({count_of(points, 'point')})"
     return Method(summary, price, points, G, load)
 
 

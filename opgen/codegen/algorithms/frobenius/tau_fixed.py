@@ -15,7 +15,6 @@ from opgen.codegen.algorithms.frobenius.tau import koblitz_unmet, ring_of
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
-    count_of_points,
     load_method,
     scalar_integers,
     settings,
@@ -28,6 +27,7 @@ from opgen.codegen.selection.jobs import Operation
 from opgen.codegen.selection.workload import Workload
 from opgen.kernels.integers import ceil_div
 from opgen.low import Module
+from opgen.words import count_of
 
 _SOURCE = Path(__file__).with_suffix(".low")
 _IN_LANES = Path(__file__).with_name("tau_fixed_in_lanes.low")
@@ -114,7 +114,7 @@ def _methods(context: Context, G: Module, width: int) -> Iterator[Method]:
     for T, conversion, addition in table_forms(context, G, count):
         price = table + conversion + _price(context, plan, G, addition)
         load = partial(_load, context, plan, G, T, addition)
-        yield Method(summary + count_of_points(count), price, count, G, load, constant_time=True)
+        yield Method(summary + count_of(count, "point"), price, count, G, load, constant_time=True)
 
 
 def best_method(context: Context, options: Options) -> Method:

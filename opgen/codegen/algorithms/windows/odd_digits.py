@@ -8,6 +8,7 @@ from opgen.codegen.algorithms.algorithm import Options
 from opgen.codegen.lowering.context import Context
 from opgen.errors import InputError
 from opgen.low import Module
+from opgen.words import count_of
 
 _WIDEST = 8
 _WIDEST_UNASKED = 5  # a larger table costs more stack than it saves time
@@ -45,7 +46,7 @@ class Layout:
     @property
     def summary(self) -> str:
         windows = f"signed windows of {self.width} bits"
-        return f"{windows}, with masked look-ups in a table of {self.entries} points"
+        return f"{windows}, with masked look-ups in a table of {count_of(self.entries, 'point')}"
 
 
 def widths(curve: Curve, options: Options) -> list[int]:

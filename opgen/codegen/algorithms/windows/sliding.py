@@ -9,7 +9,6 @@ from opgen.codegen.algorithms.algorithm import Algorithm, Built, Options
 from opgen.codegen.algorithms.methods import (
     Method,
     cheapest,
-    count_of_points,
     load_method,
     scalar_integers,
     settings,
@@ -23,6 +22,7 @@ from opgen.codegen.algorithms.shapes import (
 from opgen.codegen.lowering.context import Context
 from opgen.codegen.selection.workload import Workload
 from opgen.low import Module
+from opgen.words import count_of
 
 _SOURCE = Path(__file__).with_suffix(".low")
 _WIDTHS = {2: (range(2, 11), 7), 3: (range(1, 7), 4)}  # those possible, and the widest unasked
@@ -75,7 +75,7 @@ def horner_methods(context: Context, G: Module, window: Window, bound: int) -> I
 
     count, digits = len(window.multiples), digit_count(bound, window.base)
     name = "double-and-add" if window.base == 2 else "triple-and-add"
-    summary = f"{name} with signed windows of width {window.width} ({count_of_points(count)})"
+    summary = f"{name} with signed windows of width {window.width} ({count_of(count, 'point')})"
     fixed = multiples_price(context, G, window) + digits * step_price(context, G, window.base)
     for T, conversion, addition in table_forms(context, G, count):
         price = fixed + conversion + digits * window.density * addition

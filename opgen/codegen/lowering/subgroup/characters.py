@@ -26,6 +26,7 @@ from opgen.ir.operations import Op
 from opgen.ir.program import Program, ProgramBuilder
 from opgen.passes.dead_code import remove_dead_code
 from opgen.passes.folding import fold_constants
+from opgen.words import count_of
 
 _LARGEST_LISTED = 32  # the part of the cofactor that is prime to the characteristic
 _MOST_DIVISIONS = 8  # by the characteristic
@@ -59,7 +60,7 @@ class CharacterTest:
             "square root": self.roots,
             "character": len(self.characters),
         }
-        parts = [f"1 {x}" if n == 1 else f"{n} {x}s" for x, n in counts.items() if n]
+        parts = [count_of(n, x) for x, n in counts.items() if n]
         return " and ".join(parts)
 
 
