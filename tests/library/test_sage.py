@@ -79,7 +79,7 @@ def test_an_isogeny_is_refused():
         ("binary/xz/ladder-step", "proved"),
         ("binary/affine/halve", "inputs"),
         ("fp12/compressed-square", "proved"),
-        ("gf3-6/mul", "proved"),
+        ("gf3-6/mul-interpolation", "proved"),
     ],
 )
 def test_in_sage(name, last_word, tmp_path):
